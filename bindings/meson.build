@@ -1,0 +1,4 @@
+subdir('cpp')
+if get_option('command')
+  subdir('cli')
+endif

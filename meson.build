@@ -1,0 +1,37 @@
+project(
+  'headwater', 'c', 'cpp',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>=1.0',
+  default_options: ['c_std=c11', 'cpp_std=c++20', 'warning_level=2', 'buildtype=release'],
+)
+
+cpp = meson.get_compiler('cpp')
+add_project_arguments(
+  # Designated initialisers leave fields zero on purpose, and unique symbols could not be hidden
+  # in the static library.
+  cpp.get_supported_arguments('-Wno-missing-field-initializers', '-fno-gnu-unique'),
+  language: 'cpp',
+)
+
+root_include = include_directories('.')
+fmt = dependency('fmt')
+threads = dependency('threads')
+
+# Each layer adds to these, and capi/ links them into the library.
+layers = []
+layer_dependencies = [fmt, threads]
+layer_defaults = {
+  'include_directories': [root_include, include_directories('capi/include')],
+  'gnu_symbol_visibility': 'inlineshidden',
+  'pic': true,
+}
+
+subdir('runtime')
+subdir('forward')
+subdir('capi')
+subdir('bindings')
+if get_option('tests')
+  subdir('examples')
+  subdir('tests')
+endif

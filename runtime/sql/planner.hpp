@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+#include "runtime/expr/function.hpp"
+#include "runtime/plan/plan.hpp"
+
+namespace hw {
+
+// Throws Code::invalid_sql, with line, column and a caret, for all that cannot be run exactly.
+plan::Plan plan_query(std::string_view sql, const UserFunctions& functions);
+
+}  // namespace hw

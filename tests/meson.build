@@ -1,0 +1,13 @@
+# Tests build quickly rather than run quickly.
+gtest = [dependency('gtest_main'), dependency('gmock')]
+test_defaults = {'include_directories': root_include, 'override_options': ['optimization=0']}
+
+subdir('base')
+subdir('sql')
+subdir('engine')
+subdir('feed')
+subdir('tracker')
+if get_option('command')
+  subdir('cli')
+endif
+subdir('bench')
