@@ -1,0 +1,149 @@
+// A running query.
+
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "headwater/base.hpp"
+#include "headwater/feed.hpp"
+#include "headwater/options.hpp"
+#include "headwater/rows.hpp"
+
+namespace headwater {
+
+using Source = headwater_source;
+
+// Some results of one view, borrowed until the next pull.
+class Results : public detail::Borrowed<headwater_results> {
+ public:
+  using Borrowed::Borrowed;
+  Stream view() const { return *(*this)->view; }
+  std::size_t size() const { return (*this)->batch.row_count; }
+  headwater_id id(std::size_t row) const {
+    return {(*this)->view, (*this)->batch.numbers[row], 0, 0};
+  }
+  Time time(std::size_t row) const { return Time(Duration((*this)->times[row])); }
+  Value at(std::size_t row, std::size_t column) const {
+    return cell((*this)->batch.columns[column], row);
+  }
+  Value at(std::size_t row, std::string_view column) const {
+    return at(row, view().index_of(column));
+  }
+};
+
+class Pipeline {
+ public:
+  explicit Pipeline(std::string_view sql, const Options& options = {}, Feed* feed = nullptr) {
+    headwater_pipeline* made = nullptr;
+    check(headwater_pipeline_open(text(sql), options.get(), feed ? feed->get() : nullptr, &made));
+    handle_.reset(made);
+  }
+
+  std::vector<Stream> streams() const {
+    std::vector<Stream> all;
+    while (const auto* stream = headwater_pipeline_stream(get(), all.size())) {
+      all.emplace_back(*stream);
+    }
+    return all;
+  }
+  std::string_view table_option(std::string_view table, std::string_view name) const {
+    headwater_text value{};
+    check(headwater_pipeline_table_option(get(), text(table), text(name), &value));
+    return view(value);
+  }
+  std::string_view plan() const { return view(headwater_pipeline_plan(get())); }
+
+  Source open_source(std::string_view table, std::uint32_t partition = 0) {
+    Source source = 0;
+    check(headwater_pipeline_open_source(get(), text(table), partition, &source));
+    return source;
+  }
+
+  // Returns how many rows were taken. If it is not all, pull and then offer the rest.
+  [[nodiscard]] std::size_t push_batch(Source source, const headwater_batch& batch) {
+    std::size_t taken = 0;
+    check(headwater_pipeline_push(get(), source, &batch, &taken));
+    return taken;
+  }
+  void push(Source source, std::span<const Value> row) {
+    row_.clear();
+    for (const Value& value : row) row_.push_back(*value);
+    check(headwater_pipeline_push_row(get(), source, row_.data(), row_.size()));
+  }
+  void push(Source source, std::initializer_list<Value> row) {
+    push(source, std::span(row.begin(), row.size()));
+  }
+  void push_malformed(Source source, std::string_view message,
+                      std::optional<std::uint64_t> number = {}) {
+    check(headwater_pipeline_push_malformed(get(), source, number ? &*number : nullptr,
+                                            text(message)));
+  }
+
+  void advance(Source source, Time watermark) {
+    check(headwater_pipeline_advance(get(), source, watermark.time_since_epoch().count()));
+  }
+  void idle(Source source) { check(headwater_pipeline_idle(get(), source)); }
+  void close_source(Source source) { check(headwater_pipeline_close_source(get(), source)); }
+  void finish() { check(headwater_pipeline_finish(get())); }
+
+  // Runs the timers, and returns the time until the next, or kForever.
+  Duration poll() {
+    std::int64_t wait = 0;
+    check(headwater_pipeline_poll(get(), &wait));
+    return Duration(wait);
+  }
+  void set_clock(Time now) {
+    check(headwater_pipeline_set_clock(get(), now.time_since_epoch().count()));
+  }
+
+  std::optional<Results> pull() {
+    const headwater_results* results = nullptr;
+    check(headwater_pipeline_pull(get(), &results));
+    return results == nullptr ? std::nullopt : std::optional<Results>(*results);
+  }
+  // Explains one row of the results that were pulled last.
+  Explanation why(std::size_t row) {
+    headwater_explanation* made = nullptr;
+    check(headwater_pipeline_why(get(), row, &made));
+    return Explanation(made);
+  }
+  // Borrowed until the next such call.
+  std::span<const headwater_rejection> pull_rejections() {
+    const headwater_rejection* rejections = nullptr;
+    std::size_t count = 0;
+    check(headwater_pipeline_pull_rejections(get(), &rejections, &count));
+    return {rejections, count};
+  }
+
+  std::int64_t stat(std::string_view stream, headwater_stat stat) const {
+    std::int64_t value = 0;
+    check(headwater_pipeline_stat(get(), text(stream), stat, &value));
+    return value;
+  }
+
+  struct OldestInput {
+    headwater_id id;
+    Time time;
+  };
+  std::optional<OldestInput> oldest_input(std::string_view stream) {
+    headwater_id id{};
+    std::int64_t time = 0;
+    check(headwater_pipeline_oldest_input(get(), text(stream), &id, &time));
+    if (id.stream == nullptr) return std::nullopt;
+    return OldestInput{id, Time(Duration(time))};
+  }
+
+  headwater_pipeline* get() const { return handle_.get(); }
+
+ private:
+  detail::Owned<headwater_pipeline, headwater_pipeline_free> handle_;
+  std::vector<headwater_value> row_;
+};
+
+}  // namespace headwater
