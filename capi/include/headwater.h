@@ -381,6 +381,128 @@ headwater_error* headwater_pipeline_push_arrow(headwater_pipeline* pipeline,
 headwater_error* headwater_results_to_arrow(const headwater_results* results,
                                             struct ArrowSchema* schema, struct ArrowArray* array);
 
+/* ---- Trackers -------------------------------------------------------------------------------- */
+
+/* Provenance for your own operators. Every call on a tracker but its `_free` may be made from any
+ * thread at any time. A `_batch` call does the work of many single calls, for all rows or none. */
+typedef struct headwater_tracker headwater_tracker;
+
+/* The ancestry of one of your values. Zero is none: every call accepts it, and with provenance off
+ * every handle is zero. Release each handle that you get, and once more for each retain. Any thread
+ * may do either, also after the tracker is freed. Other trackers refuse the handle. */
+typedef uintptr_t headwater_handle;
+
+void headwater_handle_retain(headwater_handle handle);
+void headwater_handle_retain_batch(const headwater_handle* handles, size_t count);
+/* Inputs that no handle reaches any more expire, and the feed is told before the call returns. If
+ * that fails, the tracker's next emit, advance or finish reports it. */
+void headwater_handle_release(headwater_handle handle);
+void headwater_handle_release_batch(const headwater_handle* handles, size_t count);
+
+/* `feed` may be NULL. Options:
+ *   provenance  as for a pipeline
+ *   horizon     an imported input may come again until the watermark is more than this far past
+ *               its time, and cannot expire before; by default, until the tracker finishes */
+headwater_error* headwater_tracker_open(const headwater_options* options, headwater_feed* feed,
+                                        headwater_tracker** tracker);
+/* Without headwater_tracker_finish, the feed gets no `end`. */
+void headwater_tracker_free(headwater_tracker* tracker);
+
+/* Declares a partition of a table, or a view, whose `partition` must be 0. A name has no '.' or
+ * ':'. Declaring it again, with the same kind and columns, gives the same source. None is 0. */
+headwater_error* headwater_tracker_declare(headwater_tracker* tracker,
+                                           const headwater_stream* stream, uint32_t partition,
+                                           headwater_source* source);
+
+/* Makes a handle for a row of a table. `number` may be NULL to count on from the last; numbers
+ * that you give must not repeat. A malformed row is an error, and uses up no number. */
+headwater_error* headwater_tracker_input(headwater_tracker* tracker, headwater_source table,
+                                         const uint64_t* number, const headwater_value* values,
+                                         size_t value_count, headwater_handle* handle);
+headwater_error* headwater_tracker_input_batch(headwater_tracker* tracker, headwater_source table,
+                                               const headwater_batch* batch,
+                                               headwater_handle* handles);
+
+#define HEADWATER_NO_STEP 0 /* as a view: explanations skip the row, so its time is not read */
+
+/* Makes a handle that reaches all the parents, and records a step of a HEADWATER_VIEW. A map or a
+ * filter needs no call: pass the parent's handle on. */
+headwater_error* headwater_tracker_derive(headwater_tracker* tracker, headwater_source view,
+                                          int64_t time, const headwater_value* values,
+                                          size_t value_count, const headwater_handle* parents,
+                                          size_t parent_count, headwater_handle* handle);
+/* Row i has parents offsets[i] up to offsets[i + 1], or just parent i if `offsets` is NULL. With
+ * HEADWATER_NO_STEP the batch has no columns and `times` may be NULL. batch->numbers is NULL. */
+headwater_error* headwater_tracker_derive_batch(headwater_tracker* tracker, headwater_source view,
+                                                const int64_t* times, const headwater_batch* batch,
+                                                const headwater_handle* parents,
+                                                const uint32_t* offsets, headwater_handle* handles);
+
+/* Derives a row of a HEADWATER_OUTPUT, numbers it, and sends it to the feed as a result. A time
+ * before the watermark is HEADWATER_OUT_OF_ORDER. `number` and `handle` may be NULL. */
+headwater_error* headwater_tracker_emit(headwater_tracker* tracker, headwater_source output,
+                                        int64_t time, const headwater_value* values,
+                                        size_t value_count, const headwater_handle* parents,
+                                        size_t parent_count, uint64_t* number,
+                                        headwater_handle* handle);
+/* The results are numbered in a row, from `first_number`. It and `handles` may be NULL. */
+headwater_error* headwater_tracker_emit_batch(headwater_tracker* tracker, headwater_source output,
+                                              const int64_t* times, const headwater_batch* batch,
+                                              const headwater_handle* parents,
+                                              const uint32_t* offsets, uint64_t* first_number,
+                                              headwater_handle* handles);
+
+/* Explains the handle of a result, or of a step, which is given the number 0. */
+headwater_error* headwater_tracker_why(headwater_tracker* tracker, headwater_handle handle,
+                                       headwater_explanation** explanation);
+
+/* Promises that every result before `watermark` has been emitted. It never goes back. */
+headwater_error* headwater_tracker_advance(headwater_tracker* tracker, int64_t watermark);
+/* Expires every input and ends the feed. `leaked`, which may be NULL, gets the number of handles
+ * not yet released, those in groups too. They can still be explained and exported, but any call
+ * that would make another is HEADWATER_OUT_OF_ORDER. */
+headwater_error* headwater_tracker_finish(headwater_tracker* tracker, uint64_t* leaked);
+
+/* The handles of an open window, pane or session, all of one tracker, which it may outlive. */
+typedef struct headwater_group headwater_group;
+
+headwater_error* headwater_group_new(headwater_group** group);
+/* Releases the handles in it. */
+void headwater_group_free(headwater_group* group);
+
+/* TAKES the handle, even if the call fails: retain it first to go on using it. */
+headwater_error* headwater_group_collect(headwater_group* group, headwater_handle handle);
+/* Handle i goes to group i. A group may be named many times. */
+headwater_error* headwater_group_collect_batch(headwater_group* const* groups,
+                                               const headwater_handle* handles, size_t count);
+/* Moves every handle of `other` to `group`, as when two sessions meet. */
+headwater_error* headwater_group_merge(headwater_group* group, headwater_group* other);
+
+/* Trades the group's handles for one that reaches them all, and which any number of overlapping
+ * windows can have as a parent. The group is left empty, to be used again. */
+headwater_error* headwater_tracker_seal(headwater_tracker* tracker, headwater_group* group,
+                                        headwater_handle* handle);
+headwater_error* headwater_tracker_seal_batch(headwater_tracker* tracker,
+                                              headwater_group* const* groups, size_t count,
+                                              headwater_handle* handles);
+
+/* The steps and inputs behind some handles, as Cap'n Proto frames that need nothing else. */
+typedef struct headwater_ancestry {
+  headwater_text bytes;
+} headwater_ancestry;
+
+void headwater_ancestry_free(headwater_ancestry* ancestry);
+
+headwater_error* headwater_tracker_export(headwater_tracker* tracker,
+                                          const headwater_handle* handles, size_t count,
+                                          headwater_ancestry** ancestry);
+/* Makes a handle for each of the `count` that were exported. The bytes need not be trusted. Streams
+ * are matched by name, or added, and must agree in their columns. Inputs keep their ids, so give
+ * each exporter its own partition. With a feed, an input that is past the horizon and no longer
+ * held is HEADWATER_OUT_OF_ORDER, as it may have expired. */
+headwater_error* headwater_tracker_import(headwater_tracker* tracker, headwater_text bytes,
+                                          size_t count, headwater_handle* handles);
+
 /* ---- Readers --------------------------------------------------------------------------------- */
 
 typedef uint32_t headwater_event_kind;
