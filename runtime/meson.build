@@ -8,6 +8,8 @@ rows_layer = static_library(
   'base/text.cpp',
   'base/time.cpp',
   'rows/column.cpp',
+  'rows/columns.cpp',
+  'rows/validation.cpp',
   dependencies: fmt,
   kwargs: layer_defaults,
 )

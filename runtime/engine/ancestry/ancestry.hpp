@@ -1,0 +1,52 @@
+#pragma once
+
+#include <deque>
+
+#include "runtime/engine/ancestry/pages.hpp"
+
+namespace hw {
+
+// A pipeline's reference-counted graph of stored rows.
+//
+// A row is HELD while an operator, or a held child, can make it contribute to another result; an
+// announced input expires with its last hold. A result that may yet be asked why only PINS its
+// row, which keeps the ancestors' memory without delaying their expiry.
+class Ancestry {
+ public:
+  Ancestry(bool is_kept, std::size_t spare_bytes) : is_kept_(is_kept), pages_(spare_bytes) {}
+
+  bool is_kept() const { return is_kept_; }
+
+  Store& add_store(Store::Kind kind, const Stream& stream, std::size_t rank,
+                   std::uint32_t partition = 0);
+  std::deque<Store>& stores() { return stores_; }
+  const std::deque<Store>& stores() const { return stores_; }
+  Place locate(Ref ref) const { return pages_.locate(ref); }
+
+  // Stores `rows`, which ascend, and gives a hold on each. They hold their parents, which lie in
+  // the same order; inputs have none.
+  void add(Store& store, const NewRows& source, Selection rows, const ParentLists& parents,
+           Ref* refs);
+
+  void hold(Refs refs);
+  void release(Refs refs);
+  void pin(Refs refs);
+  void unpin(Refs refs);
+
+  // While a batch is on its way, releases wait: a later operator may want the same rows.
+  void begin_batch() { ++batches_under_way_; }
+  void end_batch();
+
+ private:
+  std::size_t release_in_page(Refs refs);
+  void let_go(Segment& segment, std::uint32_t row);
+
+  bool is_kept_;
+  std::deque<Store> stores_;
+  Pages pages_;
+  std::size_t batches_under_way_ = 0;
+  Buffer<Ref> deferred_;
+  Buffer<Refs> work_;  // stands in for recursion
+};
+
+}  // namespace hw

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+
+#include "runtime/engine/outbox.hpp"
+#include "runtime/engine/reporter.hpp"
+#include "runtime/graph/mode.hpp"
+
+namespace hw {
+
+struct Settings {
+  Mode mode = Mode::backward;
+  std::size_t memory_limit = 0;  // 0 for none
+  bool keep_results = true;
+  bool keep_rejections = true;
+
+  // How much dead state may be kept for reuse, outside the limit.
+  std::size_t spare_bytes() const {
+    constexpr std::size_t kMost = std::size_t{16} << 20;
+    return memory_limit == 0 ? kMost : std::min(kMost, memory_limit / 16);
+  }
+};
+
+// What the operators of one pipeline share.
+struct Context {
+  Context(const Settings& chosen, std::span<const Stream> all)
+      : settings(chosen),
+        streams(all),
+        ancestry(chosen.mode != Mode::off, chosen.spare_bytes()),
+        tracer(ancestry),
+        outbox(ancestry),
+        rejected(all.size()) {}
+
+  void reject(Rejection rejection) {
+    ++rejected[rejection.stream->index];
+    if (reporter) reporter->count_rejection(*rejection.stream, rejection.reason);
+    if (settings.keep_rejections) outbox.add(std::move(rejection));
+  }
+
+  // Whether windows should wait to close until results have been pulled.
+  bool is_congested() const {
+    return settings.memory_limit != 0 && outbox.has_results() &&
+           outbox.result_bytes() > settings.memory_limit / 8;
+  }
+
+  const Settings settings;
+  const std::span<const Stream> streams;
+  Ancestry ancestry;
+  Tracer tracer;
+  Outbox outbox;
+  std::optional<Reporter> reporter;
+  std::vector<std::uint64_t> rejected;  // by stream
+};
+
+}  // namespace hw

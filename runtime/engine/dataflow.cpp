@@ -1,0 +1,133 @@
+#include "runtime/engine/dataflow.hpp"
+
+namespace hw {
+namespace {
+
+std::unique_ptr<Operator> make_operator(const Operator::Site& site) {
+  const auto& operation = site.node.operation;
+  if (const auto* window = std::get_if<plan::Window>(&operation)) {
+    return std::holds_alternative<plan::Session>(window->shape) ? make_session_window(site)
+                                                                : make_grid_window(site);
+  }
+  if (std::holds_alternative<plan::Table>(operation)) return std::make_unique<Table>(site);
+  if (std::holds_alternative<plan::Select>(operation)) return make_select(site);
+  if (std::holds_alternative<plan::Union>(operation)) return make_union(site);
+  if (std::holds_alternative<plan::Lag>(operation)) return make_lag(site);
+  if (std::holds_alternative<plan::Join>(operation)) return make_join(site);
+  return make_output(site);
+}
+
+void keep_older(std::optional<OldestInput>& oldest, const Segment& segment, std::size_t row) {
+  const OldestInput input{segment.id(row), segment.time(row)};
+  if (!oldest || std::tie(input.time, input.id) < std::tie(oldest->time, oldest->id))
+    oldest = input;
+}
+
+}  // namespace
+
+Dataflow::Dataflow(plan::Plan& plan, Context& context) : context_(context) {
+  for (plan::Node& node : plan.nodes) {
+    Operator::Site site{context, node, operators_.size(), {}};
+    for (const std::size_t input : node.inputs) site.inputs.push_back(operators_[input].get());
+    operators_.push_back(make_operator(site));
+    if (node.inputs.empty()) tables_.push_back(static_cast<Table*>(operators_.back().get()));
+  }
+}
+
+void Dataflow::advance() {
+  for (const auto& op : operators_) {
+    if (op->watermark() != kEndOfTime) op->advance();
+  }
+}
+
+bool Dataflow::is_stalled() const {
+  return std::any_of(operators_.begin(), operators_.end(),
+                     [](const auto& op) { return op->is_stalled(); });
+}
+
+Time Dataflow::watermark() const {
+  Time least = kEndOfTime;
+  for (const auto& op : operators_) least = std::min(least, op->watermark());
+  return least;
+}
+
+std::size_t Dataflow::bytes_held() const {
+  std::size_t bytes = context_.outbox.bytes_held();
+  for (const auto& op : operators_) bytes += op->bytes_held();
+  for (const Store& store : context_.ancestry.stores()) bytes += store.bytes;
+  return bytes;
+}
+
+Stats Dataflow::stats(const Stream& stream) const {
+  Stats stats{.rows_rejected = context_.rejected[stream.index]};
+  for (const auto& op : operators_) {
+    if (&op->stream() != &stream) continue;
+    for (const Operator* input : op->inputs()) {
+      if (&input->stream() != &stream) stats.rows_in += input->rows_out();
+    }
+    stats.rows_out = op->rows_out();
+    stats.watermark = op->watermark();
+    stats.bytes_held += op->bytes_held();
+  }
+  for (const Store& store : context_.ancestry.stores()) {
+    if (store.stream == &stream) stats.bytes_held += store.bytes;
+  }
+  for (const Table* table : tables_) {
+    if (&table->stream() != &stream) continue;
+    stats.rows_in = table->rows_in();
+    if (const auto* slowest = table->slowest()) stats.lagging_partition = slowest->number();
+  }
+  return stats;
+}
+
+std::optional<OldestInput> Dataflow::oldest_input(const Stream& stream) const {
+  std::optional<OldestInput> oldest;
+  for (const Store& store : context_.ancestry.stores()) {
+    if (store.stream != &stream || store.kind != Store::Kind::input) continue;
+    for (const auto& segment : store.segments) {
+      for (std::size_t row = 0; row < segment->size(); ++row) {
+        if (segment->holds[row] != 0) keep_older(oldest, *segment, row);
+      }
+    }
+  }
+  Buffer<Ref> holds;
+  for (const auto& op : operators_) {
+    if (&op->stream() == &stream) op->list_holds(holds);
+  }
+  // A few at a time, since a trace takes far more memory than the rows that it lists.
+  Trace trace;
+  for (std::size_t first = 0; first < holds.size(); first += kBatchRows) {
+    context_.tracer.trace(Refs(holds).subspan(first, std::min(kBatchRows, holds.size() - first)),
+                          trace);
+    for (const auto [segment, row] : context_.tracer.inputs()) keep_older(oldest, *segment, row);
+  }
+  return oldest;
+}
+
+std::string Dataflow::describe_memory() const {
+  const Operator& largest = **std::max_element(
+      operators_.begin(), operators_.end(),
+      [](const auto& a, const auto& b) { return a->bytes_held() < b->bytes_held(); });
+  std::string text =
+      fmt::format("{} holds the most, for {}", largest.stream().name, largest.what_it_holds());
+  const Table* lagging = nullptr;
+  Time furthest = kNoTime;
+  for (const Table* table : tables_) {
+    if (table->is_lookup() || table->watermark() == kEndOfTime) continue;
+    if (lagging == nullptr || table->watermark() < lagging->watermark()) lagging = table;
+    furthest = std::max(furthest, table->furthest());
+  }
+  if (lagging != nullptr && lagging->watermark() < furthest) {
+    const Table::Partition* slowest = lagging->slowest();
+    text += fmt::format(
+        ". {}table {} is holding time back {}; give it rows, or advance, idle or close it (see "
+        "idle_timeout)",
+        slowest != nullptr ? fmt::format("Partition {} of ", slowest->number()) : "The ",
+        lagging->stream().name,
+        lagging->watermark() == kNoTime ? "from the start"
+                                        : "at " + format_time(lagging->watermark()));
+  }
+  return text;
+}
+
+}  // namespace hw
