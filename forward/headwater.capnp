@@ -4,10 +4,13 @@
 
 @0xd3a1f6c48b72e915;
 
+using Cxx = import "/capnp/c++.capnp";
+$Cxx.namespace("hw::wire");
+
 struct Frame {
   # One unpacked message in the standard stream framing, under 512 KiB.
 
-  version @0 :UInt16;
+  version @0 :UInt16;    # 1; a reader refuses one that it does not know
   run @1 :Data;          # 16 random bytes
   sequence @2 :UInt64;   # from 1
 
@@ -28,7 +31,8 @@ struct SnapshotPart {
 }
 
 struct Fragment {
-  # A piece of one Event message that is too large for a frame. Pieces lie in successive frames.
+  # A piece of one Event message that is too large for a frame. Pieces lie in successive frames,
+  # and all but the last have the same size.
   offset @0 :UInt64;
   total @1 :UInt64;
   bytes @2 :Data;
@@ -36,13 +40,13 @@ struct Fragment {
 
 struct Event {
   union {
-    end @0 :Void;
+    end @0 :Void;  # alone in the last frame
     stream @1 :Stream;
     inputs @2 :Inputs;
     result @3 :Result;
-    expired @4 :List(Ids);
+    expired @4 :Ids;  # at most 4096
     watermark @5 :Int64;
-    rejected @6 :List(Rejected);
+    rejected @6 :Rejected;
   }
 }
 
@@ -91,19 +95,23 @@ struct Ids {
 }
 
 struct Inputs {
-  ids @0 :Ids;
+  ids @0 :Ids;               # at most 4096
   columns @1 :List(Column);  # each with a cell for every id
 }
 
 struct Column {
   nulls @0 :List(Bool);  # empty if no cell is NULL
+  base @1 :Int64;        # a bigint or timestamp cell is this plus its entry, which is often narrow
   union {
-    integers @1 :List(Int64);  # bigint and timestamp
-    doubles @2 :List(Float64);
-    booleans @3 :List(Bool);
-    bytes :group {             # text and bytea
-      ends @4 :List(UInt32);   # where in `data` each cell ends
-      data @5 :Data;
+    integers8 @2 :List(UInt8);
+    integers16 @3 :List(UInt16);
+    integers32 @4 :List(UInt32);
+    integers64 @5 :List(Int64);
+    doubles @6 :List(Float64);
+    booleans @7 :List(Bool);
+    bytes :group {            # text and bytea
+      ends @8 :List(UInt32);  # where in `data` each cell ends
+      data @9 :Data;
     }
   }
 }
@@ -122,15 +130,15 @@ struct Result {
   number @0 :UInt64;
   row @1 :Derived;
   steps @2 :List(Derived);  # each comes after every step that it is a parent of
-  inputs @3 :List(Ids);     # the edges: every input that the parents lead to
+  inputs @3 :List(Ids);     # the edges: every input that the parents lead to, ascending
 }
 
 struct Derived {
   view @0 :UInt32;
   time @1 :Int64;
   values @2 :List(Value);
-  parentSteps @3 :List(UInt32);  # places in Result.steps, from 0
-  parentInputs @4 :List(Ids);
+  parentSteps @3 :List(UInt32);  # places in Result.steps, from 0, ascending
+  parentInputs @4 :List(Ids);    # left out in a result without steps: they are Result.inputs
 }
 
 struct Rejected {
@@ -145,4 +153,26 @@ struct Rejected {
     malformed @3;
     error @4;
   }
+}
+
+struct Request {
+  # What a subscriber sends to `serve`: on connecting, as it takes frames, and every second.
+
+  version @0 :UInt16;
+  credit @1 :UInt32;  # so many more frames may be sent
+  run @2 :Data;       # the subscriber has finished with this run's frames ...
+  taken @3 :UInt64;   # ... up to and including this one
+
+  union {
+    progress @4 :Void;
+    subscribe @5 :Subscription;
+    leave @6 :Void;
+  }
+}
+
+struct Subscription {
+  run @0 :Data;        # empty for the latest
+  sequence @1 :UInt64; # the first frame wanted; 0 for the oldest there is
+  now @2 :Bool;        # start with the frames that are yet to be made
+  inStep @3 :Bool;     # the subscriber has all before `sequence`, and needs no snapshot
 }

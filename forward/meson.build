@@ -1,0 +1,58 @@
+capnp = dependency('capnp')
+xxhash = dependency('libxxhash')
+uring = dependency('liburing', required: get_option('io_uring'))
+zeromq = dependency('libzmq', required: get_option('zeromq'))
+forward_dependencies = [capnp, xxhash, uring, zeromq]
+layer_dependencies += forward_dependencies
+
+schema = files('headwater.capnp')
+install_data(schema, install_dir: get_option('datadir') / 'headwater')
+wire = custom_target(
+  'wire',
+  input: schema,
+  output: ['headwater.capnp.c++', 'headwater.capnp.h'],
+  command: [
+    find_program('capnp', native: true),
+    'compile', '-oc++:@OUTDIR@', '--src-prefix=@CURRENT_SOURCE_DIR@', '@INPUT@',
+  ],
+)
+
+forward_sources = files(
+  'feed.cpp',
+  'frame_queue.cpp',
+  'frames/column_encoder.cpp',
+  'frames/event_decoder.cpp',
+  'frames/event_parts.cpp',
+  'frames/frame.cpp',
+  'frames/frame_packer.cpp',
+  'frames/frame_writer.cpp',
+  'frames/result_decoder.cpp',
+  'frames/result_encoder.cpp',
+  'journal/directory.cpp',
+  'journal/format.cpp',
+  'journal/journal.cpp',
+  'journal/journal_cursor.cpp',
+  'journal/journal_files.cpp',
+  'journal/journal_source.cpp',
+  'journal/plain_disk.cpp',
+  'journal/segment_reader.cpp',
+  'journal/segment_writer.cpp',
+  'journal/upkeep.cpp',
+  'live/follower.cpp',
+  'live/frame_order.cpp',
+  'live/live_graph.cpp',
+  'live/live_inputs.cpp',
+  'live/seeker.cpp',
+  'reader.cpp',
+  'system.cpp',
+  uring.found() ? 'journal/uring_disk.cpp' : 'journal/no_uring_disk.cpp',
+)
+forward_sources += files('net/no_zeromq.cpp')
+
+layers += static_library(
+  'forward',
+  forward_sources,
+  wire,
+  dependencies: [fmt, threads, forward_dependencies],
+  kwargs: layer_defaults,
+)

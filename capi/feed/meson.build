@@ -1,0 +1,1 @@
+capi_sources += files('event_batch.cpp', 'feed.cpp', 'reader.cpp')

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <capnp/message.h>
+#include <capnp/serialize.h>
+
+#include <bit>
+#include <string_view>
+
+#include "forward/frames/frame.hpp"
+#include "forward/headwater.capnp.h"
+#include "runtime/base/error.hpp"
+
+// What the files that use Cap'n Proto have in common. No other header of ours includes it.
+namespace hw {
+
+static_assert(std::endian::native == std::endian::little, "cells are copied to the wire in bulk");
+
+// A message from outside. Each part of it may be fetched only a few times, so that pointers to one
+// place cannot make it seem larger than it is.
+class UntrustedMessage : public capnp::FlatArrayMessageReader {
+ public:
+  explicit UntrustedMessage(const Words& words);
+};
+
+// Runs `read`, and turns Cap'n Proto's complaints into Code::corrupt.
+template <class Read>
+decltype(auto) reading(std::string_view what, Read&& read) {
+  try {
+    return read();
+  } catch (const kj::Exception& error) {
+    fail(Code::corrupt, "{} is not a valid Cap'n Proto message: {}", what,
+         error.getDescription().cStr());
+  }
+}
+
+inline std::string_view view_of(kj::ArrayPtr<const kj::byte> data) {
+  return {reinterpret_cast<const char*>(data.begin()), data.size()};
+}
+
+inline capnp::Data::Reader data_of(std::string_view bytes) {
+  return {reinterpret_cast<const kj::byte*>(bytes.empty() ? "" : bytes.data()), bytes.size()};
+}
+
+inline capnp::Data::Reader data_of(const RunId& run) {
+  return {run.bytes.data(), run.bytes.size()};
+}
+
+Words copy_to_words(std::string_view what, std::string_view bytes);
+Words serialize(capnp::MessageBuilder& message);
+wire::Frame::Builder start_frame(capnp::MessageBuilder& message, const RunId& run,
+                                 std::uint64_t sequence);
+
+}  // namespace hw

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "forward/frames/frame.hpp"
+#include "forward/system.hpp"
+
+// A journal's directory: the names of its segments, and the lock of its one writer.
+namespace hw {
+
+struct Segment {
+  std::uint64_t number = 0;  // counts the directory's segments, across runs
+  RunId run;
+  std::uint64_t first_sequence = 0;
+  std::string path;
+};
+
+Segment name_segment(const std::string& directory, std::uint64_t number, const RunId& run,
+                     std::uint64_t first_sequence);
+
+// Both oldest first, and empty if the directory does not exist.
+std::vector<Segment> list_segments(const std::string& directory);
+std::vector<RunId> list_runs(const std::string& directory);
+
+// So that it outlasts a change of the working directory.
+std::string absolute_path(const std::string& path);
+
+// Makes the directory if need be. The lock lasts as long as the descriptor, or the process.
+Descriptor lock_for_writing(const std::string& directory);
+bool has_writer(const std::string& directory);
+
+void sync_directory(const std::string& directory);
+
+}  // namespace hw

@@ -1,0 +1,115 @@
+#include "forward/journal/journal.hpp"
+
+namespace hw {
+namespace {
+
+constexpr std::size_t kWakeBytes = std::size_t{512} << 10;
+constexpr std::size_t kQueueBytes = std::size_t{4} << 20;
+constexpr Duration kSyncDelay = 900 * kMillisecond;
+
+}  // namespace
+
+Journal::Journal(const std::string& directory, const RunId& run, JournalSettings settings,
+                 Hooks hooks)
+    : files_(directory, run, std::move(settings)),
+      hooks_(std::move(hooks)),
+      thread_(start_thread("hw-journal", [this] { this->run(); })) {}
+
+Journal::~Journal() {
+  {
+    const std::lock_guard lock(mutex_);
+    is_stopping_ = true;
+  }
+  has_work_.notify_one();
+  thread_.join();
+}
+
+void Journal::append(FramePtr frame) {
+  std::unique_lock lock(mutex_);
+  made_progress_.wait(lock, [&] { return queued_bytes_ < kQueueBytes || failure_; });
+  if (failure_) return;
+  queue_.push_back(std::move(frame));
+  queued_bytes_ += sizeof(Frame) + queue_.back()->bytes().size();
+  ++appended_;
+  if (queued_bytes_ < kWakeBytes) return;
+  write_wanted_ = appended_;
+  lock.unlock();
+  has_work_.notify_one();
+}
+
+void Journal::flush(bool wait) {
+  std::unique_lock lock(mutex_);
+  const std::uint64_t wanted = write_wanted_ = appended_;
+  lock.unlock();
+  has_work_.notify_one();
+  if (!wait) return;
+  lock.lock();
+  made_progress_.wait(lock, [&] { return written_ >= wanted || failure_; });
+}
+
+bool Journal::sync(Deadline deadline) {
+  std::unique_lock lock(mutex_);
+  const std::uint64_t wanted = sync_wanted_ = write_wanted_ = appended_;
+  has_work_.notify_one();
+  const bool done =
+      made_progress_.wait_until(lock, deadline, [&] { return synced_ >= wanted || failure_; });
+  check();
+  return done;
+}
+
+void Journal::check() const {
+  if (has_failed_) std::rethrow_exception(failure_);
+}
+
+void Journal::run() noexcept {
+  try {
+    work();
+  } catch (...) {
+    const std::lock_guard lock(mutex_);
+    failure_ = std::current_exception();
+    has_failed_ = true;
+    queue_.clear();
+    made_progress_.notify_all();
+  }
+}
+
+// Whatever gathers during one write or sync goes into the next.
+void Journal::work() {
+  std::vector<FramePtr> frames;
+  Deadline sync_by = Deadline::max();
+  for (bool is_last = false; !is_last;) {
+    std::unique_lock lock(mutex_);
+    has_work_.wait_until(lock, std::min(sync_by, files_.next_upkeep()), [&] {
+      return write_wanted_ > written_ || sync_wanted_ > synced_ || is_stopping_;
+    });
+    frames.swap(queue_);
+    queued_bytes_ = 0;
+    const std::uint64_t count = appended_;
+    is_last = is_stopping_;
+    const bool must_sync = is_last || sync_wanted_ > synced_;
+    lock.unlock();
+
+    if (!frames.empty()) {
+      files_.append(frames);
+      hooks_.written(frames);
+      frames.clear();
+    }
+    lock.lock();
+    written_ = count;
+    lock.unlock();
+    made_progress_.notify_all();
+
+    if (Clock::now() >= files_.next_upkeep()) files_.upkeep(hooks_.needed());
+    if (must_sync || Clock::now() >= sync_by) files_.sync();
+    if (!files_.is_synced()) {
+      sync_by = std::min(sync_by, deadline_after(kSyncDelay));
+      continue;
+    }
+    sync_by = Deadline::max();
+    lock.lock();
+    synced_ = count;
+    made_progress_.notify_all();
+  }
+}
+
+}  // namespace hw

@@ -1,0 +1,98 @@
+#include "forward/journal/journal_files.hpp"
+
+#include <unistd.h>
+
+#include "runtime/base/error.hpp"
+
+namespace hw {
+namespace {
+
+// Retention deletes whole segments, so each spans at most this part of what is kept.
+constexpr int kSegmentsKept = 4;
+
+}  // namespace
+
+JournalSettings JournalSettings::from(const Options& options) {
+  options.allow_only({"segment_size", "retain_size", "retain_age", "sync_every_frame", "io_uring"});
+  JournalSettings settings;
+  settings.retention.bytes = options.bytes("retain_size", 0);
+  settings.retention.age = options.duration("retain_age", 0);
+  if (settings.retention.bytes != 0) {
+    settings.segment_bytes =
+        std::min(settings.segment_bytes, settings.retention.bytes / kSegmentsKept + 1);
+  }
+  settings.segment_bytes = options.bytes("segment_size", std::int64_t(settings.segment_bytes));
+  if (settings.segment_bytes == 0) fail(Code::invalid_option, "option segment_size cannot be 0");
+  settings.sync_every_frame = options.flag("sync_every_frame", false);
+  if (options.flag("io_uring", true)) settings.disk = uring_disk();
+  if (!settings.disk) settings.disk = plain_disk();
+  return settings;
+}
+
+JournalFiles::JournalFiles(const std::string& directory, const RunId& run, JournalSettings settings)
+    : directory_(absolute_path(directory)),
+      run_(run),
+      settings_(std::move(settings)),
+      lock_(lock_for_writing(directory_)) {
+  // Numbers are not used twice, even if the repair deletes a segment that a reader has open.
+  const auto segments = list_segments(directory_);
+  notice_ = repair_journal(directory_);
+  open_segment(segments.empty() ? 1 : segments.back().number + 1);
+  next_upkeep_ = Deadline::max();
+}
+
+// A run that never began must not hide the one before it.
+JournalFiles::~JournalFiles() {
+  if (next_sequence_ == 1 && segment_) unlink(segment_->segment().path.c_str());
+}
+
+void JournalFiles::append(std::span<const FramePtr> frames) {
+  if (next_sequence_ == 1) next_upkeep_ = Clock::now();
+  std::size_t written = 0;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    const Frame& frame = *frames[i];
+    if (room_ == 0 && can_roll_ && !frame.is_end) {
+      segment_->append(frames.subspan(written, i - written));
+      written = i;
+      roll();
+    }
+    graph_.apply(frames[i]);
+    room_ -= std::min<std::uint64_t>(room_, sizeof(RecordHeader) + frame.bytes().size());
+    next_sequence_ = frame.sequence + 1;
+    can_roll_ = frame.pieces_to_come == 0 && !frame.is_end;
+  }
+  segment_->append(frames.subspan(written));
+  if (settings_.sync_every_frame) sync();
+}
+
+void JournalFiles::upkeep(std::uint64_t needed) {
+  const Retention& retention = settings_.retention;
+  if (can_roll_ && Clock::now() >= roll_by_) roll();
+  next_upkeep_ = retention.age == 0
+                     ? Deadline::max()
+                     : deadline_after(std::clamp(retention.age / 16, 10 * kMillisecond, kMinute));
+  if (retention.bytes == 0 && retention.age == 0) return;
+  sync();  // the snapshot that takes the place of what goes
+  apply_retention(directory_, retention, needed);
+}
+
+void JournalFiles::open_segment(std::uint64_t number) {
+  segment_.emplace(name_segment(directory_, number, run_, next_sequence_), *settings_.disk);
+  sync_directory(directory_);
+  const Duration age = settings_.retention.age;
+  roll_by_ = age == 0 ? Deadline::max() : deadline_after(age / kSegmentsKept);
+  room_ = settings_.segment_bytes;
+  can_roll_ = false;
+}
+
+void JournalFiles::roll() {
+  sync();
+  const auto snapshot = graph_.snapshot(run_, next_sequence_);
+  open_segment(segment_->segment().number + 1);
+  segment_->append(snapshot);
+  // However many inputs are live, snapshots take at most half of what is written.
+  room_ = std::max(room_, segment_->size());
+  next_upkeep_ = Clock::now();
+}
+
+}  // namespace hw

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "forward/journal/segment_writer.hpp"
+#include "forward/journal/upkeep.hpp"
+#include "forward/live/live_graph.hpp"
+#include "runtime/base/options.hpp"
+
+namespace hw {
+
+struct JournalSettings {
+  static JournalSettings from(const Options& options);
+
+  std::uint64_t segment_bytes = std::uint64_t{64} << 20;
+  Retention retention;
+  bool sync_every_frame = false;
+  std::unique_ptr<Disk> disk;
+};
+
+// Lays one run's frames out in segments, each of which opens with a snapshot.
+class JournalFiles {
+ public:
+  JournalFiles(const std::string& directory, const RunId& run, JournalSettings settings);
+  ~JournalFiles();
+
+  const std::string& directory() const { return directory_; }
+  const std::string& notice() const { return notice_; }
+
+  void append(std::span<const FramePtr> frames);
+  void sync() { segment_->sync(); }
+  bool is_synced() const { return segment_->is_synced(); }
+
+  // When retention next has work to do, and that work. Frames from `needed` on are spared.
+  Deadline next_upkeep() const { return next_upkeep_; }
+  void upkeep(std::uint64_t needed);
+
+ private:
+  void open_segment(std::uint64_t number);
+  void roll();
+
+  std::string directory_;
+  RunId run_;
+  JournalSettings settings_;
+  Descriptor lock_;
+  std::string notice_;
+
+  LiveGraph graph_;
+  std::uint64_t next_sequence_ = 1;
+  bool can_roll_ = false;
+
+  std::optional<SegmentWriter> segment_;
+  std::uint64_t room_ = 0;  // for more frames in this segment
+  Deadline roll_by_;
+  Deadline next_upkeep_;
+};
+
+}  // namespace hw

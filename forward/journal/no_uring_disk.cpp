@@ -1,0 +1,3 @@
+#include "forward/journal/disk.hpp"
+
+std::unique_ptr<hw::Disk> hw::uring_disk() { return nullptr; }

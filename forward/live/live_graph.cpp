@@ -1,0 +1,115 @@
+#include "forward/live/live_graph.hpp"
+
+#include "forward/frames/frame_writer.hpp"
+#include "runtime/base/error.hpp"
+
+namespace hw {
+namespace {
+
+// Gathers single rows into batches.
+class InputBatcher {
+ public:
+  explicit InputBatcher(GraphListener& listener) : listener_(listener) {}
+
+  void add(const InputId& id, const InputBlock& block, std::uint32_t row) {
+    if (table_ == nullptr || id.stream != table_->index || id.partition != partition_) {
+      flush();
+      table_ = block.table.get();
+      partition_ = id.partition;
+      columns_.clear();
+      for (const Field& field : table_->columns) columns_.emplace_back(field.type);
+    }
+    numbers_.push_back(id.number);
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const Value value = block.columns[i].value(row);
+      columns_[i].append(value);
+      bytes_ += sizeof value.integer + value.bytes.size();
+    }
+    if (numbers_.size() == kMaxEventIds || bytes_ > kBatchBytes) flush();
+  }
+
+  void flush() {
+    if (numbers_.empty()) return;
+    std::vector<ColumnView> views;
+    views.reserve(columns_.size());
+    for (const Column& column : columns_) views.push_back(column.view());
+    listener_.on_inputs(*table_, partition_, numbers_, views);
+    for (Column& column : columns_) column.clear();
+    numbers_.clear();
+    bytes_ = 0;
+  }
+
+ private:
+  static constexpr std::size_t kBatchBytes = std::size_t{1} << 20;
+
+  GraphListener& listener_;
+  const Stream* table_ = nullptr;
+  std::uint32_t partition_ = 0;
+  std::vector<std::uint64_t> numbers_;
+  std::vector<Column> columns_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace
+
+void LiveGraph::apply(const FramePtr& frame) {
+  open(frame);
+  while (const Event* event = decoder_.next()) {
+    if (apply(*event)) continue;
+    fail(Code::corrupt, "frame {} announces an input that is live, or expires one that is not",
+         frame->sequence);
+  }
+}
+
+void LiveGraph::open(const FramePtr& frame) {
+  if (inputs_.is_wasteful()) compact();
+  decoder_.open(frame);
+}
+
+bool LiveGraph::apply(const Event& event) {
+  if (event.kind == Event::Kind::inputs) return inputs_.add(event.inputs);
+  if (event.kind == Event::Kind::expired) return inputs_.remove(event.expired);
+  if (event.kind == Event::Kind::watermark) watermark_ = event.time;
+  if (event.kind == Event::Kind::rejected) {
+    rejections_[{event.stream->index, event.reason}] = event.count;
+  }
+  return true;
+}
+
+std::vector<FramePtr> LiveGraph::snapshot(const RunId& run, std::uint64_t sequence) const {
+  std::vector<FramePtr> frames;
+  write_snapshot(run, sequence, [&](FramePtr frame) { frames.push_back(std::move(frame)); });
+  return frames;
+}
+
+void LiveGraph::write_snapshot(const RunId& run, std::uint64_t sequence, FrameSink sink) const {
+  FrameWriter writer(run, std::move(sink), sequence, FrameWriter::Kind::snapshot);
+  for (const auto& stream : streams()) {
+    if (stream) writer.on_stream(*stream);
+  }
+  InputBatcher batcher(writer);
+  inputs_.for_each(
+      [&](const InputId& id, LiveInputs::Row row) { batcher.add(id, **row.block, row.place); });
+  batcher.flush();
+  for (const auto& [key, count] : rejections_) {
+    writer.on_rejected(*streams()[key.first], key.second, count);
+  }
+  if (watermark_ != kNoTime) writer.on_watermark(watermark_);
+  writer.finish_snapshot();
+}
+
+// A snapshot holds the live rows and nothing else, so reading one back lets go of all the rest.
+void LiveGraph::compact() {
+  EventDecoder decoder;
+  LiveInputs packed;
+  write_snapshot({}, 1, [&](const FramePtr& frame) {
+    decoder.open(frame);
+    while (const Event* event = decoder.next()) {
+      if (event->kind == Event::Kind::inputs) packed.add(event->inputs);
+    }
+  });
+  packed.mark_packed();
+  inputs_ = std::move(packed);
+}
+
+}  // namespace hw

@@ -1,0 +1,25 @@
+#include "forward/net/net.hpp"
+
+namespace hw {
+namespace {
+
+[[noreturn]] void refuse() { fail(Code::unsupported, "this build of Headwater has no ZeroMQ"); }
+
+}  // namespace
+
+BoundOutlet serve(const std::string&, const Options&, const RunId&, const std::function<void()>&) {
+  refuse();
+}
+
+BoundOutlet publish(const std::string&, const Options&, const RunId&,
+                    const std::function<void()>&) {
+  refuse();
+}
+
+std::shared_ptr<Source> subscribe(const std::string&, const Options&, const Start&) { refuse(); }
+
+std::shared_ptr<Source> listen_to_publisher(const std::string&, const Options&) { refuse(); }
+
+void make_keys(char*, char*) { refuse(); }
+
+}  // namespace hw
