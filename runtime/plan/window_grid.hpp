@@ -36,6 +36,8 @@ class WindowGrid {
  private:
   struct Zone;
 
+  bool spans_local_days() const { return zone_ && slide_ >= kDay && size_ % kDay == 0; }
+
   Duration slide_;
   Duration size_;
   std::shared_ptr<const Zone> zone_;

@@ -1,0 +1,67 @@
+#include "runtime/expr/make.hpp"
+#include "runtime/expr/operand.hpp"
+
+namespace hw {
+namespace {
+
+class ColumnReference final : public Expression {
+ public:
+  ColumnReference(Type type, std::size_t index) : Expression(type), index_(index) {}
+
+  ColumnView evaluate(const Operands& operands, Selection, Failures&) override {
+    return operands.columns[index_];
+  }
+
+ private:
+  std::size_t index_;
+};
+
+class Constant final : public Expression {
+ public:
+  Constant(Type type, const Value& value) : Expression(type), cell_(type), answer_(type) {
+    cell_.append(value);
+  }
+
+  Argument cell() const { return {cell_.view(), 0}; }
+
+  ColumnView evaluate(const Operands& operands, Selection rows, Failures&) override {
+    const ColumnView cell = cell_.view();
+    answer_.start(operands.size);
+    if (cell.is_null(0)) {
+      for (const std::uint32_t row : rows) answer_.set_null(row);
+    } else {
+      with_cell_type(type(), [&]<class Cell>(Cell) {
+        for (const std::uint32_t row : rows) answer_.set(row, cell.at<Cell>(0));
+      });
+    }
+    return answer_.finish();
+  }
+
+ private:
+  Column cell_;
+  Answer answer_;
+};
+
+}  // namespace
+
+Operand::Operand(ExpressionPtr expression) : expression_(std::move(expression)) {
+  if (const auto* constant = dynamic_cast<const Constant*>(expression_.get())) {
+    constant_ = constant->cell();
+  }
+}
+
+Compound::Compound(Type type, std::vector<ExpressionPtr> parts)
+    : Expression(type), arguments_(parts.size()), answer_(type) {
+  parts_.reserve(parts.size());
+  for (ExpressionPtr& part : parts) parts_.emplace_back(std::move(part));
+}
+
+ExpressionPtr expr::column(Type type, std::size_t index) {
+  return std::make_unique<ColumnReference>(type, index);
+}
+
+ExpressionPtr expr::constant(Type type, const Value& value) {
+  return std::make_unique<Constant>(type, value);
+}
+
+}  // namespace hw

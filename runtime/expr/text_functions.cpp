@@ -1,0 +1,257 @@
+#include <utf8cpp/utf8/unchecked.h>
+
+#include <algorithm>
+#include <clocale>
+#include <cwctype>
+#include <iterator>
+
+#include "runtime/expr/kernel.hpp"
+
+// Places and lengths count characters. TEXT is always valid UTF-8.
+namespace hw::kernel {
+namespace {
+
+bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
+
+Int length(Text text) { return std::count_if(text.begin(), text.end(), starts_character); }
+
+// The bytes that the first `characters` take.
+std::size_t span_of(Text text, Int characters) {
+  std::size_t at = 0;
+  for (; at < text.size(); ++at) {
+    if (starts_character(text[at]) && characters-- <= 0) break;
+  }
+  return at;
+}
+
+Text head(Text text, Int characters) { return text.substr(0, span_of(text, characters)); }
+Text after(Text text, Int characters) { return text.substr(span_of(text, characters)); }
+
+// Takes linear time, which string_view::find does not promise.
+std::size_t find(Text text, Text part) {
+  if (part.empty()) return 0;
+  if (text.size() < part.size()) return Text::npos;
+  const void* found = memmem(text.data(), text.size(), part.data(), part.size());
+  return found == nullptr ? Text::npos : static_cast<const char*>(found) - text.data();
+}
+
+std::string recased(Text text, wint_t (*convert)(wint_t, locale_t)) {
+  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  if (unicode == nullptr) fail(Code::unsupported, "changing case needs the C.UTF-8 locale");
+  std::string result;
+  for (const char* at = text.begin(); at < text.end();) {
+    utf8::unchecked::append(convert(utf8::unchecked::next(at), unicode),
+                            std::back_inserter(result));
+  }
+  return result;
+}
+
+// Only the latest % is ever tried again, so the work is at most text times pattern.
+Bool like(Fault& fault, Text text, Text pattern) {
+  const std::size_t escapes = pattern.size() - (pattern.find_last_not_of('\\') + 1);
+  if (escapes % 2 != 0) {
+    fault = "a LIKE pattern must not end with its escape character";
+    return 0;
+  }
+  std::optional<Text> retry_pattern;
+  Text retry_text;
+  while (!text.empty()) {
+    const std::size_t literal = pattern.starts_with('\\') ? 1 : 0;
+    if (pattern.starts_with('%')) {
+      pattern.remove_prefix(1);
+      if (pattern.empty()) return 1;
+      retry_pattern = pattern;
+      retry_text = text;
+    } else if (pattern.starts_with('_')) {
+      pattern.remove_prefix(1);
+      text = after(text, 1);
+    } else if (!pattern.empty() && pattern[literal] == text.front()) {
+      pattern.remove_prefix(literal + 1);
+      text.remove_prefix(1);
+    } else if (retry_pattern) {
+      pattern = *retry_pattern;
+      text = retry_text = after(retry_text, 1);
+    } else {
+      return 0;
+    }
+  }
+  return pattern.find_first_not_of('%') == Text::npos;
+}
+
+// Rewrites a pattern to use the backslash in place of `escape`.
+std::string like_escape(Fault& fault, Text pattern, Text escape) {
+  if (length(escape) > 1) fault = "ESCAPE takes one character";
+  std::string result;
+  for (bool escaped = false; !pattern.empty(); pattern = after(pattern, 1)) {
+    const Text character = head(pattern, 1);
+    const bool escapes = !escaped && character == escape;
+    if (escapes || (!escaped && character == "\\")) result += '\\';
+    if (!escapes) result += character;
+    escaped = escapes;
+  }
+  return result;
+}
+
+Text trim_left(Text text, Text set) {
+  while (!text.empty() && find(set, head(text, 1)) != Text::npos) text = after(text, 1);
+  return text;
+}
+
+Text trim_right(Text text, Text set) {
+  while (!text.empty()) {
+    std::size_t last = text.size() - 1;
+    while (!starts_character(text[last])) --last;
+    if (find(set, text.substr(last)) == Text::npos) break;
+    text = text.substr(0, last);
+  }
+  return text;
+}
+
+// Appends, unless the result would pass the limit.
+void extend(Fault& fault, std::string& result, Text more) {
+  if (result.size() + more.size() > kMaxRowBytes) {
+    fault = kTextTooLong;
+  } else {
+    result += more;
+  }
+}
+
+std::string joined(Fault& fault, Text first, Text second) {
+  std::string result(first);
+  extend(fault, result, second);
+  return result;
+}
+
+std::string repeat(Fault& fault, Text text, Int times) {
+  std::string result;
+  if (text.empty()) return result;
+  if (times > static_cast<Int>(kMaxRowBytes / text.size())) fault = kTextTooLong;
+  for (; times > 0 && fault == nullptr; --times) result += text;
+  return result;
+}
+
+std::string pad(Fault& fault, Text text, Int width, Text fill, bool on_left) {
+  const Int missing = std::max<Int>(width, 0) - length(text);
+  if (missing <= 0 || fill.empty()) return std::string(head(text, width));
+  std::string padding = repeat(fault, fill, missing / length(fill));
+  padding += head(fill, missing % length(fill));
+  return on_left ? joined(fault, padding, text) : joined(fault, text, padding);
+}
+
+std::string replace(Fault& fault, Text text, Text from, Text to) {
+  std::string result;
+  while (!from.empty() && fault == nullptr) {
+    const std::size_t at = find(text, from);
+    if (at == Text::npos) break;
+    extend(fault, result, text.substr(0, at));
+    extend(fault, result, to);
+    text.remove_prefix(at + from.size());
+  }
+  extend(fault, result, text);
+  return result;
+}
+
+Text split_part(Fault& fault, Text text, Text separator, Int place) {
+  if (place == 0) fault = "split_part counts from 1, or back from -1";
+  const auto next = [&](Text rest) {
+    return separator.empty() ? Text::npos : find(rest, separator);
+  };
+  if (place < 0) {
+    place += 2;
+    for (Text rest = text; next(rest) != Text::npos; ++place) {
+      rest.remove_prefix(next(rest) + separator.size());
+    }
+  }
+  for (; place > 1 && next(text) != Text::npos; --place) {
+    text.remove_prefix(next(text) + separator.size());
+  }
+  return place == 1 ? text.substr(0, next(text)) : Text();
+}
+
+void add_searches(Library& library) {
+  library.add("like", {kText, kText}, kBool,
+              [](Fault& fault, Text text, Text pattern) { return like(fault, text, pattern); });
+  library.add("like_escape", {kText, kText}, kText,
+              [](Fault& f, Text pattern, Text escape) { return like_escape(f, pattern, escape); });
+  library.add("starts_with", {kText, kText}, kBool,
+              [](Text text, Text start) -> Bool { return text.starts_with(start); });
+  library.add("ends_with", {kText, kText}, kBool,
+              [](Text text, Text end) -> Bool { return text.ends_with(end); });
+  library.add("strpos", {kText, kText}, kInt, [](Text text, Text part) {
+    const std::size_t at = find(text, part);
+    return at == Text::npos ? 0 : length(text.substr(0, at)) + 1;
+  });
+  library.add("length", {kText}, kInt, [](Text text) { return length(text); });
+  library.alias("char_length", "length");
+  library.alias("character_length", "length");
+  const auto size = [](Text bytes) { return static_cast<Int>(bytes.size()); };
+  library.add("length", {kBytes}, kInt, size);
+  for (const Type type : {kText, kBytes}) library.add("octet_length", {type}, kInt, size);
+  library.alias("position", "strpos");
+}
+
+void add_slices(Library& library) {
+  library.add("substring", {kText, kInt}, kText,
+              [](Text text, Int from) { return after(text, std::max<Int>(from, 1) - 1); });
+  library.add("substring", {kText, kInt, kInt}, kText,
+              [](Fault& f, Text text, Int from, Int count) {
+                if (count >= 0)
+                  return from < 1 ? head(text, std::max<Int>(from + count, 1) - 1)
+                                  : head(after(text, from - 1), count);
+                f = "a substring cannot have a negative length";
+                return text;
+              });
+  library.add("left", {kText, kInt}, kText,
+              [](Text text, Int n) { return head(text, n < 0 ? length(text) + n : n); });
+  library.add("right", {kText, kInt}, kText, [](Text text, Int n) {
+    return after(text, n < 0 ? -std::max(n, -length(text)) : length(text) - n);
+  });
+  library.add("split_part", {kText, kText, kInt}, kText,
+              [](Fault& f, Text text, Text by, Int n) { return split_part(f, text, by, n); });
+  library.add("ltrim", {kText}, kText, [](Text text) { return trim_left(text, " "); });
+  library.add("rtrim", {kText}, kText, [](Text text) { return trim_right(text, " "); });
+  library.add("btrim", {kText}, kText, [](Text t) { return trim_left(trim_right(t, " "), " "); });
+  library.add("ltrim", {kText, kText}, kText, [](Text t, Text set) { return trim_left(t, set); });
+  library.add("rtrim", {kText, kText}, kText, [](Text t, Text set) { return trim_right(t, set); });
+  library.add("btrim", {kText, kText}, kText,
+              [](Text text, Text set) { return trim_left(trim_right(text, set), set); });
+  library.alias("substr", "substring");
+}
+
+void add_builders(Library& library) {
+  for (const Type type : {kText, kBytes}) {
+    library.add("||", {type, type}, type, [](Fault& f, Text a, Text b) { return joined(f, a, b); });
+  }
+  library.add("lower", {kText}, kText, [](Text text) { return recased(text, towlower_l); });
+  library.add("upper", {kText}, kText, [](Text text) { return recased(text, towupper_l); });
+  library.add("replace", {kText, kText, kText}, kText,
+              [](Fault& f, Text text, Text from, Text to) { return replace(f, text, from, to); });
+  library.add("repeat", {kText, kInt}, kText,
+              [](Fault& fault, Text text, Int times) { return repeat(fault, text, times); });
+  library.add("lpad", {kText, kInt}, kText,
+              [](Fault& fault, Text text, Int n) { return pad(fault, text, n, " ", true); });
+  library.add("rpad", {kText, kInt}, kText,
+              [](Fault& fault, Text text, Int n) { return pad(fault, text, n, " ", false); });
+  library.add("lpad", {kText, kInt, kText}, kText,
+              [](Fault& f, Text text, Int n, Text fill) { return pad(f, text, n, fill, true); });
+  library.add("rpad", {kText, kInt, kText}, kText,
+              [](Fault& f, Text text, Int n, Text fill) { return pad(f, text, n, fill, false); });
+  library.add("reverse", {kText}, kText, [](Text text) {
+    std::string result(text.size(), ' ');
+    for (; !text.empty(); text = after(text, 1)) {
+      const Text character = head(text, 1);
+      character.copy(&result[text.size() - character.size()], character.size());
+    }
+    return result;
+  });
+}
+
+}  // namespace
+
+void add_text_functions(Library& library) {
+  add_searches(library);
+  add_slices(library);
+  add_builders(library);
+}
+
+}  // namespace hw::kernel
