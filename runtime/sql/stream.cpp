@@ -1,0 +1,107 @@
+#include <algorithm>
+
+#include "runtime/sql/select.hpp"
+#include "runtime/sql/typing.hpp"
+
+namespace hw::sql {
+namespace {
+
+void plan_with_queries(Catalog& catalog, const PgQuery__WithClause& clause) {
+  allow_only(clause.base, {"ctes"}, clause.location);
+  const auto outer = std::ssize(catalog.with_queries);
+  for (const Node* node : Nodes(clause.ctes, clause.n_ctes)) {
+    const PgQuery__CommonTableExpr& query = *node->common_table_expr;
+    // Either way, it is computed once.
+    allow_only(query.base, {"ctename", "aliascolnames", "ctequery", "ctematerialized"},
+               query.location);
+    if (std::any_of(catalog.with_queries.begin() + outer, catalog.with_queries.end(),
+                    [&](const auto& known) { return known.first == query.ctename; })) {
+      refuse(query.location, "this WITH names {} twice; rename one", query.ctename);
+    }
+    Relation relation = plan_stream(catalog, *query.ctequery, query.ctename, Role::subquery,
+                                    {query.aliascolnames, query.n_aliascolnames}, query.location);
+    catalog.with_queries.emplace_back(query.ctename, std::move(relation));
+  }
+}
+
+// Adds a SELECT, or each SELECT of a UNION ALL.
+void bind_branches(Catalog& catalog, const PgQuery__SelectStmt& query, Place place,
+                   std::vector<Select>& branches) {
+  const std::size_t outer = catalog.with_queries.size();
+  if (query.with_clause != nullptr) plan_with_queries(catalog, *query.with_clause);
+  if (query.op == PG_QUERY__SET_OPERATION__SETOP_NONE) {
+    branches.emplace_back(catalog, query, place);
+  } else {
+    const Place second = place_of(query.rarg->base, place);
+    allow_only(query.base, {"op", "all", "larg", "rarg", "with_clause"}, second);
+    if (query.op != PG_QUERY__SET_OPERATION__SETOP_UNION) {
+      refuse(second, "INTERSECT and EXCEPT are not supported; write a JOIN or a LEFT JOIN");
+    }
+    if (query.all == 0) {
+      refuse(second, "UNION would keep every row for ever to find repeats; write UNION ALL");
+    }
+    bind_branches(catalog, *query.larg, place, branches);
+    bind_branches(catalog, *query.rarg, second, branches);
+  }
+  catalog.with_queries.resize(outer);
+}
+
+void unify_branches(std::vector<Select>& branches) {
+  const std::size_t width = branches.front().columns().size();
+  for (Select& branch : branches) {
+    if (branch.columns().size() == width) continue;
+    refuse(branch.place(), "each SELECT of a UNION ALL needs {} columns, as the first has, not {}",
+           width, branch.columns().size());
+  }
+  for (std::size_t column = 0; column < width; ++column) {
+    Terms terms;
+    for (Select& branch : branches) terms.push_back(branch.columns()[column]);
+    unify(terms, "UNION ALL");
+    for (std::size_t i = 0; i < terms.size(); ++i) branches[i].columns()[column] = terms[i];
+  }
+}
+
+Relation plan_branches(Draft& draft, std::uint32_t stream, const std::vector<Select>& branches) {
+  Relation whole = branches.front().plan(draft, stream);
+  if (branches.size() == 1) return whole;
+  std::vector<std::size_t> inputs{whole.node};
+  for (const Select& branch : std::span(branches).subspan(1)) {
+    const Relation part = branch.plan(draft, stream);
+    if (part.is_lookup != whole.is_lookup) {
+      refuse(branch.place(),
+             "UNION ALL cannot mix a stream with a lookup table, whose rows have no time; give "
+             "both tables an event_time, or neither");
+    }
+    inputs.push_back(part.node);
+    for (std::size_t i = 0; i < whole.columns.size(); ++i) {
+      whole.columns[i].timing = whole.columns[i].timing.merged(part.columns[i].timing);
+    }
+  }
+  whole.node = draft.add_node({plan::Union(), inputs, draft.node(whole.node).types, stream});
+  draft.note(whole.node, fmt::format("union of these {} branches", inputs.size()));
+  return whole;
+}
+
+}  // namespace
+
+Relation plan_stream(Catalog& catalog, const Node& query, std::string_view name, Role role,
+                     Nodes aliases, Place place) {
+  if (query.node_case != PG_QUERY__NODE__NODE_SELECT_STMT) refuse(place, "write a SELECT here");
+  std::vector<Select> branches;
+  bind_branches(catalog, *query.select_stmt, place, branches);
+  unify_branches(branches);
+  const std::uint32_t stream = catalog.draft.add_stream(std::string(name), role, place);
+  Relation relation = plan_branches(catalog.draft, stream, branches);
+  rename_columns(relation.columns, aliases, place);
+  catalog.draft.complete_stream(stream, relation);
+  return relation;
+}
+
+void rename_columns(std::vector<Attribute>& columns, Nodes aliases, Place place) {
+  if (aliases.size() > columns.size()) {
+    refuse(place, "{} names are given for {} columns; remove some", aliases.size(), columns.size());
+  }
+  for (std::size_t i = 0; i < aliases.size(); ++i) columns[i].name = name_of(*aliases[i]);
+}
+
+}  // namespace hw::sql
