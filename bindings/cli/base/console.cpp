@@ -1,0 +1,38 @@
+#include "bindings/cli/base/console.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <string>
+
+#include "bindings/cli/base/text.hpp"
+
+namespace hw::cli {
+namespace {
+
+bool status_shown = false;
+
+void put(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+}  // namespace
+
+void say(std::string_view message) {
+  clear_status();
+  std::string line = "headwater: ";
+  append_printable(line, message, "\n\t");
+  put(line += '\n');
+}
+
+void show_status(std::string_view line) {
+  static const bool kTerminal = ::isatty(STDERR_FILENO) != 0;
+  if (!kTerminal) return;
+  put(std::string("\r").append(line).append("\x1b[K"));
+  status_shown = true;
+}
+
+void clear_status() {
+  if (status_shown) put("\r\x1b[K");
+  status_shown = false;
+}
+
+}  // namespace hw::cli

@@ -1,0 +1,16 @@
+#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/commands/commands.hpp"
+#include "bindings/cli/commands/query.hpp"
+
+namespace hw::cli {
+
+int check(const CheckArguments& arguments) {
+  const headwater::Pipeline pipeline = open_query(arguments.query);
+  Output output;
+  append_printable(output.text(), pipeline.plan(), "\n");
+  if (!output.text().ends_with('\n')) output.end_line();
+  output.flush();
+  return 0;
+}
+
+}  // namespace hw::cli

@@ -1,0 +1,200 @@
+#include <algorithm>
+#include <exception>
+#include <optional>
+
+#include "bindings/cli/base/interrupt.hpp"
+#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/commands/commands.hpp"
+#include "bindings/cli/commands/query.hpp"
+#include "bindings/cli/run/progress.hpp"
+#include "bindings/cli/run/pump.hpp"
+#include "bindings/cli/run/stats.hpp"
+
+namespace hw::cli {
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+
+bool wants_feed(const RunArguments& arguments) {
+  return arguments.print == "feed" || !arguments.serve.empty() || !arguments.publish.empty() ||
+         !arguments.journal.directory.empty();
+}
+
+std::string provenance(const RunArguments& arguments) {
+  if (arguments.provenance.empty()) return wants_feed(arguments) ? "forward" : "backward";
+  if (wants_feed(arguments) && arguments.provenance != "forward") {
+    refuse("--print feed, --serve, --publish and --journal need --provenance forward, not {}",
+           arguments.provenance);
+  }
+  return arguments.provenance;
+}
+
+headwater::Options pipeline_options(const RunArguments& arguments) {
+  headwater::Options options;
+  options.set("provenance", provenance(arguments))
+      .set("memory_limit", arguments.memory_limit)
+      .set("keep_results", arguments.print == "results");
+  return options;
+}
+
+std::vector<headwater::Stream> views_to_print(const headwater::Pipeline& pipeline,
+                                              std::string_view chosen) {
+  std::vector<headwater::Stream> views;
+  std::string names;
+  for (const headwater::Stream stream : pipeline.streams()) {
+    if (stream->kind != HEADWATER_OUTPUT) continue;
+    if (chosen.empty() || equal_ignoring_case(chosen, stream.name())) views.push_back(stream);
+    names.append(names.empty() ? "" : ", ").append(stream.name());
+  }
+  if (views.empty() && !chosen.empty()) refuse("--view {}: the outputs are {}", chosen, names);
+  return views;
+}
+
+void protect_inputs(const RunArguments& arguments, const std::vector<Partition>& partitions) {
+  std::vector<std::string> inputs{arguments.query, arguments.server.secret_key};
+  inputs.insert(inputs.end(), arguments.server.allowed_keys.begin(),
+                arguments.server.allowed_keys.end());
+  for (const Partition& partition : partitions) {
+    if (partition.path == "-" && arguments.query == "-") {
+      refuse("the query and an input cannot both be standard input");
+    }
+    inputs.push_back(partition.path);
+  }
+  for (const std::string& input : inputs) {
+    refuse_to_overwrite(arguments.rejects, input);
+    refuse_to_overwrite("-", input);
+  }
+}
+
+class Run {
+ public:
+  explicit Run(const RunArguments& arguments)
+      : arguments_(arguments),
+        feed_(provenance(arguments) == "forward" ? std::optional(headwater::Feed()) : std::nullopt),
+        pipeline_(
+            open_query(arguments.query, pipeline_options(arguments), feed_ ? &*feed_ : nullptr)),
+        partitions_(open_partitions(pipeline_, arguments.inputs, arguments.memory_limit)),
+        delivery_(pipeline_, arguments.printing, rejects_),
+        stats_(pipeline_) {
+    protect_inputs(arguments, partitions_);
+    if (arguments.print == "results") {
+      delivery_.print_results(views_to_print(pipeline_, arguments.view),
+                              provenance(arguments) != "off");
+    } else if (arguments.print == "feed") {
+      delivery_.print_feed(*feed_);
+    }
+    attach_outlets();
+    // Last, so that a run which cannot start leaves an old file as it was.
+    if (!arguments.rejects.empty()) rejects_.write_to(arguments.rejects);
+  }
+
+  int execute() {
+    catch_interrupts();
+    std::optional<CancelOnInterrupt> watcher;
+    if (arguments_.wait_for > 0) watcher.emplace([this] { feed_->cancel(); });
+
+    // Whatever stops the run, what it has made is delivered, and the first failure is the cause.
+    bool finished = false;
+    attempt([&] { finished = pump(); });
+    attempt([&] { delivery_.deliver(nullptr); });
+    attempt([&] { delivery_.flush(); });
+    if (feed_) attempt([&] { drain(finished); });
+    attempt([&] { report(finished); });
+    if (failure_) std::rethrow_exception(failure_);
+    return rejects_.lost_any() ? kExitFailure : 0;
+  }
+
+ private:
+  void attempt(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (...) {
+      if (!failure_) failure_ = std::current_exception();
+    }
+  }
+
+  void attach_outlets() {
+    const auto announce = [](std::string_view verb, std::string_view asked,
+                             std::string_view bound) {
+      if (bound != asked && !bound.empty()) say(fmt::format("{} at {}", verb, bound));
+    };
+    if (const std::string& directory = arguments_.journal.directory; !directory.empty()) {
+      const auto notice = feed_->journal(directory, journal_options(arguments_.journal));
+      if (!notice.empty()) say(notice);
+    }
+    if (!arguments_.serve.empty()) {
+      headwater::Options options = server_options(arguments_.server);
+      if (arguments_.wait_for > 0) options.set("wait", true);
+      announce("serving", arguments_.serve, feed_->serve(arguments_.serve, options));
+    }
+    if (!arguments_.publish.empty()) {
+      announce("publishing", arguments_.publish,
+               feed_->publish(arguments_.publish, publisher_options(arguments_.server)));
+    }
+  }
+
+  bool pump() {
+    if (arguments_.wait_for > 0 &&
+        !feed_->wait_for_subscribers(arguments_.wait_for, std::chrono::seconds(2))) {
+      say(fmt::format("waiting for {}", counted(arguments_.wait_for, "subscriber")));
+      feed_->wait_for_subscribers(arguments_.wait_for);
+    }
+    started_ = last_stats_ = Pump::Clock::now();
+    Pump pump(pipeline_, partitions_, delivery_);
+    if (arguments_.stats) pump.before_end = [this] { stats_.sample_state(); };
+    pump.on_tick = [this] { return tick(); };
+    return pump.run();
+  }
+
+  headwater::Duration tick() {
+    const auto now = Pump::Clock::now();
+    show_progress(partitions_, now - started_);
+    const Seconds period(arguments_.stats_every);
+    if (period == Seconds::zero()) return headwater::kForever;
+    if (now - last_stats_ >= period) {
+      stats_.sample_state();
+      stats_.print();
+      last_stats_ = now;
+    }
+    return std::chrono::ceil<headwater::Duration>(last_stats_ + period - now);
+  }
+
+  // Only --wait-for promises to wait for subscribers. Others get a moment to take the end.
+  void drain(bool finished) {
+    const bool unhurried = arguments_.serve.empty() || (finished && arguments_.wait_for > 0);
+    feed_->drain(unhurried ? headwater::kForever : std::chrono::seconds(2));
+  }
+
+  void report(bool finished) {
+    clear_status();
+    rejects_.sum_up();
+    if (arguments_.stats) {
+      if (!finished) stats_.sample_state();
+      stats_.print();
+    }
+    if (!finished && interrupted() != 0) say("interrupted; open windows gave no results");
+  }
+
+  const RunArguments& arguments_;
+  std::optional<headwater::Feed> feed_;
+  headwater::Pipeline pipeline_;
+  std::vector<Partition> partitions_;
+  Rejects rejects_;
+  Delivery delivery_;
+  Stats stats_;
+  Pump::Clock::time_point started_;
+  Pump::Clock::time_point last_stats_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+int run(const RunArguments& arguments) {
+  if (arguments.print == "feed" && arguments.printing.format == Format::csv) {
+    refuse("a feed cannot be printed as CSV; use --format jsonl");
+  }
+  if (arguments.rejects == "-") refuse("--rejects needs a file, such as /dev/stderr");
+  return Run(arguments).execute();
+}
+
+}  // namespace hw::cli

@@ -1,0 +1,42 @@
+#include <headwater/feed.hpp>
+
+#include "bindings/cli/base/interrupt.hpp"
+#include "bindings/cli/commands/commands.hpp"
+
+namespace hw::cli {
+namespace {
+
+// Prints events through `end`, flushing whenever it has to wait.
+void follow(headwater::Reader& reader, Printer& printer, Output& output) {
+  while (true) {
+    headwater::Events events = reader.next(headwater::Duration(0));
+    if (events.empty()) {
+      output.flush();
+      events = reader.next();
+    }
+    for (const headwater::Event event : events) {
+      printer.event(*event);
+      if (event.kind() == HEADWATER_EVENT_END) return;
+    }
+  }
+}
+
+}  // namespace
+
+int tail(const TailArguments& arguments) {
+  catch_interrupts();
+  auto reader =
+      headwater::Reader::open(arguments.address, subscriber_options(arguments.subscriber));
+  const CancelOnInterrupt watcher([&] { reader.cancel(); });
+  Output output;
+  try {
+    follow(reader, *make_printer(output, arguments.printing), output);
+  } catch (const headwater::Error&) {
+    output.flush();
+    throw;
+  }
+  output.flush();
+  return 0;
+}
+
+}  // namespace hw::cli

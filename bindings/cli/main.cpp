@@ -1,0 +1,187 @@
+// The flags. No other file includes CLI11, which is slow to compile.
+
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <functional>
+#include <memory>
+
+#include "bindings/cli/base/failure.hpp"
+#include "bindings/cli/commands/commands.hpp"
+#include "bindings/cli/commands/exit_status.hpp"
+
+namespace hw::cli {
+namespace {
+
+using CLI::App;
+using CLI::Option;
+using Words = std::vector<std::string>;
+
+// A flag that may be repeated, with one value each time.
+Option* add_repeated(App& app, const char* name, Words& values, const char* type,
+                     const char* help) {
+  return app.add_option(name, values, help)->allow_extra_args(false)->type_name(type);
+}
+
+Option* add_text(App& app, const char* name, std::string& value, const char* type,
+                 const char* help) {
+  const auto not_empty = [](const std::string& text) { return text.empty() ? "is empty" : ""; };
+  return app.add_option(name, value, help)->type_name(type)->check(not_empty);
+}
+
+void add_print_flags(App& app, PrintOptions& options, const Words& formats) {
+  const auto set = [&options](const std::string& name) {
+    options.format = name == "text" ? Format::text : name == "csv" ? Format::csv : Format::jsonl;
+  };
+  app.add_option_function<std::string>("--format", set, "How to print; text by default")
+      ->type_name("")
+      ->check(CLI::IsMember(formats));
+  app.add_flag("--all", options.all, "Do not shorten long lists and cells in text");
+}
+
+void add_file_flags(App& app, FileFlags& flags) {
+  const auto add = [&](const char* name, Words& values, const char* type, const char* help) {
+    add_repeated(app, name, values, type, help)->group("How files were saved");
+  };
+  add("--input-format", flags.format, "[TABLE=]FORMAT", "csv, tsv or jsonl");
+  add("--delimiter", flags.delimiter, "[TABLE=]CHAR", "If it is none of , ; | and tab");
+  add("--decimal", flags.decimal, "[TABLE=]MARK", "'.' or ','; the other separates thousands");
+  add("--header", flags.header, "[TABLE=]LINE", "The header's line, or none");
+  add("--encoding", flags.encoding, "[TABLE=]NAME", "If it is not UTF-8, such as windows-1252");
+}
+
+void add_server_flags(App& app, ServerFlags& flags) {
+  const char* const group = "Keys";
+  add_text(app, "--secret-key", flags.secret_key, "FILE", "This server's key")->group(group);
+  add_repeated(app, "--allowed-keys", flags.allowed_keys, "FILE", "Public keys of subscribers")
+      ->group(group);
+  app.add_flag("--insecure", flags.insecure, "Listen beyond this host without keys")->group(group);
+}
+
+void add_feed_flags(App& app, RunArguments& arguments) {
+  const auto add = [&](const char* name, std::string& value, const char* type, const char* help) {
+    return add_text(app, name, value, type, help)->group("The feed");
+  };
+  Option* serve =
+      add("--serve", arguments.serve, "ENDPOINT", "Serve subscribers, each at its pace");
+  app.add_option("--wait-for", arguments.wait_for, "Start with N subscribers; never outrun them")
+      ->type_name("N")
+      ->check(CLI::Range(0, 1'000'000).description(""))
+      ->needs(serve)
+      ->group("The feed");
+  add("--publish", arguments.publish, "ENDPOINT", "Send on a PUB socket, which may drop frames");
+  JournalFlags& journal = arguments.journal;
+  Option* directory = add("--journal", journal.directory, "DIR", "Write the feed to disk");
+  add("--sync", journal.sync, "DURATION", "The longest time between syncs; 0 syncs every frame")
+      ->needs(directory);
+  add("--retain-bytes", journal.retain_bytes, "SIZE", "Delete the oldest segments beyond this")
+      ->needs(directory);
+  add("--retain-age", journal.retain_age, "DURATION", "Delete segments older than this")
+      ->needs(directory);
+  add_server_flags(app, arguments.server);
+}
+
+void add_flags(App& app, RunArguments& arguments) {
+  InputFlags& inputs = arguments.inputs;
+  add_text(app, "query", arguments.query, "FILE", "The SQL to run")->required();
+  add_repeated(app, "--input", inputs.inputs, "TABLE=FILE",
+               "A file, or - for standard input; several are a table's partitions");
+  add_repeated(app, "--sort", inputs.sorted_tables, "TABLE", "Order its files by event time first");
+  add_text(app, "--rejects", arguments.rejects, "FILE",
+           "Write rejected rows here, and exit with 0");
+  add_text(app, "--provenance", arguments.provenance, "", "backward, or forward if there is a feed")
+      ->check(CLI::IsMember(Words{"off", "backward", "forward"}));
+  add_text(app, "--print", arguments.print, "", "What to print; results by default")
+      ->check(CLI::IsMember(Words{"results", "feed", "none"}));
+  add_print_flags(app, arguments.printing, {"text", "jsonl", "csv"});
+  add_text(app, "--view", arguments.view, "VIEW", "Print the results of this output alone");
+  app.add_option("--memory-limit", arguments.memory_limit, "Fail rather than hold more, as 512MiB")
+      ->type_name("SIZE")
+      ->transform(CLI::AsSizeValue(true).description(""));
+  app.add_option("--batch-rows", inputs.batch_rows, "The most rows to push at once")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'000'000).description(""));
+  app.add_flag("--stats", arguments.stats, "Print counts and state by table and view at the end");
+  app.add_option("--stats-every", arguments.stats_every, "Print them while running")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.1, 1e6).description(""));
+  add_file_flags(app, inputs.files);
+  add_repeated(app, "--field", inputs.files.fields, "[TABLE.]COLUMN=NAME",
+               "A column's name in the header, or its path in JSON")
+      ->group("How files were saved");
+  add_feed_flags(app, arguments);
+}
+
+void add_flags(App& app, TailArguments& arguments) {
+  SubscriberFlags& subscriber = arguments.subscriber;
+  add_text(app, "feed", arguments.address, "ENDPOINT|DIR", "A server or a journal")->required();
+  add_print_flags(app, arguments.printing, {"text", "jsonl"});
+  app.add_flag("--published", subscriber.published, "The endpoint is of --publish, not --serve");
+  add_text(app, "--server-key", subscriber.server_key, "FILE", "The server's public key");
+  add_text(app, "--secret-key", subscriber.secret_key, "FILE", "This subscriber's key");
+}
+
+void add_flags(App& app, CheckArguments& arguments) {
+  add_text(app, "query", arguments.query, "FILE", "The SQL to check")->required();
+}
+
+void add_flags(App& app, DescribeArguments& arguments) {
+  add_text(app, "file", arguments.path, "FILE", "A file, or - for standard input")->required();
+  add_text(app, "--table", arguments.table, "NAME", "The table's name; the file's by default");
+  add_file_flags(app, arguments.files);
+}
+
+void add_flags(App& app, ServeArguments& arguments) {
+  add_text(app, "journal", arguments.directory, "DIR", "The journal")->required();
+  add_text(app, "endpoint", arguments.endpoint, "ENDPOINT", "Such as tcp://127.0.0.1:5555")
+      ->required();
+  add_server_flags(app, arguments.server);
+}
+
+void add_flags(App& app, KeygenArguments& arguments) {
+  add_text(app, "name", arguments.name, "NAME", "Writes NAME.key and NAME.pub")->required();
+}
+
+// The subcommand runs when the whole command line has been parsed.
+template <class Arguments>
+void add_command(App& app, int& status, const char* name, int (*command)(const Arguments&),
+                 const char* help) {
+  const auto arguments = std::make_shared<Arguments>();
+  App* subcommand = app.add_subcommand(name, help);
+  add_flags(*subcommand, *arguments);
+  subcommand->callback([&status, command, arguments] { status = command(*arguments); });
+}
+
+int dispatch(int argc, char** argv) {
+  App app("Runs stream queries, and tells you which input rows caused each result.", "headwater");
+  app.get_formatter()->column_width(36);
+  app.require_subcommand(0, 1);
+  const std::uint32_t version = headwater_version();
+  app.set_version_flag("--version", fmt::format("headwater {}.{}.{}", version / 1'000'000,
+                                                version / 1000 % 1000, version % 1000));
+
+  int status = 0;
+  add_command(app, status, "run", run, "Run a query on files or pipes");
+  add_command(app, status, "check", check, "Check a query and print its plan");
+  add_command(app, status, "describe", describe, "Print a CREATE TABLE for a file");
+  add_command(app, status, "tail", tail, "Print a feed from its start to its end");
+  add_command(app, status, "serve", serve, "Serve a journal to subscribers");
+  add_command(app, status, "keygen", keygen, "Make a key pair for a server or a subscriber");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    refuse("{}\nRun with --help to see the usage.", error.what());
+  }
+  if (app.get_subcommands().empty()) refuse("a subcommand is needed\n\n{}", app.help());
+  return status;
+}
+
+}  // namespace
+}  // namespace hw::cli
+
+int main(int argc, char** argv) {
+  return hw::cli::exit_status_of([&] { return hw::cli::dispatch(argc, argv); });
+}

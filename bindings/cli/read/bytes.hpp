@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "bindings/cli/base/file.hpp"
+
+namespace hw::cli {
+
+class Bytes {
+ public:
+  virtual ~Bytes() = default;
+  // How many bytes it put in `into`: 0 at the end, and nothing if it would have to wait.
+  virtual std::optional<std::size_t> read(std::span<char> into) = 0;
+};
+
+// `file` must outlive the result.
+std::unique_ptr<Bytes> bytes_of(const File& file);
+// Passes bytes that are not gzip on as they are.
+std::unique_ptr<Bytes> gunzipped(std::unique_ptr<Bytes> bytes, std::string name);
+std::unique_ptr<Bytes> as_utf8(std::unique_ptr<Bytes> bytes, const std::string& encoding,
+                               std::string name);
+
+}  // namespace hw::cli

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "bindings/cli/read/row_batch.hpp"
+#include "bindings/cli/read/table.hpp"
+
+namespace hw::cli {
+
+// One partition of a table: a file, a pipe, or anything else that yields numbered rows.
+class Input {
+ public:
+  enum class State : std::uint8_t {
+    busy,       // call again; the batch may hold rows
+    waiting,    // nothing has arrived; call again when the descriptor is readable
+    gathering,  // as `waiting`, but it holds rows back, so it is not idle
+    ended,
+  };
+
+  struct Progress {
+    std::uint64_t done = 0;
+    std::uint64_t total = 0;  // 0 if unknown
+  };
+
+  virtual ~Input() = default;
+
+  // Adds rows that have already arrived to an empty batch, which is the same one on every call.
+  // Only `busy` comes with rows. It never blocks.
+  virtual State read(RowBatch& batch) = 0;
+  // Negative for an input that never waits.
+  virtual int descriptor() const = 0;
+  // For messages.
+  virtual const std::string& name() const = 0;
+  virtual Progress progress() const { return {}; }
+};
+
+// CSV, TSV or JSON Lines, perhaps gzipped, from a file or a pipe. "-" is standard input.
+std::unique_ptr<Input> open_file(const std::string& path, const Table& table,
+                                 const FileOptions& options);
+
+// The rows of `input` by event time, and equal times by number. What does not fit in `memory`
+// bytes goes to a temporary file.
+std::unique_ptr<Input> sorted(std::unique_ptr<Input> input, const Table& table, std::size_t memory);
+
+}  // namespace hw::cli

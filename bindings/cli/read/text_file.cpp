@@ -1,0 +1,86 @@
+#include "bindings/cli/read/text_file.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/read/table.hpp"
+
+namespace hw::cli {
+namespace {
+
+// Small enough to stay in the processor's cache between the kernel's copy and the parser.
+constexpr std::size_t kReadSize = 256 << 10;
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+}  // namespace
+
+TextFile::TextFile(const std::string& path, const std::string& encoding)
+    : file_(File::to_read(path)),
+      bytes_(gunzipped(bytes_of(file_), name())),
+      buffer_(kReadSize + 2 * kPadding) {
+  if (!encoding.empty()) bytes_ = as_utf8(std::move(bytes_), encoding, name());
+}
+
+std::string_view TextFile::first_line() const {
+  return {&buffer_[begin_], std::find_if(&buffer_[begin_], &buffer_[end_], is_line_end)};
+}
+
+bool TextFile::exhausted() const { return ended_ || end_ - begin_ > kMostRowBytes; }
+
+void TextFile::skip_line() {
+  ++line_;
+  drop_skipped_line();
+}
+
+void TextFile::drop_skipped_line() {
+  begin_ += first_line().size();
+  skipping_ = begin_ == end_;
+  if (!skipping_) {
+    begin_ += std::string_view(&buffer_[begin_], end_ - begin_).starts_with("\r\n") ? 2 : 1;
+  }
+  whole_ = std::max(whole_, begin_);
+}
+
+void TextFile::make_room() {
+  if (begin_ > kPadding) {
+    // The byte before the unread ones moves too: `fill` looks there for half a CRLF.
+    std::memmove(&buffer_[kPadding - 1], &buffer_[begin_ - 1], end_ - begin_ + 1);
+    whole_ -= begin_ - kPadding;
+    end_ -= begin_ - kPadding;
+    begin_ = kPadding;
+  }
+  if (buffer_.size() - end_ < kReadSize / 2) buffer_.resize(end_ + kReadSize + kPadding);
+}
+
+bool TextFile::fill() {
+  make_room();
+  // It reads no further than it takes to know that a row is too long.
+  const std::size_t wanted =
+      std::min({kReadSize, buffer_.size() - kPadding - end_,
+                std::max<std::size_t>(kMostRowBytes + 1 + begin_ - end_, 4)});
+  const auto got = bytes_->read({&buffer_[end_], wanted});
+  if (!got) return false;
+
+  const std::size_t old_end = end_;
+  end_ += *got;
+  ended_ = *got == 0;
+  if (ended_ && whole_ < end_) buffer_[end_++] = '\n';
+  std::size_t last = end_;
+  while (last > old_end && !is_line_end(buffer_[last - 1])) --last;
+  if (last > old_end) whole_ = last;
+
+  if (skipping_) {
+    drop_skipped_line();
+  } else if (begin_ == old_end && *got > 0 && buffer_[begin_ - 1] == '\r' &&
+             buffer_[begin_] == '\n') {
+    ++begin_;
+  }
+  if (at_start_ && !lines().empty()) {
+    at_start_ = false;
+    if (lines().starts_with(kByteOrderMark)) begin_ += kByteOrderMark.size();
+  }
+  return true;
+}
+
+}  // namespace hw::cli

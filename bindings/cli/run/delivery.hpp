@@ -1,0 +1,42 @@
+#pragma once
+
+#include <headwater/pipeline.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bindings/cli/base/output.hpp"
+#include "bindings/cli/print/printer.hpp"
+#include "bindings/cli/run/partition.hpp"
+#include "bindings/cli/run/rejects.hpp"
+
+namespace hw::cli {
+
+// Takes all that a pipeline has made to where it goes: results, feed events and rejections.
+class Delivery {
+ public:
+  Delivery(headwater::Pipeline& pipeline, const PrintOptions& options, Rejects& rejects)
+      : pipeline_(pipeline), rejects_(rejects), printer_(make_printer(output_, options)) {}
+
+  void print_results(std::vector<headwater::Stream> views, bool explained);
+  void print_feed(headwater::Feed& feed) { reader_ = headwater::Reader::attach(feed); }
+
+  // `current`, which may be null, holds the batch that was pushed last.
+  void deliver(const Partition* current);
+  void flush();
+
+ private:
+  void print(headwater::Results results);
+
+  headwater::Pipeline& pipeline_;
+  Rejects& rejects_;
+  Output output_;
+  std::unique_ptr<Printer> printer_;
+  std::vector<headwater::Stream> views_;
+  bool explained_ = false;
+  std::optional<headwater::Reader> reader_;
+  std::vector<headwater_value> values_;
+};
+
+}  // namespace hw::cli

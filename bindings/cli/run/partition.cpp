@@ -1,0 +1,89 @@
+#include "bindings/cli/run/partition.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "bindings/cli/base/failure.hpp"
+
+namespace hw::cli {
+namespace {
+
+constexpr std::size_t kBatchRows = 4096;
+constexpr std::size_t kBatchCells = 64 << 10;
+constexpr std::size_t kMostSortMemory = 128 << 20;
+constexpr std::size_t kLeastSortMemory = 64 << 10;
+
+struct Named {
+  const Table* table;
+  std::string path;
+};
+
+Named parse_input(const std::string& flag, const std::vector<Table>& tables) {
+  const std::size_t equals = flag.find('=');
+  if (equals != std::string::npos) {
+    return {&table_named(tables, flag.substr(0, equals), "--input"), flag.substr(equals + 1)};
+  }
+  if (tables.size() != 1) refuse("--input {} must be TABLE=FILE", flag);
+  return {tables.data(), flag};
+}
+
+std::vector<Named> parse_inputs(const InputFlags& flags, const std::vector<Table>& tables) {
+  std::vector<Named> inputs;
+  inputs.reserve(flags.inputs.size());
+  for (const std::string& flag : flags.inputs) inputs.push_back(parse_input(flag, tables));
+  for (const Table& table : tables) {
+    if (std::none_of(inputs.begin(), inputs.end(), [&](auto& in) { return in.table == &table; })) {
+      refuse("table {} has no input; give --input {}=FILE", table.name, table.name);
+    }
+  }
+  if (std::count_if(inputs.begin(), inputs.end(), [](auto& in) { return in.path == "-"; }) > 1) {
+    refuse("only one --input can be standard input");
+  }
+  return inputs;
+}
+
+std::unique_ptr<Input> open_input(const std::string& path, const Table& table,
+                                  const FileOptions& options) {
+  if (path.find("://") != std::string::npos)
+    refuse("--input {}: only files can be read", table.name);
+  return open_file(path, table, options);
+}
+
+}  // namespace
+
+std::vector<Partition> open_partitions(headwater::Pipeline& pipeline, const InputFlags& flags,
+                                       std::uint64_t memory_limit) {
+  const std::vector<Table> tables = tables_of(pipeline, flags.files);
+  const std::vector<Named> inputs = parse_inputs(flags, tables);
+  std::set<const Table*> to_sort;
+  for (const std::string& name : flags.sorted_tables) {
+    const Table& table = table_named(tables, name, "--sort");
+    if (table.time_column < 0) refuse("--sort {}: the table has no event_time", name);
+    to_sort.insert(&table);
+  }
+  const std::size_t sorts = std::count_if(inputs.begin(), inputs.end(), [&](const Named& input) {
+    return to_sort.contains(input.table);
+  });
+  const std::size_t sort_memory =
+      memory_limit == 0 ? kMostSortMemory : std::min(kMostSortMemory, memory_limit / 4);
+
+  std::vector<Partition> partitions;
+  std::vector<std::uint32_t> counts(tables.size());
+  for (const auto& [table, path] : inputs) {
+    auto input = open_input(path, *table, file_options(flags.files, tables, *table));
+    if (to_sort.contains(table)) {
+      input = sorted(std::move(input), *table, std::max(kLeastSortMemory, sort_memory / sorts));
+    }
+    const std::size_t rows =
+        flags.batch_rows != 0
+            ? flags.batch_rows
+            : std::clamp<std::size_t>(kBatchCells / (table->columns.size() + 1), 16, kBatchRows);
+    const std::uint32_t number = counts[table - tables.data()]++;
+    partitions.push_back({table->name, table->time_column, number, path, std::move(input),
+                          RowBatch(*table, rows), pipeline.open_source(table->name, number)});
+  }
+  return partitions;
+}
+
+}  // namespace hw::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <headwater/pipeline.hpp>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "bindings/cli/read/input.hpp"
+#include "bindings/cli/run/input_options.hpp"
+
+namespace hw::cli {
+
+struct InputFlags {
+  std::vector<std::string> inputs;  // TABLE=FILE
+  std::vector<std::string> sorted_tables;
+  FileFlags files;
+  std::size_t batch_rows = 0;  // 0 chooses by the table's width
+};
+
+// An input, and where its rows go.
+struct Partition {
+  std::string table;
+  int time_column;
+  std::uint32_t number;
+  std::string path;
+  std::unique_ptr<Input> input;
+  RowBatch batch;
+  headwater::Source source;
+};
+
+// Opens every input and its source, reading nothing yet. `memory_limit` may be 0.
+std::vector<Partition> open_partitions(headwater::Pipeline& pipeline, const InputFlags& flags,
+                                       std::uint64_t memory_limit);
+
+}  // namespace hw::cli

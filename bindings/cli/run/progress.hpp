@@ -1,0 +1,13 @@
+#pragma once
+
+#include <chrono>
+#include <span>
+
+#include "bindings/cli/run/partition.hpp"
+
+namespace hw::cli {
+
+// Draws how much of the files has been read, once that has taken long enough to wonder.
+void show_progress(std::span<const Partition> partitions, std::chrono::duration<double> elapsed);
+
+}  // namespace hw::cli

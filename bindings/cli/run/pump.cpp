@@ -1,0 +1,147 @@
+#include "bindings/cli/run/pump.hpp"
+
+#include <algorithm>
+
+#include "bindings/cli/base/failure.hpp"
+#include "bindings/cli/base/interrupt.hpp"
+
+namespace hw::cli {
+namespace {
+
+using headwater::Duration;
+using State = Input::State;
+
+bool is_lookup(const Partition& partition) { return partition.time_column < 0; }
+
+Duration sooner(Duration a, Duration b) {
+  return a.count() < 0 || b.count() < 0 ? std::max(a, b) : std::min(a, b);
+}
+
+}  // namespace
+
+Pump::Pump(headwater::Pipeline& pipeline, std::span<Partition> partitions, Delivery& delivery)
+    : pipeline_(pipeline), delivery_(delivery), now_(Clock::now()), last_tick_(now_) {
+  for (Partition& partition : partitions) {
+    lanes_.push_back({.partition = &partition, .last_busy = now_});
+  }
+  std::stable_partition(lanes_.begin(), lanes_.end(),
+                        [](const Lane& lane) { return is_lookup(*lane.partition); });
+}
+
+bool Pump::run() {
+  while (!lanes_.empty()) {
+    if (interrupted() != 0) return false;
+    now_ = Clock::now();
+    if (!step()) {
+      wait();
+    } else if (now_ - last_tick_ >= kTick && !lanes_.empty() && interrupted() == 0) {
+      tick();
+    }
+  }
+  pipeline_.finish();
+  delivery_.deliver(nullptr);
+  return true;
+}
+
+// Serves the first input that has something. Returns false if none has.
+bool Pump::step() {
+  for (Lane& lane : lanes_) lane.state = State::busy;
+  const bool loading = is_lookup(*lanes_.front().partition);
+  bool files_held = false;
+  for (auto lane = lanes_.begin(); lane != lanes_.end(); ++lane) {
+    Partition& partition = *lane->partition;
+    if (loading && !is_lookup(partition)) break;
+    if (files_held && partition.input->descriptor() < 0) continue;
+
+    partition.batch.clear();
+    lane->state = partition.input->read(partition.batch);
+    // Ctrl-C stops the writer of a pipe too, and then neither its end nor its last row is real.
+    if (interrupted() != 0) return true;
+    if (lane->state == State::waiting || lane->state == State::gathering) {
+      files_held |= holds_files_back(*lane);
+      continue;
+    }
+    if (lane->state == State::busy) {
+      lane->last_busy = now_;
+      push(*lane);
+      const auto place = std::find_if(lane + 1, lanes_.end(), [&](const Lane& other) {
+        return loading || other.reached > lane->reached;
+      });
+      std::rotate(lane, lane + 1, place);
+    } else {
+      close(lane);
+    }
+    return true;
+  }
+  return false;
+}
+
+// Files that are ahead wait for a pipe that is only catching its breath, but not for a quiet one.
+bool Pump::holds_files_back(const Lane& lane) const { return now_ - lane.last_busy < kTick; }
+
+void Pump::push(Lane& lane) {
+  Partition& partition = *lane.partition;
+  RowBatch& batch = partition.batch;
+  const auto accepted = [&] { return pipeline_.stat(partition.table, HEADWATER_ROWS_OUT); };
+  const bool racing = lanes_.size() > 1 && !is_lookup(partition) && batch.size() > 0;
+  const std::int64_t accepted_before = racing ? accepted() : 0;
+
+  bool stuck = false;
+  for (std::size_t row = 0; row < batch.size();) {
+    const std::size_t taken = pipeline_.push_batch(partition.source, batch.from(row));
+    delivery_.deliver(&partition);
+    if (taken == 0 && stuck) fail("the pipeline takes no more rows within --memory-limit");
+    stuck = taken == 0;
+    row += taken;
+  }
+  if (const auto& malformed = batch.malformed()) {
+    pipeline_.push_malformed(partition.source, malformed->problem.message, malformed->number);
+    delivery_.deliver(&partition);
+  }
+
+  // A rejected row may lie far in the future, and would leave its input waiting for the others.
+  if (racing && accepted() > accepted_before) {
+    const std::int64_t* times = batch.column(partition.time_column).integers();
+    const bool all = accepted() - accepted_before == static_cast<std::int64_t>(batch.size());
+    lane.reached = std::max(lane.reached, all ? times[batch.size() - 1]
+                                              : *std::min_element(times, times + batch.size()));
+  }
+}
+
+void Pump::close(std::vector<Lane>::iterator lane) {
+  if (lanes_.size() == 1) before_end();
+  pipeline_.close_source(lane->partition->source);
+  lanes_.erase(lane);
+  delivery_.deliver(nullptr);
+}
+
+// Runs the timers, and returns the time until the next.
+Duration Pump::tick() {
+  last_tick_ = now_;
+  // Only an input that was asked, and had nothing, is idle.
+  for (const Lane& lane : lanes_) {
+    if (lane.state == State::waiting) continue;
+    RowBatch& batch = lane.partition->batch;
+    (void)pipeline_.push_batch(lane.partition->source, batch.from(batch.size()));
+  }
+  const Duration next = pipeline_.poll();
+  delivery_.deliver(nullptr);
+  delivery_.flush();
+  return sooner(next, on_tick());
+}
+
+void Pump::wait() {
+  Duration timeout = tick();
+  std::vector<int> descriptors;
+  const bool loading = is_lookup(*lanes_.front().partition);
+  for (const Lane& lane : lanes_) {
+    if (lane.state != State::busy) {
+      descriptors.push_back(lane.partition->input->descriptor());
+    } else if (!loading) {
+      timeout = sooner(timeout, kTick);
+    }
+  }
+  wait_for(descriptors, timeout);
+}
+
+}  // namespace hw::cli

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <headwater/pipeline.hpp>
+#include <span>
+#include <vector>
+
+#include "bindings/cli/run/delivery.hpp"
+#include "bindings/cli/run/partition.hpp"
+
+namespace hw::cli {
+
+// Moves rows from the inputs through a pipeline: lookup tables first, and then always from the
+// input that is furthest behind in event time, so that little state waits for the others.
+class Pump {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  Pump(headwater::Pipeline& pipeline, std::span<Partition> partitions, Delivery& delivery);
+
+  // Runs when the inputs have all been read, before closing the last one releases the state.
+  std::function<void()> before_end = [] {};
+  // Runs at least every `kTick` while rows flow, and before each wait. It returns how long that
+  // wait may be, or kForever.
+  std::function<headwater::Duration()> on_tick = [] { return headwater::kForever; };
+
+  // Returns true when every input has ended and the pipeline is finished, and false on an
+  // interrupt. Then open windows stay open, as their results would be wrong.
+  bool run();
+
+ private:
+  static constexpr std::chrono::milliseconds kTick{50};
+
+  struct Lane {
+    Partition* partition;
+    std::int64_t reached = HEADWATER_NO_TIME;
+    Clock::time_point last_busy;
+    Input::State state = Input::State::busy;  // in this round; `busy` if it was not asked
+  };
+
+  bool step();
+  bool holds_files_back(const Lane& lane) const;
+  void push(Lane& lane);
+  void close(std::vector<Lane>::iterator lane);
+  headwater::Duration tick();
+  void wait();
+
+  headwater::Pipeline& pipeline_;
+  Delivery& delivery_;
+  std::vector<Lane> lanes_;  // the open ones, in the order to ask them
+  Clock::time_point now_;
+  Clock::time_point last_tick_;
+};
+
+}  // namespace hw::cli

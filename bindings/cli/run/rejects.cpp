@@ -1,0 +1,178 @@
+#include "bindings/cli/run/rejects.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "bindings/cli/base/console.hpp"
+#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/print/json.hpp"
+#include "bindings/cli/print/values.hpp"
+
+namespace hw::cli {
+namespace {
+
+using headwater::to_string;
+using headwater::view;
+
+constexpr std::uint64_t kReported = 5;  // of each stream and reason
+
+// What the reader knows of a rejected row, if it is in the current batch.
+struct Source {
+  const Partition* partition = nullptr;
+  std::uint64_t line = 0;
+  std::optional<std::size_t> row;
+  const MalformedRow* malformed = nullptr;
+  std::string_view column;
+};
+
+Source source_of(const headwater_rejection& rejection, const Partition* current) {
+  if (current == nullptr || rejection.input_count != 1) return {};
+  const headwater_id& id = rejection.inputs[0];
+  if (view(id.stream->name) != current->table || id.partition != current->number) return {};
+  if (const auto& malformed = current->batch.malformed();
+      malformed && malformed->number == id.number) {
+    return {current, malformed->line, std::nullopt, &*malformed, malformed->problem.column};
+  }
+  const auto origin = current->batch.find(id.number);
+  if (!origin) return {};
+  Source source{current, origin->line, origin->row};
+  if (rejection.reason == HEADWATER_LATE || rejection.reason == HEADWATER_FUTURE) {
+    source.column = view(id.stream->columns[current->time_column].name);
+  }
+  return source;
+}
+
+std::string report(const headwater_rejection& rejection, const Source& source) {
+  std::string text;
+  if (source.partition != nullptr) {
+    text = source.partition->input->name();
+    if (source.line != 0) text += fmt::format(", line {}", source.line);
+    if (source.malformed != nullptr && source.malformed->problem.position != 0) {
+      text += fmt::format(", column {}", source.malformed->problem.position);
+      if (!source.column.empty()) text += fmt::format(" ({})", source.column);
+    } else if (!source.column.empty()) {
+      text += fmt::format(", column {}", source.column);
+    }
+    text += ": ";
+  }
+  if (rejection.reason == HEADWATER_FAILED) {
+    text += fmt::format("view {} failed on ", view(rejection.stream->name));
+    if (rejection.input_count != 1) text += rejection.input_count == 0 ? "a row" : "a row from ";
+  }
+  if (rejection.input_count > 0) text += to_string(rejection.inputs[0]);
+  if (rejection.input_count > 1) text += fmt::format(" and {} more", rejection.input_count - 1);
+  if (rejection.reason != HEADWATER_FAILED) {
+    text +=
+        fmt::format(" is {}", rejection.reason == HEADWATER_FUTURE ? "in the future"
+                                                                   : reason_name(rejection.reason));
+  }
+  append_printable(text += ": ", view(rejection.message));
+  return text;
+}
+
+// Messages and file names need not be UTF-8.
+void append_member(std::string& out, std::string_view key, std::string_view text) {
+  std::string printable;
+  if (!is_utf8(text)) append_printable(printable, text);
+  out.append(",\"").append(key).append("\":");
+  append_json_string(out, printable.empty() ? text : printable);
+}
+
+void append_source(std::string& out, const headwater_stream& table, const Source& source) {
+  append_member(out, "file", source.partition->input->name());
+  if (source.line != 0) out += fmt::format(",\"line\":{}", source.line);
+  if (!source.column.empty()) append_member(out, "column", source.column);
+  if (source.malformed != nullptr) {
+    append_member(out, "raw", source.malformed->raw);
+    if (!is_utf8(source.malformed->raw)) {
+      append_hex(out += ",\"raw_bytes\":\"\\", source.malformed->raw);
+      out += '"';
+    }
+  } else {
+    std::vector<headwater_value> values(table.column_count);
+    for (std::size_t column = 0; column < values.size(); ++column) {
+      values[column] = source.partition->batch.value(*source.row, column);
+    }
+    append_json_cells(out += ",\"row\":", table, values.data());
+  }
+}
+
+void append_rejection(std::string& out, const headwater_rejection& rejection,
+                      const Source& source) {
+  out += "{\"id\":";
+  if (rejection.input_count == 0) {
+    out += "null";
+  } else {
+    append_json_id(out, rejection.inputs[0]);
+  }
+  append_member(out, "reason", reason_name(rejection.reason));
+  append_member(out, "stream", view(rejection.stream->name));
+  append_member(out, "message", view(rejection.message));
+  if (rejection.time != HEADWATER_NO_TIME && rejection.reason != HEADWATER_MALFORMED) {
+    append_member(out, "time", format_time(rejection.time));
+  }
+  if (rejection.reason == HEADWATER_LATE) {
+    append_member(out, "lateness", format_duration(rejection.lateness));
+    if (rejection.moved_by.stream != nullptr) {
+      append_json_id(out += ",\"moved_by\":", rejection.moved_by);
+    }
+  } else if (rejection.reason == HEADWATER_FAILED) {
+    out += ",\"inputs\":[";
+    for (std::size_t at = 0; at < rejection.input_count; ++at) {
+      append_json_id(out += at == 0 ? "" : ",", rejection.inputs[at]);
+    }
+    out += ']';
+  }
+  if (source.partition != nullptr) append_source(out, *rejection.inputs[0].stream, source);
+  out += '}';
+}
+
+}  // namespace
+
+void Rejects::write_to(const std::string& path) {
+  path_ = path;
+  file_.emplace(File::to_write(path, O_TRUNC));
+}
+
+void Rejects::add(const headwater_rejection& rejection, const Partition* current) {
+  Tally& tally = tallies_[{std::string(view(rejection.stream->name)), rejection.reason}];
+  if (++tally.count <= kReported) say(report(rejection, source_of(rejection, current)));
+  if (rejection.reason == HEADWATER_LATE && rejection.lateness > tally.lateness &&
+      rejection.input_count > 0) {
+    tally.lateness = rejection.lateness;
+    tally.latest = to_string(rejection.inputs[0]);
+    tally.moved_by = rejection.moved_by.stream == nullptr ? "" : to_string(rejection.moved_by);
+  }
+  if (file_) {
+    append_rejection(file_->text(), rejection, source_of(rejection, current));
+    file_->end_line();
+  }
+}
+
+void Rejects::flush() {
+  if (file_) file_->flush();
+}
+
+void Rejects::sum_up() const {
+  std::uint64_t total = 0;
+  std::string details;
+  for (const auto& [key, tally] : tallies_) {
+    total += tally.count;
+    details += fmt::format("\n  {}: {} {}", key.first, tally.count, reason_name(key.second));
+    if (tally.latest.empty()) continue;
+    details += fmt::format("; lateness = '{}' would have taken them all. Furthest behind was {}",
+                           format_duration(tally.lateness), tally.latest);
+    if (!tally.moved_by.empty()) {
+      details += fmt::format(", after {} moved the watermark", tally.moved_by);
+    }
+  }
+  if (total == 0) return;
+  say(fmt::format("rejected {} ({}){}", counted(total, "row"),
+                  file_ ? "see " + path_ : "--rejects FILE would keep them and exit with 0",
+                  details));
+}
+
+}  // namespace hw::cli
