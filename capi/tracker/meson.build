@@ -1,0 +1,1 @@
+capi_sources += files('handles.cpp', 'rows.cpp', 'tracker.cpp')
