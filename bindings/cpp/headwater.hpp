@@ -20,3 +20,4 @@
 #include "headwater/options.hpp"
 #include "headwater/pipeline.hpp"
 #include "headwater/rows.hpp"
+#include "headwater/tracker.hpp"
