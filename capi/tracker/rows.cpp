@@ -1,5 +1,7 @@
 // The calls that make a handle for a row.
 
+#include <array>
+#include <bit>
 #include <limits>
 #include <vector>
 
@@ -13,29 +15,46 @@ using hw::tracker::Source;
 
 namespace {
 
-// One row's cells, or a batch's, checked against their stream.
-class Cells {
- public:
-  Cells(const headwater_value* values, std::size_t count) : values_(values), count_(count) {}
-  explicit Cells(const headwater_batch& batch) : batch_(&batch), count_(batch.column_count) {}
+// Each of these checks the caller's cells against a stream, and lends them to `use` as Rows.
+struct OneRow {
+  const headwater_value* values;
+  std::size_t count;
 
-  bool empty() const { return count_ == 0; }
-
-  Rows read(const Stream& stream) {
-    if (batch_ == nullptr) {
-      read_row(values_, count_, stream, row_);
-      return {stream, row_};
+  void lend(const Stream& stream, const auto& use) const {
+    // A short row of numbers needs no allocation.
+    constexpr std::size_t kShort = 16;
+    if (count <= kShort && is_numbers(stream)) {
+      std::array<std::int64_t, kShort> cells;
+      for (std::size_t i = 0; i < count; ++i) {
+        cells[i] = values[i].type == HEADWATER_DOUBLE ? std::bit_cast<std::int64_t>(values[i].real)
+                                                      : values[i].integer;
+      }
+      return use(Rows(stream, std::span(cells.data(), count)));
     }
-    read_batch(*batch_, stream, columns_);
-    return {stream, columns_, batch_->row_count};
+    std::vector<Value> row;
+    read_row(values, count, stream, row);
+    use(Rows(stream, row));
   }
 
- private:
-  const headwater_batch* batch_ = nullptr;
-  const headwater_value* values_ = nullptr;
-  std::size_t count_;
-  std::vector<Value> row_;
-  std::vector<ColumnView> columns_;
+  bool is_numbers(const Stream& stream) const {
+    return values != nullptr &&
+           std::ranges::equal(std::span(values, count), stream.columns,
+                              [](const headwater_value& value, const Field& field) {
+                                return static_cast<Type>(value.type) == field.type &&
+                                       tracker::is_plain(field.type) && value.reserved == 0;
+                              });
+  }
+};
+
+struct Batch {
+  const headwater_batch& batch;
+  std::size_t count = batch.column_count;
+
+  void lend(const Stream& stream, const auto& use) const {
+    std::vector<ColumnView> columns;
+    read_batch(batch, stream, columns);
+    use(Rows(stream, columns, batch.row_count));
+  }
 };
 
 // The offsets of a single row's parents.
@@ -55,39 +74,41 @@ Parents parents_of(const headwater_handle* parents, const std::uint32_t* offsets
   return {array_of(parents, offsets != nullptr ? offsets[rows] : rows, "parents").data(), offsets};
 }
 
-Cells derived_cells(const headwater_batch& batch) {
+Batch derived_cells(const headwater_batch& batch) {
   if (batch.numbers != nullptr) {
     fail(Code::invalid_argument, "batch.numbers must be NULL: only inputs can be given numbers");
   }
-  return Cells(batch);
+  return {batch};
 }
 
-void input(headwater_tracker* tracker, headwater_source id, Cells cells,
+void input(headwater_tracker* tracker, headwater_source id, const auto& cells,
            const std::uint64_t* numbers, std::span<headwater_handle> made) {
   tracker::Tracker& core = core_of(tracker);
   Source& table = core.catalog().find(id, StreamKind::table);
-  core.input(table, cells.read(*table.stream), numbers, made);
+  cells.lend(*table.stream, [&](const Rows& rows) { core.input(table, rows, numbers, made); });
 }
 
-void derive(headwater_tracker* tracker, headwater_source id, const Time* times, Cells cells,
+void derive(headwater_tracker* tracker, headwater_source id, const Time* times, const auto& cells,
             const Parents& parents, std::span<headwater_handle> made) {
   tracker::Tracker& core = core_of(tracker);
   if (id == HEADWATER_NO_STEP) {
-    if (!cells.empty()) fail(Code::invalid_argument, "values need a view to be recorded in");
+    if (cells.count != 0) fail(Code::invalid_argument, "values need a view to be recorded in");
     return core.link(parents, made);
   }
   const Source& view = core.catalog().find(id, StreamKind::view);
-  core.step(view, array_of(times, made.size(), "times").data(), cells.read(*view.stream), parents,
-            made);
+  array_of(times, made.size(), "times");
+  cells.lend(*view.stream, [&](const Rows& rows) { core.step(view, times, rows, parents, made); });
 }
 
-void emit(headwater_tracker* tracker, headwater_source id, const Time* times, Cells cells,
+void emit(headwater_tracker* tracker, headwater_source id, const Time* times, const auto& cells,
           const Parents& parents, std::uint64_t* first_number, std::span<headwater_handle> made) {
   tracker::Tracker& core = core_of(tracker);
   Source& output = core.catalog().find(id, StreamKind::output);
-  const std::uint64_t first = core.emit(output, array_of(times, made.size(), "times").data(),
-                                        cells.read(*output.stream), parents, made);
-  if (first_number != nullptr) *first_number = first;
+  array_of(times, made.size(), "times");
+  cells.lend(*output.stream, [&](const Rows& rows) {
+    const std::uint64_t first = core.emit(output, times, rows, parents, made);
+    if (first_number != nullptr) *first_number = first;
+  });
 }
 
 }  // namespace
@@ -96,7 +117,7 @@ headwater_error* headwater_tracker_input(headwater_tracker* tracker, headwater_s
                                          const uint64_t* number, const headwater_value* values,
                                          size_t value_count, headwater_handle* handle) {
   return guard(
-      [&] { input(tracker, table, {values, value_count}, number, {&out(handle, "handle"), 1}); });
+      [&] { input(tracker, table, OneRow{values, value_count}, number, {&out(handle, "handle"), 1}); });
 }
 
 headwater_error* headwater_tracker_input_batch(headwater_tracker* tracker, headwater_source table,
@@ -104,7 +125,7 @@ headwater_error* headwater_tracker_input_batch(headwater_tracker* tracker, headw
                                                headwater_handle* handles) {
   return guard([&] {
     const std::span made = out_handles(handles, required(batch, "batch").row_count);
-    input(tracker, table, Cells(*batch), batch->numbers, made);
+    input(tracker, table, Batch{*batch}, batch->numbers, made);
   });
 }
 
@@ -114,7 +135,7 @@ headwater_error* headwater_tracker_derive(headwater_tracker* tracker, headwater_
                                           size_t parent_count, headwater_handle* handle) {
   return guard([&] {
     auto& made = out(handle, "handle");
-    derive(tracker, view, &time, {values, value_count},
+    derive(tracker, view, &time, OneRow{values, value_count},
            parents_of(parents, offsets_of(parent_count).data(), 1), {&made, 1});
   });
 }
@@ -140,7 +161,7 @@ headwater_error* headwater_tracker_emit(headwater_tracker* tracker, headwater_so
     headwater_handle unwanted = 0;
     auto& made = handle != nullptr ? out(handle, "handle") : unwanted;
     if (number != nullptr) *number = 0;
-    emit(tracker, output, &time, {values, value_count},
+    emit(tracker, output, &time, OneRow{values, value_count},
          parents_of(parents, offsets_of(parent_count).data(), 1), number, {&made, 1});
     headwater_handle_release(unwanted);
   });

@@ -119,14 +119,11 @@ Source& Catalog::declare(const Stream& stream, std::uint32_t partition) {
   return source;
 }
 
-Source& Catalog::find(std::uint32_t id, StreamKind kind) const {
+void Catalog::refuse(std::uint32_t id, StreamKind kind) const {
   if (id == 0 || id > last_id_) fail(Code::invalid_argument, "source {} was not declared", id);
-  Source& source = at(id);
-  if (source.stream->kind != kind) {
-    fail(Code::invalid_argument, "{} is {}, but this call takes {}", source.stream->name,
-         kind_name(source.stream->kind), kind_name(kind));
-  }
-  return source;
+  const Stream& stream = *at(id).stream;
+  fail(Code::invalid_argument, "{} is {}, but this call takes {}", stream.name,
+       kind_name(stream.kind), kind_name(kind));
 }
 
 InputId Catalog::id_of(const Node& input) const {

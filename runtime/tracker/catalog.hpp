@@ -35,7 +35,10 @@ class Catalog {
   const Stream& match(const Stream& stream);
 
   // Throws unless the id was given out, for a stream of that kind.
-  Source& find(std::uint32_t id, StreamKind kind) const;
+  Source& find(std::uint32_t id, StreamKind kind) const {
+    if (id == 0 || id > last_id_ || at(id).stream->kind != kind) refuse(id, kind);
+    return at(id);
+  }
   Source& source_of(const Node& node) const { return at(node.source); }
   InputId id_of(const Node& input) const;
   std::string name_of(const InputId& id);
@@ -48,6 +51,7 @@ class Catalog {
   static constexpr std::size_t kMaxSources = kChunk * 4096;
 
   Source& at(std::uint32_t id) const { return (*chunks_[id / kChunk])[id % kChunk]; }
+  [[noreturn]] void refuse(std::uint32_t id, StreamKind kind) const;
   const Stream* find_equal(const Stream& stream, bool view_may_be_output) const;
 
   std::mutex mutex_;

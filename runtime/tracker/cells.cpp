@@ -9,12 +9,6 @@
 namespace hw::tracker {
 namespace {
 
-constexpr bool is_plain(Type type) {
-  return type == Type::bigint || type == Type::real || type == Type::timestamp;
-}
-
-constexpr bool in_range(Time time) { return time >= kEarliestTime && time <= kLatestTime; }
-
 std::int64_t to_cell(const Value& value) {
   if (value.type == Type::real) return std::bit_cast<std::int64_t>(value.real);
   return has_offsets(value.type) ? std::ssize(value.bytes) : value.integer;

@@ -14,12 +14,6 @@ Ledger::Ledger(Catalog& catalog, std::shared_ptr<GraphListener> listener,
                std::optional<Duration> horizon)
     : catalog_(catalog), horizon_(horizon), listener_(std::move(listener)) {}
 
-void Ledger::check_open() const {
-  if (finished_.load(std::memory_order_relaxed)) {
-    fail(Code::out_of_order, "the tracker has finished");
-  }
-}
-
 // Sends what is waiting and then the caller's events, and flushes: a tracker has no timer that
 // could do it later. Streams wait until now so that outlets can be attached after declaring them.
 template <class Send>

@@ -11,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/base/error.hpp"
 #include "runtime/graph/listener.hpp"
 #include "runtime/tracker/catalog.hpp"
 #include "runtime/tracker/pool.hpp"
@@ -28,7 +29,9 @@ class Ledger {
   Ledger(Catalog& catalog, std::shared_ptr<GraphListener> listener,
          std::optional<Duration> horizon);
 
-  void check_open() const;
+  void check_open() const {
+    if (finished_) fail(Code::out_of_order, "the tracker has finished");
+  }
 
   // Numbers the results, whose handles are zero with provenance off, and returns the first number.
   std::uint64_t emit(Source& output, std::span<const Time> times, std::span<const Handle> results);
