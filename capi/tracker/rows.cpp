@@ -116,8 +116,9 @@ void emit(headwater_tracker* tracker, headwater_source id, const Time* times, co
 headwater_error* headwater_tracker_input(headwater_tracker* tracker, headwater_source table,
                                          const uint64_t* number, const headwater_value* values,
                                          size_t value_count, headwater_handle* handle) {
-  return guard(
-      [&] { input(tracker, table, OneRow{values, value_count}, number, {&out(handle, "handle"), 1}); });
+  return guard([&] {
+    input(tracker, table, OneRow{values, value_count}, number, {&out(handle, "handle"), 1});
+  });
 }
 
 headwater_error* headwater_tracker_input_batch(headwater_tracker* tracker, headwater_source table,

@@ -50,7 +50,8 @@ void Pool::Page::move_to(Page*& list) {
 void Pool::Arena::free(Node& node, Page*& emptied) {
   Page& page = page_of(node);
   const std::uint32_t offset = node.page_offset - sizeof(Page);
-  const std::uint32_t index = offset == 0 ? 0 : offset / static_cast<std::uint32_t>(page.slot_bytes);
+  const std::uint32_t index =
+      offset == 0 ? 0 : offset / static_cast<std::uint32_t>(page.slot_bytes);
   ASAN_POISON_MEMORY_REGION(&node, page.slot_bytes);
   page.taken[index / 64] &= ~(std::uint64_t{1} << index % 64);
   page.first_word = std::min<std::uint16_t>(page.first_word, index / 64);

@@ -144,7 +144,8 @@ void Tracker::check_own(std::span<const Handle> handles) const {
 void Tracker::claim(Source& table, Source::Origin origin) const {
   if (mode_ != Mode::forward) return;
   Source::Origin known = table.origin;
-  if (known == Source::Origin::unused && table.origin.compare_exchange_strong(known, origin)) return;
+  if (known == Source::Origin::unused && table.origin.compare_exchange_strong(known, origin))
+    return;
   if (known == origin) return;
   fail(Code::invalid_argument,
        "partition {} of {} cannot have both inputs made here and imported ones: give each exporter "

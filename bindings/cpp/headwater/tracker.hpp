@@ -27,7 +27,9 @@ class Handle {
  public:
   Handle() = default;
   explicit Handle(headwater_handle owned) : handle_(owned) {}
-  Handle(const Handle& other) noexcept : handle_(other.handle_) { headwater_handle_retain(handle_); }
+  Handle(const Handle& other) noexcept : handle_(other.handle_) {
+    headwater_handle_retain(handle_);
+  }
   Handle(Handle&& other) noexcept : handle_(other.detach()) {}
   Handle& operator=(Handle other) noexcept {
     std::swap(handle_, other.handle_);
