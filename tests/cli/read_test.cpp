@@ -1,0 +1,278 @@
+// The readers against libcsv, cctz and each other, on random text. It is the same on every run;
+// --gtest_shuffle with --gtest_repeat tries other text.
+
+#include <csv.h>
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <random>
+
+#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/print/values.hpp"
+#include "bindings/cli/read/csv_scan.hpp"
+#include "bindings/cli/read/csv_splitter.hpp"
+#include "bindings/cli/read/input.hpp"
+#include "bindings/cli/read/number_parser.hpp"
+#include "bindings/cli/read/sorter.hpp"
+#include "bindings/cli/read/time_parser.hpp"
+
+namespace hw::cli {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+class Random : public testing::Test {
+ protected:
+  std::int64_t below(std::int64_t end) { return static_cast<std::int64_t>(random_() % end); }
+  bool one_in(int count) { return below(count) == 0; }
+  std::string one_of(const Lines& choices) { return choices[below(std::ssize(choices))]; }
+  std::string several_of(const Lines& choices, int most) {
+    std::string text;
+    for (auto count = below(most + 1); count > 0; --count) text += one_of(choices);
+    return text;
+  }
+  std::string digits(int most) { return std::to_string(random_()).substr(0, 1 + below(most)); }
+
+ private:
+  std::mt19937_64 random_{static_cast<std::uint64_t>(
+      GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed() : 1)};
+};
+
+std::vector<Lines> split_by_libcsv(const std::string& text) {
+  std::vector<Lines> records(1);
+  const auto on_cell = [](void* cell, std::size_t size, void* into) {
+    static_cast<std::vector<Lines>*>(into)->back().emplace_back(static_cast<char*>(cell), size);
+  };
+  const auto on_record = [](int, void* into) {
+    static_cast<std::vector<Lines>*>(into)->emplace_back();
+  };
+  csv_parser parser{};
+  csv_init(&parser, CSV_STRICT | CSV_APPEND_NULL);
+  csv_set_space_func(&parser, [](unsigned char) { return 0; });
+  EXPECT_EQ(csv_parse(&parser, text.data(), text.size(), on_cell, on_record, &records),
+            text.size());
+  csv_free(&parser);
+  records.pop_back();
+  return records;
+}
+
+TEST_F(Random, SplitterAgreesWithLibcsv) {
+  std::string text;
+  for (int record = 0; record < 5000; ++record) {
+    for (auto cells = 2 + below(4); cells > 0; --cells) {
+      text += one_in(2) ? several_of({"a", " ", "é", ";", "1"}, 4)
+                        : '"' + several_of({"a", ",", "\"\"", "\n", "\r\n", "\r", " "}, 5) + '"';
+      text += cells > 1 ? "," : one_of({"\n", "\r\n", "\r"});
+    }
+  }
+  CsvSplitter splitter(',');
+  std::string_view rest = text;
+  for (const Lines& expected : split_by_libcsv(text)) {
+    ASSERT_EQ(splitter.split(rest), CsvSplitter::Outcome::record);
+    ASSERT_EQ(Lines(splitter.cells().begin(), splitter.cells().end()), expected);
+    rest.remove_prefix(splitter.bytes());
+  }
+  EXPECT_EQ(rest, "");
+}
+
+TEST_F(Random, VectorScansAgreeWithPortableOnes) {
+  std::size_t converted = 0;
+  for (int trial = 0; trial < 500; ++trial) {
+    std::string text;
+    for (auto cells = below(60); cells > 0; --cells) {
+      text += one_in(30) ? several_of({"/", ":", "\"", "é", "7", "-", "\xB9"}, 3) : digits(17);
+      text += one_of({",", ",", "\n", "\r"});
+    }
+    const std::string padded = std::string(64, ',') + text + std::string(64, '"');
+    const std::string_view inner = std::string_view(padded).substr(64, text.size());
+    std::vector<std::int32_t> places(text.size() + 65, -1), fast_places = places;
+    const Separators found = CsvScan::portable().find_separators(inner, ',', &places[1]);
+    const Separators fast = CsvScan::fastest().find_separators(inner, ',', &fast_places[1]);
+    ASSERT_EQ(std::tie(found.count, found.line_ends, found.has_quotes, found.is_ascii),
+              std::tie(fast.count, fast.line_ends, fast.has_quotes, fast.is_ascii));
+    ASSERT_TRUE(std::equal(&places[1], &places[found.count + 1], &fast_places[1]));
+
+    const std::size_t stride = 1 + below(3);
+    const CellPlaces cells{inner.data(), places.data(), stride};
+    for (const CsvScan& scan : {CsvScan::portable(), CsvScan::fastest()}) {
+      std::vector<std::int64_t> values(found.count);
+      const std::size_t stop = scan.read_digits(cells, 0, found.count / stride, values.data());
+      for (std::size_t row = 0; row < stop; ++row, ++converted) {
+        ASSERT_TRUE(std::all_of(cells[row].begin(), cells[row].end(), is_digit));
+        ASSERT_EQ(values[row], std::stoll(std::string(cells[row])));
+      }
+    }
+  }
+  EXPECT_GT(converted, 2000U);
+}
+
+const Table kTable{.name = "t",
+                   .columns = {{"ts", HEADWATER_TIMESTAMP, "ts"},
+                               {"n", HEADWATER_BIGINT, "n"},
+                               {"x", HEADWATER_DOUBLE, "x"},
+                               {"s", HEADWATER_STRING, "s"}},
+                   .time_column = 0};
+
+// Sends the text down a pipe in pieces, and describes each row that comes out.
+Lines read_in_pieces(std::string_view text, std::size_t piece, std::size_t batch_rows) {
+  int ends[2];
+  EXPECT_EQ(::pipe(ends), 0);
+  const auto input = open_file(fmt::format("/dev/fd/{}", ends[0]), kTable, {});
+  ::close(ends[0]);
+  RowBatch batch(kTable, batch_rows);
+  Lines rows;
+  for (auto state = Input::State::busy; state != Input::State::ended; batch.clear()) {
+    state = input->read(batch);
+    if (state == Input::State::waiting) {
+      text.remove_prefix(::write(ends[1], text.data(), std::min(piece, text.size())));
+      if (text.empty()) ::close(ends[1]);
+    }
+    for (std::size_t row = 0; row < batch.size(); ++row) {
+      rows.push_back(fmt::format("{}@{}", batch.origin(row).number, batch.origin(row).line));
+      for (std::size_t column = 0; column < kTable.columns.size(); ++column) {
+        const headwater_value value = batch.value(row, column);
+        append_plain(rows.back() += value.type == HEADWATER_NULL ? "|null" : "|", value);
+      }
+    }
+    if (const auto& bad = batch.malformed()) {
+      rows.push_back(
+          fmt::format("{}@{} bad {}: {}", bad->number, bad->line, bad->problem.position, bad->raw));
+    }
+  }
+  return rows;
+}
+
+TEST_F(Random, BlocksReadAsSingleRowsDo) {
+  for (int trial = 0; trial < 30; ++trial) {
+    const std::string line_end = one_of({"\n", "\r\n"});
+    const int oddity = 3 + static_cast<int>(below(300));
+    const bool iso = one_in(2);
+    const auto cell = [&](const std::string& usual) {
+      if (!one_in(oddity)) return usual;
+      return one_of({"", "NA", "-5", " 7 ", "\"8\"", "\"\"", "x\"y", "\"a,b\"", "\"a\nb\"", "\"",
+                     "\"a\"\"b\"", "é", "\xE9", "1,2", "\r", "\n", "9999999999999999", "1.5"});
+    };
+    std::string text = "n,other,ts,x,s" + line_end;
+    for (int row = 0; row < 400; ++row) {
+      const std::int64_t time = 1'700'000'000 + row / 3;
+      text += cell(digits(18)) + ',' + cell("") + ',';
+      text += cell(iso ? format_time(time * 1'000'000) : std::to_string(time)) + ',';
+      text += cell(digits(4) + ".25") + ',' + cell(digits(3));
+      text += one_in(oddity) ? one_of({"\n", "\r\n", "\n\n", ",\n", "\n,,,,\n", "\n1,2\n3,4,5\n"})
+                             : line_end;
+    }
+    // A space after each comma of the header turns blocks off, and no cell above minds it.
+    std::string padded = "n, other, ts, x, s" + text.substr(text.find(line_end));
+    std::replace(padded.begin() + 18, padded.end(), ' ', '\t');
+    std::replace(text.begin(), text.end(), ' ', '\t');
+    const Lines expected = read_in_pieces(padded, 60'000, 4096);
+    ASSERT_GT(expected.size(), 200U);
+    ASSERT_EQ(read_in_pieces(text, 60'000, 4096), expected);
+    ASSERT_EQ(read_in_pieces(text, 1 + below(200), 1 + below(50)), expected);
+  }
+}
+
+TEST(Csv, NumbersRowsAndLinesWhereverThePipeBreaks) {
+  const std::string text =
+      "\xEF\xBB\xBFts,n,x,s\r\n1,2,3,\"a\r\nb\"\r\n\r\n2,oops,,\r\n3,,NA,\"open\r\n4,5,6,NA";
+  const Lines expected{"1@2|1970-01-01T00:00:01Z|2|3.0|a\r\nb", "2@5 bad 2: 2,oops,,",
+                       "3@6 bad 4: 3,,NA,\"open", "4@7|1970-01-01T00:00:04Z|5|6.0|NA"};
+  for (std::size_t piece = 1; piece <= text.size(); ++piece) {
+    ASSERT_EQ(read_in_pieces(text, piece, 10), expected) << piece;
+  }
+}
+
+TEST_F(Random, TimesAgreeWithCctz) {
+  for (const char* name : {"UTC", "Europe/Berlin", "Australia/Lord_Howe", "America/St_Johns"}) {
+    cctz::time_zone zone;
+    ASSERT_TRUE(cctz::load_time_zone(name, &zone));
+    const TimeParser parser({.time_zone = name});
+    for (int trial = 0; trial < 5000; ++trial) {
+      const std::string offset =
+          one_in(2) ? "" : one_of({"Z", "+01:00", "-0330", "+14", "-00:01", "+24:00", "+01:60"});
+      const std::string text = fmt::format(
+          "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}{}{}", one_in(2) ? 2 + below(9997) : 2026, below(14),
+          below(33), below(25), below(61), below(62), one_in(2) ? "" : '.' + digits(9), offset);
+      std::chrono::sys_time<std::chrono::microseconds> time;
+      const bool valid = cctz::parse(
+          offset.empty() ? "%Y-%m-%dT%H:%M:%E*S" : "%Y-%m-%dT%H:%M:%E*S%Ez", text, zone, &time);
+      const auto parsed = parser.parse(text);
+      // strptime's 61st second is not ISO 8601.
+      ASSERT_EQ(parsed.has_value(), valid && text.substr(17, 2) != "61") << text;
+      if (!parsed) continue;
+      ASSERT_EQ(*parsed, time.time_since_epoch().count()) << text << " in " << name;
+      ASSERT_EQ(parser.parse(format_time(*parsed)), parsed);
+    }
+  }
+}
+
+TEST(Times, ClockChangesUseTheOffsetBeforeThem) {
+  for (const char* format : {"", "%Y-%m-%d %H:%M"}) {
+    const TimeParser berlin({.time_format = format, .time_zone = "Europe/Berlin"});
+    EXPECT_EQ(format_time(*berlin.parse("2026-03-29 02:30")), "2026-03-29T01:30:00Z");
+    EXPECT_EQ(format_time(*berlin.parse("2026-10-25 02:30")), "2026-10-25T00:30:00Z");
+  }
+}
+
+TEST(Times, NumbersAreExactInEveryUnit) {
+  const auto parse = [](const char* unit, const char* text) {
+    return TimeParser({.time_unit = unit}).parse(text);
+  };
+  EXPECT_EQ(parse("s", "1704067200.000001"), 1'704'067'200'000'001);
+  EXPECT_EQ(parse("s", "-0.5"), -500'000);
+  EXPECT_EQ(parse("ms", "1500.25"), 1'500'250);
+  EXPECT_EQ(parse("us", "-7"), -7);
+  EXPECT_EQ(parse("ns", "1704067200123456789"), 1'704'067'200'123'456);
+  EXPECT_EQ(parse("ns", "-1"), -1);
+  for (const char* text : {"1704067200000", "-99999999999999999999999", "1e9", "", "-", "1.2.3"}) {
+    EXPECT_EQ(parse("s", text), std::nullopt) << text;
+  }
+}
+
+TEST(Numbers, TakeOnlyWhatHasOneMeaning) {
+  NumberParser plain;
+  for (const char* text : {"12000", "+12000", "12000.0", "12e3", "12 000", "12'000", "12,000.00"}) {
+    EXPECT_EQ(plain.integer(text), 12000) << text;
+  }
+  for (const char* text :
+       {"12,000", "12.000", "1.5", "1 2", "1.2e4", "9223372036854775808", "+-1"}) {
+    EXPECT_EQ(plain.integer(text), std::nullopt) << text;
+  }
+  EXPECT_EQ(plain.integer("-9223372036854775808"), INT64_MIN);
+  EXPECT_EQ(plain.real("\u22121,234,567"), -1234567);
+  for (const char* text : {"1,5", "1,500", "1.234,5", "1e999", "5%", "0x10", "."}) {
+    EXPECT_EQ(plain.real(text), std::nullopt) << text;
+  }
+
+  NumberParser german(',', NumberParser::Mark::stated);
+  EXPECT_EQ(german.real("1.234"), 1234);
+  EXPECT_EQ(german.real("1.234,5"), 1234.5);
+  EXPECT_EQ(german.real("0.123"), std::nullopt);
+
+  NumberParser undecided(',', NumberParser::Mark::undecided);
+  EXPECT_EQ(undecided.real("3"), 3);
+  EXPECT_EQ(undecided.real("0,5"), 0.5);
+  EXPECT_EQ(undecided.real("1.234"), std::nullopt);
+}
+
+TEST_F(Random, SorterIsStableInMemoryAndOnDisk) {
+  for (const std::size_t memory : {40'000, 10'000'000}) {
+    Sorter sorter(memory);
+    std::vector<std::pair<std::int64_t, std::string>> records;
+    for (int count = 0; count < 5000; ++count) {
+      records.emplace_back(below(100) - 50,
+                           digits(18) + std::string(one_in(999) ? 50'000 : 0, 'x'));
+      sorter.add(records.back().first, records.back().second);
+    }
+    sorter.finish();
+    std::stable_sort(records.begin(), records.end(),
+                     [](const auto& a, const auto& b) { return a.first < b.first; });
+    for (const auto& [key, record] : records) ASSERT_EQ(sorter.next(), record);
+    EXPECT_EQ(sorter.next(), std::nullopt);
+  }
+}
+
+}  // namespace
+}  // namespace hw::cli
