@@ -111,7 +111,7 @@ void add_casts(Library& library) {
   library.add("cast", {kText}, kInterval, [](Fault& fault, Text text) {
     const std::optional<Duration> duration = parse_interval(text);
     if (!duration)
-      fault = "not an INTERVAL of up to 100 years, in units from microseconds to weeks";
+      fault = "not an INTERVAL such as '10 minutes' (microseconds to weeks, up to 100 years)";
     return duration.value_or(0);
   });
 

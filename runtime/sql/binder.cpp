@@ -26,7 +26,7 @@ TermPtr bind_logic(const Binder& binder, const PgQuery__BoolExpr& logic) {
 }
 
 TermPtr bind_case(const Binder& binder, const PgQuery__CaseExpr& choice) {
-  const TermPtr subject = choice.arg == nullptr ? nullptr : binder.bind(*choice.arg);
+  const TermPtr subject = choice.arg == nullptr ? nullptr : settle(binder.bind(*choice.arg));
   Terms conditions;
   Terms values;
   for (const Node* node : Nodes(choice.args, choice.n_args)) {

@@ -165,6 +165,9 @@ void explain_syntax_error(const Tokens& tokens, Place place) {
   if (tokens[at].word.find('`') != std::string::npos) {
     refuse(place, "names are quoted with double quotes, not backticks");
   }
+  if (tokens[at].kind == Token::Kind::text && word_at(tokens, at + 1) == "=") {
+    refuse(place, "an option's name has no quotes; write WITH (event_time = 'ts'), for example");
+  }
   if (tokens[at].kind == Token::Kind::reserved && is_one_of(word_at(tokens, at - 1), {"(", ","})) {
     refuse(place, "syntax error at the reserved word {0}; if it is a name, write \"{0}\"",
            tokens[at].word);

@@ -95,10 +95,8 @@ std::string signature(const std::vector<Type>& types) {
 }  // namespace
 
 TermPtr cast(const TermPtr& term, Type type, Place place) {
-  if (term->form == Form::constant && (term->is_null || term->type == type)) {
-    return make_constant(type, term->value(), term->place);
-  }
-  if (term->type == type) return term;
+  if (term->type == type && !term->is_untyped) return term;
+  if (term->type == type || term->is_null) return make_constant(type, term->value(), term->place);
   const Builtin* function = find_cast(term->type, type);
   if (function == nullptr) {
     const auto is_time = [](Type one) { return one == Type::timestamp || one == kInterval; };
