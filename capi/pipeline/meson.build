@@ -1,0 +1,1 @@
+capi_sources += files('function.cpp', 'open.cpp', 'pull.cpp', 'push.cpp')
