@@ -2,6 +2,7 @@
 gtest = [dependency('gtest_main'), dependency('gmock')]
 test_defaults = {'include_directories': root_include, 'override_options': ['optimization=0']}
 
+subdir('support')
 subdir('base')
 subdir('sql')
 subdir('engine')
