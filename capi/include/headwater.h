@@ -384,7 +384,8 @@ headwater_error* headwater_results_to_arrow(const headwater_results* results,
 /* ---- Trackers -------------------------------------------------------------------------------- */
 
 /* Provenance for your own operators. Every call on a tracker but its `_free` may be made from any
- * thread at any time. A `_batch` call does the work of many single calls, for all rows or none. */
+ * thread at any time. A `_batch` call does the work of many single calls, for all rows or none.
+ * Where a call puts its handles must not be where it reads their parents. */
 typedef struct headwater_tracker headwater_tracker;
 
 /* The ancestry of one of your values. Zero is none: every call accepts it, and with provenance off
