@@ -1,5 +1,6 @@
 #include "runtime/tracker/catalog.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "runtime/base/error.hpp"
@@ -15,9 +16,11 @@ std::string_view kind_name(StreamKind kind) {
 }
 
 void check_name(std::string_view name, std::string_view of) {
-  if (name.empty() || name.size() > kMaxNameBytes || name.find('\0') != std::string_view::npos) {
-    fail(Code::invalid_argument, "the name of a {} must have 1 to {} bytes, none of them zero", of,
-         kMaxNameBytes);
+  // Imported names end up in messages.
+  const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7f; };
+  if (name.empty() || name.size() > kMaxNameBytes || std::ranges::any_of(name, is_control)) {
+    fail(Code::invalid_argument,
+         "the name of a {} must have 1 to {} bytes and no control character", of, kMaxNameBytes);
   }
 }
 
@@ -70,6 +73,7 @@ const Stream* Catalog::find_equal(const Stream& stream, bool view_may_be_output)
     fail(Code::invalid_argument, "{} is already {}", known.name, kind_name(known.kind));
   }
   if (known.columns != stream.columns || known.time_column != stream.time_column) {
+    check_stream(stream);
     fail(Code::invalid_argument, "{} has the columns ({}), not ({})", known.name, columns_of(known),
          columns_of(stream));
   }

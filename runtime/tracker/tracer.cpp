@@ -56,31 +56,20 @@ void Tracer::complete(std::size_t first_row) {
   order_steps();
 }
 
-// Looks through links for the nearest steps and inputs. Only a node with several references can be
-// met twice, or one that lies behind such a link, so most are never looked up.
 void Tracer::find_parents(std::size_t row, std::span<const Handle> parents) {
   const std::size_t first_step = trace_.parent_steps.size();
   const std::size_t first_input = input_edges_.size();
-  bool behind_shared_link = false;
-  stack_.assign(parents.rbegin(), parents.rend());
-  while (!stack_.empty()) {
-    const Handle handle = stack_.back();
-    stack_.pop_back();
-    Node& node = node_of(handle);
-    const bool shared = node.count.load(std::memory_order_relaxed) > 1;
+  links_.look_through(parents, [&](Node& node, bool may_recur) {
     if (node.is_input()) {
       input_edges_.push_back({catalog_.id_of(node), &node, narrow(input_edges_.size())});
-    } else if (node.kind == Kind::step) {
-      std::size_t step = found_.size();
-      if (shared || behind_shared_link) step = seen_.try_emplace(handle, step).first->second;
-      if (step == found_.size()) found_.push_back({&node});
-      ++found_[step].children;
-      trace_.parent_steps.push_back(narrow(step));
-    } else if (!shared || std::exchange(seen_[handle], row + 1) != row + 1) {
-      behind_shared_link |= shared;
-      stack_.insert(stack_.end(), node.parents().rbegin(), node.parents().rend());
+      return;
     }
-  }
+    std::size_t step = found_.size();
+    if (may_recur) step = steps_.try_emplace(&node, step).first->second;
+    if (step == found_.size()) found_.push_back({&node});
+    ++found_[step].children;
+    trace_.parent_steps.push_back(narrow(step));
+  });
   found_[row].parent_steps = slice(first_step, trace_.parent_steps.size());
   found_[row].parent_inputs = slice(first_input, input_edges_.size());
 }
@@ -106,7 +95,7 @@ void Tracer::number_inputs() {
     }
     trace_.parent_inputs[input.edge] = narrow(trace_.inputs.size() - 1);
   }
-  input_edges_ = {};
+  input_edges_ = std::vector<InputEdge>();
 }
 
 // A step takes its place once all of its children have theirs.

@@ -6,6 +6,7 @@
 
 #include "runtime/graph/trace.hpp"
 #include "runtime/tracker/catalog.hpp"
+#include "runtime/tracker/link_walker.hpp"
 #include "runtime/tracker/node.hpp"
 
 namespace hw::tracker {
@@ -54,9 +55,9 @@ class Tracer {
   std::vector<Found> found_;
   std::vector<InputEdge> input_edges_;
   std::vector<Node*> input_nodes_;
-  std::vector<Handle> stack_;
-  // For a step its place in `found_`, and for a link the last row that passed through it.
-  std::unordered_map<Handle, std::size_t> seen_;
+  LinkWalker links_;
+  std::unordered_map<const Node*, std::size_t>
+      steps_;  // the place in `found_` of any that may recur
 };
 
 }  // namespace hw::tracker

@@ -29,6 +29,7 @@ TEST(Arguments, Declarations) {
   Meters meters;
   const Field wh{"wh", HEADWATER_BIGINT};
   expect_invalid("1 to 255 bytes", [&] { meters.view("", {}); });
+  expect_invalid("control", [&] { meters.view("totals", {{"\x1b[2J", HEADWATER_BIGINT}}); });
   expect_invalid("which ids use", [&] { meters.view("a:b", {}); });
   expect_invalid("UTF-8", [&] { meters.view("\xff", {}); });
   expect_invalid("two columns named wh", [&] { meters.view("v", {wh, wh}); });

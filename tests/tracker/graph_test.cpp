@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <random>
 #include <utility>
 
 #include "capi/tracker/tracker.hpp"
@@ -238,6 +239,65 @@ TEST(Rule4, ALadderWithEndlesslyManyPathsIsWalkedOnce) {
     const Explanation why = meters.why(meters.alert(3, {left, right}));
     EXPECT_EQ(why.inputs().size(), 2);
     EXPECT_EQ(why.steps().size(), steps ? 400 : 0);
+  }
+}
+
+// Walking the chain for each window would take 2 * 10^10 steps, and the test would time out.
+TEST(Rule4, ALongChainThatManyStepsShareIsNotWalkedForEach) {
+  Meters meters;
+  const Handle tariff = meters.total(7, {meters.read(0)});
+  Handle chain = meters.read(1);
+  for (int i = 0; i < 200'000; ++i) chain = meters.derive({chain, tariff});
+  std::vector<Handle> windows(100'000);
+  for (Handle& window : windows) window = meters.total(0, {chain});
+  const Explanation why = meters.why(meters.alert(2, windows));
+  ASSERT_EQ(why.steps().size(), 100'001);
+  for (const std::size_t window : {0, 1, 2, 99'999}) {
+    EXPECT_THAT(ids(why.steps()[window].parents()), ElementsAre("totals:100001", "readings:2"));
+  }
+}
+
+// Each row's parents are worked out by sets, beside the tracker.
+TEST(Why, AgreesWithSetsOnRandomGraphs) {
+  for (unsigned seed = 1; seed <= 30; ++seed) {
+    std::minstd_rand random(seed);
+    Meters meters;
+    std::vector<std::pair<Handle, std::set<std::int64_t>>> values;  // and the rows that it shows
+    std::map<std::int64_t, std::set<std::int64_t>> parents_of;
+    Group steps;
+    for (std::int64_t row = 0; row < 400; ++row) {
+      if (row < 3 || random() % 40 == 0) {
+        values.emplace_back(meters.read(0, row), std::set{row});
+        continue;
+      }
+      std::vector<Handle> parents;
+      std::set<std::int64_t> shown;
+      for (auto count = 2 + random() % 2; count > 0; --count) {
+        const auto& [handle, rows] = values[values.size() - 1 - random() % 3];
+        parents.push_back(handle);
+        shown.insert(rows.begin(), rows.end());
+      }
+      if (random() % 8 != 0) {
+        values.emplace_back(meters.derive(parents), shown);
+        continue;
+      }
+      parents_of[row] = shown;
+      values.emplace_back(meters.total(row, parents), std::set{row});
+      steps.collect(values.back().first);
+    }
+    values.clear();
+
+    const Explanation why = meters.why(meters.alert(0, {meters.seal(steps)}));
+    ASSERT_EQ(why.steps().size(), parents_of.size());
+    for (const Row step : why.steps()) {
+      std::vector<std::int64_t> found;
+      for (const Row parent : step.parents()) {
+        found.push_back(parent["wh"].integer());
+        EXPECT_GT(&*parent, &*step);
+      }
+      std::ranges::sort(found);
+      EXPECT_TRUE(std::ranges::equal(found, parents_of[step["wh"].integer()])) << "seed " << seed;
+    }
   }
 }
 
