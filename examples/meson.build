@@ -3,7 +3,7 @@ examples = {}
 
 # The C and C++ examples print the same.
 foreach language : ['c', 'cpp']
-  foreach name : ['tracker']
+  foreach name : ['producer', 'tracker']
     program = executable(
       f'@name@_@language@', f'@language@/@name@.@language@', dependencies: headwater_cpp,
     )
