@@ -41,46 +41,58 @@ void add_print_flags(App& app, PrintOptions& options, const Words& formats) {
   app.add_flag("--all", options.all, "Do not shorten long lists and cells in text");
 }
 
+// Puts the flags that follow under a heading in --help.
+void start_group(App& app, const char* heading) { app.option_defaults()->group(heading); }
+
 void add_file_flags(App& app, FileFlags& flags) {
-  const auto add = [&](const char* name, Words& values, const char* type, const char* help) {
-    add_repeated(app, name, values, type, help)->group("How files were saved");
-  };
-  add("--input-format", flags.format, "[TABLE=]FORMAT", "csv, tsv or jsonl");
-  add("--delimiter", flags.delimiter, "[TABLE=]CHAR", "If it is none of , ; | and tab");
-  add("--decimal", flags.decimal, "[TABLE=]MARK", "'.' or ','; the other separates thousands");
-  add("--header", flags.header, "[TABLE=]LINE", "The header's line, or none");
-  add("--encoding", flags.encoding, "[TABLE=]NAME", "If it is not UTF-8, such as windows-1252");
+  start_group(app, "How files were saved");
+  add_repeated(app, "--input-format", flags.format, "[TABLE=]FORMAT", "csv, tsv or jsonl");
+  add_repeated(app, "--delimiter", flags.delimiter, "[TABLE=]CHAR",
+               "If it is none of , ; | and tab");
+  add_repeated(app, "--decimal", flags.decimal, "[TABLE=]MARK",
+               "'.' or ','; the other separates thousands");
+  add_repeated(app, "--header", flags.header, "[TABLE=]LINE", "The header's line, or none");
+  add_repeated(app, "--encoding", flags.encoding, "[TABLE=]NAME",
+               "If it is not UTF-8, such as windows-1252");
 }
 
 void add_server_flags(App& app, ServerFlags& flags) {
-  const char* const group = "Keys";
-  add_text(app, "--secret-key", flags.secret_key, "FILE", "This server's key")->group(group);
-  add_repeated(app, "--allowed-keys", flags.allowed_keys, "FILE", "Public keys of subscribers")
-      ->group(group);
-  app.add_flag("--insecure", flags.insecure, "Listen beyond this host without keys")->group(group);
+  start_group(app, "Keys");
+  add_text(app, "--secret-key", flags.secret_key, "FILE", "This server's key");
+  add_repeated(app, "--allowed-keys", flags.allowed_keys, "FILE", "Public keys of subscribers");
+  app.add_flag("--insecure", flags.insecure, "Listen beyond this host without keys");
 }
 
-void add_feed_flags(App& app, RunArguments& arguments) {
-  const auto add = [&](const char* name, std::string& value, const char* type, const char* help) {
-    return add_text(app, name, value, type, help)->group("The feed");
-  };
+void add_serve_flags(App& app, RunArguments& arguments) {
   Option* serve =
-      add("--serve", arguments.serve, "ENDPOINT", "Serve subscribers, each at its pace");
+      add_text(app, "--serve", arguments.serve, "ENDPOINT", "Serve subscribers, each at its pace");
   app.add_option("--wait-for", arguments.wait_for, "Start with N subscribers; never outrun them")
       ->type_name("N")
-      ->check(CLI::Range(0, 1'000'000).description(""))
-      ->needs(serve)
-      ->group("The feed");
-  add("--publish", arguments.publish, "ENDPOINT", "Send on a PUB socket, which may drop frames");
-  JournalFlags& journal = arguments.journal;
-  Option* directory = add("--journal", journal.directory, "DIR", "Write the feed to disk");
-  add("--sync", journal.sync, "DURATION", "The longest time between syncs; 0 syncs every frame")
-      ->needs(directory);
-  add("--retain-bytes", journal.retain_bytes, "SIZE", "Delete the oldest segments beyond this")
-      ->needs(directory);
-  add("--retain-age", journal.retain_age, "DURATION", "Delete segments older than this")
-      ->needs(directory);
-  add_server_flags(app, arguments.server);
+      ->check(CLI::Range(0, 64).description(""))
+      ->needs(serve);
+  add_text(app, "--buffer-size", arguments.buffer_size, "SIZE", "Frames kept for slow subscribers")
+      ->needs(serve);
+}
+
+void add_publish_flags(App& app, PublisherFlags& flags) {
+  Option* publish = add_text(app, "--publish", flags.endpoint, "ENDPOINT",
+                             "Send on a PUB socket, which may drop frames");
+  add_text(app, "--topic", flags.topic, "TOPIC", "The first part of each message")->needs(publish);
+  Option* connect =
+      app.add_flag("--connect", flags.connect, "Connect to a proxy instead of binding")
+          ->needs(publish);
+  add_text(app, "--server-key", flags.server_key, "FILE", "The proxy's public key")->needs(connect);
+}
+
+void add_journal_flags(App& app, JournalFlags& flags) {
+  Option* journal = add_text(app, "--journal", flags.directory, "DIR", "Write the feed to disk");
+  app.add_flag("--sync-every-frame", flags.sync_every_frame, "Rather than within a second")
+      ->needs(journal);
+  add_text(app, "--retain-size", flags.retain_size, "SIZE",
+           "Delete the oldest segments beyond this")
+      ->needs(journal);
+  add_text(app, "--retain-age", flags.retain_age, "DURATION", "Delete segments older than this")
+      ->needs(journal);
 }
 
 void add_flags(App& app, RunArguments& arguments) {
@@ -109,16 +121,24 @@ void add_flags(App& app, RunArguments& arguments) {
       ->check(CLI::Range(0.1, 1e6).description(""));
   add_file_flags(app, inputs.files);
   add_repeated(app, "--field", inputs.files.fields, "[TABLE.]COLUMN=NAME",
-               "A column's name in the header, or its path in JSON")
-      ->group("How files were saved");
-  add_feed_flags(app, arguments);
+               "A column's name in the header, or its path in JSON");
+  start_group(app, "The feed");
+  add_serve_flags(app, arguments);
+  add_publish_flags(app, arguments.publish);
+  add_journal_flags(app, arguments.journal);
+  add_server_flags(app, arguments.server);
 }
 
 void add_flags(App& app, TailArguments& arguments) {
   SubscriberFlags& subscriber = arguments.subscriber;
   add_text(app, "feed", arguments.address, "ENDPOINT|DIR", "A server or a journal")->required();
   add_print_flags(app, arguments.printing, {"text", "jsonl"});
-  app.add_flag("--published", subscriber.published, "The endpoint is of --publish, not --serve");
+  add_text(app, "--from", subscriber.from, "", "Where to begin; start by default")
+      ->check(CLI::IsMember(Words{"start", "now"}));
+  add_text(app, "--run", subscriber.run, "ID", "A run other than the latest");
+  Option* published = app.add_flag("--published", subscriber.published,
+                                   "The endpoint is of --publish, not --serve");
+  add_text(app, "--topic", subscriber.topic, "TOPIC", "The publisher's topic")->needs(published);
   add_text(app, "--server-key", subscriber.server_key, "FILE", "The server's public key");
   add_text(app, "--secret-key", subscriber.secret_key, "FILE", "This subscriber's key");
 }

@@ -56,10 +56,12 @@ headwater_cli = declare_dependency(
   include_directories: root_include,
 )
 
-# Parsing flags takes no time, but optimising CLI11 does.
-cli_flags = static_library(
-  'flags',
+# Only the flags are compiled here. Parsing them takes no time, but optimising CLI11 does.
+command = executable(
+  'headwater',
   'main.cpp',
   dependencies: [headwater_cli, dependency('CLI11')],
   override_options: ['optimization=0'],
+  install: true,
+  install_rpath: '$ORIGIN/..' / get_option('libdir'),
 )

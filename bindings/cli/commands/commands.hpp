@@ -25,7 +25,8 @@ struct RunArguments {
   double stats_every = 0;  // seconds
   std::string serve;
   std::size_t wait_for = 0;
-  std::string publish;
+  std::string buffer_size;
+  PublisherFlags publish;
   ServerFlags server;
   JournalFlags journal;
 };

@@ -40,18 +40,29 @@ headwater::Options server_options(const ServerFlags& flags) {
   return options;
 }
 
-headwater::Options publisher_options(const ServerFlags& flags) { return server_options(flags); }
+headwater::Options publisher_options(const PublisherFlags& flags, const ServerFlags& keys) {
+  // The list of subscribers is for whichever end binds.
+  headwater::Options options =
+      server_options(flags.connect ? ServerFlags{keys.secret_key, {}, keys.insecure} : keys);
+  set_if_given(options, "topic", flags.topic);
+  set_if_given(options, "server_key", read_keys(flags.server_key));
+  options.set("connect", flags.connect);
+  return options;
+}
 
 headwater::Options journal_options(const JournalFlags& flags) {
   headwater::Options options;
-  set_if_given(options, "sync", flags.sync);
-  set_if_given(options, "retain_bytes", flags.retain_bytes);
+  options.set("sync_every_frame", flags.sync_every_frame);
+  set_if_given(options, "retain_size", flags.retain_size);
   set_if_given(options, "retain_age", flags.retain_age);
   return options;
 }
 
 headwater::Options subscriber_options(const SubscriberFlags& flags) {
   headwater::Options options;
+  set_if_given(options, "from", flags.from);
+  set_if_given(options, "run", flags.run);
+  set_if_given(options, "topic", flags.topic);
   if (flags.published) options.set("published", true);
   set_if_given(options, "server_key", read_keys(flags.server_key));
   set_if_given(options, "secret_key", read_secret_key(flags.secret_key));

@@ -16,8 +16,8 @@ namespace {
 using Seconds = std::chrono::duration<double>;
 
 bool wants_feed(const RunArguments& arguments) {
-  return arguments.print == "feed" || !arguments.serve.empty() || !arguments.publish.empty() ||
-         !arguments.journal.directory.empty();
+  return arguments.print == "feed" || !arguments.serve.empty() ||
+         !arguments.publish.endpoint.empty() || !arguments.journal.directory.empty();
 }
 
 std::string provenance(const RunArguments& arguments) {
@@ -51,7 +51,8 @@ std::vector<headwater::Stream> views_to_print(const headwater::Pipeline& pipelin
 }
 
 void protect_inputs(const RunArguments& arguments, const std::vector<Partition>& partitions) {
-  std::vector<std::string> inputs{arguments.query, arguments.server.secret_key};
+  std::vector<std::string> inputs{arguments.query, arguments.server.secret_key,
+                                  arguments.publish.server_key};
   inputs.insert(inputs.end(), arguments.server.allowed_keys.begin(),
                 arguments.server.allowed_keys.end());
   for (const Partition& partition : partitions) {
@@ -124,12 +125,14 @@ class Run {
     }
     if (!arguments_.serve.empty()) {
       headwater::Options options = server_options(arguments_.server);
-      if (arguments_.wait_for > 0) options.set("wait", true);
+      options.set("lossless", arguments_.wait_for > 0);
+      if (!arguments_.buffer_size.empty()) options.set("buffer_size", arguments_.buffer_size);
       announce("serving", arguments_.serve, feed_->serve(arguments_.serve, options));
     }
-    if (!arguments_.publish.empty()) {
-      announce("publishing", arguments_.publish,
-               feed_->publish(arguments_.publish, publisher_options(arguments_.server)));
+    if (!arguments_.publish.endpoint.empty()) {
+      announce("publishing", arguments_.publish.endpoint,
+               feed_->publish(arguments_.publish.endpoint,
+                              publisher_options(arguments_.publish, arguments_.server)));
     }
   }
 
