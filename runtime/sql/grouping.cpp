@@ -7,11 +7,15 @@
 namespace hw::sql {
 namespace {
 
-// Of several, a HOP or SESSION must be the one: a TUMBLE's columns can also be plain keys.
+// Of several, a HOP or SESSION must be the one: a TUMBLE's columns can also be plain keys. Else
+// it is the leftmost, which no LEFT JOIN makes NULL.
 TermPtr find_grouped_edge(const Source& source, const Grouping& grouping) {
+  const auto rank = [](const TermPtr& edge) {
+    return std::pair(edge->windowing->tumbling() != nullptr, edge->least_column);
+  };
   TermPtr found;
   for (const TermPtr& key : grouping.keys) {
-    if (key->form == Form::edge && (!found || key->windowing->tumbling() == nullptr)) found = key;
+    if (key->form == Form::edge && (!found || rank(key) < rank(found))) found = key;
   }
   if (found) return found;
   if (!source.windowings.empty()) {

@@ -134,6 +134,9 @@ void check_misreadings(const Tokens& tokens) {
              "SEMI and ANTI joins are not supported; write JOIN, or LEFT JOIN b ... WHERE b.ts IS "
              "NULL");
     }
+    if (tokens[i].kind == Token::Kind::symbol && word.find('`') != std::string_view::npos) {
+      refuse(tokens[i].place, "names are quoted with double quotes, not backticks");
+    }
     const std::string_view unit = word_at(tokens, i + 2);
     if (word == "interval" && next.starts_with('\'') && !unit.empty() &&
         tokens[i + 2].kind == Token::Kind::name &&
@@ -162,9 +165,6 @@ void explain_syntax_error(const Tokens& tokens, Place place) {
     }
   }
   if (at == tokens.size()) return;
-  if (tokens[at].word.find('`') != std::string::npos) {
-    refuse(place, "names are quoted with double quotes, not backticks");
-  }
   if (tokens[at].kind == Token::Kind::text && word_at(tokens, at + 1) == "=") {
     refuse(place, "an option's name has no quotes; write WITH (event_time = 'ts'), for example");
   }

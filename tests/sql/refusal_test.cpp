@@ -1,0 +1,244 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <pthread.h>
+
+#include <thread>
+
+#include "tests/support/query.hpp"
+
+namespace headwater::test {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr std::string_view kTables =
+    "CREATE TABLE t (ts TIMESTAMP, k TEXT, level BIGINT, seen TIMESTAMP) WITH (event_time = 'ts');"
+    "CREATE TABLE l (k TEXT, region TEXT);\n";
+
+std::string after_tables(std::string_view sql) { return fmt::format("{}{}", kTables, sql); }
+
+std::string refusal_of(std::string_view sql) {
+  const Error error = error_of([&] { Query{sql}; });
+  EXPECT_EQ(error.code(), HEADWATER_INVALID_SQL) << sql.substr(0, 400);
+  return error.what();
+}
+
+// A @ in the query marks where the caret should be.
+void expect_refusals(std::initializer_list<std::pair<std::string, const char*>> cases) {
+  for (auto [sql, advice] : cases) {
+    const std::size_t caret = sql.find('@');
+    const std::string refusal = refusal_of(after_tables(sql.erase(caret, 1)));
+    EXPECT_THAT(refusal.substr(0, refusal.find('\n')),
+                testing::AllOf(testing::StartsWith(fmt::format("line 2, column {}: ", caret + 1)),
+                               HasSubstr(advice)))
+        << sql;
+  }
+}
+
+std::string repeated(std::string_view text, int times) {
+  std::string all;
+  for (int i = 0; i < times; ++i) all += fmt::format(fmt::runtime(text), i);
+  return all;
+}
+
+TEST(Refusal, PointsAtTheCharacter) {
+  EXPECT_EQ(refusal_of(after_tables("SELECT 'ëë',\tlevle\r\nFROM t")),
+            "line 2, column 14: there is no column levle; did you mean level?\n"
+            "SELECT 'ëë', levle\n"
+            "             ^");
+  EXPECT_EQ(refusal_of("-- ë\nSELECT 'ë' 1"),
+            "line 2, column 12: syntax error at or near \"1\"\nSELECT 'ë' 1\n           ^");
+  EXPECT_THAT(refusal_of(after_tables("SELECT \"\x1b[2J\" FROM t")),
+              testing::Not(HasSubstr("\x1b")));
+  EXPECT_THAT(refusal_of(std::string_view("SELECT\0 1", 9)),
+              HasSubstr("column 7: a query must be"));
+  EXPECT_THAT(refusal_of("SELECT '\xff'"), HasSubstr("column 9: a query must be UTF-8"));
+  EXPECT_THAT(refusal_of(""), HasSubstr("no output"));
+}
+
+TEST(Refusal, IgnoresNoClause) {
+  expect_refusals({
+      {"SELECT k FROM t ORDER BY @ts", "ORDER BY"},
+      {"SELECT k FROM t LIMIT @5", "LIMIT"},
+      {"SELECT k FROM t UNION ALL SELECT k FROM t OFFSET @5", "OFFSET"},
+      {"SELECT DISTINCT @k FROM t", "GROUP BY"},
+      {"SELECT @k FROM t FOR UPDATE", "FOR UPDATE"},
+      {"SELECT k INTO @u FROM t", "CREATE VIEW"},
+      {"SELECT k FROM t UNION SELECT @k FROM t", "UNION ALL"},
+      {"SELECT k FROM t EXCEPT ALL SELECT @k FROM t", "LEFT JOIN"},
+      {"@WITH RECURSIVE r AS (SELECT k FROM t) SELECT k FROM r", "RECURSIVE"},
+      {"SELECT ts FROM t RIGHT JOIN @l USING (k)", "swap"},
+      {"SELECT ts FROM t FULL JOIN @l USING (k)", "each way"},
+      {"SELECT ts FROM t NATURAL JOIN @l", "USING"},
+      {"SELECT k FROM t TABLESAMPLE @system (1)", "FROM takes"},
+      {"SELECT k FROM @public.t", "schemas"},
+      {"SELECT k FROM t WHERE k @IN (SELECT k FROM l)", "JOIN it"},
+      {"SELECT @upper(DISTINCT k) FROM t", "distinct"},
+      {"SELECT k::@varchar(2) FROM t", "no length"},
+      {"SELECT lag(k) OVER (ORDER BY @ts DESC) FROM t", "forwards"},
+      {"SELECT lag(k) OVER @(ORDER BY ts ROWS UNBOUNDED PRECEDING) FROM t", "frame"},
+      {"SELECT lag(k, @2) OVER (ORDER BY ts) FROM t", "1 row"},
+      {"SELECT k FROM t WINDOW w AS @(ORDER BY ts)", "no lag"},
+      {"SELECT max(k ORDER BY @ts) FROM TUMBLE(t, ts, '1s') GROUP BY window_end", "ORDER BY"},
+      {"SELECT k FROM TUMBLE(t, ts, '1s') GROUP BY window_end, @ROLLUP (k)", "ROLLUP"},
+      {"CREATE TABLE u (a INT @NOT NULL)", "constraints"},
+      {"CREATE TABLE u (a INT, @PRIMARY KEY (a))", "constraints"},
+      {"CREATE TABLE u (a @INT[])", "arrays"},
+      {"CREATE VIEW v WITH (@a = 'b') AS SELECT k FROM t", "no options"},
+      {"@CREATE MATERIALIZED VIEW v AS SELECT k FROM t WITH NO DATA", "NO DATA"},
+      {"@DROP TABLE t", "CREATE TABLE"},
+  });
+}
+
+TEST(Refusal, ShowsOurSpellingOfOtherEngines) {
+  expect_refusals({
+      {"CREATE TABLE u (ts TIMESTAMP(3), @WATERMARK FOR ts AS ts)", "event_time = "},
+      {"@CREATE SOURCE u (ts TIMESTAMP)", "CREATE TABLE"},
+      {"CREATE TABLE u (a INT) WITH (@connector = 'kafka')", "inputs are given"},
+      {"CREATE TABLE u (a INT) WITH (@'connector' = 'kafka')", "no quotes"},
+      {"SELECT * FROM @TABLE(TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' DAY))", "FROM TUMBLE("},
+      {"SELECT * FROM TUMBLE@(TABLE t, DESCRIPTOR(ts), INTERVAL '1' DAY)", "FROM TUMBLE("},
+      {"SELECT count(*) FROM t GROUP BY @tumble(INTERVAL '1 minute')", "FROM TUMBLE("},
+      {"SELECT @TUMBLE_START(ts, INTERVAL '1' DAY) FROM t", "window_start"},
+      {"SELECT k FROM t @EMIT ON WINDOW CLOSE", "remove it"},
+      {"SELECT k FROM t GROUP BY k @EMIT ON WINDOW CLOSE", "remove it"},
+      {"SELECT ts FROM t @ASOF JOIN l ON true", "BETWEEN"},
+      {"SELECT ts FROM t a @ASOF /* */ LEFT JOIN l ON true", "BETWEEN"},
+      {"SELECT ts FROM t @ANTI JOIN l ON true", "IS NULL"},
+      {"SELECT ts + INTERVAL '10' @MINUTES FROM t", "INTERVAL '10 minutes'"},
+      {"SELECT * FROM TUMBLE(t, ts, INTERVAL '10' @MINUTES)", "INTERVAL '10 minutes'"},
+      {"SELECT ts + @INTERVAL 10 MINUTE FROM t", "INTERVAL '10 minute'"},
+      {"SELECT ts + INTERVAL @'10' FROM t", "'10 minutes'"},
+      {"SELECT ts + INTERVAL @'1' MONTH FROM t", "use days"},
+      {"SELECT ts FROM t JOIN l @FOR SYSTEM_TIME AS OF ts ON true", "lookup table"},
+      {"SELECT @`k` FROM t", "double quotes"},
+      {"CREATE TABLE u (a INT, @offset INT)", "\"offset\""},
+      {"@INSERT INTO l SELECT k FROM t", "MATERIALIZED VIEW"},
+  });
+}
+
+TEST(Refusal, WhatWouldNeverEnd) {
+  expect_refusals({
+      {"SELECT @count(*) FROM t", "FROM TUMBLE("},
+      {"SELECT k FROM TUMBLE(t, ts, '1s') GROUP BY @k", "add window_start"},
+      {"SELECT k FROM @HOP(t, ts, '1s', '2s')", "must feed a GROUP BY"},
+      {"SELECT min(@window_end) FROM HOP(t, ts, '1s', '2s') GROUP BY window_end", "until its rows"},
+      {"SELECT @sum(level) OVER (ORDER BY ts) FROM t", "only lag"},
+      {"SELECT a.k FROM t a JOIN @t b ON a.k = b.k", "no time bound"},
+      {"SELECT a.k FROM t a JOIN @t b ON a.ts < b.ts", "one side only"},
+      {"SELECT a.k FROM t a JOIN @t b ON a.ts = b.ts OR a.k = b.k", "no time bound"},
+      {"SELECT a.k FROM t a JOIN t b ON a.ts = @b.seen", "event_time"},
+      {"SELECT a.k FROM t a JOIN t b ON @b.ts BETWEEN a.ts AND a.ts - '1s'", "no two rows"},
+      {"SELECT ts FROM l LEFT JOIN @t USING (k)", "stream on the left"},
+      {"@SELECT k FROM l", "only lookup tables"},
+      {"SELECT k FROM t UNION ALL SELECT @k FROM l", "cannot mix"},
+      {"SELECT k FROM TUMBLE(t, ts @+ '1s', '1s')", "passed on unchanged"},
+      {"WITH s AS (SELECT window_start s FROM SESSION(t, ts, '1s') GROUP BY 1) "
+       "SELECT lag(s) OVER (ORDER BY @s) FROM s",
+       "a session may last"},
+      {"WITH j AS (SELECT b.ts FROM t a LEFT JOIN t b USING (ts)) SELECT * FROM TUMBLE(j, @ts, "
+       "'1s')",
+       "LEFT JOIN may leave it NULL"},
+  });
+}
+
+TEST(Refusal, NamesTypesAndOptions) {
+  expect_refusals({
+      {"SELECT k FROM @tt", "did you mean t?"},
+      {"SELECT @uper(k) FROM t", "did you mean upper?"},
+      {"SELECT @k FROM t, l", "write l.k"},
+      {"SELECT 1 FROM t, @t", "alias"},
+      {"SELECT k, @k FROM t", "two columns called k"},
+      {"SELECT @k FROM TUMBLE(t, ts, '1s') GROUP BY window_end", "not in GROUP BY"},
+      {"SELECT k FROM t WHERE @max(level) > 1", "HAVING"},
+      {"SELECT k FROM t WHERE @level", "BOOLEAN"},
+      {"SELECT k FROM t WHERE level = @'high'", "not a BIGINT"},
+      {"SELECT k @+ 1 FROM t", "cannot take (TEXT, BIGINT)"},
+      {"SELECT @ts - seen FROM t", "extract(epoch"},
+      {"SELECT date_trunc(@'dow', ts) FROM t", "quarter"},
+      {"SELECT * FROM TUMBLE(t, ts, @'0s')", "above zero"},
+      {"SELECT * FROM TUMBLE(t, ts, '1d', @time_zone => 'localtime')", "unknown time zone"},
+      {"SELECT * FROM TUMBLE(t, ts, '7h', @time_zone => 'Europe/Berlin')", "divides a day"},
+      {"CREATE VIEW @\"a.b\" AS SELECT k FROM t", "'.' or ':'"},
+      {"CREATE VIEW @t AS SELECT k FROM t", "already"},
+      {"@SELECT k FROM t; SELECT k FROM t", "only the last"},
+      {"CREATE TABLE u (a INT);@", "no output"},
+      {"CREATE TABLE u (a @DECIMAL(9, 2))", "DOUBLE PRECISION"},
+      {"CREATE TABLE u (@a INT) WITH (event_time = 'a')", "must be a TIMESTAMP"},
+      {"CREATE TABLE u (a TIMESTAMP) WITH (event_time = 'a', @latenes = '1s')", "mean lateness?"},
+      {"CREATE TABLE u (a TIMESTAMP) WITH (event_time = 'a', @lateness = '-1s')", "'10 seconds'"},
+      {"CREATE TABLE u (a TIMESTAMP) WITH (event_time = 'a', @lateness = 5)", "quotes"},
+      {"CREATE TABLE u (a TIMESTAMP) WITH (@lateness = '1s')", "add event_time"},
+      {"CREATE TABLE u (a TIMESTAMP) WITH (@time_unit = 'h')", "'ns'"},
+      {"CREATE TABLE u (a TIMESTAMP) WITH (@time_zone = 'Mars/Olympus')", "Europe/Berlin"},
+  });
+}
+
+TEST(Limits, EachIsStated) {
+  const auto select = [](const std::string& list) { return "SELECT " + list + " FROM t"; };
+  const std::pair<std::string, const char*> cases[] = {
+      {std::string(1 << 20, ' '), "longer than 1048576 bytes"},
+      {select("1" + repeated("+1", 100'000)), "more than 100000 tokens"},
+      {select("1" + repeated("+1", 40'000)), "256 deep"},
+      {select(repeated("(", 20'000) + "1"), "256 deep"},
+      {select(repeated("NOT ", 20'000) + "true"), "256 deep"},
+      {select("k" + repeated("::text", 20'000)), "256 deep"},
+      {select("1" + repeated(" BETWEEN 1 AND 2 ISNULL", 9'000)), "256 deep"},
+      {select(repeated("CASE WHEN t.end THEN ", 9'000)), "256 deep"},
+      {select(repeated("(", 100) + "1" + repeated(repeated("+1", 100) + ")", 100)), "256 deep"},
+      {select("k, k") + repeated(" UNION ALL SELECT k, k FROM t", 5'000), "256 deep"},
+      {select("1") + repeated(" JOIN l l{} ON true AND true", 5'000), "256 deep"},
+      {select("1") + repeated(", l l{}", 5'000), "up to 256 streams"},
+      {select(repeated("nullif(", 60) + "k" + repeated(", k)", 60)), "500000 terms"},
+      {select("true" + repeated(" OR level = {}", 11'000)), "10000 operations"},
+      {select("k" + repeated(", k c{}", 1'000)), "up to 1000 columns"},
+      {"CREATE TABLE u (k INT" + repeated(", c{} INT", 1'000) + ")", "up to 1000 columns"},
+      {repeated("CREATE TABLE u{} (k INT);", 10'000), "more than 10000 tables"},
+      {select("k AS " + std::string(64, 'n')), "63 bytes"},
+      {"SELECT 1 FROM HOP(t, ts, '1 ms', '10001 ms') GROUP BY window_end", "10000 windows"},
+  };
+  for (const auto& [sql, limit] : cases) {
+    const std::string refusal = refusal_of(after_tables(sql));
+    EXPECT_THAT(refusal, HasSubstr(limit));
+    EXPECT_LT(refusal.size(), 1000U);
+  }
+}
+
+TEST(Limits, LongFlatQueriesRun) {
+  Query query(after_tables("SELECT CASE level" + repeated(" WHEN {0} THEN -{0}", 1'000) +
+                           " END FROM t WHERE level IN (0" + repeated(", {}", 20'000) + ")" +
+                           repeated(" AND level > -{}", 1'000)));
+  query->close_source(query.source("l"));
+  query.push({at(1), "a", 999, at(1)});
+  EXPECT_EQ(query.finish(), Lines{"-999"});
+}
+
+TEST(Limits, TheDeepestQueryRunsOnASmallStack) {
+  const auto run = [](void*) -> void* {
+    Query query(after_tables("SELECT level" + repeated(" + 1", 250) + " FROM t"));
+    query->close_source(query.source("l"));
+    query.push({at(1), "a", 1, at(1)});
+    EXPECT_EQ(query.finish(), Lines{"251"});
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 256 << 10);
+  pthread_t thread{};
+  ASSERT_EQ(pthread_create(&thread, &attributes, run, nullptr), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+}
+
+TEST(Limits, ManyThreadsLeaveKeysForTheProgram) {
+  for (int i = 0; i < 2'000; ++i) {
+    std::thread([] { Query{after_tables("SELECT k FROM t")}; }).join();
+  }
+  pthread_key_t key{};
+  ASSERT_EQ(pthread_key_create(&key, nullptr), 0);
+  pthread_key_delete(key);
+}
+
+}  // namespace
+}  // namespace headwater::test
