@@ -171,8 +171,10 @@ struct Request {
 }
 
 struct Subscription {
-  run @0 :Data;        # empty for the latest
-  sequence @1 :UInt64; # the first frame wanted; 0 for the oldest there is
-  now @2 :Bool;        # start with the frames that are yet to be made
-  inStep @3 :Bool;     # the subscriber has all before `sequence`, and needs no snapshot
+  run @0 :Data;         # empty for the latest
+  sequence @1 :UInt64;  # the first frame wanted; 0 for the oldest there is
+  now @2 :Bool;         # start with the frames that are yet to be made
+  inStep @3 :Bool;      # the subscriber has all before `sequence`, and needs no snapshot
+  orLatest @4 :Bool;    # if `run` is gone or cannot go on, turn to the latest run
+  name @5 :Data;        # 16 random bytes, the same on every connection of one subscriber
 }

@@ -47,7 +47,24 @@ forward_sources = files(
   'system.cpp',
   uring.found() ? 'journal/uring_disk.cpp' : 'journal/no_uring_disk.cpp',
 )
-forward_sources += files('net/no_zeromq.cpp')
+if zeromq.found()
+  cpp.has_header('zmq.hpp', required: true)
+  forward_sources += files(
+    'net/endpoint.cpp',
+    'net/frame_buffer.cpp',
+    'net/gate.cpp',
+    'net/link.cpp',
+    'net/publisher.cpp',
+    'net/request.cpp',
+    'net/server.cpp',
+    'net/socket.cpp',
+    'net/socket_outlet.cpp',
+    'net/subscriber.cpp',
+    'net/subscription.cpp',
+  )
+else
+  forward_sources += files('net/no_zeromq.cpp')
+endif
 
 layers += static_library(
   'forward',

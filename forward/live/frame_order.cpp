@@ -7,12 +7,6 @@ namespace {
 
 constexpr std::size_t kPastRuns = 64;
 
-// Whether a reader that knows nothing can start with this frame.
-bool is_way_in(const Frame& frame) {
-  if (frame.is_snapshot) return frame.part == 0;
-  return !frame.is_heartbeat && (frame.sequence == 1 || frame.is_end);
-}
-
 void note_missed(std::uint64_t first, std::uint64_t end, FrameOrder::Verdict& verdict) {
   verdict.missed = end - first;
   verdict.gap = verdict.missed == 1 ? fmt::format("frame {} was missed", first)
@@ -20,6 +14,11 @@ void note_missed(std::uint64_t first, std::uint64_t end, FrameOrder::Verdict& ve
 }
 
 }  // namespace
+
+bool is_way_in(const Frame& frame) {
+  if (frame.is_snapshot) return frame.part == 0;
+  return !frame.is_heartbeat && (frame.sequence == 1 || frame.is_end);
+}
 
 FrameOrder::Verdict FrameOrder::admit(const Frame& frame, bool damage) {
   Verdict verdict;

@@ -9,6 +9,9 @@
 
 namespace hw {
 
+// Whether a reader that knows nothing can start with this frame.
+bool is_way_in(const Frame& frame);
+
 // Decides, from headers alone, what a reader is to do with frames that may be repeated, missing or
 // from another run.
 class FrameOrder {

@@ -37,21 +37,23 @@ Delivery Seeker::next() {
 }
 
 // Returns whether the reader is to begin before this delivery.
-bool Seeker::seek(Delivery& delivery) {
+bool Seeker::seek(const Delivery& delivery) {
   const Frame* frame = delivery.frame.get();
   const std::uint64_t next = follower_->order().next();
+  const bool is_exact = follower_->can_snapshot() && (frame == nullptr || frame->sequence == next);
   bool is_here = false;
   if (frame != nullptr) {
     // It begins with the first fragment of an event, even if a later one was asked for.
     const std::uint64_t reach = frame->sequence + (frame->is_snapshot ? 0 : frame->pieces_to_come);
-    is_here = frame->is_end || (!start_.now && reach >= start_.sequence);
+    is_here = frame->is_end ||
+              (!start_.now && reach >= start_.sequence && (is_exact || is_way_in(*frame)));
   } else if (!delivery) {
     // "Now" is wherever the frames first run out.
     if (start_.now) start_ = {.sequence = next};
-    is_here = next >= start_.sequence && (next == 0 || follower_->can_snapshot());
+    is_here = is_exact && next >= start_.sequence;
   }
   if (is_here) {
-    if (follower_->can_snapshot() && (frame == nullptr || frame->sequence == next)) arrive();
+    if (is_exact) arrive();
     follower_.reset();
     return true;
   }

@@ -21,7 +21,7 @@ class Seeker final : public Cursor {
   bool is_busy() const { return is_busy_; }
 
  private:
-  bool seek(Delivery& delivery);
+  bool seek(const Delivery& delivery);
   void arrive();
   bool is_news(const Delivery& delivery);
 

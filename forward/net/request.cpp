@@ -1,0 +1,58 @@
+#include "forward/net/request.hpp"
+
+#include "forward/frames/wire.hpp"
+
+namespace hw {
+namespace {
+
+std::optional<RunId> read_id(capnp::Data::Reader bytes) {
+  const auto id = RunId::from_bytes(view_of(bytes));
+  if (!id && bytes.size() != 0) fail(Code::corrupt, "an id in a request is not 16 bytes");
+  return id;
+}
+
+}  // namespace
+
+Request Request::decode(std::string_view bytes) {
+  const Words words = copy_to_words("a request", bytes);
+  return reading("a request", [&] {
+    UntrustedMessage message(words);
+    const auto from = message.getRoot<wire::Request>();
+    if (from.getVersion() != kFormatVersion) {
+      fail(Code::unsupported, "a request has format version {}, but this server reads only {}",
+           from.getVersion(), kFormatVersion);
+    }
+    Request request{from.isLeave() ? Kind::leave : Kind::progress, from.getCredit(),
+                    read_id(from.getRun()), from.getTaken()};
+    if (!from.isSubscribe()) return request;
+
+    const auto wish = from.getSubscribe();
+    request.kind = Kind::subscribe;
+    request.start = {read_id(wish.getRun()), wish.getSequence(), wish.getNow(), wish.getInStep()};
+    request.or_latest = wish.getOrLatest();
+    request.name = read_id(wish.getName());
+    return request;
+  });
+}
+
+std::string Request::encode() const {
+  capnp::MallocMessageBuilder message(32);
+  auto to = message.initRoot<wire::Request>();
+  to.setVersion(kFormatVersion);
+  to.setCredit(credit);
+  if (run) to.setRun(data_of(*run));
+  to.setTaken(taken);
+  if (kind == Kind::leave) to.setLeave();
+  if (kind == Kind::subscribe) {
+    auto wish = to.initSubscribe();
+    if (start.run) wish.setRun(data_of(*start.run));
+    wish.setSequence(start.sequence);
+    wish.setNow(start.now);
+    wish.setInStep(start.in_step);
+    wish.setOrLatest(or_latest);
+    if (name) wish.setName(data_of(*name));
+  }
+  return std::string(view_of(capnp::messageToFlatArray(message).asBytes()));
+}
+
+}  // namespace hw

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "forward/source.hpp"
+
+namespace hw {
+
+// What a subscriber says to `serve`. The schema explains the fields.
+struct Request {
+  enum class Kind { progress, subscribe, leave };
+
+  // Throws Code::corrupt or Code::unsupported.
+  static Request decode(std::string_view bytes);
+  std::string encode() const;
+
+  Kind kind = Kind::progress;
+  std::uint32_t credit = 0;
+  std::optional<RunId> run;
+  std::uint64_t taken = 0;
+
+  Start start;
+  bool or_latest = false;
+  std::optional<RunId> name;
+};
+
+}  // namespace hw

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "forward/outlet.hpp"
+#include "forward/system.hpp"
+
+namespace hw {
+
+// The work of an outlet that has a socket. All but `accepts_replay` runs on the outlet's thread.
+class Service {
+ public:
+  virtual ~Service() = default;
+
+  virtual bool accepts_replay() const { return false; }
+  virtual void use_journal(const std::string& /*directory*/, bool /*is_replay*/) {}
+  virtual void add(FramePtr frame) = 0;
+  // Does what can be done without waiting, and returns when more will be due.
+  virtual Deadline work() = 0;
+  virtual Outlet::Status status() const = 0;
+  // Whether anyone may be waiting for the next frame. If not, frames come in larger batches.
+  virtual bool is_eager() const { return true; }
+  virtual void wait(const Signal& signal, Deadline deadline) = 0;
+};
+
+// Runs the service on a thread. With a `most_ahead`, the outlet is full while the frames that some
+// subscriber has not taken have more bytes than that.
+std::unique_ptr<Outlet> run_outlet(std::unique_ptr<Service> service, std::size_t most_ahead,
+                                   std::function<void()> changed);
+
+}  // namespace hw

@@ -1,0 +1,89 @@
+#include "forward/net/subscription.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "forward/journal/journal_cursor.hpp"
+#include "runtime/base/error.hpp"
+
+namespace hw {
+namespace {
+
+constexpr std::uint64_t kEverything = std::numeric_limits<std::uint64_t>::max();
+constexpr Duration kReplayPause = 20 * kMillisecond;
+
+}  // namespace
+
+Subscription::Subscription(const Stock& stock, const Request& request)
+    : stock_(stock), start_(request.start), or_latest_(request.or_latest) {
+  if (!start_.run) start_.in_step = false;
+  if (!start_.run && !stock_.is_replay) start_.run = stock_.run;
+  if (start_.now && is_live()) start_ = {stock_.run, stock_.head + 1};
+  note_progress(request);
+}
+
+Delivery Subscription::next() {
+  if (end_ != 0) return {};
+  if (!held_) held_ = read();
+  if (const Frame* frame = held_.frame.get()) {
+    if (is_live() && frame->sequence > stock_.head + (frame->is_snapshot ? 1 : 0)) return {};
+    if (!frame->is_snapshot && frame->sequence == stock_.head) dry_at_ = stock_.head;
+    if (frame->is_end) end_ = frame->sequence;
+    start_.run = frame->run;
+  }
+  return std::exchange(held_, {});
+}
+
+Delivery Subscription::read() {
+  // A feed may become a replay after a subscriber has come.
+  if (stock_.is_replay && start_.run == stock_.run) start_.run.reset();
+  if (is_live() && dry_at_ == stock_.head) return {};
+  if (!seeker_) open();
+  try {
+    Delivery delivery = seeker_ ? seeker_->next() : Delivery{};
+    if (!delivery && seeker_ && !seeker_->is_busy()) dry_at_ = stock_.head;
+    return delivery;
+  } catch (const Error&) {
+    if (!or_latest_ || is_live() || list_runs(stock_.journal).empty() ||
+        list_runs(stock_.journal).back() == start_.run) {
+      throw;
+    }
+    turn_to_latest();
+    return read();
+  }
+}
+
+void Subscription::open() {
+  if (!stock_.journal.empty()) {
+    seeker_.emplace(std::make_unique<JournalCursor>(stock_.journal, start_), start_);
+    return;
+  }
+  if (!is_live()) {
+    if (!or_latest_) fail(Code::not_found, "the server has no run {}", start_.run->hex());
+    turn_to_latest();
+  }
+  // Until the first frame, the feed can still be given a journal.
+  if (stock_.head > 0) seeker_.emplace(stock_.buffer.cursor(start_), start_);
+}
+
+void Subscription::turn_to_latest() {
+  start_ = {stock_.run};
+  seeker_.reset();
+  dry_at_ = taken_ = 0;
+}
+
+Duration Subscription::pause() const {
+  if (seeker_ && seeker_->is_busy()) return 0;
+  return is_live() || end_ != 0 ? -1 : kReplayPause;
+}
+
+void Subscription::note_progress(const Request& request) {
+  if (request.run == start_.run) taken_ = std::max(taken_, request.taken);
+}
+
+std::uint64_t Subscription::taken() const {
+  if (is_live()) return taken_;
+  return !stock_.is_replay || (end_ != 0 && taken_ >= end_) ? kEverything : 0;
+}
+
+}  // namespace hw
