@@ -1,0 +1,25 @@
+test(
+  'engine',
+  executable(
+    'engine_test',
+    'ancestry_test.cpp',
+    'misuse_test.cpp',
+    'operators_test.cpp',
+    'time_test.cpp',
+    dependencies: [gtest, test_support],
+    kwargs: test_defaults,
+  ),
+  timeout: 600,
+)
+
+test(
+  'property',
+  executable(
+    'property_test',
+    'property/model.cpp',
+    'property/property_test.cpp',
+    dependencies: [gtest, test_support, dependency('sqlite3')],
+    kwargs: test_defaults,
+  ),
+  timeout: 600,
+)

@@ -86,6 +86,14 @@ std::size_t Query::push(Source source, const std::vector<std::vector<Value>>& ro
   return pipeline_->push_batch(source, {rows.size(), columns.size(), columns.data(), nullptr});
 }
 
+std::int64_t Query::bytes_held() const {
+  std::int64_t bytes = 0;
+  for (const Stream stream : pipeline_->streams()) {
+    bytes += pipeline_->stat(stream.name(), HEADWATER_BYTES_HELD);
+  }
+  return bytes;
+}
+
 Lines Query::results() {
   Lines lines;
   while (const auto results = pipeline_->pull()) {

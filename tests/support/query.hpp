@@ -46,6 +46,8 @@ class Query {
   // "input t:1", "result v:1 <- t:1", "expired t:1", "watermark 10", "rejected t 1", "end".
   Lines feed();
 
+  std::int64_t bytes_held() const;  // by all streams
+
   Lines finish() {
     pipeline_->finish();
     return results();

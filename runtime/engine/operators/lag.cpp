@@ -26,8 +26,9 @@ class Lag final : public Operator {
   }
 
   void advance() override {
-    watermark_ = input_watermark(plan_.time);
-    while (state_.waiting.take(watermark_, rows_)) emit_in_order();
+    const Time reached = input_watermark(plan_.time);
+    while (state_.waiting.take(reached, rows_)) emit_in_order();
+    watermark_ = reached;
     state_.waiting.compact(rows_);
     if (watermark_ == kEndOfTime) {
       context_.ancestry.release(state_.last_refs);

@@ -24,7 +24,7 @@ class Operator {
 
   // `port` is the input's place among this operator's. The batch has at least one row.
   virtual void push(std::size_t port, const Batch& batch) = 0;
-  // Acts on the inputs' watermarks, and moves its own.
+  // Acts on the inputs' watermarks, and moves its own once the rows below it are emitted.
   virtual void advance();
 
   // Whether it has rows to give, but waits for results to be pulled.

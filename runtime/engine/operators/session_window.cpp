@@ -22,10 +22,11 @@ class SessionWindow final : public Window {
   }
 
   void advance() override {
-    watermark_ = input_watermark(plan_.time);
-    while (waiting_.take(watermark_, rows_)) add_in_order();
+    const Time reached = input_watermark(plan_.time);
+    while (waiting_.take(reached, rows_)) add_in_order();
     waiting_.compact(rows_);
-    close_until(watermark_);
+    close_until(reached);
+    watermark_ = reached;
     if (watermark_ == kEndOfTime) waiting_ = HeldRows(input_types());
     if (watermark_ == kEndOfTime || worth_compacting(closed_rows_, open_rows_, bytes_held())) {
       compact();

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <random>
+#include <set>
+#include <string>
+#include <vector>
+
+// Draws a random query and its input, and works out what it means in the slow and obvious way:
+// every row carries the ids of all its inputs, and every view sees its whole input at once.
+namespace headwater::test {
+
+using Micros = std::int64_t;
+using Cell = std::optional<std::int64_t>;
+
+inline constexpr Micros kSecond = 1'000'000;
+inline constexpr Micros kNever = INT64_MAX;
+
+// Every stream has the columns (ts, k, v).
+struct ModelRow {
+  Micros ts;
+  Cell k;
+  Cell v;
+  Micros time;
+  std::set<std::string> inputs;
+};
+
+struct ModelStream {
+  std::string name;
+  std::vector<ModelRow> rows;
+  Micros lag = 0;             // a bound on time - ts
+  bool has_one_order = true;  // so that lag() over it has one answer
+  bool is_output = false;
+};
+
+struct ModelTable {
+  std::string name;
+  std::vector<ModelRow> offered;
+  std::vector<Micros> watermarks;  // after each row
+};
+
+// An input may expire once a watermark reaches `earliest`, and must have before one of `latest`.
+struct Lifetime {
+  Micros earliest = INT64_MIN;
+  Micros latest = INT64_MIN;
+};
+
+class Model {
+ public:
+  explicit Model(std::uint64_t seed);
+
+  std::int64_t draw(std::int64_t least, std::int64_t most);
+
+  bool has_text_keys;
+  std::string sql;
+  std::string batch_sql;  // the same tables and views for SQLite, with the accepted rows
+  ModelTable lookup{"names"};
+  std::vector<ModelTable> tables;
+  std::vector<ModelStream> streams;
+  std::set<std::string> late;
+  std::map<std::string, Lifetime> lifetimes;
+
+ private:
+  struct View {
+    std::string sql;
+    std::string batch_sql;
+    ModelStream stream;
+  };
+  struct Summary;
+
+  Cell draw_cell(std::int64_t least, std::int64_t most);
+  void add_table(const std::string& name);
+  void add_lookup();
+  void add_view();
+  void hold(const ModelRow& row, Micros earliest, Micros latest);
+
+  View filter(const ModelStream& source);
+  View unite(const ModelStream& first, const ModelStream& second);
+  View hop(const ModelStream& source);
+  View session(const ModelStream& source);
+  View lag(const ModelStream& source);
+  View join(const ModelStream& left, const ModelStream& right);
+  View look_up(const ModelStream& source);
+  Summary draw_summary();
+  void close(const std::vector<ModelRow>& group, Micros start, Micros end, const Summary& summary,
+             ModelStream& into);
+
+  std::mt19937_64 random_;
+};
+
+}  // namespace headwater::test
