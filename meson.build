@@ -7,12 +7,8 @@ project(
 )
 
 cpp = meson.get_compiler('cpp')
-add_project_arguments(
-  # Designated initialisers leave fields zero on purpose, and unique symbols could not be hidden
-  # in the static library.
-  cpp.get_supported_arguments('-Wno-missing-field-initializers', '-fno-gnu-unique'),
-  language: 'cpp',
-)
+# Initialisers leave trailing fields zero on purpose.
+add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
 
 root_include = include_directories('.')
 fmt = dependency('fmt')
@@ -21,6 +17,7 @@ threads = dependency('threads')
 # Each layer adds to these, and capi/ links them into the library.
 layers = []
 layer_dependencies = [fmt, threads]
+bundled_archives = []
 layer_defaults = {
   'include_directories': [root_include, include_directories('capi/include')],
   'gnu_symbol_visibility': 'inlineshidden',

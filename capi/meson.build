@@ -12,10 +12,21 @@ shared = shared_library(
   'headwater',
   link_whole: layers,
   dependencies: layer_dependencies,
-  link_args: ['-Wl,--version-script=' + version_script, '-Wl,--exclude-libs,libpg_query.a'],
+  link_args: '-Wl,--version-script=' + version_script,
   link_depends: version_script,
   version: meson.project_version(),
   install: true,
+)
+static = custom_target(
+  'static',
+  input: layers,
+  output: 'libheadwater.a',
+  command: [
+    files('bundle.sh'), '@OUTPUT@', find_program('nm'), find_program('objcopy'), find_program('ar'),
+    cpp.cmd_array(), '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive', bundled_archives,
+  ],
+  install: true,
+  install_dir: get_option('libdir'),
 )
 install_headers('include/headwater.h')
 
@@ -27,8 +38,18 @@ headwater_internals = declare_dependency(
   include_directories: [root_include, 'include'],
 )
 
+# As flags, not as required packages, which even users of the shared library would need installed.
+static_libraries = ['-lcapnp', '-lkj', '-lfmt', '-lxxhash']
+foreach flag, is_used : {
+  '-lcctz': get_option('sql'), '-luring': uring.found(), '-lzmq': zeromq.found(),
+}
+  static_libraries += is_used ? [flag] : []
+endforeach
+static_libraries += ['-lstdc++', '-lm', '-pthread']
+
 import('pkgconfig').generate(
   name: 'headwater',
   description: 'Provenance for running stream queries',
   libraries: ['-L${libdir}', '-lheadwater'],
+  libraries_private: static_libraries,
 )

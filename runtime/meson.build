@@ -1,7 +1,4 @@
-cctz = cpp.find_library('cctz', has_headers: 'cctz/time_zone.h')
-layer_dependencies += cctz
-
-rows_layer = static_library(
+layers += static_library(
   'rows',
   'base/options.cpp',
   'base/quantity.cpp',
@@ -13,8 +10,12 @@ rows_layer = static_library(
   dependencies: fmt,
   kwargs: layer_defaults,
 )
-layers += rows_layer
 
-subdir('sql')
-subdir('engine')
+if get_option('sql')
+  cctz = cpp.find_library('cctz', has_headers: 'cctz/time_zone.h')
+  layer_dependencies += cctz
+  bundled_archives += '-l:libpg_query.a'
+  subdir('sql')
+  subdir('engine')
+endif
 subdir('tracker')
