@@ -1,0 +1,99 @@
+package headwater
+
+// #include <headwater.h>
+//
+// void headwaterGoCall(uintptr_t, headwater_batch*, headwater_call*);
+// void headwaterGoFinalize(uintptr_t);
+import "C"
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/cgo"
+	"strings"
+	"syscall"
+	"weak"
+)
+
+func (p *Pipeline) addFunction(set *C.headwater_options, f function) error {
+	if err := f.inspect(); err != nil {
+		return about("function "+f.name, err)
+	}
+	f.pipeline = p
+	p.functions = append(p.functions, &f)
+
+	types := make([]C.headwater_type, len(f.arguments))
+	for i, argument := range f.arguments {
+		types[i] = C.headwater_type(argument.sql)
+	}
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	description := C.headwater_function{
+		size:           C.sizeof_headwater_function,
+		name:           pinnedText(&pinner, f.name),
+		kind:           C.HEADWATER_SCALAR,
+		result_type:    C.headwater_type(f.result.sql),
+		argument_types: pin(&pinner, types),
+		argument_count: C.size_t(len(types)),
+		// A strong reference from C would keep a forgotten pipeline from ever being cleaned up.
+		context:  C.uintptr_t(cgo.NewHandle(weak.Make(&f))),
+		call:     (*[0]byte)(C.headwaterGoCall),
+		finalize: (*[0]byte)(C.headwaterGoFinalize),
+	}
+	if f.isAggregate {
+		description.kind = C.HEADWATER_AGGREGATE
+	}
+	return check(C.headwater_options_add_function(set, &description))
+}
+
+// pinnedText is cText for text that is passed inside a struct.
+func pinnedText(pinner *runtime.Pinner, text string) C.headwater_text {
+	lent := cText(strings.Clone(text))
+	if text != "" {
+		pinner.Pin(lent.data)
+	}
+	return lent
+}
+
+//export headwaterGoCall
+func headwaterGoCall(context C.uintptr_t, arguments *C.headwater_batch, call *C.headwater_call) {
+	f := cgo.Handle(context).Value().(weak.Pointer[function]).Value()
+	f.pipeline.busy.Store(int64(syscall.Gettid()))
+	stage := newStage(0)
+	hasReturned := false
+	defer func() {
+		if cause := recover(); cause != nil {
+			C.headwater_call_fail(call, cText(fmt.Sprint("panic: ", cause)))
+		} else if !hasReturned {
+			f.pipeline.c.disown() // runtime.Goexit abandons the library in mid-call
+		}
+		stage.done()
+		f.pipeline.busy.Store(0)
+	}()
+
+	answer := stage.begin(f.result.sql)
+	if err := f.evaluate(lentColumns(arguments), int(arguments.row_count), answer); err != nil {
+		C.headwater_call_fail(call, cText(err.Error()))
+	} else {
+		stage.add(answer)
+		C.headwater_call_return(call, &stage.columns[0], C.size_t(answer.rows))
+	}
+	hasReturned = true
+}
+
+//export headwaterGoFinalize
+func headwaterGoFinalize(context C.uintptr_t) { cgo.Handle(context).Delete() }
+
+// refuseOwnFunction turns a deadlock into an error. A callback has its thread to itself, so a
+// caller on that thread is the callback.
+func (p *Pipeline) refuseOwnFunction() error {
+	if p.busy.Load() == 0 {
+		return nil
+	}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if p.busy.Load() == int64(syscall.Gettid()) {
+		return &Error{ErrOutOfOrder, "a function must not use the pipeline that is calling it"}
+	}
+	return nil
+}

@@ -1,0 +1,67 @@
+package headwater
+
+// #include <headwater.h>
+import "C"
+
+import (
+	"time"
+	"unsafe"
+)
+
+// EventKind says what an [Event] reports. Skip kinds that you do not know.
+type EventKind uint32
+
+// The kinds of an [Event], with the fields that each sets.
+const (
+	EventStream    EventKind = C.HEADWATER_EVENT_STREAM    // Stream: comes before any of its rows
+	EventInputs    EventKind = C.HEADWATER_EVENT_INPUTS    // Rows: each once, before its first result
+	EventResult    EventKind = C.HEADWATER_EVENT_RESULT    // Explanation
+	EventExpired   EventKind = C.HEADWATER_EVENT_EXPIRED   // Rows: these can cause nothing more
+	EventWatermark EventKind = C.HEADWATER_EVENT_WATERMARK // Time: every earlier result has been sent
+	EventRejected  EventKind = C.HEADWATER_EVENT_REJECTED  // Stream, Reason, Count: left out in all
+	EventSnapshot  EventKind = C.HEADWATER_EVENT_SNAPSHOT  // Rows: these, and no others, are live
+	EventEnd       EventKind = C.HEADWATER_EVENT_END       // the run finished
+	EventGap       EventKind = C.HEADWATER_EVENT_GAP       // Message, Count: frames missed, if known
+)
+
+func (k EventKind) String() string {
+	return nameOf(k, "", "stream", "inputs", "result", "expired", "watermark", "rejected", "snapshot", "end", "gap")
+}
+
+// Event is a change to the live graph.
+type Event struct {
+	Kind        EventKind
+	Run         string // the run's random id
+	Stream      *Stream
+	Rows        []Row
+	Explanation *Explanation
+	Time        time.Time
+	Reason      Reason
+	Count       uint64
+	Message     string
+}
+
+// nextEvents copies the reader's next batch of events, which is empty after a timeout.
+func (c *catalog) nextEvents(reader *C.headwater_reader, timeout C.int64_t) ([]Event, error) {
+	var lent *C.headwater_event
+	var count C.size_t
+	if err := check(C.headwater_reader_next(reader, timeout, &lent, &count)); err != nil {
+		return nil, err
+	}
+	copier, events := c.copier(), make([]Event, count)
+	run := ""
+	for i, from := range unsafe.Slice(lent, count) {
+		if run != string(borrowText(from.run)) {
+			run = goText(from.run)
+		}
+		events[i] = Event{
+			Kind: EventKind(from.kind), Run: run, Stream: copier.stream(from.stream),
+			Rows: copier.rows(from.rows, from.row_count), Explanation: copier.explanation(from.explanation),
+			Reason: Reason(from.reason), Count: uint64(from.count), Message: goText(from.message),
+		}
+		if events[i].Kind == EventWatermark {
+			events[i].Time = timeOf(from.time)
+		}
+	}
+	return events, nil
+}

@@ -1,0 +1,3 @@
+module headwater.example/headwater
+
+go 1.24

@@ -1,0 +1,109 @@
+package headwater
+
+// #include <headwater.h>
+import "C"
+
+import (
+	"context"
+	"iter"
+	"runtime"
+	"sync"
+	"time"
+)
+
+// resource owns one of the library's objects, and lends it only while it is open.
+type resource[P comparable] struct {
+	mutex   sync.RWMutex
+	pointer P
+	free    func(P)
+	cleanup runtime.Cleanup
+}
+
+func (r *resource[P]) own(pointer P, free func(P)) {
+	r.pointer, r.free = pointer, free
+	// Freeing may wait for a disk or a socket, which must not hold up other cleanups.
+	r.cleanup = runtime.AddCleanup(r, func(pointer P) { go free(pointer) }, pointer)
+}
+
+// alone runs a call that needs the object to itself.
+func (r *resource[P]) alone(call func(P) error) error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.lend(call)
+}
+
+// shared runs a call that the library allows from any thread at any time.
+func (r *resource[P]) shared(call func(P) error) error {
+	r.mutex.RLock()
+	defer r.mutex.RUnlock()
+	return r.lend(call)
+}
+
+func (r *resource[P]) lend(call func(P) error) error {
+	var closed P
+	if r.pointer == closed {
+		return ErrClosed
+	}
+	return call(r.pointer)
+}
+
+func (r *resource[P]) close() error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	var closed P
+	if r.pointer != closed {
+		r.free(r.disown())
+	}
+	return nil
+}
+
+// disown closes the resource without freeing its object. The caller holds the lock.
+func (r *resource[P]) disown() (pointer P) {
+	r.cleanup.Stop()
+	pointer, r.pointer = r.pointer, pointer
+	return pointer
+}
+
+// await repeats a call that waits until it is done. The library's own cancellation is for ever, so
+// short waits are what lets a context end one call and leave the next unharmed.
+func await(ctx context.Context, call func(timeout C.int64_t) (done bool, err error)) error {
+	const patience = 20 * time.Millisecond
+	for {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if done, err := call(C.int64_t(patience.Microseconds())); done || err != nil {
+			return err
+		}
+	}
+}
+
+// queue holds what the library gave in one batch, so that a loop may stop anywhere in it.
+type queue[T any] []T
+
+// pop gives the next item, fetching more if there is none.
+func (q *queue[T]) pop(fetch func() ([]T, error)) (item T, ok bool, err error) {
+	if len(*q) == 0 {
+		if *q, err = fetch(); len(*q) == 0 {
+			return item, false, err
+		}
+	}
+	item, *q = (*q)[0], (*q)[1:]
+	return item, true, nil
+}
+
+// sequence yields items until there is none, one fails, or one is the last. isLast may be nil.
+func sequence[T any](next func() (T, bool, error), isLast func(T) bool) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for {
+			item, ok, err := next()
+			if err != nil {
+				yield(item, err)
+				return
+			}
+			if !ok || !yield(item, nil) || isLast != nil && isLast(item) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,126 @@
+package headwater
+
+// #include <headwater.h>
+import "C"
+
+import (
+	"fmt"
+	"math"
+	"sync"
+	"time"
+)
+
+// Type is the SQL type of a column.
+type Type uint32
+
+// The types of a [Field].
+const (
+	TypeBoolean   Type = C.HEADWATER_BOOLEAN
+	TypeBigint    Type = C.HEADWATER_BIGINT
+	TypeDouble    Type = C.HEADWATER_DOUBLE
+	TypeText      Type = C.HEADWATER_STRING
+	TypeBytea     Type = C.HEADWATER_BYTEA
+	TypeTimestamp Type = C.HEADWATER_TIMESTAMP
+
+	typeNull Type = C.HEADWATER_NULL
+)
+
+func (t Type) String() string {
+	return nameOf(t, "NULL", "BOOLEAN", "BIGINT", "DOUBLE PRECISION", "TEXT", "BYTEA", "TIMESTAMP")
+}
+
+func (t Type) hasOffsets() bool { return t == TypeText || t == TypeBytea }
+
+// Field describes a column.
+type Field struct {
+	Name string
+	Type Type
+}
+
+// StreamKind says what a stream's rows are.
+type StreamKind uint32
+
+// The kinds of a [Stream].
+const (
+	StreamTable  StreamKind = C.HEADWATER_TABLE  // inputs
+	StreamView   StreamKind = C.HEADWATER_VIEW   // steps on the way to results
+	StreamOutput StreamKind = C.HEADWATER_OUTPUT // results, which may be steps too
+)
+
+func (k StreamKind) String() string { return nameOf(k, "", "table", "view", "output") }
+
+// Stream describes a table or a view. Its rows share it, so do not change it.
+type Stream struct {
+	Name       string
+	Kind       StreamKind
+	Columns    []Field
+	TimeColumn int // the index of a table's event time, else -1
+
+	scanners sync.Map // reflect.Type to *layout
+}
+
+// ID names a row, uniquely within a run.
+type ID struct {
+	Stream    string
+	Partition uint32
+	Number    uint64
+}
+
+// String gives "readings:42", or "readings.3:42" outside partition 0.
+func (id ID) String() string {
+	if id.Partition == 0 {
+		return fmt.Sprintf("%s:%d", id.Stream, id.Number)
+	}
+	return fmt.Sprintf("%s.%d:%d", id.Stream, id.Partition, id.Number)
+}
+
+// Row is an input, a step or a result.
+type Row struct {
+	ID      ID
+	Time    time.Time // zero for a row of a lookup table
+	Stream  *Stream
+	Parents []*Row // within an Explanation: its steps, then its inputs
+
+	values []value
+}
+
+// Values gives a bool, int64, float64, string, []byte, time.Time or nil for each column.
+func (r Row) Values() []any {
+	values := make([]any, len(r.values))
+	for i, value := range r.values {
+		values[i] = value.boxed()
+	}
+	return values
+}
+
+// Explanation is a result and all its ancestors, each once.
+type Explanation struct {
+	Result Row
+	Steps  []Row // each comes after every step that it is a parent of
+	Inputs []Row // by stream, partition and number
+}
+
+// value is one cell, without an allocation of its own.
+type value struct {
+	sql  Type
+	bits uint64
+	text string
+}
+
+func (v value) boxed() any {
+	switch v.sql {
+	case TypeBoolean:
+		return v.bits != 0
+	case TypeBigint:
+		return int64(v.bits)
+	case TypeDouble:
+		return math.Float64frombits(v.bits)
+	case TypeText:
+		return v.text
+	case TypeBytea:
+		return []byte(v.text)
+	case TypeTimestamp:
+		return Timestamp(v.bits).Time()
+	}
+	return nil
+}

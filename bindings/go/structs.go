@@ -1,0 +1,193 @@
+package headwater
+
+import (
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+// member is a field of a struct row.
+type member struct {
+	name     string // of its column
+	isTagged bool
+	role     string // "", "time" or "number"
+	goType   reflect.Type
+	offset   uintptr
+}
+
+func membersOf(goType reflect.Type) ([]member, error) {
+	if goType.Kind() != reflect.Struct {
+		return nil, invalid("a row must be a struct, not %v", goType)
+	}
+	var members []member
+	for i := range goType.NumField() {
+		field := goType.Field(i)
+		tag := field.Tag.Get("headwater")
+		name, role, _ := strings.Cut(tag, ",")
+		switch {
+		case tag == "-":
+		case field.Anonymous && tag == "" && field.Type.Kind() == reflect.Struct && !isTime(field.Type):
+			embedded, err := membersOf(field.Type)
+			if err != nil {
+				return nil, err
+			}
+			for _, inner := range embedded {
+				inner.offset += field.Offset
+				members = append(members, inner)
+			}
+		case !field.IsExported():
+		case role != "" && role != "time" && role != "number":
+			return nil, invalid("%v.%s is tagged %q, but only time and number are known", goType, field.Name, role)
+		case role == "number" && field.Type.Kind() != reflect.Uint64:
+			return nil, invalid("%v.%s is the row's number, so it must be a uint64", goType, field.Name)
+		case name != "":
+			members = append(members, member{name, true, role, field.Type, field.Offset})
+		default:
+			members = append(members, member{snakeCase(field.Name), false, role, field.Type, field.Offset})
+		}
+	}
+	return members, nil
+}
+
+var wordBoundary = regexp.MustCompile(`([\p{Ll}\d])(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll})`)
+
+// snakeCase makes "meter_id" of "MeterID".
+func snakeCase(name string) string {
+	return strings.ToLower(wordBoundary.ReplaceAllString(name, "${1}${3}_${2}${4}"))
+}
+
+func (m member) matches(column Field) bool {
+	if m.role == "number" || m.isTagged {
+		return m.role != "number" && m.name == column.Name
+	}
+	return strings.EqualFold(strings.ReplaceAll(m.name, "_", ""), strings.ReplaceAll(column.Name, "_", ""))
+}
+
+// layout says where a struct keeps the columns of a stream.
+type layout struct {
+	goType  reflect.Type
+	columns []place
+	number  *member
+}
+
+type place struct {
+	name   string
+	cell   *cell // nil if the struct has no field for the column
+	offset uintptr
+}
+
+// layoutOf pairs columns with fields, and names the fields that are left over.
+func layoutOf(goType reflect.Type, stream *Stream) (_ *layout, unused []string, err error) {
+	members, err := membersOf(goType)
+	if err != nil {
+		return nil, nil, err
+	}
+	made := &layout{goType: goType, columns: make([]place, len(stream.Columns))}
+	for _, member := range members {
+		index := slices.IndexFunc(stream.Columns, func(column Field) bool { return column.Name == member.name })
+		if index < 0 {
+			index = slices.IndexFunc(stream.Columns, member.matches)
+		}
+		switch {
+		case member.role == "number":
+			made.number = &member
+		case index < 0:
+			unused = append(unused, member.name)
+		case made.columns[index].cell != nil:
+			return nil, nil, invalid("%v has two fields for column %s", goType, stream.Columns[index].Name)
+		default:
+			cell, err := cellFor(member.goType, stream.Columns[index])
+			if err != nil {
+				return nil, nil, err
+			}
+			made.columns[index] = place{stream.Columns[index].Name, cell, member.offset}
+		}
+	}
+	return made, unused, nil
+}
+
+// writerOf is the layout of structs that must fill every column.
+func writerOf(goType reflect.Type, stream *Stream) (*layout, error) {
+	made, _, err := layoutOf(goType, stream)
+	if err != nil {
+		return nil, err
+	}
+	for i, column := range made.columns {
+		if column.cell == nil {
+			return nil, invalid("%v has no field for column %s of %s", goType, stream.Columns[i].Name, stream.Name)
+		}
+	}
+	return made, nil
+}
+
+// scannerOf is the layout of structs whose every field must be filled.
+func scannerOf(goType reflect.Type, stream *Stream) (*layout, error) {
+	if known, ok := stream.scanners.Load(goType); ok {
+		return known.(*layout), nil
+	}
+	made, unused, err := layoutOf(goType, stream)
+	if err != nil {
+		return nil, err
+	}
+	if len(unused) > 0 {
+		return nil, invalid("%s has no column %s, which %v needs", stream.Name, unused[0], goType)
+	}
+	stream.scanners.Store(goType, made)
+	return made, nil
+}
+
+// addStructs turns structs into columns.
+func (s *stage) addStructs(layout *layout, rows strided) error {
+	field := func(offset uintptr) strided {
+		if rows.count == 0 {
+			return strided{}
+		}
+		return strided{unsafe.Add(rows.start, offset), rows.stride, rows.count}
+	}
+	for _, column := range layout.columns {
+		v := s.begin(column.cell.sql)
+		if err := column.cell.gather(v, field(column.offset)); err != nil {
+			return about("column "+column.name, err)
+		}
+		s.add(v)
+	}
+	if layout.number != nil {
+		s.addNumbers(field(layout.number.offset))
+	}
+	return nil
+}
+
+func elementsOf[T any](items []T) strided {
+	return strided{unsafe.Pointer(first(items)), reflect.TypeFor[T]().Size(), len(items)}
+}
+
+// Scan fills the struct that `into` points to. Each of its fields needs a column; other columns
+// are skipped.
+func (r Row) Scan(into any) error {
+	target := reflect.ValueOf(into)
+	if target.Kind() != reflect.Pointer || target.IsNil() {
+		return invalid("Scan needs a pointer to a struct, not %T", into)
+	}
+	if r.Stream == nil {
+		return invalid("the row is empty")
+	}
+	layout, err := scannerOf(target.Type().Elem(), r.Stream)
+	if err != nil {
+		return err
+	}
+	start := target.UnsafePointer()
+	for i, column := range layout.columns {
+		if column.cell == nil {
+			continue
+		}
+		if err := column.cell.set(unsafe.Add(start, column.offset), r.values[i]); err != nil {
+			return about(r.ID.String()+", column "+column.name, err)
+		}
+	}
+	if layout.number != nil {
+		*(*uint64)(unsafe.Add(start, layout.number.offset)) = r.ID.Number
+	}
+	return nil
+}
