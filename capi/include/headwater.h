@@ -571,6 +571,74 @@ headwater_error* headwater_reader_descriptor(headwater_reader* reader, int* desc
 /* Ends all reading, now and later, with HEADWATER_CANCELLED. Any thread may call it at any time. */
 void headwater_reader_cancel(headwater_reader* reader);
 
+/* ---- Journals -------------------------------------------------------------------------------- */
+
+/* Looks results and inputs up in a journal's directory. Each call sees all that has been written so
+ * far. An id is text, such as "alerts:7". For one that the journal lacks, the error is
+ * HEADWATER_NOT_FOUND, or HEADWATER_CORRUPT if it may lie in damage, and gives the likely cause. */
+typedef struct headwater_journal headwater_journal;
+
+/* Options:
+ *   run  the id of the one run to look in, or the start of it. Without it, an id is looked for in
+ *        every run, and is HEADWATER_INVALID_ARGUMENT if several have it; other calls take the
+ *        latest run. */
+headwater_error* headwater_journal_open(headwater_text directory, const headwater_options* options,
+                                        headwater_journal** journal);
+void headwater_journal_free(headwater_journal* journal);
+
+typedef uint32_t headwater_run_state;
+#define HEADWATER_RUN_WRITING 1
+#define HEADWATER_RUN_ENDED 2
+#define HEADWATER_RUN_STOPPED 3 /* its writer went without an `end` */
+
+/* What a journal still has of one run. */
+typedef struct headwater_run {
+  headwater_text id;
+  headwater_run_state state;
+  uint32_t reserved;
+  uint64_t result_count;
+  int64_t first_time; /* the least and greatest of its results, or HEADWATER_NO_TIME */
+  int64_t last_time;
+} headwater_run;
+
+/* Oldest first, and borrowed until the journal's next call. */
+headwater_error* headwater_journal_runs(headwater_journal* journal, const headwater_run** runs,
+                                        size_t* count);
+
+headwater_error* headwater_journal_why(headwater_journal* journal, headwater_text result,
+                                       headwater_explanation** explanation);
+
+/* Some results, in the order of the feed, from among those written when the cursor was made. */
+typedef struct headwater_cursor headwater_cursor;
+
+/* The results of one output, or of all if `view` is empty, with `from` <= time <= `to`. */
+headwater_error* headwater_journal_results(headwater_journal* journal, headwater_text view,
+                                           int64_t from, int64_t to, headwater_cursor** cursor);
+
+typedef struct headwater_impact {
+  const headwater_row* input;
+  headwater_text run;
+  uint8_t is_live;    /* it has not expired, so it may cause more if its run goes on */
+  uint8_t is_partial; /* it is older than what retention has kept, so may have caused more */
+  uint8_t reserved[6];
+} headwater_impact;
+
+/* The results that one input caused. `impact`, which may be NULL, is borrowed from the cursor. */
+headwater_error* headwater_journal_impact(headwater_journal* journal, headwater_text input,
+                                          const headwater_impact** impact,
+                                          headwater_cursor** cursor);
+/* Sets live[i] to 1 if input i has caused a result and has not expired, else to 0. */
+headwater_error* headwater_journal_live(headwater_journal* journal, const headwater_id* inputs,
+                                        size_t count, uint8_t* live);
+
+/* Gives the next result, without parents and borrowed until the next, or NULL after the last.
+ * HEADWATER_CORRUPT says where some may have been lost; call again for the rest. */
+headwater_error* headwater_cursor_next(headwater_cursor* cursor, const headwater_row** result);
+/* Explains the result that was given last. */
+headwater_error* headwater_cursor_why(headwater_cursor* cursor,
+                                      headwater_explanation** explanation);
+void headwater_cursor_free(headwater_cursor* cursor);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }
