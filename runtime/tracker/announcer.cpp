@@ -27,7 +27,8 @@ void send_inputs(std::span<Node* const> inputs, const Catalog& catalog, GraphLis
         columns[column].append(row[column]);
         text += row[column].bytes.size();
       }
-    } while (++input != inputs.end() && (*input)->source == source.id &&
+      ++input;
+    } while (input != inputs.end() && (*input)->source == source.id &&
              numbers.size() < kBatchRows && text < kMostText);
 
     std::vector<ColumnView> views(columns.size());

@@ -80,10 +80,9 @@ const Stream* Catalog::find_equal(const Stream& stream, bool view_may_be_output)
   return &known;
 }
 
-const Stream& Catalog::match(const Stream& stream) {
+const Stream* Catalog::match(const Stream& stream) {
   const std::lock_guard lock(mutex_);
-  const Stream* known = find_equal(stream, true);
-  return known != nullptr ? *known : stream;
+  return find_equal(stream, true);
 }
 
 Source& Catalog::declare(const Stream& stream, std::uint32_t partition) {

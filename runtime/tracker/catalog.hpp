@@ -30,9 +30,9 @@ class Catalog {
  public:
   // Adds the stream, whose index is ignored, and the partition, unless they are there.
   Source& declare(const Stream& stream, std::uint32_t partition);
-  // The stream of that name, or else `stream` itself. Throws if the two disagree or `stream` is not
-  // valid. A view that is imported agrees with an output.
-  const Stream& match(const Stream& stream);
+  // The stream of that name, if any. Throws if the two disagree or `stream` is not valid. A view
+  // that is imported agrees with an output.
+  const Stream* match(const Stream& stream);
 
   // Throws unless the id was given out, for a stream of that kind.
   Source& find(std::uint32_t id, StreamKind kind) const {

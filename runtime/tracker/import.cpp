@@ -13,8 +13,10 @@ class Tracker::Importer {
   // Comes first, so that ancestry with a bad stream or row adds no stream to the tracker.
   void check(std::size_t wrappers) {
     const auto check_row = [&](const Stream& stream, Trace::Slice values) {
-      const auto [match, added] = matches_.try_emplace(&stream);
-      if (added) match->second = &tracker_.catalog_.match(stream);
+      if (!matches_.contains(&stream)) {
+        const Stream* known = tracker_.catalog_.match(stream);
+        matches_[&stream] = known != nullptr ? known : &stream;
+      }
       static_cast<void>(Rows(stream, values.of(trace_.values)));
     };
     for (const Trace::InputRow& row : trace_.input_rows) check_row(*row.table, row.values);

@@ -163,7 +163,7 @@ void Ledger::send_expiries() noexcept {
   try {
     tell([] {});
   } catch (...) {
-    // `tell` has kept the failure for a call that can report it.
+    failure_ = std::current_exception();  // for a call that can report it
   }
 }
 

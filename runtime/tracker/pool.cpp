@@ -78,9 +78,9 @@ void Pool::free(std::span<Node* const> nodes) noexcept {
   for (auto node = nodes.begin(); node != nodes.end();) {
     Arena& arena = *page_of(**node).arena;
     const std::lock_guard lock(arena.mutex);
-    do {
+    for (; node != nodes.end() && page_of(**node).arena == &arena; ++node) {
       arena.free(**node, emptied);
-    } while (++node != nodes.end() && page_of(**node).arena == &arena);
+    }
   }
   // Last of all, as a tracker and its arenas may go with a page.
   delete_pages(emptied);
