@@ -1,18 +1,26 @@
 check_example = find_program('check.sh')
-examples = {}
+can_run = {
+  'producer': get_option('sql'),
+  'subscriber': get_option('sql') and zeromq.found(),
+  'tracker': true,
+}
 
 # The C and C++ examples print the same.
 foreach language : ['c', 'cpp']
-  foreach name : ['producer', 'tracker']
+  programs = {}
+  foreach name : ['producer', 'subscriber', 'tracker']
     program = executable(
       f'@name@_@language@', f'@language@/@name@.@language@', dependencies: headwater_cpp,
     )
-    examples += {name: program}
-    test(
-      f'example @name@_@language@',
-      check_example,
-      args: [files(f'expected/@name@.txt'), program, name == 'subscriber' ? examples['producer'] : []],
-      timeout: 120,
-    )
+    programs += {name: program}
+    if can_run[name]
+      peer = name == 'subscriber' ? programs['producer'] : []
+      test(
+        f'example_@name@_@language@',
+        check_example,
+        args: [files(f'expected/@name@.txt'), program, peer],
+        timeout: 120,
+      )
+    endif
   endforeach
 endforeach

@@ -6,7 +6,7 @@ test(
     'feed_test.cpp',
     'graph_test.cpp',
     'import_test.cpp',
-    'query_test.cpp',
+    get_option('sql') ? 'query_test.cpp' : [],
     dependencies: [gtest, headwater_internals, headwater_cpp.partial_dependency(includes: true)],
     kwargs: test_defaults,
   ),
