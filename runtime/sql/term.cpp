@@ -66,7 +66,7 @@ TermPtr make_constant(Type type, const Value& value, Place place) {
                     .is_null = value.type == Type::null});
 }
 
-TermPtr make_edge(Edge edge, std::shared_ptr<const Windowing> windowing, TermPtr time) {
+TermPtr make_edge(Edge edge, const std::shared_ptr<const Windowing>& windowing, TermPtr time) {
   constexpr const char* kNames[] = {"window_start", "window_end", "window_time"};
   return make_term({.form = Form::edge,
                     .type = Type::timestamp,
@@ -74,7 +74,7 @@ TermPtr make_edge(Edge edge, std::shared_ptr<const Windowing> windowing, TermPtr
                     .parts = {std::move(time)},
                     .text = kNames[static_cast<int>(edge)],
                     .number = static_cast<int>(edge),
-                    .windowing = std::move(windowing)});
+                    .windowing = windowing});
 }
 
 bool same(const Term& a, const Term& b) {

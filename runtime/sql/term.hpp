@@ -85,7 +85,7 @@ struct Term {
 TermPtr make_term(Term term);
 TermPtr make_term(Form form, Type type, Terms parts, Place place);
 TermPtr make_constant(Type type, const Value& value, Place place);
-TermPtr make_edge(Edge edge, std::shared_ptr<const Windowing> windowing, TermPtr time);
+TermPtr make_edge(Edge edge, const std::shared_ptr<const Windowing>& windowing, TermPtr time);
 
 // Whether both always give the same, as they are built alike.
 bool same(const Term& a, const Term& b);

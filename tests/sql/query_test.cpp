@@ -76,8 +76,10 @@ TEST(Query, EverySpellingOfABoundPairsTheSameRows) {
         "t a JOIN t b ON a.k = b.k AND b.ts - a.ts BETWEEN INTERVAL '1s' AND INTERVAL '7s'",
         "t a JOIN t b USING (k) WHERE a.ts - b.ts < '0s' AND b.ts - '5s' < INTERVAL '5s' + a.ts",
         "t a, t b, l WHERE l.k = a.k AND a.k || '' = b.k AND a.ts < b.ts AND a.ts + '9s' >= b.ts",
-        "l CROSS JOIN t a CROSS JOIN t b WHERE l.k = a.k AND l.k = b.k AND a.ts < b.ts AND "
-        "b.ts <= a.ts + '1 hour' AND b.ts <= a.ts + '7s'"}) {
+        "l CROSS JOIN t a, t b WHERE l.k = a.k AND l.k = b.k AND a.ts < b.ts AND b.ts <= a.ts + "
+        "'7s'",
+        "t a JOIN t b USING (k) WHERE b.ts BETWEEN a.ts + '1s' AND a.ts + '1h' AND b.ts < a.ts + "
+        "'8s'"}) {
     EXPECT_EQ(run(fmt::format("SELECT a.ts, b.ts AS next FROM {}", from)), (Lines{"1,4", "4,11"}))
         << from;
   }
@@ -152,7 +154,8 @@ TEST(Query, UnionsAgreeOnTypes) {
 
 // With lateness beyond the last row, nothing closes early, whatever the planner says of lags.
 TEST(Query, LaggingTimeColumnsLoseNoRows) {
-  std::mt19937 random(1);
+  std::seed_seq seed{1};
+  std::mt19937 random(seed);
   Table rows;
   for (int time = 0; time < 300; time += static_cast<int>(random() % 4)) {
     rows.push_back({at(time), random() % 2 == 0 ? "a" : "b", static_cast<int>(random() % 10)});
