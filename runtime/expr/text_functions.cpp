@@ -18,8 +18,8 @@ Int length(Text text) { return std::count_if(text.begin(), text.end(), starts_ch
 // The bytes that the first `characters` take.
 std::size_t span_of(Text text, Int characters) {
   std::size_t at = 0;
-  for (; at < text.size(); ++at) {
-    if (starts_character(text[at]) && characters-- <= 0) break;
+  for (Int seen = 0; at < text.size(); ++at) {
+    if (starts_character(text[at]) && seen++ >= characters) break;
   }
   return at;
 }
