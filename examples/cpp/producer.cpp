@@ -40,7 +40,7 @@ void print(const headwater::Explanation& why) {
     for (const headwater::Row reading : {idle.parents()[0], idle.parents()[1]}) {
       std::cout << ' ' << reading.id() << " = " << reading["wh"].integer() << " Wh,";
     }
-    std::cout << " and " << idle.parents().size() - 2 << " more" << std::endl;
+    std::cout << " and " << idle.parents().size() - 2 << " more\n";
   }
 }
 
@@ -62,16 +62,16 @@ int main(int argc, char** argv) try {
   const auto readings = pipeline.open_source("readings");
 
   std::cout << "Simulating a neighbourhood of " << kMeters
-            << " smart meters that report every hour." << std::endl;
+            << " smart meters that report every hour.\n";
   for (int hour = 0; hour < 24 * kDays; ++hour) {
     for (int meter = 0; meter < kMeters; ++meter) {
       pipeline.push(readings, {kStart + hours(hour), meter, simulate(meter, hour)});
     }
     explain_alerts(pipeline);
     if (hour % 24 == 23) {
-      std::cout << "Day " << hour / 24 + 1 << ": " << (hour + 1) * kMeters << " readings so far."
-                << std::endl;
+      std::cout << "Day " << hour / 24 + 1 << ": " << (hour + 1) * kMeters << " readings so far.\n";
     }
+    std::cout.flush();
     if (feed) std::this_thread::sleep_for(35ms);
   }
   pipeline.finish();

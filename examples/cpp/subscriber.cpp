@@ -13,7 +13,7 @@ namespace {
 void say(std::string line) {
   const auto is_unsafe = [](char letter) { return letter < ' ' || letter > '~'; };
   std::ranges::replace_if(line, is_unsafe, '?');
-  std::cout << "    feed> " << line << std::endl;
+  std::cout << "    feed> " << line << '\n' << std::flush;
 }
 
 void say_rows(const std::string& what, const headwater::Rows& rows) {

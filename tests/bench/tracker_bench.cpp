@@ -175,8 +175,8 @@ double nanoseconds_per_input(std::size_t meters, std::int64_t days) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::int64_t meters = argc > 1 ? std::atoll(argv[1]) : 10'000;
-  const std::int64_t days = argc > 2 ? std::atoll(argv[2]) : 10;
+  const std::int64_t meters = argc > 1 ? std::strtoll(argv[1], nullptr, 10) : 10'000;
+  const std::int64_t days = argc > 2 ? std::strtoll(argv[2], nullptr, 10) : 10;
   if (meters <= 0 || days <= 0) {
     std::fputs("usage: tracker_bench [METERS [DAYS]]\n", stderr);
     return 2;

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <headwater.hpp>
 #include <map>
 #include <set>
@@ -18,6 +19,11 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 inline Time at(std::int64_t seconds) { return Time(std::chrono::seconds(seconds)); }
+
+inline std::size_t from_environment(const char* name, std::size_t otherwise) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::stoull(text) : otherwise;
+}
 
 template <class List>
 Strings ids(const List& rows) {

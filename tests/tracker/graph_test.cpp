@@ -3,7 +3,6 @@
 #include <pthread.h>
 
 #include <cmath>
-#include <cstdlib>
 #include <random>
 #include <utility>
 
@@ -299,11 +298,6 @@ TEST(Why, AgreesWithSetsOnRandomGraphs) {
       EXPECT_TRUE(std::ranges::equal(found, parents_of[step["wh"].integer()])) << "seed " << seed;
     }
   }
-}
-
-std::size_t from_environment(const char* name, std::size_t otherwise) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::stoull(text) : otherwise;
 }
 
 void* explain_and_free_a_chain(void*) {

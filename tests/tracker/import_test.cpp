@@ -1,6 +1,5 @@
 // Ancestry that crosses from one tracker to another.
 
-#include <cstdlib>
 #include <random>
 
 #include "tests/tracker/fixture.hpp"
@@ -157,10 +156,9 @@ TEST(Import, SurvivesDamagedBytes) {
   }
   expect_error(HEADWATER_CORRUPT, "follow its end", [&] { whole.import_ancestry(good + good, 2); });
 
-  const char* trials = std::getenv("HEADWATER_TEST_TRIALS");
-  std::minstd_rand random(1);
+  std::minstd_rand random(from_environment("HEADWATER_TEST_SEED", 1));
   int refused = 0;
-  for (int left = trials != nullptr ? std::stoi(trials) : 2000; left > 0; --left) {
+  for (std::size_t left = from_environment("HEADWATER_TEST_TRIALS", 2000); left > 0; --left) {
     std::string bytes = good;
     do {
       char& byte = bytes[random() % bytes.size()];

@@ -29,8 +29,8 @@ struct Reading {
 };
 
 // About a quarter of the meters are idle on any day, and some readings are missing.
-std::vector<Reading> simulate() {
-  std::minstd_rand random(7);
+std::vector<Reading> simulate(unsigned seed) {
+  std::minstd_rand random(seed);
   std::vector<Reading> readings;
   for (int day = 0; day < kDays; ++day) {
     bool idle[kMeters];
@@ -110,7 +110,7 @@ std::vector<Strings> run_by_hand(const std::vector<Reading>& readings) {
 }
 
 TEST(Blackouts, ByHandAndInSqlHaveTheSameResultsStepsAndInputs) {
-  const std::vector<Reading> readings = simulate();
+  const std::vector<Reading> readings = simulate(7);
   const std::vector<Strings> by_hand = run_by_hand(readings);
   EXPECT_GT(by_hand.size(), 1);
   EXPECT_LT(by_hand.size(), kDays);
