@@ -4,9 +4,6 @@
 
 @0xd3a1f6c48b72e915;
 
-using Cxx = import "/capnp/c++.capnp";
-$Cxx.namespace("hw::wire");
-
 struct Frame {
   # One unpacked message in the standard stream framing, under 512 KiB.
 

@@ -7,13 +7,20 @@ layer_dependencies += forward_dependencies
 
 schema = files('headwater.capnp')
 install_data(schema, install_dir: get_option('datadir') / 'headwater')
+namespaced_schema = custom_target(
+  'namespaced_schema',
+  input: [schema, 'frames/namespace.capnp.in'],
+  output: 'headwater.capnp',
+  command: ['cat', '@INPUT@'],
+  capture: true,
+)
 wire = custom_target(
   'wire',
-  input: schema,
+  input: namespaced_schema,
   output: ['headwater.capnp.c++', 'headwater.capnp.h'],
   command: [
     find_program('capnp', native: true),
-    'compile', '-oc++:@OUTDIR@', '--src-prefix=@CURRENT_SOURCE_DIR@', '@INPUT@',
+    'compile', '-oc++:@OUTDIR@', '--src-prefix=@OUTDIR@', '@INPUT@',
   ],
 )
 
