@@ -18,6 +18,11 @@ class Strict : public Compound {
     return answer_.finish();
   }
 
+  void select(const Operands& operands, Selection rows, Buffer<std::uint32_t>& kept,
+              Failures& failures) final {
+    keep_true(evaluate(operands, rows, failures), rows, kept);
+  }
+
  protected:
   Strict(Type type, Parts parts) : Compound(type, std::move(parts)) {}
 

@@ -38,7 +38,7 @@ class Connective final : public Compound {
 
   void select(const Operands& operands, Selection rows, Buffer<std::uint32_t>& kept,
               Failures& failures) override {
-    if (decider_) return Expression::select(operands, rows, kept, failures);
+    if (decider_) return keep_true(evaluate(operands, rows, failures), rows, kept);
     parts_.front().expression().select(operands, rows, kept, failures);
     for (std::size_t i = 1; i < parts_.size() && !kept.empty(); ++i) {
       parts_[i].expression().select(operands, kept, open_, failures);
@@ -86,8 +86,7 @@ class Predicate final : public Compound {
     keep_if(rows, kept, [value, test = test_.borrow()](std::uint32_t row) {
       return test(value.at<Cell>(row));
     });
-    if (value.nulls == nullptr) return;
-    keep_if(kept, kept, [nulls = value.nulls](std::uint32_t row) { return nulls[row] == 0; });
+    keep_known(value, kept);
   }
 
  private:

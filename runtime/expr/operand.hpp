@@ -61,9 +61,20 @@ void keep_if(Selection rows, Buffer<std::uint32_t>& kept, Test passes) {
   std::uint32_t* next = kept.data();
   for (const std::uint32_t row : rows) {
     *next = row;
-    next += passes(row) ? 1 : 0;
+    next += static_cast<std::size_t>(passes(row));
   }
   kept.resize(next - kept.data());
+}
+
+inline void keep_known(const ColumnView& column, Buffer<std::uint32_t>& kept) {
+  if (column.nulls == nullptr) return;
+  keep_if(kept, kept, [nulls = column.nulls](std::uint32_t row) { return nulls[row] == 0; });
+}
+
+inline void keep_true(const ColumnView& truth, Selection rows, Buffer<std::uint32_t>& kept) {
+  keep_if(rows, kept,
+          [cells = truth.cells<std::uint8_t>()](std::uint32_t row) { return cells[row] != 0; });
+  keep_known(truth, kept);
 }
 
 }  // namespace hw

@@ -150,12 +150,13 @@ Flow plan_window(Draft& draft, std::uint32_t stream, const Source& source, const
 void plan_lags(Flow& flow, const Terms& wanted) {
   Terms waiting = find_distinct(wanted, Form::lag);
   while (!waiting.empty()) {
-    const TermPtr first = waiting.front();
-    const auto others =
-        std::stable_partition(waiting.begin(), waiting.end(),
-                              [&](const TermPtr& lag) { return same_ordering(*lag, *first); });
-    plan_lag(flow, {waiting.begin(), others}, wanted);
-    waiting.erase(waiting.begin(), others);
+    Terms alike;
+    Terms others;
+    for (const TermPtr& lag : waiting) {
+      (same_ordering(*lag, *waiting.front()) ? alike : others).push_back(lag);
+    }
+    plan_lag(flow, alike, wanted);
+    waiting = std::move(others);
   }
 }
 
