@@ -111,9 +111,21 @@ def test_times_are_never_guessed(headwater, content, option):
     assert_clean(headwater.objects(*arguments(headwater, content, option)))
 
 
-def test_seconds_read_as_milliseconds_get_a_warning(headwater):
-    done = headwater(*arguments(headwater, SAME["epoch seconds"], "time_unit = 'ms'"))
-    assert "time_unit = 's'" in done.stderr
+@pytest.mark.parametrize(
+    ("time", "option", "advice"),
+    [
+        (1709287200, "time_unit = 'ms'", "time_unit = 's'"),
+        (45352.5, "", "spreadsheet"),
+        (20240301, "", "time_format = '%Y%m%d'"),
+    ],
+)
+def test_a_number_that_lands_in_1970_gets_a_warning(headwater, time, option, advice):
+    assert advice in headwater(*arguments(headwater, f"{HEADER}{time},1,1,a", option)).stderr
+
+
+def test_time_format_without_separators(headwater):
+    content = with_times("20240301100000.0", "20240301103000.000", "20240302000000.00")
+    assert_clean(headwater.objects(*arguments(headwater, content, "time_format = '%Y%m%d%H%M%S.%f'")))
 
 
 def test_time_zone_and_null_text(headwater):
@@ -159,6 +171,7 @@ BAD_ROWS = {
     "huge": (CLEAN, "1,2,3," + "a" * (17 << 20), "limit of 16 MiB"),
     "not JSON": (JSONL, '{"ts": 1,', "not valid JSON"),
     "deep JSON": (JSONL, '{"a":' * 65 + "1" + "}" * 65, "limit of 64"),
+    "bare NaN": (JSONL, '{"ts": 1, "kwh": NaN}', "need quotes"),
     "key twice": (JSONL, '{"ts": 1, "ts": 2}', "two keys"),
 }
 

@@ -29,6 +29,12 @@ def ids(result):
     return [row["id"] for row in result["inputs"]]
 
 
+def endpoint_of(server):
+    line = server.stderr.readline()
+    assert "tcp://127.0.0.1:" in line
+    return line[line.index("tcp://") :].split()[0]
+
+
 def kinds(events):
     return [event["event"] for event in events]
 
@@ -158,7 +164,9 @@ def test_lookup_table_is_loaded_first_even_from_a_pipe(headwater):
         CREATE TABLE names (n BIGINT, name TEXT);
         SELECT name FROM t JOIN names ON names.n = t.n"""
     inputs = ("--input", "t=" + headwater.write("t.csv", ROWS), "--input", "names=-")
-    (result,) = headwater.objects("run", headwater.write("q.sql", sql), *inputs, input="n,name\n4,four\n")
+    process = headwater.start("run", headwater.write("q.sql", sql), *inputs, "--format", "jsonl")
+    time.sleep(0.2)
+    result = json.loads(process.communicate("n,name\n4,four\n")[0])
     assert {row["id"]: row["time"] for row in result["inputs"]} == {"t:3": "1970-01-01T00:00:11Z", "names:1": None}
 
 
@@ -236,7 +244,7 @@ def test_feed_is_the_same_printed_journalled_and_served_again(headwater):
     printed = headwater.objects(*counts(headwater, ROWS), "--print", "feed", "--journal", "j")
     assert [kinds(printed).count(kind) for kind in ("input", "result", "expired", "end")] == [3, 2, 3, 1]
     server = headwater.start("serve", "j", "tcp://127.0.0.1:*")
-    endpoint = server.stderr.readline().split()[4]
+    endpoint = endpoint_of(server)
     for address in ("j", endpoint):
         assert headwater.objects("tail", address) == printed
     assert "expired   t:1 t:2\n" in headwater("tail", "j").stdout
@@ -251,7 +259,7 @@ def test_keys_guard_a_served_feed(headwater):
     serve = ("--serve", "tcp://127.0.0.1:*", "--wait-for", "1", "--print", "none")
     keys = ("--secret-key", "server.key", "--allowed-keys", "client.pub")
     server = headwater.start(*counts(headwater, ROWS), *serve, *keys)
-    endpoint = server.stderr.readline().split()[-1]
+    endpoint = endpoint_of(server)
     events = headwater.objects("tail", endpoint, "--server-key", "server.pub", "--secret-key", "client.key")
     assert kinds(events).count("result") == 2
     assert server.wait() == 0
@@ -259,6 +267,6 @@ def test_keys_guard_a_served_feed(headwater):
 
 def test_interrupt_ends_the_wait_for_subscribers(headwater):
     server = headwater.start(*counts(headwater, ROWS), "--serve", "tcp://127.0.0.1:*", "--wait-for", "1")
-    server.stderr.readline()
+    endpoint_of(server)
     server.terminate()
     assert server.wait() == -signal.SIGTERM

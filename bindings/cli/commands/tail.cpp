@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <headwater/feed.hpp>
 
 #include "bindings/cli/base/interrupt.hpp"
@@ -7,9 +9,10 @@ namespace hw::cli {
 namespace {
 
 // Prints events through `end`, flushing whenever it has to wait.
-void follow(headwater::Reader& reader, Printer& printer, Output& output) {
-  while (true) {
-    headwater::Events events = reader.next(headwater::Duration(0));
+void follow(headwater::Reader& reader, std::string_view address, Printer& printer, Output& output) {
+  headwater::Events events = reader.next(std::chrono::seconds(2));
+  if (events.empty()) say(fmt::format("waiting for a feed at {}", address));
+  for (;; events = reader.next(headwater::Duration(0))) {
     if (events.empty()) {
       output.flush();
       events = reader.next();
@@ -30,7 +33,7 @@ int tail(const TailArguments& arguments) {
   const CancelOnInterrupt watcher([&] { reader.cancel(); });
   Output output;
   try {
-    follow(reader, *make_printer(output, arguments.printing), output);
+    follow(reader, arguments.address, *make_printer(output, arguments.printing), output);
   } catch (const headwater::Error&) {
     output.flush();
     throw;

@@ -48,7 +48,10 @@ std::optional<bool> parse_boolean(std::string_view text) {
 }
 
 CellParser::CellParser(Table table, NumberParser numbers)
-    : table_(std::move(table)), numbers_(std::move(numbers)), times_(table_) {}
+    : table_(std::move(table)),
+      numbers_(std::move(numbers)),
+      times_(table_),
+      unit_checked_(table_.columns.size()) {}
 
 bool CellParser::parse(std::string_view text, std::size_t column, RowBatch& batch,
                        std::size_t row) {
@@ -62,7 +65,10 @@ bool CellParser::parse(std::string_view text, std::size_t column, RowBatch& batc
     if (!spells_null(text)) return parse_bytes(text, cells, row);
   } else {
     text = trimmed(text);
-    if (parse_value(text, cells, row)) return true;
+    if (parse_value(text, cells, row)) {
+      if (cells.type() == HEADWATER_TIMESTAMP && !unit_checked_[column]) check_unit(text, column);
+      return true;
+    }
     if (!spells_null(text) && text != table_.null_text) return false;
   }
   cells.set_null(row);
@@ -81,16 +87,17 @@ bool CellParser::parse_value(std::string_view text, ColumnCells& cells, std::siz
     if (value) cells.set_boolean(row, *value);
     return value.has_value();
   }
-  const bool is_time = cells.type() == HEADWATER_TIMESTAMP;
-  const auto value = is_time ? times_.parse(text) : numbers_.integer(text);
-  if (!value) return false;
-  cells.set_integer(row, *value);
-  if (is_time && !std::exchange(unit_checked_, true)) {
-    if (const std::string doubt = times_.doubt(text); !doubt.empty()) {
-      say(fmt::format("table {}: {}", table_.name, doubt));
-    }
+  const auto value =
+      cells.type() == HEADWATER_TIMESTAMP ? times_.parse(text) : numbers_.integer(text);
+  if (value) cells.set_integer(row, *value);
+  return value.has_value();
+}
+
+void CellParser::check_unit(std::string_view text, std::size_t column) {
+  unit_checked_[column] = true;
+  if (const std::string doubt = times_.doubt(text); !doubt.empty()) {
+    say(fmt::format("{}.{}: {}", table_.name, table_.columns[column].name, doubt));
   }
-  return true;
 }
 
 bool CellParser::parse_bytes(std::string_view text, ColumnCells& cells, std::size_t row) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "bindings/cli/read/number_parser.hpp"
 #include "bindings/cli/read/row_batch.hpp"
@@ -31,12 +32,13 @@ class CellParser {
 
  private:
   bool parse_value(std::string_view text, ColumnCells& cells, std::size_t row);
+  void check_unit(std::string_view text, std::size_t column);
   bool parse_bytes(std::string_view text, ColumnCells& cells, std::size_t row);
 
   Table table_;
   NumberParser numbers_;
   TimeParser times_;
-  bool unit_checked_ = false;
+  std::vector<bool> unit_checked_;  // by column
   std::string bytes_;
 };
 

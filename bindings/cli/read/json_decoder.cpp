@@ -36,9 +36,12 @@ class MessageParser {
         return fmt::format("the JSON is nested deeper than the limit of {}", kMostJsonDepth);
       case simdjson::UTF8_ERROR:
         return "the JSON is not UTF-8; name a file's encoding, as in --encoding windows-1252";
-      case simdjson::NUMBER_ERROR:
-        return "the JSON has a number that is misspelt or too large; such a value needs quotes";
       default:
+        if (message.find("NaN") != message.npos || message.find("Infinity") != message.npos) {
+          return "not valid JSON, in which NaN and Infinity need quotes";
+        }
+        if (error == simdjson::NUMBER_ERROR)
+          return "a JSON number is misspelt, or needs quotes for its size";
         return fmt::format("not valid JSON: {}", simdjson::error_message(error));
     }
   }

@@ -131,6 +131,8 @@ TimeParser::TimeParser(const Table& table) {
   if (const auto at = format_.find("%S.%f"); at != std::string::npos) {
     format_.replace(at, 5, "%E*S");
   }
+  // cctz's %Y would take all the digits of 20240301.
+  if (const auto at = format_.find("%Y%"); at != std::string::npos) format_.replace(at, 2, "%E4Y");
 }
 
 MaybeTime TimeParser::parse(std::string_view text) const {
@@ -194,9 +196,18 @@ std::string TimeParser::why_not(std::string_view text) const {
 }
 
 std::string TimeParser::doubt(std::string_view text) const {
-  const std::string advice = format_.empty() ? better_unit(text) : "";
+  if (!format_.empty() || !is_bare_number(text)) return {};
+  std::string advice = better_unit(text);
+  const std::size_t digits = std::min(text.find('.'), text.size());
+  if (digits == 5 && text[0] == '4' && unit_ == 9) {
+    advice = "; if it counts days, as a spreadsheet does, save the column as dates";
+  } else if (text.size() == 8 && text.starts_with("20") &&
+             parse_iso(
+                 fmt::format("{}-{}-{}", text.substr(0, 4), text.substr(4, 2), text.substr(6)))) {
+    advice = "; if it is a date, set the table option time_format = '%Y%m%d'";
+  }
   if (advice.empty()) return {};
-  return fmt::format("{} is a time in January 1970 with time_unit = '{}'{}", excerpt(text),
+  return fmt::format("{} is a time in 1970 with time_unit = '{}'{}", excerpt(text),
                      kUnitNames[unit_ / 3], advice);
 }
 
