@@ -1,6 +1,7 @@
 capi_sources = files('explanation.cpp', 'guard.cpp', 'options.cpp', 'rows.cpp')
 capi_dependencies = [fmt]
 subdir('feed')
+subdir('journal')
 subdir('pipeline')
 subdir('tracker')
 layers += static_library(

@@ -54,6 +54,7 @@ forward_sources = files(
   'system.cpp',
   uring.found() ? 'journal/uring_disk.cpp' : 'journal/no_uring_disk.cpp',
 )
+subdir('index')
 if zeromq.found()
   cpp.has_header('zmq.hpp', required: true)
   forward_sources += files(

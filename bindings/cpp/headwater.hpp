@@ -17,6 +17,7 @@
 
 #include "headwater/base.hpp"
 #include "headwater/feed.hpp"
+#include "headwater/journal.hpp"
 #include "headwater/options.hpp"
 #include "headwater/pipeline.hpp"
 #include "headwater/rows.hpp"

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "forward/index/index_file.hpp"
 #include "runtime/base/error.hpp"
 
 namespace hw {
@@ -57,12 +58,14 @@ void JournalFiles::append(std::span<const FramePtr> frames) {
       roll();
     }
     graph_.apply(frames[i]);
+    indexer_->add(frames[i]);
     room_ -= std::min<std::uint64_t>(room_, sizeof(RecordHeader) + frame.bytes().size());
     next_sequence_ = frame.sequence + 1;
     can_roll_ = frame.pieces_to_come == 0 && !frame.is_end;
   }
   segment_->append(frames.subspan(written));
   if (settings_.sync_every_frame) sync();
+  if (!frames.empty() && frames.back()->is_end) save_index(segment_->segment(), indexer_->index());
 }
 
 void JournalFiles::upkeep(std::uint64_t needed) {
@@ -78,6 +81,7 @@ void JournalFiles::upkeep(std::uint64_t needed) {
 
 void JournalFiles::open_segment(std::uint64_t number) {
   segment_.emplace(name_segment(directory_, number, run_, next_sequence_), *settings_.disk);
+  indexer_.emplace();
   sync_directory(directory_);
   const Duration age = settings_.retention.age;
   roll_by_ = age == 0 ? Deadline::max() : deadline_after(age / kSegmentsKept);
@@ -87,9 +91,11 @@ void JournalFiles::open_segment(std::uint64_t number) {
 
 void JournalFiles::roll() {
   sync();
+  save_index(segment_->segment(), indexer_->index());
   const auto snapshot = graph_.snapshot(run_, next_sequence_);
   open_segment(segment_->segment().number + 1);
   segment_->append(snapshot);
+  for (const FramePtr& frame : snapshot) indexer_->add(frame);
   // However many inputs are live, snapshots take at most half of what is written.
   room_ = std::max(room_, segment_->size());
   next_upkeep_ = Clock::now();

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "forward/index/indexer.hpp"
 #include "forward/journal/segment_writer.hpp"
 #include "forward/journal/upkeep.hpp"
 #include "forward/live/live_graph.hpp"
@@ -52,6 +53,7 @@ class JournalFiles {
   bool can_roll_ = false;
 
   std::optional<SegmentWriter> segment_;
+  std::optional<Indexer> indexer_;
   std::uint64_t room_ = 0;  // for more frames in this segment
   Deadline roll_by_;
   Deadline next_upkeep_;

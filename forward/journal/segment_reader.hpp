@@ -21,6 +21,8 @@ class SegmentReader {
   static std::optional<SegmentReader> open(const Segment& segment);
 
   Record next();
+  // Goes on from the start of a record.
+  void seek(std::uint64_t offset) { offset_ = offset; }
   // The frame whose record starts at `offset`. Throws Code::corrupt if there is none.
   FramePtr frame_at(std::uint64_t offset) const;
 

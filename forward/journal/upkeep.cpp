@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "forward/index/index_file.hpp"
 #include "forward/journal/segment_reader.hpp"
 #include "runtime/base/error.hpp"
 
@@ -14,6 +15,7 @@ void remove_segment(const Segment& segment) {
   if (unlink(segment.path.c_str()) != 0 && errno != ENOENT) {
     fail_system(errno, "delete", segment.path);
   }
+  remove_index(segment);
 }
 
 void cut(const Segment& segment, std::uint64_t size) {

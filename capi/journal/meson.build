@@ -1,0 +1,1 @@
+capi_sources += files('journal.cpp')
