@@ -11,6 +11,7 @@
 #include "bindings/cli/base/failure.hpp"
 #include "bindings/cli/commands/commands.hpp"
 #include "bindings/cli/commands/exit_status.hpp"
+#include "bindings/cli/investigate/flags.hpp"
 
 namespace hw::cli {
 namespace {
@@ -187,6 +188,7 @@ int dispatch(int argc, char** argv) {
   add_command(app, status, "check", check, "Check a query and print its plan");
   add_command(app, status, "describe", describe, "Print a CREATE TABLE for a file");
   add_command(app, status, "tail", tail, "Print a feed from its start to its end");
+  add_investigations(app, status);
   add_command(app, status, "serve", serve, "Serve a journal to subscribers");
   add_command(app, status, "keygen", keygen, "Make a key pair for a server or a subscriber");
   try {

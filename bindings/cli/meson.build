@@ -56,11 +56,13 @@ headwater_cli = declare_dependency(
   include_directories: root_include,
 )
 
+subdir('investigate')
+
 # Only the flags are compiled here. Parsing them takes no time, but optimising CLI11 does.
 command = executable(
   'headwater',
   'main.cpp',
-  dependencies: [headwater_cli, dependency('CLI11')],
+  dependencies: [headwater_cli, investigate, dependency('CLI11')],
   override_options: ['optimization=0'],
   install: true,
   install_rpath: '$ORIGIN/..' / get_option('libdir'),

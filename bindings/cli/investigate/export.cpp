@@ -1,0 +1,81 @@
+#include <bitset>
+#include <map>
+#include <tuple>
+
+#include "bindings/cli/base/failure.hpp"
+#include "bindings/cli/base/interrupt.hpp"
+#include "bindings/cli/investigate/destination.hpp"
+#include "bindings/cli/investigate/graph_writer.hpp"
+#include "bindings/cli/investigate/selection.hpp"
+#include "bindings/cli/print/values.hpp"
+
+namespace hw::cli {
+namespace {
+
+// Joins explanations into one graph, in which results share their inputs.
+class GraphBuilder {
+ public:
+  explicit GraphBuilder(GraphWriter& writer) : writer_(writer) {}
+
+  void add(headwater::Ancestry why) {
+    const std::string result = why.result().id();
+    const auto id_of = [&](headwater::Row row) {
+      if (!is_step(*row, *why)) return row.id();
+      return fmt::format("{}/{}#{}", result, row.stream().name(), row->id.number);
+    };
+    const auto add_edges = [&](headwater::Row row) {
+      const std::string child = id_of(row);
+      for (const headwater::Row parent : row.parents()) writer_.edge(child, id_of(parent));
+    };
+    writer_.node({"result", result, why.result()});
+    for (const headwater::Row step : why.steps()) writer_.node({"step", id_of(step), step});
+    for (const headwater::Row input : why.inputs()) {
+      const std::string id = input.id();
+      if (is_new(input)) writer_.node({"input", id, input});
+      writer_.cause(result, id);
+    }
+    add_edges(why.result());
+    for (const headwater::Row step : why.steps()) add_edges(step);
+  }
+
+ private:
+  static constexpr std::size_t kPage = 256;
+
+  bool is_new(headwater::Row input) {
+    const headwater_id& id = input->id;
+    auto& page = written_[{id.number / kPage, id.partition, std::string(input.stream().name())}];
+    const bool was_written = page[id.number % kPage];
+    page.set(id.number % kPage);
+    return !was_written;
+  }
+
+  GraphWriter& writer_;
+  std::map<std::tuple<std::uint64_t, std::uint32_t, std::string>, std::bitset<kPage>> written_;
+};
+
+std::unique_ptr<GraphWriter> make_writer(const std::string& format, const Destination& destination,
+                                         const std::string& run) {
+  if (format == "dot") return dot_writer(destination.open(), run);
+  if (format == "prov") return prov_writer(destination.open(), run);
+  if (destination.draft().empty()) refuse("a SQLite database needs a file: name one with -o");
+  return sqlite_writer(destination.draft(), run);
+}
+
+}  // namespace
+
+int export_graph(const Inquiry& inquiry) {
+  Selection selection(inquiry);
+  catch_interrupts();  // so that the draft is removed
+  Destination destination(inquiry.output);
+  const auto writer = make_writer(inquiry.export_format, destination, selection.run());
+  GraphBuilder graph(*writer);
+  selection.for_each_explanation([&](headwater::Ancestry why) {
+    if (interrupted() != 0) fail("interrupted");
+    graph.add(why);
+  });
+  writer->finish();
+  destination.commit();
+  return selection.exit_status();
+}
+
+}  // namespace hw::cli

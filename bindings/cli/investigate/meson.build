@@ -1,0 +1,35 @@
+page = custom_target(
+  'page',
+  input: [
+    'page/page.html',
+    'page/style.css',
+    'page/model.js',
+    'page/widgets.js',
+    'page/axes.js',
+    'page/timeline.js',
+    'page/graph.js',
+    'page/plot.js',
+    'page/main.js',
+  ],
+  output: 'page_text.hpp',
+  command: [files('embed.sh'), '@INPUT@'],
+  capture: true,
+)
+
+investigate_dependencies = [headwater_cli, dependency('sqlite3')]
+investigate = declare_dependency(
+  link_with: static_library(
+    'investigate',
+    'destination.cpp',
+    'dot_writer.cpp',
+    'export.cpp',
+    'prov_writer.cpp',
+    'questions.cpp',
+    'selection.cpp',
+    'sqlite_writer.cpp',
+    'view.cpp',
+    page,
+    dependencies: investigate_dependencies,
+  ),
+  dependencies: investigate_dependencies,
+)

@@ -1,0 +1,120 @@
+// Elements and lists. Users' text only ever becomes text nodes and attribute values.
+
+const byId = (id) => document.getElementById(id);
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+function element(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+function shape(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS(byId("graph").namespaceURI, tag), attributes, children);
+}
+
+// Makes what is not a button work like one.
+function pickable(node, pick) {
+  node.setAttribute("tabindex", "0");
+  node.onclick = pick;
+  node.onkeydown = (event) => {
+    if (event.key === "Enter") pick();
+  };
+  return node;
+}
+
+const grouped = (number) => number.toLocaleString("en");
+const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+const briefTime = (time) => time?.replace("T", " ").replace(/(\.\d+)?Z$/, "") ?? "";
+const isNumeric = (column) => column.type === "BIGINT" || column.type === "DOUBLE PRECISION";
+const stateMark = (input) => element("span", { class: `mark ${input.state}`, title: input.state });
+
+function cellNode(cell) {
+  return cell === null ? element("span", { class: "null" }, "NULL") : cell;
+}
+
+function showCells(list, row) {
+  const entry = (column, place) =>
+    element("div", {}, element("dt", {}, column.name), element("dd", {}, cellNode(row.cells[place])));
+  list.replaceChildren(...row.stream.columns.map(entry));
+}
+
+function resultButton(result, isCurrent, pick) {
+  const button = element(
+    "button",
+    { "aria-current": isCurrent },
+    element("time", { title: result.time }, briefTime(result.time)),
+    element("div", { class: "id" }, result.id),
+    element("div", { class: "muted" }, result.summary),
+  );
+  button.onclick = () => pick(result);
+  return button;
+}
+
+function showInputTable(table, stream, rows, picked, pick) {
+  const aligned = (column) => ({ class: isNumeric(column) ? "number" : "" });
+  const heads = stream.columns.map((column) => element("th", aligned(column), column.name));
+  const line = (input) => {
+    const cells = stream.columns.map((column, place) =>
+      element("td", aligned(column), cellNode(input.cells[place])),
+    );
+    const attributes = { class: input.state, "aria-current": input === picked };
+    const name = element("td", {}, stateMark(input), input.id);
+    return pickable(element("tr", attributes, name, ...cells), () => pick(input));
+  };
+  table.replaceChildren(
+    element("thead", {}, element("tr", {}, element("th", {}, "input"), ...heads)),
+    element("tbody", {}, ...rows.map(line)),
+  );
+}
+
+// Shows a list of any length a page at a time.
+class Pager {
+  constructor(bar, size, showPage) {
+    Object.assign(this, { size, showPage, rows: [], page: 0, label: element("span") });
+    const moves = [
+      ["«", "First page", () => 0],
+      ["‹", "Previous page", () => this.page - 1],
+      ["›", "Next page", () => this.page + 1],
+      ["»", "Last page", () => this.lastPage],
+    ];
+    this.buttons = moves.map(([sign, name, page]) => {
+      const button = element("button", { "aria-label": name, title: name }, sign);
+      button.onclick = () => this.turnTo(page());
+      return button;
+    });
+    bar.append(this.label, ...this.buttons);
+  }
+
+  get lastPage() {
+    return Math.max(0, Math.ceil(this.rows.length / this.size) - 1);
+  }
+
+  show(rows, current) {
+    this.rows = rows;
+    this.page = 0;
+    this.reveal(current);
+  }
+
+  // Stays on the page if the list lacks the row.
+  reveal(row) {
+    const place = this.rows.indexOf(row);
+    this.turnTo(place < 0 ? this.page : Math.floor(place / this.size));
+  }
+
+  turnTo(page) {
+    this.page = page;
+    const first = page * this.size;
+    const rows = this.rows.slice(first, first + this.size);
+    const range = `${grouped(first + 1)}–${grouped(first + rows.length)}`;
+    this.label.textContent = rows.length === 0 ? "None" : `${range} of ${grouped(this.rows.length)}`;
+    this.buttons.forEach((button, place) => {
+      button.hidden = this.lastPage === 0;
+      button.disabled = page === (place < 2 ? 0 : this.lastPage);
+    });
+    this.showPage(rows);
+  }
+}

@@ -1,0 +1,105 @@
+// The subcommands that answer on the terminal.
+
+#include "bindings/cli/base/failure.hpp"
+#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/investigate/selection.hpp"
+#include "bindings/cli/print/values.hpp"
+
+namespace hw::cli {
+namespace {
+
+using headwater::view;
+
+std::string verdict_on(const headwater::Impact& impact, std::uint64_t results,
+                       const std::string& directory) {
+  std::string verdict =
+      fmt::format("{} caused {}, and ", impact.input().id(), counted(results, "result"));
+  if (!impact.is_live()) {
+    verdict += "has expired: it can cause no more";
+  } else if (open_journal(directory, std::string(impact.run())).runs()[0].state ==
+             HEADWATER_RUN_STOPPED) {
+    verdict += "was still live when its run stopped";
+  } else {
+    verdict += "is still live: it may cause more";
+  }
+  if (impact.is_partial()) verdict += ". Retention has deleted its earliest results";
+  return verdict;
+}
+
+std::string json_time(std::int64_t time) {
+  return time == HEADWATER_NO_TIME ? "null" : '"' + format_time(time) + '"';
+}
+
+}  // namespace
+
+int print_why(const Inquiry& inquiry) {
+  const auto why = open_journal(inquiry.directory, inquiry.run).why(inquiry.ids.front());
+  Output output;
+  make_printer(output, inquiry.printing)->explanation(*why);
+  output.flush();
+  return 0;
+}
+
+int print_impact(const Inquiry& inquiry) {
+  auto impact = open_journal(inquiry.directory, inquiry.run).impact(inquiry.ids.front());
+  Output output;
+  const auto printer = make_printer(output, inquiry.printing);
+  if (inquiry.printing.format == Format::text) {
+    output.text() += "input  ";
+    printer->row(*impact.input());
+    output.end_line();
+  }
+  std::uint64_t count = 0;
+  const auto losses = for_each_result(impact, [&](headwater::Row) {
+    ++count;
+    printer->explanation(*impact.why());
+  });
+  output.flush();
+  say(verdict_on(impact, count, inquiry.directory));
+  return losses.empty() ? 0 : kExitFailure;
+}
+
+int print_results(const Inquiry& inquiry) {
+  Selection selection(inquiry);
+  Output output;
+  const auto printer = make_printer(output, inquiry.printing);
+  bool is_empty = true;
+  if (inquiry.explain) {
+    selection.for_each_explanation([&](headwater::Ancestry why) {
+      is_empty = false;
+      printer->explanation(*why);
+    });
+  } else {
+    selection.for_each_row([&](headwater::Row result) {
+      is_empty = false;
+      printer->row(*result);
+    });
+  }
+  output.flush();
+  if (is_empty) say("no results");
+  return selection.exit_status();
+}
+
+int print_runs(const Inquiry& inquiry) {
+  headwater::Journal journal = open_journal(inquiry.directory, inquiry.run);
+  Output output;
+  for (const headwater_run& run : journal.runs()) {
+    std::string& line = output.text();
+    if (inquiry.printing.format == Format::jsonl) {
+      line += fmt::format(R"({{"run":"{}","state":"{}","results":{},"first":{},"last":{}}})",
+                          view(run.id), state_name(run.state), run.result_count,
+                          json_time(run.first_time), json_time(run.last_time));
+    } else {
+      line += fmt::format("{}  {:7}  {}", view(run.id), state_name(run.state),
+                          counted(run.result_count, "result"));
+      if (run.first_time != HEADWATER_NO_TIME) {
+        line += fmt::format(", {} to {}", format_time(run.first_time), format_time(run.last_time));
+      }
+    }
+    output.end_line();
+  }
+  output.flush();
+  return 0;
+}
+
+}  // namespace hw::cli

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <headwater/journal.hpp>
+
+#include "bindings/cli/investigate/commands.hpp"
+
+namespace hw::cli {
+
+headwater::Journal open_journal(const std::string& directory, const std::string& run);
+std::string_view state_name(headwater_run_state state);
+
+// Visits each result of a cursor, and goes on past damage. Returns what was lost, having said it.
+std::vector<std::string> for_each_result(headwater::Cursor& cursor,
+                                         const std::function<void(headwater::Row)>& visit);
+
+// The results of one run that an inquiry's ids or filters choose.
+class Selection {
+ public:
+  explicit Selection(const Inquiry& inquiry);
+
+  const std::string& run() const { return run_; }
+  headwater::Journal& journal() { return journal_; }
+
+  void for_each_row(const std::function<void(headwater::Row)>& visit);
+  void for_each_explanation(const std::function<void(headwater::Ancestry)>& visit);
+
+  // What damage has kept from the visits.
+  const std::vector<std::string>& losses() const { return losses_; }
+  int exit_status() const;
+
+ private:
+  headwater::Cursor filtered();
+
+  const Inquiry& inquiry_;
+  headwater::Time from_;
+  headwater::Time to_;
+  std::string run_;
+  headwater::Journal journal_;
+  std::vector<std::string> losses_;
+};
+
+}  // namespace hw::cli

@@ -1,0 +1,178 @@
+// Fills the page with its data, which page/model.js describes.
+
+#include <map>
+#include <tuple>
+
+#include "bindings/cli/base/failure.hpp"
+#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/investigate/destination.hpp"
+#include "bindings/cli/investigate/selection.hpp"
+#include "bindings/cli/print/json.hpp"
+#include "bindings/cli/print/values.hpp"
+#include "page_text.hpp"
+
+namespace hw::cli {
+namespace {
+
+constexpr std::size_t kMostDataBytes = std::size_t{32} << 20;
+
+std::string& next_item(std::string& list) {
+  return list.empty() || list.back() == '[' ? list : list += ',';
+}
+
+class PageData {
+ public:
+  void add(headwater::Ancestry why) {
+    std::vector<std::int64_t> places;
+    places.reserve(why->input_count);
+    for (const headwater::Row input : why.inputs()) places.push_back(place_of(input));
+    const auto append_derived = [&](headwater::Row row) {
+      append_row(next_item(results_) += '[', row);
+      results_ += ",[";
+      for (const headwater::Row parent : row.parents()) {
+        append_integer(next_item(results_), is_step(*parent, *why)
+                                                ? why->steps - &*parent - 1
+                                                : places[&*parent - why->inputs]);
+      }
+      results_ += "]]";
+      check_size();
+    };
+    next_item(results_) += '[';
+    append_derived(why.result());
+    for (const headwater::Row step : why.steps()) append_derived(step);
+    results_ += ']';
+    last_time_ = why.result()->time;
+    ++result_count_;
+  }
+
+  std::string json(Selection& selection) const {
+    std::string live;
+    const std::vector<bool> is_live = selection.journal().live(ids_);
+    for (std::size_t input = 0; input < ids_.size(); ++input) {
+      if (is_live[input]) append_integer(next_item(live), static_cast<std::int64_t>(input));
+    }
+    std::string losses;
+    for (const std::string& loss : selection.losses()) {
+      std::string printable;
+      append_printable(printable, loss);
+      append_json_string(next_item(losses), printable);
+    }
+    return fmt::format(R"({{"run":"{}","state":"{}","losses":[{}],"streams":[{}],"live":[{}],)"
+                       R"("inputs":[{}],"results":[{}]}})",
+                       selection.run(), state_name(selection.journal().runs()[0].state), losses,
+                       streams_, live, inputs_, results_);
+  }
+
+  std::string summary() const {
+    return counted(result_count_, "result") + " and " + counted(ids_.size(), "input");
+  }
+
+ private:
+  // It outlasts the explanation that brought it.
+  struct KnownStream {
+    std::size_t place;
+    headwater_stream name_only;
+  };
+
+  const KnownStream& known(headwater::Stream stream) {
+    if (const auto old = known_.find(stream.name()); old != known_.end()) return old->second;
+    auto& [name, added] = *known_.emplace(stream.name(), KnownStream{known_.size(), {}}).first;
+    added.name_only.name = headwater::text(name);
+    append_json_string(next_item(streams_) += R"({"name":)", name);
+    streams_ += fmt::format(R"(,"timeColumn":{},"columns":[)", stream->time_column);
+    for (const headwater_field& column : stream.columns()) {
+      append_json_string(next_item(streams_) += R"({"name":)", headwater::view(column.name));
+      streams_ += fmt::format(R"(,"type":"{}"}})", type_name(column.type));
+    }
+    streams_ += "]}";
+    return added;
+  }
+
+  std::int64_t place_of(headwater::Row input) {
+    const KnownStream& table = known(input.stream());
+    const headwater_id id{&table.name_only, input->id.number, input->id.partition};
+    const auto [entry, is_new] =
+        places_.try_emplace({table.place, id.partition, id.number}, ids_.size());
+    if (is_new) {
+      ids_.push_back(id);
+      append_row(next_item(inputs_) += '[', input, false);
+      inputs_ += ']';
+      check_size();
+    }
+    return entry->second;
+  }
+
+  // Cells and numbers are text, as JavaScript would round those above 2^53.
+  void append_row(std::string& out, headwater::Row row, bool with_time = true) {
+    append_integer(out, static_cast<std::int64_t>(known(row.stream()).place));
+    append_id_suffix(out += ",\"", row->id);
+    out += "\",[";
+    for (const headwater::Value value : row.values()) {
+      cell_.clear();
+      append_plain(cell_, *value);
+      if (value.is_null()) {
+        next_item(out) += "null";
+      } else {
+        append_json_string(next_item(out), cell_);
+      }
+    }
+    out += ']';
+    if (with_time) out += fmt::format(",\"{}\"", format_time(row->time));
+  }
+
+  void check_size() const {
+    if (inputs_.size() + results_.size() <= kMostDataBytes) return;
+    const std::string reached =
+        result_count_ == 0 ? "its first result"
+                           : fmt::format("{}, the last at {}", counted(result_count_, "result"),
+                                         format_time(last_time_));
+    fail(
+        "a page holds at most {} MiB of rows, and this one is full with {}. Choose fewer with "
+        "--view, --from and --to, or by their ids; `export` has no limit",
+        kMostDataBytes >> 20, reached);
+  }
+
+  std::map<std::string, KnownStream, std::less<>> known_;
+  std::map<std::tuple<std::size_t, std::uint32_t, std::uint64_t>, std::int64_t> places_;
+  std::vector<headwater_id> ids_;
+  std::string streams_;
+  std::string inputs_;
+  std::string results_;
+  std::string cell_;
+  std::uint64_t result_count_ = 0;
+  std::int64_t last_time_ = 0;
+};
+
+// With no '<' in it, nothing in the data can end its element or start a comment.
+void append_inert(std::string& out, std::string_view json) {
+  for (const char byte : json) {
+    if (byte == '<') {
+      out += "\\u003c";
+    } else {
+      out += byte;
+    }
+  }
+}
+
+}  // namespace
+
+int write_page(const Inquiry& inquiry) {
+  Selection selection(inquiry);
+  PageData data;
+  selection.for_each_explanation([&](headwater::Ancestry why) { data.add(why); });
+
+  constexpr std::string_view kPage = kPageText;
+  constexpr std::string_view kMarker = "\"DATA\"";
+  const std::size_t marker = kPage.find(kMarker);
+  std::string page(kPage.substr(0, marker));
+  append_inert(page, data.json(selection));
+  page += kPage.substr(marker + kMarker.size());
+
+  Destination destination(inquiry.output);
+  destination.open().write(page);
+  destination.commit();
+  say("the page has " + data.summary());
+  return selection.exit_status();
+}
+
+}  // namespace hw::cli
