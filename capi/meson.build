@@ -1,5 +1,6 @@
 capi_sources = files('explanation.cpp', 'guard.cpp', 'options.cpp', 'rows.cpp')
 capi_dependencies = [fmt]
+subdir('arrow')
 subdir('feed')
 subdir('journal')
 subdir('pipeline')

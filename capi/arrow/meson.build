@@ -1,0 +1,1 @@
+capi_sources += files('export.cpp', 'import.cpp', 'push.cpp')
