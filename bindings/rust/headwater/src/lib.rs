@@ -1,0 +1,55 @@
+//! Headwater tells you which input rows caused each result of a running stream query.
+//!
+//! Run SQL in a [`Pipeline`], or wrap your own operators with a [`Tracker`]. Either can give the
+//! [`Explanation`] of a result, and either can send its inputs, results and expiries to a [`Feed`],
+//! which a [`Reader`] follows and a [`Journal`] looks things up in. `docs/rust.md` is the guide.
+
+#![warn(missing_docs, missing_debug_implementations)]
+
+#[cfg(feature = "arrow")]
+mod arrow;
+mod batch;
+mod column;
+mod column_buffer;
+mod error;
+mod event;
+mod feed;
+mod ffi;
+mod function;
+mod journal;
+mod options;
+mod pipeline;
+mod reader;
+mod row;
+mod stream;
+mod time;
+mod to_row;
+mod tracker;
+mod value;
+
+pub use batch::Batch;
+pub use column::Column;
+pub use error::{Error, ErrorKind, Result};
+pub use event::Event;
+pub use feed::{Feed, KeyPair};
+pub use headwater_derive::{FromRow, ToRow};
+pub use journal::{Cursor, Impact, Journal, Run, RunState};
+pub use options::Options;
+pub use pipeline::{Pipeline, Reason, Rejection, Results, Source, Stats};
+pub use reader::{Canceller, Frame, Reader};
+pub use row::{Explanation, FromRow, Row, Rows};
+pub use stream::{Id, Stream, StreamKind};
+pub use time::Timestamp;
+pub use to_row::ToRow;
+pub use tracker::{Group, Handle, Output, Table, Traced, Tracker, TumblingWindows, View, Window};
+pub use value::{FromValue, ToValue, Type, Value};
+
+/// The version of the library that is running: major * 1000000 + minor * 1000 + patch.
+pub fn version() -> u32 {
+    // SAFETY: the call has no conditions.
+    unsafe { headwater_sys::headwater_version() }
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/rust.md")]
+struct Guide;
