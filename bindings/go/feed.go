@@ -79,8 +79,8 @@ func (f *Feed) WaitForSubscribers(ctx context.Context, count int) error {
 	})
 }
 
-// Drain waits until all frames so far are synced to the journal and taken by the subscribers that
-// are being served, and reports an outlet's failure.
+// Drain waits until the journal and the subscribers that are being served have caught up with the
+// producer, and reports an outlet's failure.
 func (f *Feed) Drain(ctx context.Context) error {
 	return f.await(ctx, func(c *C.headwater_feed, timeout C.int64_t, reached *C.uint8_t) error {
 		return check(C.headwater_feed_drain(c, timeout, reached))

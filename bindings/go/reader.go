@@ -7,6 +7,8 @@ import (
 	"bytes"
 	"context"
 	"iter"
+	"slices"
+	"sync/atomic"
 )
 
 // Reader follows a feed. It gives either events or frames, not both.
@@ -14,6 +16,9 @@ type Reader struct {
 	c       resource[*C.headwater_reader]
 	catalog catalog
 	events  queue[Event]
+
+	hasManyRuns bool // a publisher may start another after the end
+	isOver      atomic.Bool
 }
 
 // OpenReader follows a ZeroMQ endpoint or a journal's directory, which need not exist yet.
@@ -37,6 +42,9 @@ func newReader(options []Option, open func(*C.headwater_options, **C.headwater_r
 		return nil, err
 	}
 	reader := new(Reader)
+	reader.hasManyRuns = slices.ContainsFunc(options, func(option Option) bool {
+		return option.name == "published" && option.value != false
+	})
 	reader.c.own(made, func(c *C.headwater_reader) { C.headwater_reader_free(c) })
 	return reader, nil
 }
@@ -80,10 +88,13 @@ func follow[T any](ctx context.Context, r *Reader,
 	return sequence(func() (item T, ok bool, err error) {
 		err = await(ctx, func(timeout C.int64_t) (bool, error) {
 			err := r.c.alone(func(c *C.headwater_reader) (err error) {
-				item, ok, err = next(c, timeout)
+				if !r.isOver.Load() {
+					item, ok, err = next(c, timeout)
+					r.isOver.Store(ok && isLast(item) && !r.hasManyRuns)
+				}
 				return err
 			})
-			return ok, err
+			return ok || r.isOver.Load(), err
 		})
 		return item, ok, err
 	}, isLast)
