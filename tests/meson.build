@@ -11,4 +11,5 @@ subdir('tracker')
 if get_option('command')
   subdir('cli')
 endif
+subdir('interop')
 subdir('bench')

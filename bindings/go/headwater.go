@@ -2,7 +2,7 @@
 //
 // Run SQL in a [Pipeline], or wrap your own operators with a [Tracker]. Either can give the
 // [Explanation] of a result, and either can send its inputs, results and expiries to a [Feed],
-// which a [Reader] follows.
+// which a [Reader] follows. A [Journal] answers the same questions afterwards.
 //
 // Every method may be called from any goroutine. All that you are given is a copy in Go's memory.
 // Close may be called twice, and later calls return [ErrClosed]; what you forget to close is freed

@@ -9,13 +9,33 @@ import (
 	"unsafe"
 )
 
-// Result is a row of one of a pipeline's outputs.
+// Result is a row of an output, from a [Pipeline] or a [Cursor].
 type Result struct {
 	Row
 
-	pipeline *Pipeline
-	index    int // among the results that were pulled with it
-	turn     uint64
+	origin explainer
+	index  int // among the results that were pulled with it
+	turn   uint64
+}
+
+type explainer interface {
+	explain(Result) (*Explanation, error)
+}
+
+// Why explains the result. Ask before the loop moves on, which lets go of the result's ancestors.
+func (r Result) Why() (*Explanation, error) {
+	if r.origin == nil {
+		return nil, invalid("the result is empty")
+	}
+	return r.origin.explain(r)
+}
+
+// checkTurn is stricter than the library, so that no program comes to depend on a batch's size.
+func (r Result) checkTurn(current uint64) error {
+	if r.turn != current {
+		return &Error{ErrOutOfOrder, r.ID.String() + " can only be explained before the next result is taken"}
+	}
+	return nil
 }
 
 // Results yields the results that are ready. It does not wait for more.
@@ -45,7 +65,7 @@ func (p *Pipeline) pull(c *C.headwater_pipeline) ([]Result, error) {
 		for column := range columns {
 			values = append(values, columns[column].at(i))
 		}
-		results[i] = Result{pipeline: p, index: i, Row: Row{
+		results[i] = Result{origin: p, index: i, Row: Row{
 			ID:   ID{Stream: view.Name, Number: uint64(numbers[i])},
 			Time: timeOf(times[i]), Stream: view, values: values[i*len(columns):],
 		}}
@@ -53,18 +73,13 @@ func (p *Pipeline) pull(c *C.headwater_pipeline) ([]Result, error) {
 	return results, nil
 }
 
-// Why explains the result. Ask before the loop moves on, which lets go of the result's ancestors.
-func (r Result) Why() (why *Explanation, err error) {
-	p := r.pipeline
-	if p == nil {
-		return nil, invalid("the result is empty")
-	}
+func (p *Pipeline) explain(result Result) (why *Explanation, err error) {
 	err = p.use(func(c *C.headwater_pipeline) error {
-		if r.turn != p.turn {
-			return &Error{ErrOutOfOrder, r.ID.String() + " can only be explained before the next result is taken"}
+		if err := result.checkTurn(p.turn); err != nil {
+			return err
 		}
 		why, err = p.catalog.explain(func(made **C.headwater_explanation) *C.headwater_error {
-			return C.headwater_pipeline_why(c, C.size_t(r.index), made)
+			return C.headwater_pipeline_why(c, C.size_t(result.index), made)
 		})
 		return err
 	})

@@ -3,3 +3,10 @@ benchmark(
   executable('tracker_bench', 'tracker_bench.cpp', dependencies: [headwater_cpp, threads]),
   timeout: 120,
 )
+
+# bindings.py sets Rust and Go against this.
+benchmark(
+  'push',
+  executable('push_bench', 'push_bench.c', dependencies: headwater),
+  args: ['10000', '40'],
+)
