@@ -195,7 +195,7 @@ int dispatch(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
-    if (app.get_subcommands().empty()) refuse("unknown subcommand {}\n\n{}", argv[1], app.help());
+    if (app.get_subcommands().empty()) refuse("{} is not a subcommand\n\n{}", argv[1], app.help());
     refuse("{}\nRun with --help to see the usage.", error.what());
   }
   if (app.get_subcommands().empty()) refuse("a subcommand is needed\n\n{}", app.help());

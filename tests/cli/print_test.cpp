@@ -5,7 +5,6 @@
 #include <bit>
 #include <cmath>
 #include <headwater/rows.hpp>
-#include <random>
 
 #include "bindings/cli/print/json.hpp"
 #include "bindings/cli/print/printer.hpp"
@@ -17,10 +16,10 @@ namespace {
 using headwater::text;
 using headwater::Value;
 
-const headwater_field kColumn{text("v"), HEADWATER_BIGINT};
-const headwater_stream kTable{text("t"), &kColumn, 1, HEADWATER_TABLE, -1};
-const headwater_stream kView{text("w"), &kColumn, 1, HEADWATER_OUTPUT, -1};
-const Value kSeven = 7;
+constexpr headwater_field kColumn{text("v"), HEADWATER_BIGINT};
+constexpr headwater_stream kTable{text("t"), &kColumn, 1, HEADWATER_TABLE, -1};
+constexpr headwater_stream kView{text("w"), &kColumn, 1, HEADWATER_OUTPUT, -1};
+constexpr headwater_value kSeven{.type = HEADWATER_BIGINT, .integer = 7};
 
 std::string json_of(Value value) {
   std::string out;
@@ -49,7 +48,7 @@ class Graph {
       rows_[at] = {
           {is_input ? &kTable : &kView, is_input ? at - steps : std::max<std::size_t>(at, 1)},
           HEADWATER_NO_TIME,
-          &*kSeven};
+          &kSeven};
     }
   }
 
@@ -99,9 +98,9 @@ TEST(Json, SpellsEveryType) {
 }
 
 TEST(Json, DoublesRoundTrip) {
-  std::mt19937_64 random(1);
+  std::uint64_t bits = 0;
   for (int trial = 0; trial < 20'000; ++trial) {
-    const auto value = std::bit_cast<double>(random());
+    const auto value = std::bit_cast<double>(bits += 0x9E3779B97F4A7C15);
     if (!std::isfinite(value)) continue;
     ASSERT_EQ(std::strtod(json_of(value).c_str(), nullptr), value);
   }

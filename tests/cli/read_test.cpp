@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 #include <random>
 
 #include "bindings/cli/base/text.hpp"
@@ -95,7 +96,7 @@ TEST_F(Random, VectorScansAgreeWithPortableOnes) {
     ASSERT_TRUE(std::equal(&places[1], &places[found.count + 1], &fast_places[1]));
 
     const std::size_t stride = 1 + below(3);
-    const CellPlaces cells{inner.data(), places.data(), stride};
+    const CellPlaces cells{&padded[64], places.data(), stride};
     for (const CsvScan& scan : {CsvScan::portable(), CsvScan::fastest()}) {
       std::vector<std::int64_t> values(found.count);
       const std::size_t stop = scan.read_digits(cells, 0, found.count / stride, values.data());
@@ -108,20 +109,19 @@ TEST_F(Random, VectorScansAgreeWithPortableOnes) {
   EXPECT_GT(converted, 2000U);
 }
 
-const Table kTable{.name = "t",
-                   .columns = {{"ts", HEADWATER_TIMESTAMP, "ts"},
-                               {"n", HEADWATER_BIGINT, "n"},
-                               {"x", HEADWATER_DOUBLE, "x"},
-                               {"s", HEADWATER_STRING, "s"}},
-                   .time_column = 0};
-
 // Sends the text down a pipe in pieces, and describes each row that comes out.
 Lines read_in_pieces(std::string_view text, std::size_t piece, std::size_t batch_rows) {
+  const Table table{.name = "t",
+                    .columns = {{"ts", HEADWATER_TIMESTAMP, "ts"},
+                                {"n", HEADWATER_BIGINT, "n"},
+                                {"x", HEADWATER_DOUBLE, "x"},
+                                {"s", HEADWATER_STRING, "s"}},
+                    .time_column = 0};
   int ends[2];
   EXPECT_EQ(::pipe(ends), 0);
-  const auto input = open_file(fmt::format("/dev/fd/{}", ends[0]), kTable, {});
+  const auto input = open_file(fmt::format("/dev/fd/{}", ends[0]), table, {});
   ::close(ends[0]);
-  RowBatch batch(kTable, batch_rows);
+  RowBatch batch(table, batch_rows);
   Lines rows;
   for (auto state = Input::State::busy; state != Input::State::ended; batch.clear()) {
     state = input->read(batch);
@@ -131,7 +131,7 @@ Lines read_in_pieces(std::string_view text, std::size_t piece, std::size_t batch
     }
     for (std::size_t row = 0; row < batch.size(); ++row) {
       rows.push_back(fmt::format("{}@{}", batch.origin(row).number, batch.origin(row).line));
-      for (std::size_t column = 0; column < kTable.columns.size(); ++column) {
+      for (std::size_t column = 0; column < table.columns.size(); ++column) {
         const headwater_value value = batch.value(row, column);
         append_plain(rows.back() += value.type == HEADWATER_NULL ? "|null" : "|", value);
       }
@@ -260,15 +260,13 @@ TEST(Numbers, TakeOnlyWhatHasOneMeaning) {
 TEST_F(Random, SorterIsStableInMemoryAndOnDisk) {
   for (const std::size_t memory : {40'000, 10'000'000}) {
     Sorter sorter(memory);
-    std::vector<std::pair<std::int64_t, std::string>> records;
+    std::multimap<std::int64_t, std::string> records;  // keeps equal keys in order
     for (int count = 0; count < 5000; ++count) {
-      records.emplace_back(below(100) - 50,
-                           digits(18) + std::string(one_in(999) ? 50'000 : 0, 'x'));
-      sorter.add(records.back().first, records.back().second);
+      const auto added =
+          records.emplace(below(100) - 50, digits(18) + std::string(one_in(999) ? 50'000 : 0, 'x'));
+      sorter.add(added->first, added->second);
     }
     sorter.finish();
-    std::stable_sort(records.begin(), records.end(),
-                     [](const auto& a, const auto& b) { return a.first < b.first; });
     for (const auto& [key, record] : records) ASSERT_EQ(sorter.next(), record);
     EXPECT_EQ(sorter.next(), std::nullopt);
   }

@@ -7,7 +7,9 @@ import pytest
 
 COLUMNS = "ts TIMESTAMP, meter_id BIGINT, kwh DOUBLE PRECISION, place TEXT"
 HEADER = "ts,meter_id,kwh,place\n"
-BODY = "2024-03-01T10:00:00Z,1,0.5,Zoë\n2024-03-01T10:30:00Z,2,,b\n2024-03-02T00:00:00Z,3,1250.25,\n"
+BODY = (
+    "2024-03-01T10:00:00Z,1,0.5,Zoë\n2024-03-01T10:30:00Z,2,,b\n2024-03-02T00:00:00Z,3,1250.25,\n"
+)
 CLEAN = HEADER + BODY
 ROWS = [
     {"ts": "2024-03-01T10:00:00Z", "meter_id": 1, "kwh": 0.5, "place": "Zoë"},
@@ -16,7 +18,15 @@ ROWS = [
 ]
 JSONL = "".join(json.dumps(row) + "\n" for row in ROWS)
 NESTED = "".join(
-    json.dumps({"TS": r["ts"], "meter": {"id": str(r["meter_id"])}, "v": [0, r["kwh"]], "place": r["place"]}) + "\n"
+    json.dumps(
+        {
+            "TS": r["ts"],
+            "meter": {"id": str(r["meter_id"])},
+            "v": [0, r["kwh"]],
+            "place": r["place"],
+        }
+    )
+    + "\n"
     for r in ROWS
 )
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -49,7 +59,9 @@ SAME = {
     "CR": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN[:-1],
     "all quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
-    "quoted separators": '"a,\nb",' + HEADER + "".join(f'"x,""\r\ny",{line}\n' for line in BODY.splitlines()),
+    "quoted separators": '"a,\nb",'
+    + HEADER
+    + "".join(f'"x,""\r\ny",{line}\n' for line in BODY.splitlines()),
     "tabs": CLEAN.replace(",", "\t"),
     "bars": CLEAN.replace(",", "|"),
     "semicolons": CLEAN.replace(",", ";"),
@@ -64,7 +76,9 @@ SAME = {
     "NA": CLEAN.replace("2,,", "2,NA,"),
     "null": CLEAN.replace("2,,", "2,null,"),
     "whole numbers with a point": CLEAN.replace("Z,1,", "Z,1.0,"),
-    "offsets": with_times("2024-03-01T11:00:00+01:00", "2024-03-01 11:30:00+0100", "2024-03-01T19:00-05"),
+    "offsets": with_times(
+        "2024-03-01T11:00:00+01:00", "2024-03-01 11:30:00+0100", "2024-03-01T19:00-05"
+    ),
     "no offsets": with_times("2024-03-01 10:00:00.000", "2024/03/01 10:30", "2024-03-02"),
     "epoch seconds": with_times(1709287200, "1709289000.0", 1709337600),
     "gzip": gzip.compress(CLEAN.encode()),
@@ -125,7 +139,9 @@ def test_a_number_that_lands_in_1970_gets_a_warning(headwater, time, option, adv
 
 def test_time_format_without_separators(headwater):
     content = with_times("20240301100000.0", "20240301103000.000", "20240302000000.00")
-    assert_clean(headwater.objects(*arguments(headwater, content, "time_format = '%Y%m%d%H%M%S.%f'")))
+    assert_clean(
+        headwater.objects(*arguments(headwater, content, "time_format = '%Y%m%d%H%M%S.%f'"))
+    )
 
 
 def test_time_zone_and_null_text(headwater):
@@ -141,7 +157,9 @@ def test_nested_json_by_path(headwater):
 
 
 def test_booleans_and_bytes(headwater):
-    run = arguments(headwater, "ts,b,y\n1,TRUE,\\x00fF\n2,no,hi\n", columns="ts TIMESTAMP, b BOOLEAN, y BYTEA")
+    run = arguments(
+        headwater, "ts,b,y\n1,TRUE,\\x00fF\n2,no,hi\n", columns="ts TIMESTAMP, b BOOLEAN, y BYTEA"
+    )
     rows = [(r["row"]["b"], r["row"]["y"]) for r in headwater.objects(*run)]
     assert rows == [(True, "\\x00ff"), (False, "\\x6869")]
 
@@ -192,7 +210,15 @@ def test_bad_row_costs_only_itself(headwater, way):
 
 @pytest.mark.parametrize(
     "way",
-    ["clean", "title", "decimal commas", "header case and spaces", "NA", "blank rows", "JSON Lines in gzip"],
+    [
+        "clean",
+        "title",
+        "decimal commas",
+        "header case and spaces",
+        "NA",
+        "blank rows",
+        "JSON Lines in gzip",
+    ],
 )
 def test_described_schema_reads_the_file(headwater, way):
     name = headwater.write("t.dat", SAME[way])

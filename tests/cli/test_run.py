@@ -119,7 +119,10 @@ def test_rejected_rows_are_placed_and_summed_up(headwater):
 
 def test_failed_expression_names_its_inputs(headwater):
     query = headwater.write("q.sql", COUNTS.format("").replace("sum(n)", "1 / (sum(n) - 3)"))
-    assert len(headwater.objects("run", query, "--input", "-", "--rejects", "rejects", input=ROWS)) == 1
+    assert (
+        len(headwater.objects("run", query, "--input", "-", "--rejects", "rejects", input=ROWS))
+        == 1
+    )
     (reject,) = headwater.rejects()
     assert (reject["reason"], reject["inputs"]) == ("error", ["t:1", "t:2"])
 
@@ -167,11 +170,16 @@ def test_lookup_table_is_loaded_first_even_from_a_pipe(headwater):
     process = headwater.start("run", headwater.write("q.sql", sql), *inputs, "--format", "jsonl")
     time.sleep(0.2)
     result = json.loads(process.communicate("n,name\n4,four\n")[0])
-    assert {row["id"]: row["time"] for row in result["inputs"]} == {"t:3": "1970-01-01T00:00:11Z", "names:1": None}
+    assert {row["id"]: row["time"] for row in result["inputs"]} == {
+        "t:3": "1970-01-01T00:00:11Z",
+        "names:1": None,
+    }
 
 
 def test_memory_limit_fails_with_the_view_named(headwater):
-    done = headwater(*counts(headwater, "ts,n\n" + "1,1\n" * 200_000), "--memory-limit", "1MiB", status=1)
+    done = headwater(
+        *counts(headwater, "ts,n\n" + "1,1\n" * 200_000), "--memory-limit", "1MiB", status=1
+    )
     assert "result" in done.stderr
     assert done.stdout == ""
 
@@ -184,7 +192,9 @@ def test_stats(headwater):
 
 
 def test_idle_timeout_closes_a_window_on_an_open_pipe(headwater):
-    process = headwater.start(*counts(headwater, options=", idle_timeout = '50 ms'"), "--format", "jsonl")
+    process = headwater.start(
+        *counts(headwater, options=", idle_timeout = '50 ms'"), "--format", "jsonl"
+    )
     process.stdin.write("ts,n\n9.9,5\n")
     assert ids(json.loads(process.stdout.readline())) == ["t:1"]
 
@@ -192,7 +202,9 @@ def test_idle_timeout_closes_a_window_on_an_open_pipe(headwater):
 def test_a_slow_consumer_makes_no_row_late(headwater):
     content = "ts,n\n" + "".join(f"{t / 1000},1\n" for t in range(30_000))
     run = counts(headwater, content, ", idle_timeout = '10 ms'")
-    process = headwater.start(*run, "--input", "t=t.csv", "--batch-rows", "100", "--format", "jsonl")
+    process = headwater.start(
+        *run, "--input", "t=t.csv", "--batch-rows", "100", "--format", "jsonl"
+    )
     time.sleep(0.3)
     printed, complaints = process.communicate()
     assert [json.loads(line)["row"]["rows"] for line in printed.splitlines()] == [20_000] * 3
@@ -213,7 +225,9 @@ def test_interrupt_keeps_the_journal_and_emits_no_open_window(headwater):
 
 
 def test_closed_pipe_ends_quietly(headwater):
-    process = headwater.start(*counts(headwater, "ts,n\n" + "".join(f"{t},1\n" for t in range(50_000))))
+    process = headwater.start(
+        *counts(headwater, "ts,n\n" + "".join(f"{t},1\n" for t in range(50_000)))
+    )
     process.stdout.readline()
     process.stdout.close()
     assert (process.wait(), process.stderr.read()) == (0, "")
@@ -242,7 +256,12 @@ def test_progress_bar_on_a_terminal(headwater):
 
 def test_feed_is_the_same_printed_journalled_and_served_again(headwater):
     printed = headwater.objects(*counts(headwater, ROWS), "--print", "feed", "--journal", "j")
-    assert [kinds(printed).count(kind) for kind in ("input", "result", "expired", "end")] == [3, 2, 3, 1]
+    assert [kinds(printed).count(kind) for kind in ("input", "result", "expired", "end")] == [
+        3,
+        2,
+        3,
+        1,
+    ]
     server = headwater.start("serve", "j", "tcp://127.0.0.1:*")
     endpoint = endpoint_of(server)
     for address in ("j", endpoint):
@@ -260,13 +279,17 @@ def test_keys_guard_a_served_feed(headwater):
     keys = ("--secret-key", "server.key", "--allowed-keys", "client.pub")
     server = headwater.start(*counts(headwater, ROWS), *serve, *keys)
     endpoint = endpoint_of(server)
-    events = headwater.objects("tail", endpoint, "--server-key", "server.pub", "--secret-key", "client.key")
+    events = headwater.objects(
+        "tail", endpoint, "--server-key", "server.pub", "--secret-key", "client.key"
+    )
     assert kinds(events).count("result") == 2
     assert server.wait() == 0
 
 
 def test_interrupt_ends_the_wait_for_subscribers(headwater):
-    server = headwater.start(*counts(headwater, ROWS), "--serve", "tcp://127.0.0.1:*", "--wait-for", "1")
+    server = headwater.start(
+        *counts(headwater, ROWS), "--serve", "tcp://127.0.0.1:*", "--wait-for", "1"
+    )
     endpoint_of(server)
     server.terminate()
     assert server.wait() == -signal.SIGTERM

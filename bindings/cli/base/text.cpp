@@ -19,7 +19,7 @@ bool is_control(std::uint32_t code) {
          (code >= 0x2066 && code <= 0x2069);
 }
 
-void append_ascii_escape(std::string& out, char byte) {
+void append_escape(std::string& out, char byte) {
   constexpr std::string_view kNamed = "\n\r\t";
   if (const auto index = kNamed.find(byte); index != std::string_view::npos) {
     out.append(1, '\\').append(1, "nrt"[index]);
@@ -57,11 +57,9 @@ std::string_view trimmed(std::string_view text) {
 void append_loose_name(std::string& out, std::string_view name) {
   for (std::size_t at = 0; at < name.size(); ++at) {
     const char byte = to_lower(name[at]);
-    if (is_digit(byte) || (byte >= 'a' && byte <= 'z')) {
-      out += byte;
-    } else if (name.substr(at).starts_with(kNoBreakSpace)) {
+    if (name.substr(at).starts_with(kNoBreakSpace)) {
       ++at;
-    } else if (!is_ascii(byte)) {
+    } else if (is_digit(byte) || (byte >= 'a' && byte <= 'z') || !is_ascii(byte)) {
       out += byte;
     }
   }
@@ -77,16 +75,12 @@ void append_printable(std::string& out, std::string_view text, std::string_view 
                       std::string_view escaped) {
   for (const char* at = text.begin(); at != text.end();) {
     const char* const start = at;
-    if (is_ascii(*at)) {
+    if ((*at >= ' ' && *at <= '~') || kept.find(*at) != std::string_view::npos) {
       if (escaped.find(*at) != std::string_view::npos) out += '\\';
-      if ((*at >= ' ' && *at != '\x7f') || kept.find(*at) != std::string_view::npos) {
-        out += *at;
-      } else {
-        append_ascii_escape(out, *at);
-      }
-      ++at;
-    } else if (utf8::find_invalid(at, at + std::min<std::ptrdiff_t>(4, text.end() - at)) == at) {
-      append_ascii_escape(out, *at++);
+      out += *at++;
+    } else if (is_ascii(*at) ||
+               utf8::find_invalid(at, at + std::min<std::ptrdiff_t>(4, text.end() - at)) == at) {
+      append_escape(out, *at++);
     } else if (const std::uint32_t code = utf8::unchecked::next(at); is_control(code)) {
       out += fmt::format("\\u{:04x}", code);
     } else {

@@ -118,7 +118,20 @@ class JsonDecoder::Parser {
     }
   }
 
+  // The usual case, which needs no path.
+  bool take_plain_key(std::string_view key, element value) {
+    if (!path_.empty() || value.is_object() || value.is_array()) return false;
+    bool taken = false;
+    for (Slot& slot : slots_) {
+      if (slot.field != key) continue;
+      offer(slot, Match::exact, value);
+      taken = true;
+    }
+    return taken;
+  }
+
   void visit(std::string_view key, element value) {
+    if (take_plain_key(key, value)) return;
     const std::size_t path_size = path_.size(), loose_size = loose_path_.size();
     path_ += key;
     append_loose_name(loose_path_, key);

@@ -18,7 +18,7 @@ void put(std::string& record, Plain value) {
 template <class Plain>
 Plain take(std::string_view& record) {
   Plain value;
-  std::memcpy(&value, record.data(), sizeof value);
+  std::memcpy(&value, &record.front(), sizeof value);
   record.remove_prefix(sizeof value);
   return value;
 }

@@ -23,7 +23,9 @@ TextFile::TextFile(const std::string& path, const std::string& encoding)
 }
 
 std::string_view TextFile::first_line() const {
-  return {&buffer_[begin_], std::find_if(&buffer_[begin_], &buffer_[end_], is_line_end)};
+  std::string_view line(&buffer_[begin_], end_ - begin_);
+  line = line.substr(0, line.find('\n'));
+  return line.substr(0, line.find('\r'));
 }
 
 bool TextFile::exhausted() const { return ended_ || end_ - begin_ > kMostRowBytes; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <chrono>
 
 #include "bindings/cli/base/failure.hpp"
@@ -137,6 +138,11 @@ TimeParser::TimeParser(const Table& table) {
 
 MaybeTime TimeParser::parse(std::string_view text) const {
   if (format_.empty()) {
+    std::int64_t whole = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), whole);
+    if (error == std::errc() && end == text.end() && scale() != 0) {
+      return __builtin_mul_overflow(whole, scale(), &whole) ? std::nullopt : in_range(whole);
+    }
     const MaybeTime time = parse_iso(text);
     return time ? time : parse_number(text, unit_);
   }

@@ -21,11 +21,12 @@ Duration sooner(Duration a, Duration b) {
 
 Pump::Pump(headwater::Pipeline& pipeline, std::span<Partition> partitions, Delivery& delivery)
     : pipeline_(pipeline), delivery_(delivery), now_(Clock::now()), last_tick_(now_) {
-  for (Partition& partition : partitions) {
-    lanes_.push_back({.partition = &partition, .last_busy = now_});
+  for (const bool lookups : {true, false}) {
+    for (Partition& partition : partitions) {
+      if (is_lookup(partition) == lookups)
+        lanes_.push_back({.partition = &partition, .last_busy = now_});
+    }
   }
-  std::stable_partition(lanes_.begin(), lanes_.end(),
-                        [](const Lane& lane) { return is_lookup(*lane.partition); });
 }
 
 bool Pump::run() {
@@ -83,7 +84,7 @@ void Pump::push(Lane& lane) {
   Partition& partition = *lane.partition;
   RowBatch& batch = partition.batch;
   const auto accepted = [&] { return pipeline_.stat(partition.table, HEADWATER_ROWS_OUT); };
-  const bool racing = lanes_.size() > 1 && !is_lookup(partition) && batch.size() > 0;
+  const bool racing = lanes_.size() > 1 && !is_lookup(partition) && !batch.empty();
   const std::int64_t accepted_before = racing ? accepted() : 0;
 
   bool stuck = false;
