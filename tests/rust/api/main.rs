@@ -3,6 +3,7 @@
 mod arrow;
 mod feed;
 mod functions;
+mod journal;
 mod pipeline;
 mod rows;
 mod tracker;

@@ -201,12 +201,11 @@ impl<'a> Column<'a> {
     }
 
     fn nulls(&self) -> &'a [u8] {
-        // SAFETY: if there are any, there is one for each cell.
         if self.raw.nulls.is_null() {
-            &[]
-        } else {
-            unsafe { ffi::slice(self.raw.nulls, self.len) }
+            return &[];
         }
+        // SAFETY: there is one for each cell.
+        unsafe { ffi::slice(self.raw.nulls, self.len) }
     }
 
     fn require_plain(&self, kind: Type) -> Result<()> {

@@ -53,10 +53,7 @@ impl<T> Owned<T> {
         make: impl FnOnce(*mut *mut T) -> *mut headwater_error,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
-        Ok(Self {
-            pointer: unsafe { fetch(make) }?,
-            free,
-        })
+        unsafe { fetch(make) }.map(|pointer| Self { pointer, free })
     }
 
     #[inline]
@@ -75,12 +72,11 @@ impl<T> Drop for Owned<T> {
 /// Safety: `error` is what a call just returned.
 #[inline]
 pub(crate) unsafe fn check(error: *mut headwater_error) -> Result<()> {
-    // SAFETY: the caller's promise.
     if error.is_null() {
-        Ok(())
-    } else {
-        Err(unsafe { take_error(error) })
+        return Ok(());
     }
+    // SAFETY: the caller's promise.
+    Err(unsafe { take_error(error) })
 }
 
 #[cold]
@@ -107,12 +103,11 @@ pub(crate) unsafe fn fetch<T>(call: impl FnOnce(*mut T) -> *mut headwater_error)
 /// Safety: unless `count` is zero, `first` points to so many items, which last for `'a`.
 #[inline]
 pub(crate) unsafe fn slice<'a, T>(first: *const T, count: usize) -> &'a [T] {
-    // SAFETY: the caller's promise.
     if count == 0 {
-        &[]
-    } else {
-        unsafe { std::slice::from_raw_parts(first, count) }
+        return &[];
     }
+    // SAFETY: the caller's promise.
+    unsafe { std::slice::from_raw_parts(first, count) }
 }
 
 /// Safety: `text` lasts for `'a`.

@@ -120,40 +120,28 @@ pub trait FromValue<'a>: Sized {
 }
 
 macro_rules! to_value {
-    ($variant:ident, |$value:ident| $cell:expr, $($rust:ty),*) => {$(
+    ($variant:ident, $cell:expr, $($rust:ty),*) => {$(
         impl ToValue for $rust {
             const TYPE: Type = Type::$variant;
 
             #[inline]
             fn to_value(&self) -> Value<'_> {
-                let $value = self;
-                Value::$variant($cell)
+                Value::$variant($cell(self))
             }
         }
     )*};
 }
 
-to_value!(Boolean, |value| *value, bool);
-to_value!(
-    BigInt,
-    |value| i64::from(*value),
-    i8,
-    i16,
-    i32,
-    i64,
-    u8,
-    u16,
-    u32
-);
-to_value!(Double, |value| f64::from(*value), f32, f64);
-to_value!(Text, |value| value, str, String);
-to_value!(Bytes, |value| value, [u8], Vec<u8>);
-to_value!(
-    Timestamp,
-    |value| Timestamp::from(*value),
-    Timestamp,
-    SystemTime
-);
+fn widen<Narrow: Copy + Into<Wide>, Wide>(value: &Narrow) -> Wide {
+    (*value).into()
+}
+
+to_value!(Boolean, widen, bool);
+to_value!(BigInt, widen, i8, i16, i32, i64, u8, u16, u32);
+to_value!(Double, widen, f32, f64);
+to_value!(Text, AsRef::as_ref, str, String);
+to_value!(Bytes, AsRef::as_ref, [u8], Vec<u8>);
+to_value!(Timestamp, widen, Timestamp, SystemTime);
 
 macro_rules! from_value {
     ($variant:ident, $($rust:ty),*) => {$(
