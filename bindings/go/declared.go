@@ -31,28 +31,19 @@ type Output[T any] struct{ stream declared[T] }
 // time; without one, it is a lookup table. An untagged field MeterID is the column meter_id.
 func DeclareTable[T any](tracker *Tracker, name string, partition uint32) (*Table[T], error) {
 	stream, err := declare[T](tracker, name, StreamTable, partition)
-	if err != nil {
-		return nil, err
-	}
-	return &Table[T]{stream}, nil
+	return orNil(&Table[T]{stream}, err)
 }
 
 // DeclareView declares a view.
 func DeclareView[T any](tracker *Tracker, name string) (*View[T], error) {
 	stream, err := declare[T](tracker, name, StreamView, 0)
-	if err != nil {
-		return nil, err
-	}
-	return &View[T]{stream}, nil
+	return orNil(&View[T]{stream}, err)
 }
 
 // DeclareOutput declares an output.
 func DeclareOutput[T any](tracker *Tracker, name string) (*Output[T], error) {
 	stream, err := declare[T](tracker, name, StreamOutput, 0)
-	if err != nil {
-		return nil, err
-	}
-	return &Output[T]{stream}, nil
+	return orNil(&Output[T]{stream}, err)
 }
 
 func declare[T any](tracker *Tracker, name string, kind StreamKind, partition uint32) (declared[T], error) {

@@ -13,16 +13,10 @@ type Feed struct {
 
 // NewFeed makes a feed with no outlets.
 func NewFeed(options ...Option) (*Feed, error) {
-	var made *C.headwater_feed
-	err := withOptions(options, func(set *C.headwater_options) error {
-		return check(C.headwater_feed_new(set, &made))
-	})
-	if err != nil {
-		return nil, err
-	}
 	feed := new(Feed)
-	feed.c.own(made, func(c *C.headwater_feed) { C.headwater_feed_free(c) })
-	return feed, nil
+	return orNil(feed, feed.c.open(options, func(set *C.headwater_options, made **C.headwater_feed) error {
+		return check(C.headwater_feed_new(set, made))
+	}, func(c *C.headwater_feed) { C.headwater_feed_free(c) }))
 }
 
 // Close frees the feed. Its outlets stop once its pipeline or tracker is closed too.

@@ -20,16 +20,10 @@ type Journal struct {
 // OpenJournal opens a directory that [Feed.Journal] wrote or is writing. With("run", id) picks one
 // run; otherwise ids are looked for in every run, and other calls take the latest.
 func OpenJournal(directory string, options ...Option) (*Journal, error) {
-	var made *C.headwater_journal
-	err := withOptions(options, func(set *C.headwater_options) error {
-		return check(C.headwater_journal_open(cText(directory), set, &made))
-	})
-	if err != nil {
-		return nil, err
-	}
 	journal := new(Journal)
-	journal.c.own(made, func(c *C.headwater_journal) { C.headwater_journal_free(c) })
-	return journal, nil
+	return orNil(journal, journal.c.open(options, func(set *C.headwater_options, made **C.headwater_journal) error {
+		return check(C.headwater_journal_open(cText(directory), set, made))
+	}, func(c *C.headwater_journal) { C.headwater_journal_free(c) }))
 }
 
 // Close frees the journal. Its cursors go on working.

@@ -37,16 +37,11 @@ func (f *Feed) AttachReader(options ...Option) (*Reader, error) {
 }
 
 func newReader(options []Option, open func(*C.headwater_options, **C.headwater_reader) error) (*Reader, error) {
-	var made *C.headwater_reader
-	if err := withOptions(options, func(set *C.headwater_options) error { return open(set, &made) }); err != nil {
-		return nil, err
-	}
 	reader := new(Reader)
 	reader.hasManyRuns = slices.ContainsFunc(options, func(option Option) bool {
 		return option.name == "published" && option.value != false
 	})
-	reader.c.own(made, func(c *C.headwater_reader) { C.headwater_reader_free(c) })
-	return reader, nil
+	return orNil(reader, reader.c.open(options, open, func(c *C.headwater_reader) { C.headwater_reader_free(c) }))
 }
 
 // Close frees the reader. A loop that is waiting on it gets [ErrClosed].
@@ -110,10 +105,7 @@ func NewDecoder(options ...Option) (*Decoder, error) {
 	reader, err := newReader(options, func(set *C.headwater_options, made **C.headwater_reader) error {
 		return check(C.headwater_reader_new(set, made))
 	})
-	if err != nil {
-		return nil, err
-	}
-	return &Decoder{reader}, nil
+	return orNil(&Decoder{reader}, err)
 }
 
 // Close frees the decoder.

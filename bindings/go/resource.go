@@ -25,6 +25,26 @@ func (r *resource[P]) own(pointer P, free func(P)) {
 	r.cleanup = runtime.AddCleanup(r, func(pointer P) { go free(pointer) }, pointer)
 }
 
+// open owns what a call makes with some options.
+func (r *resource[P]) open(options []Option, call func(*C.headwater_options, *P) error, free func(P)) error {
+	return withOptions(options, func(set *C.headwater_options) error {
+		var made P
+		err := call(set, &made)
+		if err == nil {
+			r.own(made, free)
+		}
+		return err
+	})
+}
+
+// orNil gives a constructor's value only if it succeeded.
+func orNil[T any](made *T, err error) (*T, error) {
+	if err != nil {
+		return nil, err
+	}
+	return made, nil
+}
+
 // alone runs a call that needs the object to itself.
 func (r *resource[P]) alone(call func(P) error) error {
 	r.mutex.Lock()
