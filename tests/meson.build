@@ -12,4 +12,5 @@ if get_option('command')
   subdir('cli')
 endif
 subdir('interop')
+subdir('investigate')
 subdir('bench')

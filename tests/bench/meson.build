@@ -10,3 +10,9 @@ benchmark(
   executable('push_bench', 'push_bench.c', dependencies: headwater),
   args: ['10000', '40'],
 )
+
+benchmark(
+  'look-ups',
+  executable('lookup_bench', 'lookup_bench.cpp', dependencies: headwater_cpp),
+  timeout: 300,
+)

@@ -22,7 +22,7 @@ std::string verdict_on(const headwater::Impact& impact, std::uint64_t results,
   } else {
     verdict += "is still live: it may cause more";
   }
-  if (impact.is_partial()) verdict += ". Retention has deleted its earliest results";
+  if (impact.is_partial()) verdict += ". Retention may have deleted earlier ones";
   return verdict;
 }
 
@@ -44,7 +44,8 @@ int print_impact(const Inquiry& inquiry) {
   auto impact = open_journal(inquiry.directory, inquiry.run).impact(inquiry.ids.front());
   Output output;
   const auto printer = make_printer(output, inquiry.printing);
-  if (inquiry.printing.format == Format::text) {
+  const bool is_text = inquiry.printing.format == Format::text;
+  if (is_text) {
     output.text() += "input  ";
     printer->row(*impact.input());
     output.end_line();
@@ -54,8 +55,13 @@ int print_impact(const Inquiry& inquiry) {
     ++count;
     printer->explanation(*impact.why());
   });
+  const std::string verdict = verdict_on(impact, count, inquiry.directory);
+  if (is_text) {
+    append_printable(output.text(), verdict);
+    output.end_line();
+  }
   output.flush();
-  say(verdict_on(impact, count, inquiry.directory));
+  if (!is_text) say(verdict);
   return losses.empty() ? 0 : kExitFailure;
 }
 

@@ -40,8 +40,10 @@ class Graph {
       const node = { row, column: 0 };
       nodes.set(row, node);
       const firstLine = nextLine;
-      const shown = row.parents?.slice(0, this.shownParents.get(row) ?? 0) ?? [];
-      const hidden = row.parents?.slice(shown.length) ?? [];
+      const count = this.shownParents.get(row) ?? 0;
+      const isShown = (parent, rank) => rank < count || this.current.includes(parent);
+      const shown = row.parents?.filter(isShown) ?? [];
+      const hidden = row.parents?.filter((parent, rank) => !isShown(parent, rank)) ?? [];
       node.parents = shown.map(place);
       if (hidden.length > 0) node.parents.push(place({ kind: "more", child: row, hidden }));
       if (nextLine === firstLine) nextLine += 1;
@@ -56,6 +58,7 @@ class Graph {
     return [...nodes.values()];
   }
 
+  // The `current` rows are marked, and shown under any child that is.
   draw(current = this.current) {
     this.current = current;
     const nodes = this.layOut();

@@ -13,7 +13,7 @@ function resultPager(name, size) {
   return new Pager(byId(`${name}-pager`), size, showPage);
 }
 
-const resultList = resultPager("results", 10);
+const resultList = resultPager("results", 9);
 const causedList = resultPager("caused", 5);
 const inputList = new Pager(byId("inputs-pager"), 10, (page) =>
   showInputTable(byId("inputs"), shownTable(), page, picked.input, pickInput),
@@ -36,7 +36,7 @@ function showRun() {
 function listResults() {
   const [from, to] = picked.range ?? [-Infinity, Infinity];
   const within = results.filter(({ milliseconds }) => from <= milliseconds && milliseconds <= to);
-  resultList.show(search(within, byId("result-search").value), picked.result);
+  resultList.show(search(within, byId("result-search").value).reverse(), picked.result);
   drawTimeline();
 }
 
@@ -130,7 +130,8 @@ function pickInput(input) {
 function showImpact(input) {
   byId("impact-id").textContent = input.id;
   showCells(byId("impact-cells"), input);
-  const state = input.isLive ? "Live, so it may cause more" : "Expired";
+  const live = data.state === "stopped" ? "Live when its run stopped" : "Live, so it may cause more";
+  const state = input.isLive ? live : "Expired";
   const caused = `It caused ${counted(picked.caused.length, "result")} on this page:`;
   byId("impact-verdict").replaceChildren(stateMark(input), `${state}. ${caused}`);
   causedList.show(picked.caused, picked.result);

@@ -27,12 +27,12 @@ class Row {
     return this.isLive ? "live" : "expired";
   }
 
-  // Times come last, as the row's own is shown anyway.
+  // Without the row's own time, which is shown beside it, and with other times last.
   get summary() {
     const columns = this.stream.columns;
     const isTime = (place) => Number(columns[place].type === "TIMESTAMP");
     return [...columns.keys()]
-      .filter((place) => place !== this.stream.timeColumn)
+      .filter((place) => !isTime(place) || this.cells[place] !== this.time)
       .sort((a, b) => isTime(a) - isTime(b))
       .map((place) => `${columns[place].name}=${briefCell(this.cells[place], columns[place])}`)
       .join(" ");

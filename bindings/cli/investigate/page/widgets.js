@@ -74,7 +74,7 @@ function showInputTable(table, stream, rows, picked, pick) {
 // Shows a list of any length a page at a time.
 class Pager {
   constructor(bar, size, showPage) {
-    Object.assign(this, { size, showPage, rows: [], page: 0, label: element("span") });
+    Object.assign(this, { bar, size, showPage, rows: [], page: 0, label: element("span") });
     const moves = [
       ["«", "First page", () => 0],
       ["‹", "Previous page", () => this.page - 1],
@@ -111,8 +111,8 @@ class Pager {
     const rows = this.rows.slice(first, first + this.size);
     const range = `${grouped(first + 1)}–${grouped(first + rows.length)}`;
     this.label.textContent = rows.length === 0 ? "None" : `${range} of ${grouped(this.rows.length)}`;
+    this.bar.hidden = this.lastPage === 0 && rows.length > 0;
     this.buttons.forEach((button, place) => {
-      button.hidden = this.lastPage === 0;
       button.disabled = page === (place < 2 ? 0 : this.lastPage);
     });
     this.showPage(rows);
