@@ -1,6 +1,8 @@
 // Giving a pipeline an Arrow struct array.
 
 #include <algorithm>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "capi/arrow/import.hpp"
@@ -51,12 +53,8 @@ class ArrowRows {
       const std::size_t count = std::min(kBatchRows, size_ - first);
       read(first, count);
       const auto push_until = [&](std::size_t end) {
-        std::vector<ColumnView> rest;
-        for (const ColumnView& view : views_) rest.push_back(view.from(taken - first));
-        std::size_t more = 0;
-        const AddOnExit add{taken, more};
-        pipeline.push(source, rest, first + end - taken, nullptr, more);
-        return taken + more == first + end;
+        push_views(pipeline, source, taken - first, end, taken);
+        return taken == first + end;
       };
       for (Failure& failure : malformed_) {
         if (first + failure.row < taken) continue;  // a second fault of one row
@@ -69,12 +67,18 @@ class ArrowRows {
   }
 
  private:
-  // Rows that were taken count even if the push then fails.
-  struct AddOnExit {
-    std::size_t& total;
-    const std::size_t& more;
-    ~AddOnExit() { total += more; }
-  };
+  void push_views(Pipeline& pipeline, headwater_source source, std::size_t start, std::size_t end,
+                  std::size_t& taken) const {
+    std::vector<ColumnView> rest = views_;
+    for (ColumnView& view : rest) view = view.from(start);
+    // Rows that were taken count even if the push then fails.
+    struct Tally {
+      std::size_t& total;
+      std::size_t more = 0;
+      ~Tally() { total += more; }
+    } tally{taken};
+    pipeline.push(source, rest, end - start, nullptr, tally.more);
+  }
 
   void read(std::size_t first, std::size_t count) {
     malformed_.clear();
@@ -83,7 +87,7 @@ class ArrowRows {
     }
     views_.clear();
     for (ArrowColumn& column : columns_) views_.push_back(column.read(first, count, malformed_));
-    std::ranges::stable_sort(malformed_, {}, &Failure::row);
+    std::ranges::sort(malformed_, {}, &Failure::row);
   }
 
   std::size_t size_;
