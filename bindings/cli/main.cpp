@@ -9,6 +9,8 @@
 #include <memory>
 
 #include "bindings/cli/base/failure.hpp"
+#include "bindings/cli/bus/address.hpp"
+#include "bindings/cli/bus/commands.hpp"
 #include "bindings/cli/commands/commands.hpp"
 #include "bindings/cli/commands/exit_status.hpp"
 #include "bindings/cli/investigate/flags.hpp"
@@ -96,11 +98,15 @@ void add_journal_flags(App& app, JournalFlags& flags) {
       ->needs(journal);
 }
 
+void add_bus_config(App& app, std::string& path) {
+  add_text(app, "--bus-config", path, "FILE", "TLS settings and credentials for buses");
+}
+
 void add_flags(App& app, RunArguments& arguments) {
   InputFlags& inputs = arguments.inputs;
   add_text(app, "query", arguments.query, "FILE", "The SQL to run")->required();
-  add_repeated(app, "--input", inputs.inputs, "TABLE=FILE",
-               "A file, or - for standard input; several are a table's partitions");
+  add_repeated(app, "--input", inputs.inputs, "TABLE=FILE|URL",
+               "A file, a topic, or - for standard input; several are a table's partitions");
   add_repeated(app, "--sort", inputs.sorted_tables, "TABLE", "Order its files by event time first");
   add_text(app, "--rejects", arguments.rejects, "FILE",
            "Write rejected rows here, and exit with 0");
@@ -123,6 +129,10 @@ void add_flags(App& app, RunArguments& arguments) {
   add_file_flags(app, inputs.files);
   add_repeated(app, "--field", inputs.files.fields, "[TABLE.]COLUMN=NAME",
                "A column's name in the header, or its path in JSON");
+  start_group(app, "Buses: kafka://, nats:// or mqtt://HOST:PORT/TOPIC");
+  add_repeated(app, "--output", arguments.outputs, "[VIEW=]URL", "Send results there, as JSON");
+  app.add_flag("--stop-at-end", inputs.stop_at_end, "Read only what topics hold at the start");
+  add_bus_config(app, inputs.bus_config);
   start_group(app, "The feed");
   add_serve_flags(app, arguments);
   add_publish_flags(app, arguments.publish);
@@ -130,10 +140,7 @@ void add_flags(App& app, RunArguments& arguments) {
   add_server_flags(app, arguments.server);
 }
 
-void add_flags(App& app, TailArguments& arguments) {
-  SubscriberFlags& subscriber = arguments.subscriber;
-  add_text(app, "feed", arguments.address, "ENDPOINT|DIR", "A server or a journal")->required();
-  add_print_flags(app, arguments.printing, {"text", "jsonl"});
+void add_subscriber_flags(App& app, SubscriberFlags& subscriber) {
   add_text(app, "--from", subscriber.from, "", "Where to begin; start by default")
       ->check(CLI::IsMember(Words{"start", "now"}));
   add_text(app, "--run", subscriber.run, "ID", "A run other than the latest");
@@ -142,6 +149,26 @@ void add_flags(App& app, TailArguments& arguments) {
   add_text(app, "--topic", subscriber.topic, "TOPIC", "The publisher's topic")->needs(published);
   add_text(app, "--server-key", subscriber.server_key, "FILE", "The server's public key");
   add_text(app, "--secret-key", subscriber.secret_key, "FILE", "This subscriber's key");
+}
+
+void add_flags(App& app, TailArguments& arguments) {
+  add_text(app, "feed", arguments.address, "ENDPOINT|DIR|URL", "A server, a journal or a topic")
+      ->required();
+  add_print_flags(app, arguments.printing, {"text", "jsonl"});
+  add_subscriber_flags(app, arguments.subscriber);
+  add_bus_config(app, arguments.bus_config);
+}
+
+void add_flags(App& app, BridgeArguments& arguments) {
+  add_text(app, "feed", arguments.address, "ENDPOINT|DIR", "A server or a journal")->required();
+  add_text(app, "url", arguments.url, "URL", "kafka://, nats:// or mqtt://HOST:PORT/TOPIC")
+      ->required();
+  add_text(app, "--format", arguments.format, "", "What to send; frames by default")
+      ->check(CLI::IsMember(Words{"frames", "json", "jsonl"}).description("{frames,json}"));
+  add_text(app, "--snapshot-every", arguments.snapshot_every, "DURATION",
+           "For readers of frames that join late; 1 minute by default, 0 for never");
+  add_subscriber_flags(app, arguments.subscriber);
+  add_bus_config(app, arguments.bus_config);
 }
 
 void add_flags(App& app, CheckArguments& arguments) {
@@ -176,6 +203,7 @@ void add_command(App& app, int& status, const char* name, int (*command)(const A
 }
 
 int dispatch(int argc, char** argv) {
+  for (int index = 1; index < argc; ++index) refuse_credentials_in(argv[index]);
   App app("Runs stream queries, and tells you which input rows caused each result.", "headwater");
   app.get_formatter()->column_width(36);
   app.require_subcommand(0, 1);
@@ -184,12 +212,13 @@ int dispatch(int argc, char** argv) {
                                                 version / 1000 % 1000, version % 1000));
 
   int status = 0;
-  add_command(app, status, "run", run, "Run a query on files or pipes");
+  add_command(app, status, "run", run, "Run a query on files, pipes or buses");
   add_command(app, status, "check", check, "Check a query and print its plan");
   add_command(app, status, "describe", describe, "Print a CREATE TABLE for a file");
   add_command(app, status, "tail", tail, "Print a feed from its start to its end");
   add_investigations(app, status);
   add_command(app, status, "serve", serve, "Serve a journal to subscribers");
+  add_command(app, status, "bridge", bridge, "Copy a feed to a bus");
   add_command(app, status, "keygen", keygen, "Make a key pair for a server or a subscriber");
   try {
     app.parse(argc, argv);

@@ -1,6 +1,8 @@
 cli_dependencies = [
-  headwater_cpp, fmt, threads, cctz, dependency('simdjson'), dependency('zlib'),
+  headwater_cpp, fmt, threads, cctz, dependency('simdjson'), dependency('zlib'), dependency('dl'),
 ]
+
+subdir('bus')
 
 # All but the flags, for tests and for other commands that read and print as this one does.
 headwater_cli = declare_dependency(
@@ -49,6 +51,7 @@ headwater_cli = declare_dependency(
     'run/pump.cpp',
     'run/rejects.cpp',
     'run/stats.cpp',
+    bus_sources,
     dependencies: cli_dependencies,
     include_directories: root_include,
   ),
@@ -63,6 +66,7 @@ command = executable(
   'headwater',
   'main.cpp',
   dependencies: [headwater_cli, investigate, dependency('CLI11')],
+  link_depends: bus_modules,
   override_options: ['optimization=0'],
   install: true,
   install_rpath: '$ORIGIN/..' / get_option('libdir'),

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdio>
 #include <string>
 
@@ -10,7 +11,7 @@
 namespace hw::cli {
 namespace {
 
-bool status_shown = false;
+std::atomic<bool> status_shown = false;  // bus clients speak from their own threads
 
 void put(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 

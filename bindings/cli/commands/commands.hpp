@@ -19,6 +19,7 @@ struct RunArguments {
   std::string print = "results";
   PrintOptions printing;
   std::string view;
+  std::vector<std::string> outputs;  // [VIEW=]URL
   std::string rejects;
   std::uint64_t memory_limit = 0;
   bool stats = false;
@@ -36,6 +37,7 @@ struct TailArguments {
   std::string address;
   PrintOptions printing;
   SubscriberFlags subscriber;
+  std::string bus_config;
 };
 int tail(const TailArguments& arguments);
 

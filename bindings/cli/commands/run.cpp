@@ -33,7 +33,7 @@ headwater::Options pipeline_options(const RunArguments& arguments) {
   headwater::Options options;
   options.set("provenance", provenance(arguments))
       .set("memory_limit", arguments.memory_limit)
-      .set("keep_results", arguments.print == "results");
+      .set("keep_results", arguments.print == "results" || !arguments.outputs.empty());
   return options;
 }
 
@@ -52,7 +52,7 @@ std::vector<headwater::Stream> views_to_print(const headwater::Pipeline& pipelin
 
 void protect_inputs(const RunArguments& arguments, const std::vector<Partition>& partitions) {
   std::vector<std::string> inputs{arguments.query, arguments.server.secret_key,
-                                  arguments.publish.server_key};
+                                  arguments.publish.server_key, arguments.inputs.bus_config};
   inputs.insert(inputs.end(), arguments.server.allowed_keys.begin(),
                 arguments.server.allowed_keys.end());
   for (const Partition& partition : partitions) {
@@ -84,6 +84,7 @@ class Run {
     } else if (arguments.print == "feed") {
       delivery_.print_feed(*feed_);
     }
+    delivery_.send_results(arguments.outputs, arguments.inputs.bus_config);
     attach_outlets();
     // Last, so that a run which cannot start leaves an old file as it was.
     if (!arguments.rejects.empty()) rejects_.write_to(arguments.rejects);

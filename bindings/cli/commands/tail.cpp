@@ -3,6 +3,8 @@
 #include <headwater/feed.hpp>
 
 #include "bindings/cli/base/interrupt.hpp"
+#include "bindings/cli/bus/address.hpp"
+#include "bindings/cli/bus/commands.hpp"
 #include "bindings/cli/commands/commands.hpp"
 
 namespace hw::cli {
@@ -27,6 +29,7 @@ void follow(headwater::Reader& reader, std::string_view address, Printer& printe
 }  // namespace
 
 int tail(const TailArguments& arguments) {
+  if (is_bus_url(arguments.address)) return tail_bus(arguments);
   catch_interrupts();
   auto reader =
       headwater::Reader::open(arguments.address, subscriber_options(arguments.subscriber));

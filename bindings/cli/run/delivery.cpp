@@ -15,7 +15,11 @@ void Delivery::deliver(const Partition* current) {
   for (const headwater_rejection& rejection : pipeline_.pull_rejections()) {
     rejects_.add(rejection, current);
   }
-  while (const auto results = views_.empty() ? std::nullopt : pipeline_.pull()) print(*results);
+  const bool wants_results = !views_.empty() || !buses_.empty();
+  while (const auto results = wants_results ? pipeline_.pull() : std::nullopt) {
+    print(*results);
+    buses_.send(*results);
+  }
   while (reader_) {
     const headwater::Events events = reader_->next(headwater::Duration(0));
     if (events.empty()) break;
@@ -44,6 +48,7 @@ void Delivery::print(headwater::Results results) {
 void Delivery::flush() {
   rejects_.flush();
   output_.flush();
+  buses_.flush();
 }
 
 }  // namespace hw::cli

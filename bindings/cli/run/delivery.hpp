@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bindings/cli/base/output.hpp"
+#include "bindings/cli/bus/outputs.hpp"
 #include "bindings/cli/print/printer.hpp"
 #include "bindings/cli/run/partition.hpp"
 #include "bindings/cli/run/rejects.hpp"
@@ -20,6 +21,9 @@ class Delivery {
       : pipeline_(pipeline), rejects_(rejects), printer_(make_printer(output_, options)) {}
 
   void print_results(std::vector<headwater::Stream> views, bool explained);
+  void send_results(const std::vector<std::string>& outputs, const std::string& bus_config) {
+    buses_.open(pipeline_, outputs, bus_config);
+  }
   void print_feed(headwater::Feed& feed) { reader_ = headwater::Reader::attach(feed); }
 
   // `current`, which may be null, holds the batch that was pushed last.
@@ -35,6 +39,7 @@ class Delivery {
   std::unique_ptr<Printer> printer_;
   std::vector<headwater::Stream> views_;
   bool explained_ = false;
+  BusOutputs buses_;
   std::optional<headwater::Reader> reader_;
   std::vector<headwater_value> values_;
 };

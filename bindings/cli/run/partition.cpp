@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "bindings/cli/base/failure.hpp"
+#include "bindings/cli/bus/bus_input.hpp"
 
 namespace hw::cli {
 namespace {
@@ -21,7 +22,7 @@ struct Named {
 
 Named parse_input(const std::string& flag, const std::vector<Table>& tables) {
   const std::size_t equals = flag.find('=');
-  if (equals != std::string::npos) {
+  if (equals < flag.find("://")) {
     return {&table_named(tables, flag.substr(0, equals), "--input"), flag.substr(equals + 1)};
   }
   if (tables.size() != 1) refuse("--input {} must be TABLE=FILE", flag);
@@ -43,11 +44,20 @@ std::vector<Named> parse_inputs(const InputFlags& flags, const std::vector<Table
   return inputs;
 }
 
-std::unique_ptr<Input> open_input(const std::string& path, const Table& table,
-                                  const FileOptions& options) {
-  if (path.find("://") != std::string::npos)
-    refuse("--input {}: only files can be read", table.name);
-  return open_file(path, table, options);
+// A file is one partition, and a topic may be many.
+std::vector<std::unique_ptr<Input>> open_inputs(const Named& named, bool to_sort,
+                                                const InputFlags& flags,
+                                                const FileOptions& options) {
+  const auto& [table, path] = named;
+  if (path.find("://") == std::string::npos) {
+    std::vector<std::unique_ptr<Input>> inputs;
+    inputs.push_back(open_file(path, *table, options));
+    return inputs;
+  }
+  if (to_sort && !flags.stop_at_end) refuse("--sort {}: a topic needs --stop-at-end", table->name);
+  // A lookup table is loaded whole before any other row.
+  return open_bus(bus_address(path, Direction::in, flags.bus_config), *table,
+                  flags.stop_at_end || table->time_column < 0);
 }
 
 }  // namespace
@@ -70,18 +80,23 @@ std::vector<Partition> open_partitions(headwater::Pipeline& pipeline, const Inpu
 
   std::vector<Partition> partitions;
   std::vector<std::uint32_t> counts(tables.size());
-  for (const auto& [table, path] : inputs) {
-    auto input = open_input(path, *table, file_options(flags.files, tables, *table));
-    if (to_sort.contains(table)) {
-      input = sorted(std::move(input), *table, std::max(kLeastSortMemory, sort_memory / sorts));
-    }
+  for (const Named& named : inputs) {
+    const auto& [table, path] = named;
     const std::size_t rows =
         flags.batch_rows != 0
             ? flags.batch_rows
             : std::clamp<std::size_t>(kBatchCells / (table->columns.size() + 1), 16, kBatchRows);
-    const std::uint32_t number = counts[table - tables.data()]++;
-    partitions.push_back({table->name, table->time_column, number, path, std::move(input),
-                          RowBatch(*table, rows), pipeline.open_source(table->name, number)});
+    auto opened = open_inputs(named, to_sort.contains(table), flags,
+                              file_options(flags.files, tables, *table));
+    for (std::unique_ptr<Input>& input : opened) {
+      if (to_sort.contains(table)) {
+        input = sorted(std::move(input), *table,
+                       std::max(kLeastSortMemory, sort_memory / sorts / opened.size()));
+      }
+      const std::uint32_t number = counts[table - tables.data()]++;
+      partitions.push_back({table->name, table->time_column, number, path, std::move(input),
+                            RowBatch(*table, rows), pipeline.open_source(table->name, number)});
+    }
   }
   return partitions;
 }

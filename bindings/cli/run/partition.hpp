@@ -16,6 +16,8 @@ struct InputFlags {
   std::vector<std::string> sorted_tables;
   FileFlags files;
   std::size_t batch_rows = 0;  // 0 chooses by the table's width
+  bool stop_at_end = false;
+  std::string bus_config;
 };
 
 // An input, and where its rows go.
