@@ -17,7 +17,6 @@
 #include <filesystem>
 #include <functional>
 #include <numeric>
-#include <random>
 
 namespace {
 
@@ -34,6 +33,9 @@ void require(bool holds, const char* otherwise) {
   if (!holds) throw std::runtime_error(otherwise);
 }
 
+// As good as random here, and the same in every run.
+std::size_t scattered(std::size_t count) { return count * 0x9e37'79b9'7f4a'7c15 >> 24; }
+
 void write_journal(const std::string& directory, std::size_t meters, std::size_t days) {
   headwater::Feed feed;
   feed.journal(directory);
@@ -46,10 +48,10 @@ void write_journal(const std::string& directory, std::size_t meters, std::size_t
   const std::array<headwater_column, 3> columns{{{HEADWATER_TIMESTAMP, 0, time.data()},
                                                  {HEADWATER_BIGINT, 0, meter.data()},
                                                  {HEADWATER_BIGINT, 0, energy.data()}}};
-  std::minstd_rand random;
+  std::size_t rows = 0;
   for (std::size_t hour = 0; hour < 24 * days; ++hour) {
     std::ranges::fill(time, hour * 3'600'000'000);
-    std::ranges::generate(energy, [&] { return random() % 1000; });
+    std::ranges::generate(energy, [&] { return scattered(++rows) % 1000; });
     require(pipeline.push_batch(source, {meters, columns.size(), columns.data()}) == meters,
             "some rows were not taken");
   }
@@ -86,8 +88,7 @@ Cost measure(int rounds, const std::function<void(std::size_t random)>& stage) {
   std::fflush(stdout);
   const pid_t child = fork();
   if (child == 0) {
-    std::mt19937_64 random;
-    for (int round = 0; round < rounds; ++round) stage(random());
+    for (int round = 0; round < rounds; ++round) stage(scattered(round + 1));
     std::_Exit(0);
   }
   int status = 0;

@@ -9,7 +9,6 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
-#include <random>
 #include <set>
 #include <thread>
 
@@ -110,7 +109,8 @@ class Writer {
   // A second apart, and in turn to each partition. Every fifth row of partition 0 is filtered out.
   Writer& push(int rows, std::size_t note_bytes = 40) {
     for (const int end = pushed_ + rows; pushed_ < end; ++pushed_) {
-      const int key = pushed_ % 10 == 0 ? 7 : static_cast<int>(random_() % 6);
+      const int key =
+          pushed_ % 10 == 0 ? 7 : static_cast<int>((pushed_ * 2'654'435'761U >> 16) % 6);
       const std::string note = std::to_string(pushed_) + std::string(note_bytes, 'x');
       pipeline_->push(sources_[pushed_ % 2],
                       {Time(std::chrono::seconds(pushed_ - 100)), key, note});
@@ -126,7 +126,6 @@ class Writer {
   headwater::Feed feed_;
   std::optional<headwater::Pipeline> pipeline_;
   std::vector<headwater::Source> sources_;
-  std::mt19937 random_{1};
   int pushed_ = 0;
 };
 
