@@ -301,7 +301,8 @@ headwater_error* headwater_pipeline_advance(headwater_pipeline* pipeline, headwa
                                             int64_t watermark);
 /* Stops the source from holding time back, until its next row. */
 headwater_error* headwater_pipeline_idle(headwater_pipeline* pipeline, headwater_source source);
-/* Promises that the source has no more rows. A table ends with its last open source. */
+/* Promises that the source has no more rows. A table ends with its last open source. Closing it
+ * again, or pushing it an empty batch, does nothing. */
 headwater_error* headwater_pipeline_close_source(headwater_pipeline* pipeline,
                                                  headwater_source source);
 /* Ends every table, which closes every window. Pull the last results afterwards. */
@@ -367,6 +368,28 @@ headwater_error* headwater_pipeline_stat(const headwater_pipeline* pipeline, hea
 headwater_error* headwater_pipeline_oldest_input(headwater_pipeline* pipeline,
                                                  headwater_text stream, headwater_id* id,
                                                  int64_t* time);
+
+/* All that a pipeline needs to go on after a restart. Store the bytes atomically. */
+typedef struct headwater_checkpoint {
+  headwater_text bytes;
+} headwater_checkpoint;
+
+void headwater_checkpoint_free(headwater_checkpoint* checkpoint);
+
+/* `positions` is any bytes that tell you where to read on from. With a journal, save once before
+ * the first row, and store each checkpoint before you save the next. Until a restored pipeline has
+ * caught up with its journal, there is nothing new to save, and `checkpoint` is NULL. */
+headwater_error* headwater_pipeline_save(headwater_pipeline* pipeline, headwater_text positions,
+                                         headwater_checkpoint** checkpoint);
+/* The first call on a pipeline that was opened with the same SQL; attach its feed's outlets after
+ * it. `positions` is borrowed from the pipeline. Then open the sources again, and give each the rows
+ * that followed the checkpoint, in any batches and any interleaving. If the feed has the old run's
+ * journal, the pipeline first retraces that run, and repeats nothing that it had sent. */
+headwater_error* headwater_pipeline_restore(headwater_pipeline* pipeline, headwater_text checkpoint,
+                                            headwater_text* positions);
+/* Says, after a restore and before its first row, that a source cannot give the rows that followed
+ * the checkpoint. Numbering goes on past them, and the feed says which times may be missing. */
+headwater_error* headwater_pipeline_skip(headwater_pipeline* pipeline, headwater_source source);
 
 /* Batches in the Arrow C Data Interface: a struct array whose children are matched by name. */
 struct ArrowSchema;

@@ -7,8 +7,8 @@
 #include "runtime/engine/pipeline.hpp"
 
 struct headwater_pipeline {
-  headwater_pipeline(hw::plan::Plan plan, const hw::Settings& settings)
-      : pipeline(std::move(plan), settings) {
+  headwater_pipeline(std::string_view sql, hw::plan::Plan plan, const hw::Settings& settings)
+      : pipeline(sql, std::move(plan), settings) {
     for (const hw::Stream& stream : pipeline.plan().streams) streams.share(stream);
   }
 
@@ -26,6 +26,7 @@ struct headwater_pipeline {
   std::vector<std::uint32_t> offsets;
 
   // What the caller has borrowed.
+  std::string positions;
   headwater_results results{};
   std::vector<headwater_column> result_columns;
   std::vector<hw::Rejection> rejected;

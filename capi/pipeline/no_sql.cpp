@@ -97,3 +97,19 @@ headwater_error* headwater_pipeline_oldest_input(headwater_pipeline*, headwater_
                                                  headwater_id* id, int64_t*) {
   return unsupported(id);
 }
+
+void headwater_checkpoint_free(headwater_checkpoint*) {}
+
+headwater_error* headwater_pipeline_save(headwater_pipeline*, headwater_text,
+                                         headwater_checkpoint** checkpoint) {
+  return unsupported(checkpoint);
+}
+
+headwater_error* headwater_pipeline_restore(headwater_pipeline*, headwater_text,
+                                            headwater_text* positions) {
+  return unsupported(positions);
+}
+
+headwater_error* headwater_pipeline_skip(headwater_pipeline*, headwater_source) {
+  return unsupported();
+}

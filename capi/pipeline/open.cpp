@@ -42,10 +42,13 @@ headwater_error* headwater_pipeline_open(headwater_text sql, const headwater_opt
   return guard([&] {
     auto& opened = out(pipeline, "pipeline");
     const Settings settings = pipeline_settings(settings_of(options), feed != nullptr);
+    const std::string_view text = bytes_of(sql, "sql");
     auto made = std::make_unique<headwater_pipeline>(
-        plan_query(bytes_of(sql, "sql"), options != nullptr ? options->functions : UserFunctions()),
+        text, plan_query(text, options != nullptr ? options->functions : UserFunctions()),
         settings);
-    if (feed != nullptr) made->pipeline.report_to(claim_feed(*feed));
+    if (feed != nullptr) {
+      made->pipeline.report_to(std::static_pointer_cast<ResumableListener>(claim_feed(*feed)));
+    }
     opened = made.release();
   });
 }

@@ -29,6 +29,7 @@ struct Context {
         ancestry(chosen.mode != Mode::off, chosen.spare_bytes()),
         tracer(ancestry),
         outbox(ancestry),
+        results(all.size()),
         rejected(all.size()) {}
 
   void reject(Rejection rejection) {
@@ -39,8 +40,8 @@ struct Context {
 
   // Whether windows should wait to close until results have been pulled.
   bool is_congested() const {
-    return settings.memory_limit != 0 && outbox.has_results() &&
-           outbox.result_bytes() > settings.memory_limit / 8;
+    return settings.memory_limit != 0 && !drops_results &&
+           outbox.waiting_weight() > settings.memory_limit / 8;
   }
 
   const Settings settings;
@@ -49,7 +50,9 @@ struct Context {
   Tracer tracer;
   Outbox outbox;
   std::optional<Reporter> reporter;
-  std::vector<std::uint64_t> rejected;  // by stream
+  std::vector<std::uint64_t> results;  // counts, by stream
+  std::vector<std::uint64_t> rejected;
+  bool drops_results = false;  // while retracing a run some of whose rows are lost
 };
 
 }  // namespace hw

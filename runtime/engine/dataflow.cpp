@@ -51,6 +51,30 @@ Time Dataflow::watermark() const {
   return least;
 }
 
+// Tables come first, as each partition has a store.
+void Dataflow::save(Saver& saver) {
+  for (Table* table : tables_) table->save(saver);
+  saver.stored_rows();
+  for (const auto& op : operators_) {
+    if (!op->inputs().empty()) op->save(saver);
+  }
+  context_.outbox.save(saver);
+  saver.array<std::uint64_t>(context_.results);
+  saver.array<std::uint64_t>(context_.rejected);
+}
+
+void Dataflow::load(Loader& loader) {
+  for (Table* table : tables_) table->load(loader);
+  loader.stored_rows();
+  for (const auto& op : operators_) {
+    if (!op->inputs().empty()) op->load(loader);
+  }
+  context_.outbox.load(loader, context_.streams);
+  for (auto* counts : {&context_.results, &context_.rejected}) {
+    std::ranges::copy(loader.array<std::uint64_t>(counts->size()), counts->begin());
+  }
+}
+
 std::size_t Dataflow::bytes_held() const {
   std::size_t bytes = context_.outbox.bytes_held();
   for (const auto& op : operators_) bytes += op->bytes_held();
@@ -82,14 +106,9 @@ Stats Dataflow::stats(const Stream& stream) const {
 
 std::optional<OldestInput> Dataflow::oldest_input(const Stream& stream) const {
   std::optional<OldestInput> oldest;
-  for (const Store& store : context_.ancestry.stores()) {
-    if (store.stream != &stream || store.kind != Store::Kind::input) continue;
-    for (const auto& segment : store.segments) {
-      for (std::size_t row = 0; row < segment->size(); ++row) {
-        if (segment->holds[row] != 0) keep_older(oldest, *segment, row);
-      }
-    }
-  }
+  context_.ancestry.for_each_held_input([&](const Segment& segment, std::uint32_t row) {
+    if (segment.store.stream == &stream) keep_older(oldest, segment, row);
+  });
   Buffer<Ref> holds;
   for (const auto& op : operators_) {
     if (&op->stream() == &stream) op->list_holds(holds);

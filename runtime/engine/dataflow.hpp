@@ -37,6 +37,10 @@ class Dataflow {
   // Names the stream that holds the most, and any partition that keeps it from letting go.
   std::string describe_memory() const;
 
+  // With the ancestry and the outbox.
+  void save(Saver& saver);
+  void load(Loader& loader);
+
  private:
   Context& context_;
   std::vector<std::unique_ptr<Operator>> operators_;  // inputs first

@@ -14,7 +14,9 @@ class MemoryGauge {
   explicit MemoryGauge(std::size_t limit) : limit_(limit) {}
 
   bool needs_measure() const { return limit_ != 0 && (rows_ >= allowed_ || bytes_ >= limit_ / 32); }
-  std::size_t allowance() const { return limit_ == 0 ? kBatchRows : allowed_ - rows_; }
+  std::size_t allowance() const {
+    return limit_ == 0 ? kBatchRows : allowed_ - std::min(rows_, allowed_);
+  }
 
   void count(std::size_t rows, std::size_t bytes) {
     rows_ += rows;

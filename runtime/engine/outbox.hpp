@@ -5,6 +5,7 @@
 #include <string>
 
 #include "runtime/engine/batch.hpp"
+#include "runtime/engine/checkpoint/archive.hpp"
 
 namespace hw {
 
@@ -12,6 +13,8 @@ struct Results {
   explicit Results(const Stream& stream) : view(&stream), columns(types_of(stream)) {}
 
   std::size_t bytes_held() const;
+  // Near that, but the same after a restore, so that decisions which rest on it are too.
+  std::size_t weight() const;
 
   const Stream* view;
   Columns columns;
@@ -47,15 +50,22 @@ class Outbox {
 
   bool has_results() const { return !results_.empty(); }
   bool empty() const { return results_.empty() && !pulled_ && rejections_.empty(); }
-  std::size_t result_bytes() const { return result_bytes_; }
+  bool has_rejections() const { return !rejections_.empty(); }
+  std::size_t waiting_weight() const { return waiting_weight_; }
   std::size_t bytes_held() const { return result_bytes_ + rejection_bytes_; }
 
+  void save(Saver& saver) const;
+  void load(Loader& loader, std::span<const Stream> streams);
+
  private:
+  void count_in(const Results& results);
+
   Ancestry& ancestry_;
   std::deque<Results> results_;
   std::optional<Results> pulled_;
   std::vector<Rejection> rejections_;
   std::size_t result_bytes_ = 0;
+  std::size_t waiting_weight_ = 0;
   std::size_t rejection_bytes_ = 0;
 };
 

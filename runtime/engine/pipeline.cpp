@@ -3,8 +3,10 @@
 namespace hw {
 namespace {
 
+using Kind = Call::Kind;
 using State = Table::Partition::State;
 
+constexpr std::uint32_t kNoTable = kMaxStreams;
 constexpr std::size_t kChunkBytes = std::size_t{1} << 20;
 
 void require_in_range(Time time, std::string_view name) {
@@ -15,13 +17,14 @@ void require_in_range(Time time, std::string_view name) {
 
 }  // namespace
 
-Pipeline::Pipeline(plan::Plan plan, const Settings& settings)
-    : plan_(std::move(plan)),
+Pipeline::Pipeline(std::string_view sql, plan::Plan plan, const Settings& settings)
+    : sql_hash_(checksum(sql)),
+      plan_(std::move(plan)),
       context_(settings, plan_.streams),
       dataflow_(plan_, context_),
       gauge_(settings.memory_limit) {}
 
-void Pipeline::report_to(std::shared_ptr<GraphListener> listener) {
+void Pipeline::report_to(std::shared_ptr<ResumableListener> listener) {
   context_.reporter.emplace(std::move(listener), plan_.streams, context_.ancestry);
 }
 
@@ -41,44 +44,116 @@ Table& Pipeline::table(std::string_view name) const {
   fail(Code::not_found, "the query has no table named '{}': it has {}", name, names);
 }
 
-std::uint32_t Pipeline::open_source(std::string_view name, std::uint32_t partition) {
-  Table& opened = table(name);
-  sources_.reserve(sources_.size() + 1);
-  sources_.push_back({&opened, &opened.open(partition)});
-  // From 1, so that a source that was never set is an error.
-  return static_cast<std::uint32_t>(sources_.size());
+Pipeline::Source& Pipeline::source_for(Table& table, std::uint32_t partition) {
+  for (Source& source : sources_) {
+    if (source.table == &table && source.number == partition) return source;
+  }
+  return sources_.emplace_back(Source{&table, partition});
 }
 
-const Pipeline::Source& Pipeline::find(std::uint32_t source) const {
-  if (source == 0 || source > sources_.size()) {
+std::uint32_t Pipeline::open_source(std::string_view name, std::uint32_t partition) {
+  Source& source = source_for(table(name), partition);
+  if (source.is_handed_out) {
+    fail(Code::out_of_order, "partition {} of {} was opened before", partition, name);
+  }
+  if (!recovery_ && source.partition == nullptr) perform(source.call(Kind::open), &source);
+  source.is_handed_out = true;
+  // From 1, so that a source that was never set is an error.
+  std::uint32_t place = 1;
+  while (&sources_[place - 1] != &source) ++place;
+  return place;
+}
+
+Pipeline::Source& Pipeline::find(std::uint32_t source) {
+  if (source == 0 || source > sources_.size() || !sources_[source - 1].is_handed_out) {
     fail(Code::invalid_argument, "{} is not a source of this pipeline", source);
   }
-  const Source& found = sources_[source - 1];
-  if (found.partition->state == State::closed) {
-    fail(Code::out_of_order, "partition {} of {} is closed", found.partition->number(),
+  return sources_[source - 1];
+}
+
+Pipeline::Source& Pipeline::find_open(std::uint32_t source) {
+  Source& found = find(source);
+  if (found.is_closed()) {
+    fail(Code::out_of_order, "partition {} of {} is closed", found.number,
          found.table->stream().name);
   }
   return found;
 }
 
-// Makes a change, and lets everything follow from it.
-template <class Change>
-void Pipeline::work(Change change) {
+void Pipeline::submit(const Call& call, Source* source, const Payload& payload) {
+  if (catch_up()) return perform(call, source, payload);
   is_working_ = true;
-  change();
-  dataflow_.advance();
-  if (context_.reporter && !has_ended_) {
-    const Time watermark = dataflow_.watermark();
-    context_.reporter->report_progress(watermark, clock_.steady());
-    has_ended_ = watermark == kEndOfTime;
-    if (has_ended_) context_.reporter->report_end();
-    context_.reporter->flush();
+  recovery_->backlog.add(call, payload);
+  is_working_ = false;
+  catch_up();
+}
+
+void Pipeline::perform(const Call& call, Source* source, const Payload& payload) {
+  if (source != nullptr && source->is_closed()) {
+    // Only a backlog can hold rows for one that has closed.
+    if (call.count > 0) fail_as_changed(source->table->stream(), source->number);
+    return;
   }
+  // This comes first, as it may be refused.
+  if (call.kind == Kind::open) source->partition = &source->table->open(call.partition);
+  is_fresh_ = false;
+  is_working_ = true;
+  log(call, source);
+  Table::Partition* partition = source == nullptr ? nullptr : source->partition;
+  switch (call.kind) {
+    case Kind::push:
+      Table::wake(*partition);
+      source->table->offer(*partition, payload.columns, call.count, payload.numbers, call.time);
+      if (source->loss != Source::Loss::none) report_losses(source, payload);
+      break;
+    case Kind::malformed:
+      Table::wake(*partition);
+      source->table->offer_malformed(*partition, payload.numbers, std::string(payload.message));
+      break;
+    case Kind::wake:
+      Table::wake(*partition);
+      break;
+    case Kind::advance:
+      if (call.time > partition->watermark) partition->moved_by.reset();
+      partition->watermark = std::max(partition->watermark, call.time);
+      break;
+    case Kind::time_out:
+    case Kind::idle:
+      partition->state = State::idle;
+      break;
+    case Kind::close:
+      partition->state = State::closed;
+      break;
+    case Kind::drift:
+      table_of(call).raise(call.time, std::nullopt);
+      break;
+    case Kind::finish:
+      for (Table* table : dataflow_.tables()) table->close_all();
+      break;
+    case Kind::pull:
+      context_.outbox.pull();
+      break;
+    case Kind::pull_rejections:
+      context_.outbox.pull_rejections();
+      break;
+    case Kind::open:
+    case Kind::mark:
+    case Kind::tick:
+      break;
+  }
+  if (call.kind >= Kind::push && call.kind <= Kind::tick) settle();
   is_working_ = false;
 }
 
+// Lets everything follow from a change.
+void Pipeline::settle() {
+  if (has_unsaid_losses_) report_losses();
+  dataflow_.advance();
+  if (context_.reporter) context_.reporter->report_progress(dataflow_.watermark(), clock_.steady());
+}
+
 void Pipeline::require_lookups_loaded(const Table& table) const {
-  if (table.is_lookup()) return;
+  if (table.is_lookup() || recovery_) return;
   for (const Table* other : dataflow_.tables()) {
     if (!other->is_lookup() || other->watermark() == kEndOfTime) continue;
     fail(Code::out_of_order, "lookup table {} must be pushed and closed before rows of {}",
@@ -87,7 +162,7 @@ void Pipeline::require_lookups_loaded(const Table& table) const {
 }
 
 bool Pipeline::has_room() {
-  if (context_.settings.memory_limit == 0) return true;
+  if (context_.settings.memory_limit == 0 || recovery_) return true;
   if (dataflow_.is_stalled()) return false;
   if (!gauge_.needs_measure() || gauge_.measure(dataflow_.bytes_held())) return true;
   if (!context_.outbox.empty()) return false;
@@ -98,76 +173,81 @@ bool Pipeline::has_room() {
 std::size_t Pipeline::chunk_length(Views columns, std::size_t first, std::size_t count) const {
   const std::size_t limit = context_.settings.memory_limit;
   const std::size_t most_bytes = limit == 0 ? kChunkBytes : std::min(kChunkBytes, limit / 32);
-  count = std::min(count, gauge_.allowance());
+  count = std::min(count, recovery_ ? kBatchRows : gauge_.allowance());
   while (count > 1 && variable_bytes(columns, first, count) > most_bytes) count /= 2;
   return count;
 }
 
 void Pipeline::push(std::uint32_t source, Views columns, std::size_t count,
                     const std::uint64_t* numbers, std::size_t& taken) {
-  const Source& into = find(source);
+  const bool is_live = catch_up();
+  Source& into = count == 0 ? find(source) : find_open(source);
+  if (is_live && !into.is_closed()) {
+    if (into.partition->state == State::idle) log(into.call(Kind::wake));
+    Table::wake(*into.partition);
+  }
   if (count > 0) require_lookups_loaded(*into.table);
-  Table::wake(*into.partition);
   while (taken < count && has_room()) {
     const std::size_t length = chunk_length(columns, taken, count - taken);
     chunk_.clear();
     for (const ColumnView& column : columns) chunk_.push_back(column.from(taken));
-    work([&] {
-      into.table->offer(*into.partition, chunk_, length,
-                        numbers == nullptr ? nullptr : numbers + taken, clock_.wall());
-    });
+    submit(into.call(Kind::push, length, clock_.wall()), &into,
+           {chunk_, numbers == nullptr ? nullptr : numbers + taken});
     gauge_.count(length, variable_bytes(chunk_, 0, length));
     taken += length;
   }
 }
 
 void Pipeline::push_malformed(std::uint32_t source, const std::uint64_t* number,
-                              std::string message) {
-  const Source& into = find(source);
-  Table::wake(*into.partition);
-  work([&] { into.table->offer_malformed(*into.partition, number, std::move(message)); });
+                              std::string_view message) {
+  Source& into = find_open(source);
+  submit(into.call(Kind::malformed, 1), &into, {{}, number, message});
 }
 
 void Pipeline::advance(std::uint32_t source, Time watermark) {
-  const Source& moved = find(source);
+  Source& moved = find_open(source);
   require_in_range(watermark, "the watermark");
   if (moved.table->is_lookup()) {
     fail(Code::invalid_argument, "lookup table {} has no watermark", moved.table->stream().name);
   }
-  if (watermark <= moved.partition->watermark) return;
-  work([&] {
-    moved.partition->watermark = watermark;
-    moved.partition->moved_by.reset();
-  });
+  submit(moved.call(Kind::advance, 0, watermark), &moved);
 }
 
 void Pipeline::idle(std::uint32_t source) {
-  Table::Partition& partition = *find(source).partition;
-  work([&] { partition.state = State::idle; });
+  Source& idled = find_open(source);
+  submit(idled.call(Kind::idle), &idled);
 }
 
 void Pipeline::close(std::uint32_t source) {
-  Table::Partition& partition = *find(source).partition;
-  work([&] { partition.state = State::closed; });
+  Source& closed = find(source);
+  submit(closed.call(Kind::close), &closed);
 }
 
-void Pipeline::finish() {
-  work([&] {
-    for (Table* table : dataflow_.tables()) table->close_all();
-  });
-}
+void Pipeline::finish() { submit({Kind::finish, kNoTable}, nullptr); }
 
 std::optional<Duration> Pipeline::poll() {
+  if (!catch_up()) return std::nullopt;
+  is_working_ = true;
   const Time now = clock_.steady();
   Time next = kEndOfTime;
-  work([&] {
-    Time elsewhere = kEndOfTime;
-    for (const Table* table : dataflow_.tables()) {
-      if (table->rows_out() > 0) elsewhere = std::min(elsewhere, table->watermark());
-    }
-    for (Table* table : dataflow_.tables())
-      next = std::min(next, table->run_timers(now, elsewhere));
-  });
+  Time elsewhere = kEndOfTime;
+  for (const Table* table : dataflow_.tables()) {
+    if (table->rows_out() > 0) elsewhere = std::min(elsewhere, table->watermark());
+  }
+  bool has_changed = dataflow_.is_stalled();
+  for (Table* table : dataflow_.tables()) {
+    const Time watermark = table->watermark();
+    next = std::min(next, table->run_timers(now, elsewhere, [&](std::uint32_t partition) {
+      log({Kind::time_out, table->stream().index, partition});
+      has_changed = true;
+    }));
+    if (table->watermark() == watermark) continue;
+    log({Kind::drift, table->stream().index, 0, 0, table->watermark()});
+    has_changed = true;
+  }
+  if (has_changed) log({Kind::tick});
+  settle();
+  is_working_ = false;
   if (context_.reporter) next = std::min(next, context_.reporter->deadline());
   if (next == kEndOfTime) return std::nullopt;
   return std::max(next, now) - now;
@@ -179,11 +259,21 @@ void Pipeline::set_clock(Time now) {
 }
 
 const Results* Pipeline::pull() {
+  const bool is_live = catch_up();
   is_working_ = true;
   context_.outbox.drop_pulled();
-  while (!context_.outbox.has_results() && dataflow_.is_stalled()) work([] {});
   is_working_ = false;
-  return context_.outbox.pull();
+  while (is_live && !context_.outbox.has_results() && dataflow_.is_stalled()) {
+    perform({Kind::tick}, nullptr);
+  }
+  if (is_live && context_.outbox.has_results()) perform({Kind::pull}, nullptr);
+  return context_.outbox.pulled();
+}
+
+std::vector<Rejection> Pipeline::pull_rejections() {
+  if (!context_.outbox.has_rejections() || !catch_up()) return {};
+  log({Kind::pull_rejections});
+  return context_.outbox.pull_rejections();
 }
 
 void Pipeline::explain(std::size_t row, Trace& trace) {

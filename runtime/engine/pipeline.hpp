@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/engine/checkpoint/backlog.hpp"
 #include "runtime/engine/clock.hpp"
 #include "runtime/engine/dataflow.hpp"
 #include "runtime/engine/memory_gauge.hpp"
@@ -9,9 +10,9 @@ namespace hw {
 // A running query. headwater.h says what each call means.
 class Pipeline {
  public:
-  Pipeline(plan::Plan plan, const Settings& settings);
+  Pipeline(std::string_view sql, plan::Plan plan, const Settings& settings);
 
-  void report_to(std::shared_ptr<GraphListener> listener);
+  void report_to(std::shared_ptr<ResumableListener> listener);
 
   const plan::Plan& plan() const { return plan_; }
   const Stream& stream(std::string_view name) const;
@@ -24,7 +25,7 @@ class Pipeline {
   // Adds the rows that it takes to `taken`, which falls short if pulling would make room.
   void push(std::uint32_t source, Views columns, std::size_t count, const std::uint64_t* numbers,
             std::size_t& taken);
-  void push_malformed(std::uint32_t source, const std::uint64_t* number, std::string message);
+  void push_malformed(std::uint32_t source, const std::uint64_t* number, std::string_view message);
   void advance(std::uint32_t source, Time watermark);
   void idle(std::uint32_t source);
   void close(std::uint32_t source);
@@ -35,35 +36,82 @@ class Pipeline {
   void set_clock(Time now);
 
   const Results* pull();
-  std::vector<Rejection> pull_rejections() { return context_.outbox.pull_rejections(); }
+  std::vector<Rejection> pull_rejections();
   // Borrows from the pipeline until its next call.
   void explain(std::size_t row, Trace& trace);
+
+  // Nothing while it retraces an earlier run.
+  std::optional<Buffer<char>> save(std::string_view positions);
+  // Returns the positions.
+  std::string restore(std::string_view checkpoint);
+  void skip(std::uint32_t source);
 
   // Whether a call failed part of the way through its work, which leaves the state unusable.
   bool is_broken() const { return is_working_; }
 
  private:
   struct Source {
+    enum class Loss { none, unsaid, said };
+
+    Call call(Call::Kind kind, std::uint64_t count = 0, Time time = 0) const {
+      return {kind, table->stream().index, number, count, time};
+    }
+    bool is_closed() const {
+      return partition != nullptr && partition->state == Table::Partition::State::closed;
+    }
+
     Table* table;
-    Table::Partition* partition;
+    std::uint32_t number;
+    Table::Partition* partition = nullptr;  // none until a retraced run has come to opening it
+    bool is_handed_out = false;
+    bool needs_mark = false;  // it has changed since the log was last sent
+    Loss loss = Loss::none;   // of rows in a restart, until rows come again
+    Time lost_from = kNoTime;
   };
 
-  const Source& find(std::uint32_t source) const;
+  // From a restore until the pipeline has caught up with its journal.
+  struct Recovery {
+    bool has_begun = false;
+    std::deque<Call> script;
+    Backlog backlog;
+  };
+
+  Source& find(std::uint32_t source);
+  Source& find_open(std::uint32_t source);
+  Source& source_for(Table& table, std::uint32_t partition);
   void require_lookups_loaded(const Table& table) const;
   bool has_room();
   std::size_t chunk_length(Views columns, std::size_t first, std::size_t count) const;
-  template <class Change>
-  void work(Change change);
 
+  // Every change is a call. `submit` takes the program's, and `perform` makes one, in its turn.
+  void submit(const Call& call, Source* source, const Payload& payload = {});
+  void perform(const Call& call, Source* source, const Payload& payload = {});
+  void settle();
+  void log(const Call& call, Source* source = nullptr);
+  void start_logging();
+
+  // False while rows are still needed.
+  bool catch_up();
+  bool retrace(const Call& call);
+  void end_recovery();
+  void report_losses(Source* resumed = nullptr, const Payload& rows = {});
+  Source* source_of(const Call& call);
+  Table& table_of(const Call& call) const;
+
+  std::uint64_t sql_hash_;
   plan::Plan plan_;
   Context context_;
   Dataflow dataflow_;
   MemoryGauge gauge_;
   Clock clock_;
-  std::vector<Source> sources_;
+  std::deque<Source> sources_;
   std::vector<ColumnView> chunk_;
   bool is_working_ = false;
-  bool has_ended_ = false;
+  bool is_fresh_ = true;
+
+  std::optional<CallLog> log_;
+  std::optional<Recovery> recovery_;
+  bool has_unsaid_losses_ = false;
 };
 
 }  // namespace hw

@@ -14,25 +14,37 @@ constexpr std::size_t kAnnouncedBytesAtOnce = std::size_t{1} << 20;
 
 }  // namespace
 
-Reporter::Reporter(std::shared_ptr<GraphListener> listener, std::span<const Stream> streams,
+Reporter::Reporter(std::shared_ptr<ResumableListener> listener, std::span<const Stream> streams,
                    Ancestry& ancestry)
-    : listener_(std::move(listener)),
-      unsent_streams_(streams),
-      ancestry_(ancestry),
-      tracer_(ancestry) {}
+    : listener_(std::move(listener)), streams_(streams), ancestry_(ancestry), tracer_(ancestry) {}
 
 // The streams wait for the first other event, as outlets can be attached until then.
-GraphListener& Reporter::listener() {
-  for (const Stream& stream : std::exchange(unsent_streams_, {})) listener_->on_stream(stream);
+ResumableListener& Reporter::listener() {
+  if (!std::exchange(has_sent_streams_, true)) {
+    for (const Stream& stream : streams_) listener_->on_stream(stream);
+  }
+  send_calls();
   made_events_ = true;
   return *listener_;
+}
+
+void Reporter::send_calls() {
+  const std::string calls = take_calls && !has_ended_ ? take_calls() : "";
+  if (!calls.empty()) listener_->on_calls(calls);
 }
 
 void Reporter::report_results(const Stream& view, const Batch& batch, std::uint64_t first_number,
                               Refs refs) {
   std::size_t count = 0;
   std::size_t edges = 0;
-  for (std::size_t i = 0; i < refs.size(); ++i) {
+  std::size_t first = 0;
+  if (retraced_) {
+    const std::uint64_t sent = retraced_->results[view.index];
+    first = sent - std::min(sent, first_number - 1);
+    if (first >= refs.size()) return;
+    rejoin(false);
+  }
+  for (std::size_t i = first; i < refs.size(); ++i) {
     if (count == traces_.size()) traces_.emplace_back();
     Trace& trace = traces_[count++];
     tracer_.trace_result(refs[i], view, {batch.columns, batch.times}, batch.rows[i], trace);
@@ -111,7 +123,7 @@ void Reporter::announce(std::span<const Due> due) {
 }
 
 void Reporter::count_rejection(const Stream& stream, Reason reason) {
-  ++rejected_[{&stream, reason}].total;
+  ++rejected_[{stream.index, reason}].total;
 }
 
 void Reporter::report_expiries() {
@@ -125,21 +137,25 @@ void Reporter::report_expiries() {
 }
 
 void Reporter::report_progress(Time watermark, Time now) {
+  if (retraced_ || has_ended_) return;
   report_expiries();
   for (auto& [kind, count] : rejected_) {
-    if (count.sent != count.total) listener().on_rejected(*kind.first, kind.second, count.total);
+    if (count.sent == count.total) continue;
+    listener().on_rejected(streams_[kind.first], kind.second, count.total);
     count.sent = count.total;
   }
-  watermark_ = watermark;
-  if (watermark == kNoTime || watermark == kEndOfTime) return;
-  if (!made_events_ && now < deadline()) return;
-  listener().on_watermark(watermark);
-  made_events_ = false;
-  sent_watermark_ = watermark;
-  sent_at_ = now;
+  watermark_ = std::max(watermark, sent_watermark_);
+  if (watermark_ == kEndOfTime) {
+    listener().on_end();
+    has_ended_ = true;
+  } else if (watermark_ != kNoTime && (made_events_ || now >= deadline())) {
+    listener().on_watermark(watermark_);
+    made_events_ = false;
+    sent_watermark_ = watermark_;
+    sent_at_ = now;
+  }
+  listener_->flush();
 }
-
-void Reporter::report_end() { listener().on_end(); }
 
 Time Reporter::deadline() const {
   const bool has_moved = watermark_ != sent_watermark_ && watermark_ != kEndOfTime;

@@ -5,14 +5,15 @@
 
 #include "runtime/engine/ancestry/tracer.hpp"
 #include "runtime/engine/batch.hpp"
-#include "runtime/graph/listener.hpp"
+#include "runtime/engine/checkpoint/archive.hpp"
+#include "runtime/graph/resumable.hpp"
 
 namespace hw {
 
 // Tells a feed what happens in a pipeline, in the order that the feed promises.
 class Reporter {
  public:
-  Reporter(std::shared_ptr<GraphListener> listener, std::span<const Stream> streams,
+  Reporter(std::shared_ptr<ResumableListener> listener, std::span<const Stream> streams,
            Ancestry& ancestry);
 
   // Sends the batch's rows as results, after those of their inputs that are new to the feed.
@@ -20,14 +21,34 @@ class Reporter {
                       Refs refs);
   void count_rejection(const Stream& stream, Reason reason);
 
-  // Sends the expiries and counts that have gathered, and the watermark if it is due. `now` is a
-  // steady clock's.
+  // Sends the expiries and counts that have gathered, and the watermark if it is due, or the
+  // end. `now` is a steady clock's.
   void report_progress(Time watermark, Time now);
-  void report_end();
-  void flush() { listener_->flush(); }
+  bool has_ended() const { return has_ended_; }
 
   // When a watermark that has moved must be sent; kEndOfTime if it has not.
   Time deadline() const;
+
+  // For the next event, once what must come before it has been sent.
+  ResumableListener& listener();
+  ResumableListener& outlet() { return *listener_; }
+  // Gives the calls that have been made since it last did, if they are being logged.
+  std::function<std::string()> take_calls;
+  void send_calls();
+
+  // Keeps quiet while the pipeline does again what the feed has already had.
+  void retrace(Aftermath aftermath) { retraced_ = std::move(aftermath); }
+  const std::optional<Aftermath>& retraced() const { return retraced_; }
+  // Takes the feed's word for which inputs are live, and speaks again.
+  void rejoin(bool rows_were_lost);
+
+  // Where rows were lost, a pipeline can hold inputs that the feed has seen expire.
+  bool has_void_inputs() const { return !void_.empty(); }
+  bool any_is_void(std::span<const InputId> inputs) const;
+  void start_new_run() { void_.clear(); }
+
+  void save(Saver& saver);
+  void load(Loader& loader);
 
  private:
   struct Count {
@@ -42,21 +63,25 @@ class Reporter {
     std::uint32_t last;
   };
 
-  GraphListener& listener();
+  void find_void_inputs();
   void note_new_inputs();
   void send_results(std::size_t count);
   void announce(std::span<const Due> due);
   void report_expiries();
 
-  std::shared_ptr<GraphListener> listener_;
-  std::span<const Stream> unsent_streams_;
+  std::shared_ptr<ResumableListener> listener_;
+  std::span<const Stream> streams_;
+  bool has_sent_streams_ = false;
+  bool has_ended_ = false;
+  std::optional<Aftermath> retraced_;
+  std::vector<InputId> void_;  // ascending
   Ancestry& ancestry_;
   Tracer tracer_;
   std::vector<Trace> traces_;
   std::vector<Due> due_;
   Buffer<std::uint32_t> rows_;
   Buffer<std::uint64_t> numbers_;
-  std::map<std::pair<const Stream*, Reason>, Count> rejected_;
+  std::map<std::pair<std::uint32_t, Reason>, Count> rejected_;
 
   bool made_events_ = false;  // since the last watermark
   Time watermark_ = kNoTime;

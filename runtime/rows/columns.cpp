@@ -1,5 +1,7 @@
 #include "runtime/rows/columns.hpp"
 
+#include <numeric>
+
 namespace hw {
 
 std::vector<Type> types_of(const Stream& stream) {
@@ -7,6 +9,13 @@ std::vector<Type> types_of(const Stream& stream) {
   types.reserve(stream.columns.size());
   for (const Field& field : stream.columns) types.push_back(field.type);
   return types;
+}
+
+Buffer<std::uint32_t> all_rows(std::size_t count) {
+  Buffer<std::uint32_t> rows;
+  rows.resize(count);
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
 }
 
 std::size_t variable_bytes(Views columns, std::size_t first_row, std::size_t count) {

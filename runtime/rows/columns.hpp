@@ -24,6 +24,9 @@ inline bool is_contiguous(Selection rows) {
   return !rows.empty() && rows.back() - rows.front() + 1 == rows.size();
 }
 
+// The selection 0, 1, ... of any length.
+Buffer<std::uint32_t> all_rows(std::size_t count);
+
 // The bytes in a row's text and bytea cells.
 std::size_t variable_bytes(Views columns, std::size_t first_row, std::size_t count = 1);
 

@@ -23,6 +23,19 @@ class Ancestry {
   const std::deque<Store>& stores() const { return stores_; }
   Place locate(Ref ref) const { return pages_.locate(ref); }
 
+  // Calls `visit(segment, row)` for each input that is held.
+  template <class Visit>
+  void for_each_held_input(Visit visit) {
+    for (const Store& store : stores_) {
+      if (store.kind != Store::Kind::input) continue;
+      for (const auto& segment : store.segments) {
+        for (std::uint32_t row = 0; row < segment->size(); ++row) {
+          if (segment->holds[row] != 0) visit(*segment, row);
+        }
+      }
+    }
+  }
+
   // Stores `rows`, which ascend, and gives a hold on each. They hold their parents, which lie in
   // the same order; inputs have none.
   void add(Store& store, const NewRows& source, Selection rows, const ParentLists& parents,

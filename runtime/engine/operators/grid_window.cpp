@@ -37,7 +37,7 @@ class GridWindow final : public Window {
   explicit GridWindow(const Site& site)
       : Window(site),
         grid_(std::get<WindowGrid>(plan_.shape)),
-        bundles_(context_.ancestry.add_store(Store::Kind::link, stream(), index_)) {}
+        bundles_(context_.ancestry.add_store(Store::Kind::link, stream(), lower_rank())) {}
 
   void push(std::size_t, const Batch& batch) override {
     const Time* times = batch.columns[plan_.time.index].cells<Time>();
@@ -79,6 +79,31 @@ class GridWindow final : public Window {
   }
 
  private:
+  void save_state(Saver& saver) override {
+    saver(last_closed_, reached_, panes_.size());
+    for (const auto& [start, pane] : panes_) {
+      saver(start);
+      pane->keys.save(saver);
+      pane->groups.save(saver);
+      saver(pane->bundles.size());
+      saver.refs(pane->bundles);
+    }
+  }
+
+  void load_state(Loader& loader) override {
+    last_closed_ = loader.time();
+    Loader::expect(last_closed_ != kEndOfTime);
+    reached_ = loader.time();
+    for (std::size_t count = loader.entries(); count > 0; --count) {
+      const Time start = loader.time();
+      Pane* pane = start == kNoTime || start == kEndOfTime ? nullptr : pane_at(start);
+      Loader::expect(pane != nullptr && pane->keys.size() == 0 && pane->last_window > last_closed_);
+      pane->keys.load(loader);
+      pane->groups.load(loader, pane->keys.size());
+      loader.held_refs(loader.count(pane->keys.size()), pane->bundles, true);
+    }
+  }
+
   // NULL for a time between the windows of a HOP.
   Pane* pane_at(Time time) {
     if (recent_ != nullptr && recent_->start <= time && time < recent_->end) return recent_;
@@ -156,10 +181,8 @@ class GridWindow final : public Window {
 
   std::unique_ptr<Pane> merge_closing() {
     std::unique_ptr<Pane> merged = new_pane();
-    Buffer<std::uint32_t> all;
     for (const Pane* pane : closing_) {
-      all.resize(pane->keys.size());
-      std::iota(all.begin(), all.end(), 0);
+      const Buffer<std::uint32_t> all = all_rows(pane->keys.size());
       merged->keys.intern(pane->keys.keys(), all, ids_);
       merged->groups.resize(merged->keys.size());
       merged->groups.merge(pane->groups, all, ids_);
@@ -213,7 +236,7 @@ class GridWindow final : public Window {
   Pane* recent_ = nullptr;
 
   Time reached_ = kNoTime;  // the time column's watermark
-  std::int64_t last_closed_ = std::numeric_limits<std::int64_t>::min();
+  std::int64_t last_closed_ = kNoTime;
   std::int64_t next_ = 0;  // the first window that has rows and is still open
   Time next_end_ = 0;
 

@@ -34,7 +34,7 @@ class Join final : public Operator {
     const Duration from = side == kLeft ? low_ : -high_;
     const Duration to = side == kLeft ? high_ : -low_;
     for (std::size_t i = 0; i < added_.size(); ++i) {
-      const Time time = sides_[side].time_of(added_[i]);
+      const Time time = rows_of(side).due(added_[i]);
       for (const JoinSide::Entry& partner :
            sides_[other].between(ids_[i], time + from, time + to)) {
         pairs_[side].push_back(added_[i]);
@@ -68,6 +68,14 @@ class Join final : public Operator {
   }
 
  private:
+  void save_state(Saver& saver) override {
+    for (const JoinSide& side : sides_) side.save(saver);
+  }
+
+  void load_state(Loader& loader) override {
+    for (JoinSide& side : sides_) side.load(loader);
+  }
+
   const plan::TimeColumn& time_column(std::size_t side) const {
     return side == kLeft ? plan_.bound->left : plan_.bound->right;
   }
@@ -121,7 +129,7 @@ class Join final : public Operator {
     for (const std::uint32_t row : due_) {
       if (sides_[kLeft].matched[row] != 0) continue;
       pairs_[kLeft].push_back(row);
-      const Time range_end = plan_.bound ? sides_[kLeft].time_of(row) + high_ : kNoTime;
+      const Time range_end = plan_.bound ? rows_of(kLeft).due(row) + high_ : kNoTime;
       times_.push_back(std::max(rows_of(kLeft).times()[row], range_end));
     }
     if (!times_.empty()) finish(gather());

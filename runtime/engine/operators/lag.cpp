@@ -21,9 +21,7 @@ class Lag final : public Operator {
           parents.push_back(state_.waiting.refs()[rows_[row]]);
         }) {}
 
-  void push(std::size_t, const Batch& batch) override {
-    state_.waiting.add(batch, batch.rows, batch.columns[plan_.time.index].cells<Time>());
-  }
+  void push(std::size_t, const Batch& batch) override { state_.waiting.add(batch); }
 
   void advance() override {
     const Time reached = input_watermark(plan_.time);
@@ -53,7 +51,9 @@ class Lag final : public Operator {
  private:
   struct State {
     State(const plan::Lag& plan, std::span<const Type> types)
-        : waiting(types), keys(types_at(types, plan.keys)), history(types_at(types, plan.values)) {
+        : waiting(types, plan.time.index),
+          keys(types_at(types, plan.keys)),
+          history(types_at(types, plan.values)) {
       history.append_nulls(1);
     }
 
@@ -66,6 +66,25 @@ class Lag final : public Operator {
   };
 
   std::span<const Type> input_types() const { return inputs()[0]->types(); }
+
+  void save_state(Saver& saver) override {
+    state_.waiting.save(saver);
+    state_.keys.save(saver);
+    Columns values(state_.history.types());
+    values.append(state_.history.views(), state_.last);
+    saver.columns(values.views(), state_.last.size());
+    saver.refs(state_.last_refs);
+  }
+
+  void load_state(Loader& loader) override {
+    state_.waiting.load(loader);
+    state_.keys.load(loader);
+    const std::size_t keys = state_.keys.size();
+    const std::vector<ColumnView> values = loader.columns(state_.history.types(), keys);
+    state_.history.append(values, all_rows(keys));
+    while (state_.last.size() < keys) state_.last.push_back(state_.history_size++);
+    loader.held_refs(keys, state_.last_refs);
+  }
 
   void emit_in_order() {
     const Views columns = state_.waiting.columns();

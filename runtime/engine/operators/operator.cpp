@@ -14,6 +14,18 @@ void Operator::advance() {
   for (const Operator* input : inputs_) watermark_ = std::min(watermark_, input->watermark());
 }
 
+void Operator::save(Saver& saver) {
+  saver(watermark_, rows_out_);
+  save_state(saver);
+}
+
+void Operator::load(Loader& loader) {
+  const Time watermark = loader.time();
+  loader(rows_out_);
+  load_state(loader);
+  watermark_ = watermark;
+}
+
 void Operator::emit(const Batch& batch) {
   if (batch.rows.empty()) return;
   rows_out_ += batch.rows.size();
@@ -30,7 +42,7 @@ void Operator::emit_new(const Batch& batch, const std::uint64_t* numbers,
 
 Store& Operator::add_store() {
   const Store::Kind kind = node_.makes_steps ? Store::Kind::step : Store::Kind::link;
-  return context_.ancestry.add_store(kind, stream(), index_);
+  return context_.ancestry.add_store(kind, stream(), lower_rank() + 1);
 }
 
 Batch Operator::transform(plan::Transform& transform, Batch batch) {

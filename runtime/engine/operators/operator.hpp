@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/engine/checkpoint/archive.hpp"
 #include "runtime/engine/context.hpp"
 #include "runtime/plan/plan.hpp"
 
@@ -33,6 +34,9 @@ class Operator {
   virtual std::string_view what_it_holds() const { return "its rows"; }
   virtual void list_holds(Buffer<Ref>& /*into*/) const {}
 
+  void save(Saver& saver);
+  void load(Loader& loader);
+
   const Stream& stream() const { return context_.streams[node_.stream]; }
   std::span<const Type> types() const { return node_.types; }
   std::span<Operator* const> inputs() const { return inputs_; }
@@ -40,6 +44,9 @@ class Operator {
   std::uint64_t rows_out() const { return rows_out_; }
 
  protected:
+  virtual void save_state(Saver& /*saver*/) {}
+  virtual void load_state(Loader& /*loader*/) {}
+
   // Hands rows to the operators that read this one.
   void emit(const Batch& batch);
   // The same for rows that begin here, and are stored if one of them wants to hold them.
@@ -48,11 +55,14 @@ class Operator {
 
   // Rejects the rows that failed, and takes them out of the batch, whose rows are then in `kept`.
   void reject_failed(Batch& batch, Failures& failures, Buffer<std::uint32_t>& kept);
+  std::vector<InputId> inputs_of(const Lineage& lineage, std::uint32_t row);
   // The result is good until the next call.
   Batch transform(plan::Transform& transform, Batch batch);
 
   // Where the rows that this operator makes are stored.
   Store& add_store();
+  // For a store that is only a parent of that one's rows.
+  std::size_t lower_rank() const { return 2 * index_; }
   Time input_watermark(const plan::TimeColumn& column, std::size_t port = 0) const {
     return shifted(inputs_[port]->watermark(), -column.lag);
   }
@@ -68,8 +78,6 @@ class Operator {
     Operator* reader;
     std::size_t port;
   };
-
-  std::vector<InputId> inputs_of(const Lineage& lineage, std::uint32_t row);
 
   std::vector<Operator*> inputs_;
   std::vector<Reader> readers_;

@@ -13,13 +13,11 @@ class SessionWindow final : public Window {
   explicit SessionWindow(const Site& site)
       : Window(site),
         gap_(std::get<plan::Session>(plan_.shape).gap),
-        waiting_(input_types()),
+        waiting_(input_types(), plan_.time.index),
         keys_(new_keys()),
         groups_(new_groups()) {}
 
-  void push(std::size_t, const Batch& batch) override {
-    waiting_.add(batch, batch.rows, batch.columns[plan_.time.index].cells<Time>());
-  }
+  void push(std::size_t, const Batch& batch) override { waiting_.add(batch); }
 
   void advance() override {
     const Time reached = input_watermark(plan_.time);
@@ -27,7 +25,7 @@ class SessionWindow final : public Window {
     waiting_.compact(rows_);
     close_until(reached);
     watermark_ = reached;
-    if (watermark_ == kEndOfTime) waiting_ = HeldRows(input_types());
+    if (watermark_ == kEndOfTime) waiting_.clear();
     if (watermark_ == kEndOfTime || worth_compacting(closed_rows_, open_rows_, bytes_held())) {
       compact();
     }
@@ -67,6 +65,29 @@ class SessionWindow final : public Window {
 
   bool is_current(const Ending& ending) const {
     return sessions_[ending.session].end == ending.end;
+  }
+
+  void save_state(Saver& saver) override {
+    compact();
+    waiting_.save(saver);
+    keys_.save(saver);
+    groups_.save(saver);
+    for (const Session& session : sessions_) saver(session.start, session.end, session.rows);
+  }
+
+  void load_state(Loader& loader) override {
+    waiting_.load(loader);
+    keys_.load(loader);
+    groups_.load(loader, keys_.size());
+    for (std::uint32_t number = 0; number < keys_.size(); ++number) {
+      Session session{loader.time(), loader.time(), number};
+      loader(session.rows);
+      Loader::expect(session.start < session.end && session.end != kEndOfTime);
+      sessions_.push_back(session);
+      latest_.push_back(number);
+      endings_.push_back({session.end, number});
+      open_rows_ += session.rows;
+    }
   }
 
   void add_in_order() {

@@ -21,13 +21,9 @@ Table::Partition& Table::open(std::uint32_t number) {
   if (partitions_.size() == kMaxPartitions) {
     fail(Code::limit, "table {} may have {} partitions at most", stream().name, kMaxPartitions);
   }
-  for (const Partition& partition : partitions_) {
-    if (partition.number() != number) continue;
-    fail(Code::out_of_order, "partition {} of {} was opened before", number, stream().name);
-  }
   Ancestry& ancestry = context_.ancestry;
-  return partitions_.emplace_back(ancestry,
-                                  ancestry.add_store(Store::Kind::input, stream(), index_, number));
+  return partitions_.emplace_back(
+      ancestry, ancestry.add_store(Store::Kind::input, stream(), lower_rank(), number));
 }
 
 void Table::wake(Partition& partition) {
@@ -125,6 +121,28 @@ void Table::offer_malformed(Partition& partition, const std::uint64_t* number,
       rejection(partition, partition.last_number, Reason::malformed, std::move(message)));
 }
 
+void Table::save_state(Saver& saver) {
+  saver(rows_in_, partitions_.size());
+  saver.id(moved_by_);
+  for (const Partition& partition : partitions_) {
+    saver(partition.number(), partition.state, partition.last_number, partition.watermark);
+    saver.id(partition.moved_by);
+  }
+}
+
+void Table::load_state(Loader& loader) {
+  loader(rows_in_);
+  std::size_t count = loader.count(kMaxPartitions);
+  moved_by_ = loader.id(context_.streams.size());
+  for (; count > 0; --count) {
+    Partition& partition = open(static_cast<std::uint32_t>(loader.word()));
+    partition.state = static_cast<State>(loader.count(static_cast<std::size_t>(State::closed)));
+    loader(partition.last_number);
+    partition.watermark = loader.time();
+    partition.moved_by = loader.id(context_.streams.size());
+  }
+}
+
 void Table::close_all() {
   for (Partition& partition : partitions_) partition.state = State::closed;
   watermark_ = kEndOfTime;
@@ -165,7 +183,8 @@ void Table::advance() {
   if (all_closed) watermark_ = kEndOfTime;
 }
 
-Time Table::run_timers(Time now, Time elsewhere) {
+Time Table::run_timers(Time now, Time elsewhere,
+                       const std::function<void(std::uint32_t)>& timed_out) {
   if (!plan_.idle_timeout || is_lookup() || partitions_.empty() || watermark_ == kEndOfTime) {
     return kEndOfTime;
   }
@@ -176,7 +195,9 @@ Time Table::run_timers(Time now, Time elsewhere) {
     if (partition.silent_since == kNoTime) partition.silent_since = now;
     all_silent_since = std::max(all_silent_since, partition.silent_since);
     const Time timeout = partition.silent_since + *plan_.idle_timeout;
-    if (timeout <= now) partition.state = State::idle;
+    if (timeout <= now && std::exchange(partition.state, State::idle) == State::active) {
+      timed_out(partition.number());
+    }
     if (partition.state == State::active) next = std::min(next, timeout);
   }
   if (next != kEndOfTime) return next;

@@ -41,7 +41,7 @@ class Table final : public Operator {
   // Idles the partitions that have been silent for long enough, and moves time on if all are.
   // Returns when to call again. Both times are on the steady clock; `elsewhere` is the least
   // watermark of the open tables that have had rows, or kEndOfTime if there is none.
-  Time run_timers(Time now, Time elsewhere);
+  Time run_timers(Time now, Time elsewhere, const std::function<void(std::uint32_t)>& timed_out);
 
   // The active partition with the least watermark, if there is one.
   const Partition* slowest() const;
@@ -51,13 +51,17 @@ class Table final : public Operator {
   void push(std::size_t, const Batch&) override {}
   void advance() override;
 
+  void raise(Time watermark, const std::optional<InputId>& moved_by);
+  std::deque<Partition>& partitions() { return partitions_; }
+
  private:
+  void save_state(Saver& saver) override;
+  void load_state(Loader& loader) override;
   void accept(Partition& partition, const NewRows& rows, std::size_t count, Time now);
   void reject_untimely(const Partition& partition, const NewRows& rows, std::size_t row,
                        Time ceiling);
   Rejection rejection(const Partition& partition, std::uint64_t number, Reason reason,
                       std::string message) const;
-  void raise(Time watermark, const std::optional<InputId>& moved_by);
 
   const plan::Table& plan_;
   std::deque<Partition> partitions_;

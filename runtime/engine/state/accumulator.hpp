@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "runtime/engine/checkpoint/archive.hpp"
 #include "runtime/plan/plan.hpp"
 #include "runtime/rows/columns.hpp"
 
@@ -23,6 +24,10 @@ class Accumulator {
   virtual void merge(const Accumulator& later, Selection from, Selection to) = 0;
   // Appends a cell for each of `groups`. A failure's row is its place among them.
   virtual void finish(Selection groups, Column& into, Failures& failures) = 0;
+
+  virtual void save(Saver& saver) = 0;
+  // Into as many empty groups as were saved.
+  virtual void load(Loader& loader, std::size_t groups) = 0;
 };
 
 // One that keeps a few values for each group. It ignores DISTINCT.

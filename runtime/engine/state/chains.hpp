@@ -40,6 +40,19 @@ class Chains {
     std::reverse(into.begin() + first, into.end());
   }
 
+  // What `add` was given.
+  Buffer<std::uint32_t> groups() const {
+    Buffer<std::uint32_t> by_item;
+    by_item.resize(previous_.size());
+    for (std::uint32_t group = 0; group < last_.size(); ++group) {
+      if (last_[group] != kNone) by_item[last_[group]] = group;
+    }
+    for (std::size_t item = previous_.size(); item-- > 0;) {
+      if (previous_[item] != kNone) by_item[previous_[item]] = by_item[item];
+    }
+    return by_item;
+  }
+
  private:
   static constexpr std::uint32_t kNone = ~std::uint32_t{0};
 

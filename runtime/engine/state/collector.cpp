@@ -1,4 +1,3 @@
-#include <numeric>
 #include <optional>
 
 #include "runtime/engine/state/accumulator.hpp"
@@ -70,6 +69,18 @@ class Collector final : public Accumulator {
     fold->finish(first_rows(groups.size()), into, failures);
   }
 
+  void save(Saver& saver) override {
+    saver.array<Time>(times_);
+    saver.columns(values_.views(), times_.size());
+    saver.array<std::uint32_t>(chains_.groups());
+  }
+
+  void load(Loader& loader, std::size_t groups) override {
+    const auto times = loader.times();
+    const std::vector<ColumnView> values = loader.columns(values_.types(), times.size());
+    add(values, times.data(), all_rows(times.size()), loader.places(times.size(), groups));
+  }
+
  private:
   void items_of(std::uint32_t group, Buffer<std::uint32_t>& items) const {
     chains_.collect(group, items, [](std::uint32_t item) { return item; });
@@ -85,12 +96,9 @@ class Collector final : public Accumulator {
     std::vector<ColumnView> key(views.begin(), views.end());
     key.push_back({Type::bigint, wide_groups.data()});
 
-    Buffer<std::uint32_t> all;
-    all.resize(rows.size());
-    std::iota(all.begin(), all.end(), 0);
     Buffer<std::uint32_t> ids;
     std::size_t next_new = seen_->size();
-    seen_->intern(key, all, ids);
+    seen_->intern(key, all_rows(rows.size()), ids);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       if (ids[i] != next_new) continue;
       ++next_new;

@@ -1,3 +1,4 @@
+#include <array>
 #include <cmath>
 #include <limits>
 #include <string>
@@ -35,6 +36,7 @@ struct Count {
   using Cell = NoCell;
   std::int64_t count = 0;
 
+  void transfer(auto& archive) { archive(count); }
   void add(NoCell, Time, Kind) { ++count; }
   void merge(const Count& later, Kind) { count += later.count; }
   std::optional<Value> value(Kind, Type) const { return Value{Type::bigint, count}; }
@@ -48,6 +50,7 @@ struct IntegerSum {
   std::int32_t wraps = 0;
   bool any = false;
 
+  void transfer(auto& archive) { archive(total, wraps, any); }
   void add(Cell cell, Time, Kind) {
     if (__builtin_add_overflow(total, cell, &total)) [[unlikely]] {
       wraps += cell < 0 ? -1 : 1;
@@ -72,6 +75,12 @@ struct Mean {
   Total total = 0;
   std::int64_t count = 0;
 
+  void transfer(auto& archive) {
+    auto words = std::bit_cast<std::array<std::int64_t, sizeof total / sizeof count>>(total);
+    for (std::int64_t& word : words) archive(word);
+    total = std::bit_cast<Total>(words);
+    archive(count);
+  }
   void add(Cell cell, Time, Kind) {
     total += cell;
     ++count;
@@ -94,6 +103,7 @@ struct Spread {
   double mean = 0;
   double squares = 0;
 
+  void transfer(auto& archive) { archive(count, mean, squares); }
   void add(Cell cell, Time, Kind kind) {
     const auto number = static_cast<double>(cell);
     merge({1, number, std::isfinite(number) ? 0 : std::numeric_limits<double>::quiet_NaN()}, kind);
@@ -124,6 +134,7 @@ struct Choice {
   Kept<Cell> best{};
   Time time = kNoTime;
 
+  void transfer(auto& archive) { archive(best, time); }
   void add(Cell cell, Time at, Kind kind) {
     const bool wins = time == kNoTime      ? true
                       : kind == Kind::min  ? sql_less(cell, Cell(best))
@@ -189,6 +200,16 @@ class Folding final : public Accumulator {
       const std::optional<Value> value = folds_[groups[i]].value(kind_, into.type());
       if (!value) failures.push_back({i, "sum is out of range for BIGINT"});
       into.append(value.value_or(Value{}));
+    }
+  }
+
+  void save(Saver& saver) override {
+    for (Fold& fold : folds_) fold.transfer(saver);
+  }
+
+  void load(Loader& loader, std::size_t groups) override {
+    for (std::uint32_t group = 0; group < groups; ++group) {
+      change(group, [&](Fold& fold) { fold.transfer(loader); });
     }
   }
 

@@ -71,4 +71,19 @@ void Groups::copy_members(const Groups& source, std::uint32_t from, std::uint32_
   for (std::size_t i = first; i < members_.size(); ++i) chains_.add({&to, 1});
 }
 
+void Groups::save(Saver& saver) const {
+  saver(members_.size());
+  saver.refs(members_);
+  saver.array<std::uint32_t>(chains_.groups());
+  for (const auto& accumulator : accumulators_) accumulator->save(saver);
+}
+
+void Groups::load(Loader& loader, std::size_t groups) {
+  loader.held_refs(loader.count(~std::uint32_t{0}), members_);
+  resize(groups);
+  chains_.resize(groups);
+  chains_.add(loader.places(members_.size(), groups));
+  for (const auto& accumulator : accumulators_) accumulator->load(loader, groups);
+}
+
 }  // namespace hw

@@ -30,6 +30,9 @@ class Groups {
   }
   void copy_members(const Groups& source, std::uint32_t from, std::uint32_t to);
 
+  void save(Saver& saver) const;
+  void load(Loader& loader, std::size_t groups);
+
  private:
   const plan::Window* window_;
   std::vector<std::unique_ptr<Accumulator>> accumulators_;

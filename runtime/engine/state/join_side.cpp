@@ -14,12 +14,8 @@ const Entry* first_after(std::span<const Entry> entries, Time time) {
 
 JoinSide::JoinSide(std::span<const Type> types, std::span<const std::size_t> keys,
                    std::optional<std::size_t> time_column)
-    : types_(types), key_places_(keys), time_column_(time_column), rows_(types) {
+    : types_(types), key_places_(keys), rows_(types, time_column) {
   clear_index();
-}
-
-Time JoinSide::time_of(std::uint32_t row) const {
-  return time_column_ ? rows_.column(*time_column_).at<Time>(row) : 0;
 }
 
 std::size_t JoinSide::bytes_held() const {
@@ -44,7 +40,7 @@ void JoinSide::rows_with_keys(std::size_t first, Buffer<std::uint32_t>& into) co
 
 void JoinSide::add(const Batch& batch, Buffer<std::uint32_t>& added) {
   const std::size_t first = rows_.size();
-  rows_.add(batch, batch.rows, time_column_ ? batch.columns[*time_column_].cells<Time>() : nullptr);
+  rows_.add(batch);
   matched.resize(rows_.size(), 0);
   rows_with_keys(first, added);
 }
@@ -55,7 +51,7 @@ void JoinSide::index(Selection added) {
   entries_.resize(keys_->size());
   for (std::size_t i = 0; i < added.size(); ++i) {
     Buffer<Entry>& entries = entries_[ids[i]];
-    const Entry entry{time_of(added[i]), added[i]};
+    const Entry entry{rows_.due(added[i]), added[i]};
     const bool is_latest = entries.empty() || entries.back().time <= entry.time;
     const std::size_t place =
         is_latest ? entries.size() : first_after(entries, entry.time) - entries.data();
@@ -87,9 +83,24 @@ void JoinSide::compact() {
 }
 
 void JoinSide::clear() {
-  rows_ = HeldRows(types_);
+  rows_.clear();
   matched = {};
   clear_index();
+}
+
+void JoinSide::save(Saver& saver) const {
+  rows_.save(saver);
+  Buffer<std::uint8_t> flags;
+  append(flags, matched.data(), rows_.waiting());
+  saver.array<std::uint8_t>(flags);
+}
+
+void JoinSide::load(Loader& loader) {
+  rows_.load(loader);
+  matched.append(loader.array<std::uint8_t>(rows_.size()));
+  Buffer<std::uint32_t> keyed;
+  rows_with_keys(0, keyed);
+  index(keyed);
 }
 
 void JoinSide::clear_index() {

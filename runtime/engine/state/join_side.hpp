@@ -21,7 +21,6 @@ class JoinSide {
 
   HeldRows& rows() { return rows_; }
   const HeldRows& rows() const { return rows_; }
-  Time time_of(std::uint32_t row) const;
   std::size_t bytes_held() const;
 
   // Holds the batch's rows, and replaces `added` with the numbers of those whose key has no NULL.
@@ -36,6 +35,8 @@ class JoinSide {
 
   void compact();
   void clear();
+  void save(Saver& saver) const;
+  void load(Loader& loader);
 
   Buffer<std::uint8_t> matched;  // by row
 
@@ -46,7 +47,6 @@ class JoinSide {
 
   std::span<const Type> types_;
   std::span<const std::size_t> key_places_;
-  std::optional<std::size_t> time_column_;
   HeldRows rows_;
   std::optional<KeyTable> keys_;
   std::vector<Buffer<Entry>> entries_;  // by key, in order of time and then of arrival

@@ -47,6 +47,19 @@ void KeyTable::clear() {
   resize_slots(slots);
 }
 
+void KeyTable::save(Saver& saver) const {
+  saver(size());
+  saver.columns(keys(), size());
+}
+
+void KeyTable::load(Loader& loader) {
+  const std::size_t count = loader.count(keys_.width() == 0 ? 1 : kAbsent);
+  const std::vector<ColumnView> columns = loader.columns(keys_.types(), count);
+  Buffer<std::uint32_t> ids;
+  intern(columns, all_rows(count), ids);
+  Loader::expect(size() == count);
+}
+
 void KeyTable::hash_rows(Views keys, Selection rows, std::uint64_t* hashes) {
   std::fill_n(hashes, rows.size(), 0);
   for (const ColumnView& column : keys) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/rows/columns.hpp"
+#include "runtime/engine/checkpoint/archive.hpp"
 
 namespace hw {
 
@@ -21,6 +21,8 @@ class KeyTable {
   void find(Views keys, Selection rows, Buffer<std::uint32_t>& ids) const;
 
   void clear();
+  void save(Saver& saver) const;
+  void load(Loader& loader);
 
  private:
   static void hash_rows(Views keys, Selection rows, std::uint64_t* hashes);
