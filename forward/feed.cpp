@@ -31,37 +31,59 @@ class QueueOutlet final : public Outlet {
 }  // namespace
 
 // An outlet's failure is thrown only from flush(), where the producer is between two steps.
-class Feed::Producer final : public GraphListener {
+class Feed::Producer final : public ResumableListener {
  public:
-  explicit Producer(std::shared_ptr<Feed> feed)
-      : feed_(std::move(feed)),
-        writer_(feed_->run_, [this](FramePtr frame) { feed_->send(std::move(frame)); }) {}
+  explicit Producer(std::shared_ptr<Feed> feed) : feed_(std::move(feed)) {}
   ~Producer() override { feed_->abandon(); }
 
-  void on_stream(const Stream& stream) override { writer_.on_stream(stream); }
+  void on_stream(const Stream& stream) override { writer().on_stream(stream); }
   void on_inputs(const Stream& table, std::uint32_t partition,
                  std::span<const std::uint64_t> numbers,
                  std::span<const ColumnView> columns) override {
-    writer_.on_inputs(table, partition, numbers, columns);
+    writer().on_inputs(table, partition, numbers, columns);
   }
-  void on_result(const Trace& trace) override { writer_.on_result(trace); }
+  void on_result(const Trace& trace) override { writer().on_result(trace); }
   void on_expired(const Stream& table, std::uint32_t partition,
                   std::span<const std::uint64_t> numbers) override {
-    writer_.on_expired(table, partition, numbers);
+    writer().on_expired(table, partition, numbers);
   }
-  void on_watermark(Time watermark) override { writer_.on_watermark(watermark); }
+  void on_watermark(Time watermark) override { writer().on_watermark(watermark); }
   void on_rejected(const Stream& stream, Reason reason, std::uint64_t count) override {
-    writer_.on_rejected(stream, reason, count);
+    writer().on_rejected(stream, reason, count);
   }
-  void on_end() override { writer_.on_end(); }
+  void on_end() override { writer().on_end(); }
   void flush() override {
-    writer_.flush();
+    if (writer_) writer_->flush();
     feed_->flush();
   }
 
+  void on_calls(std::string_view calls) override { writer().on_calls(calls); }
+  void on_missing(const Stream& table, std::uint32_t partition, Time from, Time to) override {
+    writer().on_missing(table, partition, from, to);
+  }
+  FeedPosition checkpoint() override {
+    flush();
+    return feed_->checkpoint();
+  }
+  void resume(const FeedPosition& position) override { feed_->resume(position); }
+  std::optional<Aftermath> aftermath() override { return feed_->take_aftermath(); }
+
  private:
+  // Made late, as a restore may yet change the run.
+  FrameWriter& writer() {
+    if (!writer_) {
+      writer_.emplace(
+          feed_->run_, [this](FramePtr frame) { feed_->send(std::move(frame)); },
+          feed_->last_sequence_ + 1);
+    }
+    if (!feed_->has_started_) [[unlikely]] {
+      if (const auto predecessor = feed_->take_predecessor()) writer_->on_predecessor(*predecessor);
+    }
+    return *writer_;
+  }
+
   std::shared_ptr<Feed> feed_;
-  FrameWriter writer_;
+  std::optional<FrameWriter> writer_;
 };
 
 Feed::Feed() = default;
@@ -72,6 +94,7 @@ void Feed::add_outlet(const MakeOutlet& make) {
   check_not_started("an outlet");
   auto outlet = make([this] { notify(); });
   if (!directory_.empty()) outlet->use_journal(directory_, is_replay_);
+  if (!resumption_.greeting.empty()) outlet->send(resumption_.greeting);
   outlets_.push_back(std::move(outlet));
 }
 
@@ -88,10 +111,19 @@ std::string Feed::open_journal(const std::string& directory, JournalSettings set
   const std::lock_guard lock(setup_mutex_);
   check_not_started("a journal");
   if (!directory_.empty()) fail(Code::out_of_order, "the feed already has a journal");
+  if (is_restored_ && (!restored_from_ || !outlets_.empty())) {
+    fail(Code::out_of_order, "attach the journal right after a restore, before any other outlet");
+  }
+  settings.resume_from = restored_from_;
+  const RunId run = is_restored_ ? RunId{restored_from_->run} : run_;
   journal_ = std::make_unique<Journal>(
-      directory, run_, std::move(settings),
+      directory, run, std::move(settings),
       Journal::Hooks{.written = [this](std::span<const FramePtr> frames) { deliver(frames); },
-                     .needed = [this] { return status().needed; }});
+                     .needed = [this] { return std::min(status().needed, kept_from_.load()); }});
+  run_ = run;
+  predecessor_ = journal_->predecessor();
+  resumption_ = journal_->take_resumption();
+  last_sequence_ = resumption_.next_sequence - 1;
   directory_ = journal_->directory();
   for (const auto& outlet : outlets_) outlet->use_journal(directory_, false);
   return journal_->notice();
@@ -107,7 +139,7 @@ void Feed::replay(const std::string& directory) {
   is_replay_ = is_claimed_ = true;
 }
 
-std::shared_ptr<GraphListener> Feed::claim() {
+std::shared_ptr<ResumableListener> Feed::claim() {
   const std::lock_guard lock(setup_mutex_);
   if (is_claimed_) fail(Code::out_of_order, "the feed already has a pipeline, tracker or replay");
   auto producer = std::make_shared<Producer>(shared_from_this());
@@ -154,9 +186,10 @@ void Feed::cancel() noexcept {
 }
 
 void Feed::send(FramePtr frame) {
-  if (last_sequence_ == 0) {
+  if (!has_started_) {
     const std::lock_guard lock(setup_mutex_);
-    last_sequence_ = frame->sequence;
+    has_started_ = true;
+    resumption_.greeting.clear();
   }
   await(Deadline::max(), [&](const Outlet::Status& now) {
     gave_up_waiting_ |= now.is_full && cancelled_;
@@ -173,7 +206,7 @@ void Feed::send(FramePtr frame) {
 }
 
 void Feed::flush() {
-  if (last_sequence_ == 0) return;
+  if (!has_started_) return;
   const bool has_news = std::exchange(has_unflushed_, false);
   if (journal_) {
     if (has_news && has_ended_) journal_->sync(Deadline::max());
@@ -190,13 +223,47 @@ void Feed::abandon() noexcept {
   if (has_ended_) return;
   std::exception_ptr reason;
   try {
-    if (last_sequence_ > 0 && journal_) journal_->flush(/*wait=*/true);
+    if (has_started_ && journal_) journal_->flush(/*wait=*/true);
     fail(Code::io, "run {} stopped without an end: its producer was freed", run_.hex());
   } catch (...) {
     reason = std::current_exception();
   }
   const std::lock_guard lock(setup_mutex_);
   for (const auto& outlet : outlets_) outlet->abandon(reason);
+}
+
+FeedPosition Feed::checkpoint() {
+  std::unique_lock lock(setup_mutex_);
+  const FeedPosition position{run_.bytes, last_sequence_ + 1};
+  Journal* journal = has_started_ ? journal_.get() : nullptr;
+  lock.unlock();
+  if (journal != nullptr) journal->sync(Deadline::max());
+  kept_from_ = std::min(std::exchange(last_checkpoint_, position.sequence), position.sequence);
+  return position;
+}
+
+void Feed::resume(const FeedPosition& position) {
+  const std::lock_guard lock(setup_mutex_);
+  if (journal_ || !outlets_.empty()) {
+    fail(Code::out_of_order, "restore the pipeline before its feed gets a journal or an outlet");
+  }
+  is_restored_ = true;
+  restored_from_ = position;
+  predecessor_ = RunId{position.run};
+  kept_from_ = last_checkpoint_ = position.sequence;
+}
+
+std::optional<Aftermath> Feed::take_aftermath() {
+  const std::lock_guard lock(setup_mutex_);
+  restored_from_.reset();
+  if (!journal_) return std::nullopt;
+  has_ended_ = resumption_.aftermath.has_ended;
+  return std::move(resumption_.aftermath);
+}
+
+std::optional<RunId> Feed::take_predecessor() {
+  const std::lock_guard lock(setup_mutex_);
+  return std::exchange(predecessor_, std::nullopt);
 }
 
 void Feed::deliver(std::span<const FramePtr> frames) {
@@ -210,7 +277,7 @@ void Feed::notify() {
 }
 
 void Feed::check_not_started(std::string_view what) const {
-  if (last_sequence_ != 0) fail(Code::out_of_order, "attach {} before the first row", what);
+  if (has_started_) fail(Code::out_of_order, "attach {} before the first row", what);
 }
 
 Outlet::Status Feed::status() const {

@@ -10,7 +10,7 @@
 #include "forward/frame_queue.hpp"
 #include "forward/journal/journal.hpp"
 #include "forward/outlet.hpp"
-#include "runtime/graph/listener.hpp"
+#include "runtime/graph/resumable.hpp"
 
 namespace hw {
 
@@ -34,7 +34,7 @@ class Feed : public std::enable_shared_from_this<Feed> {
   void replay(const std::string& directory);
 
   // The listener keeps the feed alive.
-  std::shared_ptr<GraphListener> claim();
+  std::shared_ptr<ResumableListener> claim();
 
   // False if the deadline came first.
   bool wait_for_subscribers(std::size_t count, Deadline deadline);
@@ -47,6 +47,10 @@ class Feed : public std::enable_shared_from_this<Feed> {
   void send(FramePtr frame);
   void flush();
   void abandon() noexcept;
+  FeedPosition checkpoint();
+  void resume(const FeedPosition& position);
+  std::optional<Aftermath> take_aftermath();
+  std::optional<RunId> take_predecessor();
 
   void deliver(std::span<const FramePtr> frames);
   void notify();
@@ -55,22 +59,28 @@ class Feed : public std::enable_shared_from_this<Feed> {
   template <class Done>
   bool await(Deadline deadline, Done done);
 
-  const RunId run_ = RunId::random();
-
   // Outlets and the journal are fixed from the first frame, and are then read without the lock.
   mutable std::mutex setup_mutex_;
+  RunId run_ = RunId::random();
+  std::atomic<bool> has_started_ = false;
   bool is_claimed_ = false;
   bool has_queues_ = false;
   std::string directory_;
   bool is_replay_ = false;
+  std::optional<RunId> predecessor_;          // until it has been sent
+  std::optional<FeedPosition> restored_from_;  // until the pipeline has asked what followed
+  bool is_restored_ = false;
+  Resumption resumption_;
 
   std::mutex wait_mutex_;
   std::condition_variable changed_;
   std::uint64_t changes_ = 0;
   std::atomic<bool> cancelled_ = false;
   std::atomic<std::uint64_t> last_sequence_ = 0;
+  std::atomic<std::uint64_t> kept_from_ = Outlet::Status{}.needed;  // for the last two checkpoints
 
   // The producer's own.
+  std::uint64_t last_checkpoint_ = Outlet::Status{}.needed;
   bool has_ended_ = false;
   bool has_unflushed_ = false;
   bool gave_up_waiting_ = false;

@@ -29,7 +29,8 @@ struct SnapshotPart {
 
 struct Fragment {
   # A piece of one Event message that is too large for a frame. Pieces lie in successive frames,
-  # and all but the last have the same size.
+  # and all but the last have the same size. A restart can leave an event unfinished: drop its
+  # pieces when another begins.
   offset @0 :UInt64;
   total @1 :UInt64;
   bytes @2 :Data;
@@ -44,6 +45,9 @@ struct Event {
     expired @4 :Ids;  # at most 4096
     watermark @5 :Int64;
     rejected @6 :Rejected;
+    missing @7 :Missing;
+    predecessor @8 :Data;  # the id of the run before this one, whose live inputs are now void
+    calls @9 :Data;        # only for a pipeline that resumes this run: see docs/restarts.md
   }
 }
 
@@ -150,6 +154,15 @@ struct Rejected {
     malformed @3;
     error @4;
   }
+}
+
+struct Missing {
+  # Rows of a partition with these times, inclusive, may have been lost in a restart. The least
+  # Int64 is a bound that is not known; a later event with the same `from` then gives `to`.
+  stream @0 :UInt32;
+  partition @1 :UInt32;
+  from @2 :Int64;
+  to @3 :Int64;
 }
 
 struct Request {

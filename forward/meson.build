@@ -42,6 +42,7 @@ forward_sources = files(
   'journal/journal_files.cpp',
   'journal/journal_source.cpp',
   'journal/plain_disk.cpp',
+  'journal/resumption.cpp',
   'journal/segment_reader.cpp',
   'journal/segment_writer.cpp',
   'journal/upkeep.cpp',

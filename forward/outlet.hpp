@@ -25,6 +25,7 @@ class Outlet {
 
   virtual ~Outlet() = default;
 
+  // A resumed run's first frames are a snapshot, or its end.
   virtual void send(std::span<const FramePtr> frames) = 0;
   virtual Status status() const { return {}; }
 

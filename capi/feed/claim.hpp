@@ -4,12 +4,12 @@
 
 #include <memory>
 
-#include "runtime/graph/listener.hpp"
+#include "runtime/graph/resumable.hpp"
 
 namespace hw::capi {
 
 // Makes the caller the feed's one producer, or throws Code::out_of_order if it has had one. The
 // listener keeps the feed's outlets alive. Outlets can be attached until it gets its first event.
-std::shared_ptr<GraphListener> claim_feed(headwater_feed& feed);
+std::shared_ptr<ResumableListener> claim_feed(headwater_feed& feed);
 
 }  // namespace hw::capi

@@ -58,7 +58,17 @@ void EventBatch::add(const Event& event, const Follower& follower) {
       to.message = to_c(messages_.emplace_back(event.message));
       to.count = event.count;
       break;
+    case Event::Kind::missing:
+      to.stream = catalog_.share(*event.stream).get();
+      to.partition = event.partition;
+      to.time = event.time;
+      to.end_time = event.end_time;
+      break;
+    case Event::Kind::predecessor:
+      to.predecessor = to_c(messages_.emplace_back(event.run.hex()));
+      break;
     case Event::Kind::end:
+    case Event::Kind::calls:
       break;
   }
   events_.push_back(to);

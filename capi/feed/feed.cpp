@@ -34,7 +34,7 @@ void headwater_feed::lend(std::string text, headwater_text* lent) {
   *lent = to_c(texts_.emplace_back(std::move(text)));
 }
 
-std::shared_ptr<hw::GraphListener> hw::capi::claim_feed(headwater_feed& feed) {
+std::shared_ptr<hw::ResumableListener> hw::capi::claim_feed(headwater_feed& feed) {
   return feed.feed->claim();
 }
 

@@ -382,14 +382,16 @@ void headwater_checkpoint_free(headwater_checkpoint* checkpoint);
 headwater_error* headwater_pipeline_save(headwater_pipeline* pipeline, headwater_text positions,
                                          headwater_checkpoint** checkpoint);
 /* The first call on a pipeline that was opened with the same SQL; attach its feed's outlets after
- * it. `positions` is borrowed from the pipeline. Then open the sources again, and give each the rows
+ * it, the journal first. `positions` is borrowed from the pipeline. Then open the sources again, and give each the rows
  * that followed the checkpoint, in any batches and any interleaving. If the feed has the old run's
  * journal, the pipeline first retraces that run, and repeats nothing that it had sent. */
 headwater_error* headwater_pipeline_restore(headwater_pipeline* pipeline, headwater_text checkpoint,
                                             headwater_text* positions);
-/* Says, after a restore and before its first row, that a source cannot give the rows that followed
- * the checkpoint. Numbering goes on past them, and the feed says which times may be missing. */
-headwater_error* headwater_pipeline_skip(headwater_pipeline* pipeline, headwater_source source);
+/* Says that a source cannot give the rows that followed the checkpoint, and has the feed say which
+ * times may be missing. Call it once the journal is attached, before any row. Numbering goes on
+ * past the lost rows: `last_number`, which may be NULL, gets the last that was used. */
+headwater_error* headwater_pipeline_skip(headwater_pipeline* pipeline, headwater_source source,
+                                         uint64_t* last_number);
 
 /* Batches in the Arrow C Data Interface: a struct array whose children are matched by name. */
 struct ArrowSchema;
@@ -539,6 +541,10 @@ typedef uint32_t headwater_event_kind;
 #define HEADWATER_EVENT_SNAPSHOT 7  /* rows: these, and no others, are the live inputs */
 #define HEADWATER_EVENT_END 8       /* the run finished, and every input has expired */
 #define HEADWATER_EVENT_GAP 9       /* message, count: frames were missed, 0 if uncounted */
+/* stream, partition, time, end_time: rows with these times may have been lost in a restart. A bound
+ * that is not known is HEADWATER_NO_TIME; a later event with the same `time` gives `end_time`. */
+#define HEADWATER_EVENT_MISSING 10
+#define HEADWATER_EVENT_PREDECESSOR 11 /* predecessor: that run's live inputs are void */
 
 /* Fields that its kind does not name are zero. */
 typedef struct headwater_event {
@@ -552,6 +558,10 @@ typedef struct headwater_event {
   int64_t time;
   uint64_t count;
   headwater_text message;
+  int64_t end_time;
+  uint32_t partition;
+  uint32_t reserved;
+  headwater_text predecessor; /* the id of the run that this one follows */
 } headwater_event;
 
 /* Follows a feed. It never gives a result whose inputs it has not given. */

@@ -42,7 +42,12 @@ headwater_error* headwater_pipeline_restore(headwater_pipeline* pipeline, headwa
   });
 }
 
-headwater_error* headwater_pipeline_skip(headwater_pipeline* pipeline, headwater_source source) {
-  return guard(
-      [&] { use(pipeline, [&](headwater_pipeline& handle) { handle.pipeline.skip(source); }); });
+headwater_error* headwater_pipeline_skip(headwater_pipeline* pipeline, headwater_source source,
+                                         uint64_t* last_number) {
+  return guard([&] {
+    use(pipeline, [&](headwater_pipeline& handle) {
+      const std::uint64_t last = handle.pipeline.skip(source);
+      if (last_number != nullptr) *last_number = last;
+    });
+  });
 }

@@ -110,6 +110,6 @@ headwater_error* headwater_pipeline_restore(headwater_pipeline*, headwater_text,
   return unsupported(positions);
 }
 
-headwater_error* headwater_pipeline_skip(headwater_pipeline*, headwater_source) {
+headwater_error* headwater_pipeline_skip(headwater_pipeline*, headwater_source, uint64_t*) {
   return unsupported();
 }

@@ -46,9 +46,7 @@ headwater_error* headwater_pipeline_open(headwater_text sql, const headwater_opt
     auto made = std::make_unique<headwater_pipeline>(
         text, plan_query(text, options != nullptr ? options->functions : UserFunctions()),
         settings);
-    if (feed != nullptr) {
-      made->pipeline.report_to(std::static_pointer_cast<ResumableListener>(claim_feed(*feed)));
-    }
+    if (feed != nullptr) made->pipeline.report_to(claim_feed(*feed));
     opened = made.release();
   });
 }

@@ -103,6 +103,26 @@ bool EventDecoder::read_event() {
       event_.stream = known.get();
       return true;
     }
+    case wire::Event::MISSING: {
+      const auto missing = from.getMissing();
+      event_.kind = Event::Kind::missing;
+      event_.stream = declared(streams_, missing.getStream()).get();
+      event_.partition = missing.getPartition();
+      event_.time = missing.getFrom();
+      event_.end_time = missing.getTo();
+      return true;
+    }
+    case wire::Event::PREDECESSOR: {
+      const auto run = RunId::from_bytes(view_of(from.getPredecessor()));
+      if (!run) fail(Code::corrupt, "a predecessor's id is not 16 bytes");
+      event_.kind = Event::Kind::predecessor;
+      event_.run = *run;
+      return true;
+    }
+    case wire::Event::CALLS:
+      event_.kind = Event::Kind::calls;
+      event_.message = view_of(from.getCalls());
+      return true;
     case wire::Event::END:
       if (!message_->is_end) fail(Code::corrupt, "`end` is not alone in a frame");
       event_.kind = Event::Kind::end;

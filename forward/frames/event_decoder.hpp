@@ -22,7 +22,10 @@ struct Event {
     rejected,    // stream, reason, count
     snapshot,    // made by a Follower
     end,
-    gap,  // message, count; made by a Follower
+    gap,          // message, count; made by a Follower
+    missing,      // stream, partition, time, end_time
+    predecessor,  // run
+    calls,        // message; a Follower keeps these back
   };
 
   Kind kind = Kind::end;
@@ -33,6 +36,9 @@ struct Event {
   Reason reason{};
   std::uint64_t count = 0;
   std::string message;
+  std::uint32_t partition = 0;
+  Time end_time = kNoTime;
+  RunId run;
 };
 
 // By index; NULL where none has been declared.

@@ -113,6 +113,25 @@ void FrameWriter::on_rejected(const Stream& stream, Reason reason, std::uint64_t
   });
 }
 
+void FrameWriter::on_missing(const Stream& table, std::uint32_t partition, Time from, Time to) {
+  state_->packer.add(4, [&](wire::Event::Builder event) {
+    auto missing = event.initMissing();
+    missing.setStream(table.index);
+    missing.setPartition(partition);
+    missing.setFrom(from);
+    missing.setTo(to);
+  });
+}
+
+void FrameWriter::on_predecessor(const RunId& run) {
+  state_->packer.add(3, [&](wire::Event::Builder event) { event.setPredecessor(data_of(run)); });
+}
+
+void FrameWriter::on_calls(std::string_view calls) {
+  state_->packer.add(2 + calls.size() / 8,
+                     [&](wire::Event::Builder event) { event.setCalls(data_of(calls)); });
+}
+
 // The end has a frame to itself, so that a reader that lost its place can still take it.
 void FrameWriter::on_end() {
   flush();

@@ -29,6 +29,10 @@ class FrameWriter final : public GraphListener {
   void on_end() override;
   void flush() override;
 
+  void on_missing(const Stream& table, std::uint32_t partition, Time from, Time to);
+  void on_predecessor(const RunId& run);
+  void on_calls(std::string_view calls);
+
   // Ends a snapshot, in place of flush().
   void finish_snapshot();
 

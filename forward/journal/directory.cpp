@@ -41,7 +41,7 @@ void make_directory(const fs::path& directory) {
   if (mkdir(directory.c_str(), 0700) != 0 && errno != EEXIST) {
     fail_system(errno, "make the directory", directory.native());
   }
-  sync_directory(directory.parent_path());
+  sync_path(directory.parent_path());
 }
 
 // Unlike other locks, this kind can be tested without taking it, also within one process.
@@ -111,9 +111,9 @@ bool has_writer(const std::string& directory) {
   return lock.l_type != F_UNLCK;
 }
 
-void sync_directory(const std::string& directory) {
-  const Descriptor file(open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!file || fsync(file.get()) != 0) fail_system(errno, "sync", directory);
+void sync_path(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!file || fsync(file.get()) != 0) fail_system(errno, "sync", path);
 }
 
 }  // namespace hw

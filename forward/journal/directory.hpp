@@ -31,6 +31,7 @@ std::string absolute_path(const std::string& path);
 Descriptor lock_for_writing(const std::string& directory);
 bool has_writer(const std::string& directory);
 
-void sync_directory(const std::string& directory);
+// A file or a directory.
+void sync_path(const std::string& path);
 
 }  // namespace hw

@@ -25,6 +25,9 @@ class Journal {
 
   const std::string& directory() const { return files_.directory(); }
   const std::string& notice() const { return files_.notice(); }
+  const std::optional<RunId>& predecessor() const { return files_.predecessor(); }
+  // Once, before the first frame.
+  Resumption take_resumption() { return files_.take_resumption(); }
 
   // Waits while the disk is far behind. The frame may lie unwritten until flush().
   void append(FramePtr frame);

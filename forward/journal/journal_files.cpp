@@ -35,11 +35,28 @@ JournalFiles::JournalFiles(const std::string& directory, const RunId& run, Journ
       run_(run),
       settings_(std::move(settings)),
       lock_(lock_for_writing(directory_)) {
+  next_upkeep_ = Deadline::max();
+  if (settings_.resume_from) resumption_ = read_resumption(directory_, *settings_.resume_from);
+  next_sequence_ = resumption_.next_sequence;
+  if (next_sequence_ == 1) {
+    notice_ = begin();
+    predecessor_ = latest_run(directory_);
+    return;
+  }
+  // The files stay as they are for now, as the pipeline may yet find that its input has changed.
+  notice_ = resumption_.notice;
+  sync_path(list_segments(directory_).back().path);
+  for (const FramePtr& frame : resumption_.greeting) graph_.apply(frame);
+}
+
+// Returns what had to be repaired.
+std::string JournalFiles::begin() {
   // Numbers are not used twice, even if the repair deletes a segment that a reader has open.
   const auto segments = list_segments(directory_);
-  notice_ = repair_journal(directory_);
+  std::string notice = repair_journal(directory_);
   open_segment(segments.empty() ? 1 : segments.back().number + 1);
-  next_upkeep_ = Deadline::max();
+  if (next_sequence_ > 1) write_snapshot();
+  return notice;
 }
 
 // A run that never began must not hide the one before it.
@@ -48,6 +65,7 @@ JournalFiles::~JournalFiles() {
 }
 
 void JournalFiles::append(std::span<const FramePtr> frames) {
+  if (!segment_) begin();
   if (next_sequence_ == 1) next_upkeep_ = Clock::now();
   std::size_t written = 0;
   for (std::size_t i = 0; i < frames.size(); ++i) {
@@ -82,7 +100,7 @@ void JournalFiles::upkeep(std::uint64_t needed) {
 void JournalFiles::open_segment(std::uint64_t number) {
   segment_.emplace(name_segment(directory_, number, run_, next_sequence_), *settings_.disk);
   indexer_.emplace();
-  sync_directory(directory_);
+  sync_path(directory_);
   const Duration age = settings_.retention.age;
   roll_by_ = age == 0 ? Deadline::max() : deadline_after(age / kSegmentsKept);
   room_ = settings_.segment_bytes;
@@ -92,8 +110,12 @@ void JournalFiles::open_segment(std::uint64_t number) {
 void JournalFiles::roll() {
   sync();
   save_index(segment_->segment(), indexer_->index());
-  const auto snapshot = graph_.snapshot(run_, next_sequence_);
   open_segment(segment_->segment().number + 1);
+  write_snapshot();
+}
+
+void JournalFiles::write_snapshot() {
+  const auto snapshot = graph_.snapshot(run_, next_sequence_);
   segment_->append(snapshot);
   for (const FramePtr& frame : snapshot) indexer_->add(frame);
   // However many inputs are live, snapshots take at most half of what is written.

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "forward/index/indexer.hpp"
+#include "forward/journal/resumption.hpp"
 #include "forward/journal/segment_writer.hpp"
 #include "forward/journal/upkeep.hpp"
 #include "forward/live/live_graph.hpp"
@@ -19,6 +20,7 @@ struct JournalSettings {
   Retention retention;
   bool sync_every_frame = false;
   std::unique_ptr<Disk> disk;
+  std::optional<FeedPosition> resume_from;
 };
 
 // Lays one run's frames out in segments, each of which opens with a snapshot.
@@ -29,10 +31,14 @@ class JournalFiles {
 
   const std::string& directory() const { return directory_; }
   const std::string& notice() const { return notice_; }
+  const std::optional<RunId>& predecessor() const { return predecessor_; }
+  Resumption take_resumption() { return std::move(resumption_); }
 
   void append(std::span<const FramePtr> frames);
-  void sync() { segment_->sync(); }
-  bool is_synced() const { return segment_->is_synced(); }
+  void sync() {
+    if (segment_) segment_->sync();
+  }
+  bool is_synced() const { return !segment_ || segment_->is_synced(); }
 
   // When retention next has work to do, and that work. Frames from `needed` on are spared.
   Deadline next_upkeep() const { return next_upkeep_; }
@@ -40,19 +46,23 @@ class JournalFiles {
 
  private:
   void open_segment(std::uint64_t number);
+  std::string begin();
   void roll();
+  void write_snapshot();
 
   std::string directory_;
   RunId run_;
   JournalSettings settings_;
   Descriptor lock_;
   std::string notice_;
+  std::optional<RunId> predecessor_;
+  Resumption resumption_;
 
   LiveGraph graph_;
   std::uint64_t next_sequence_ = 1;
   bool can_roll_ = false;
 
-  std::optional<SegmentWriter> segment_;
+  std::optional<SegmentWriter> segment_;  // none until a resumed run has something new
   std::optional<Indexer> indexer_;
   std::uint64_t room_ = 0;  // for more frames in this segment
   Deadline roll_by_;

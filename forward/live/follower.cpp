@@ -87,6 +87,7 @@ const Event* Follower::next_in_frame() {
 
 // Returns whether to pass the event on.
 bool Follower::accept(const Event& event) {
+  if (event.kind == Event::Kind::calls) return false;
   if (event.kind == Event::Kind::result) {
     if (results_ == Results::skip || frame_->is_snapshot) return false;
     explain();
@@ -151,6 +152,7 @@ void Follower::queue_snapshot() {
                      .reason = key.second,
                      .count = count});
   }
+  made_.insert(made_.end(), graph_->restarts().begin(), graph_->restarts().end());
   if (graph_->watermark() != kNoTime) {
     made_.push_back({.kind = Event::Kind::watermark, .time = graph_->watermark()});
   }

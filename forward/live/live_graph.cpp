@@ -6,6 +6,8 @@
 namespace hw {
 namespace {
 
+constexpr std::size_t kRestartsKept = 256;
+
 // Gathers single rows into batches.
 class InputBatcher {
  public:
@@ -73,7 +75,21 @@ bool LiveGraph::apply(const Event& event) {
   if (event.kind == Event::Kind::rejected) {
     rejections_[{event.stream->index, event.reason}] = event.count;
   }
+  if (event.kind == Event::Kind::missing || event.kind == Event::Kind::predecessor) {
+    note_restart(event);
+  }
   return true;
+}
+
+void LiveGraph::note_restart(const Event& event) {
+  const bool is_missing = event.kind == Event::Kind::missing;
+  std::erase_if(restarts_, [&](const Event& old) {
+    return old.kind == event.kind &&
+           (!is_missing || (old.stream == event.stream && old.partition == event.partition &&
+                            old.time == event.time));
+  });
+  if (restarts_.size() == kRestartsKept) restarts_.erase(restarts_.begin());
+  restarts_.push_back(event);
 }
 
 std::vector<FramePtr> LiveGraph::snapshot(const RunId& run, std::uint64_t sequence) const {
@@ -93,6 +109,13 @@ void LiveGraph::write_snapshot(const RunId& run, std::uint64_t sequence, FrameSi
   batcher.flush();
   for (const auto& [key, count] : rejections_) {
     writer.on_rejected(*streams()[key.first], key.second, count);
+  }
+  for (const Event& event : restarts_) {
+    if (event.kind == Event::Kind::missing) {
+      writer.on_missing(*event.stream, event.partition, event.time, event.end_time);
+    } else {
+      writer.on_predecessor(event.run);
+    }
   }
   if (watermark_ != kNoTime) writer.on_watermark(watermark_);
   writer.finish_snapshot();

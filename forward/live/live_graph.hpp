@@ -29,6 +29,8 @@ class LiveGraph {
   const LiveInputs& inputs() const { return inputs_; }
   const Rejections& rejections() const { return rejections_; }
   Time watermark() const { return watermark_; }
+  // The `predecessor` event and the latest `missing` ones.
+  const std::vector<Event>& restarts() const { return restarts_; }
 
   // The snapshot that stands before frame `sequence`, which must not continue an event.
   std::vector<FramePtr> snapshot(const RunId& run, std::uint64_t sequence) const;
@@ -36,10 +38,12 @@ class LiveGraph {
  private:
   void write_snapshot(const RunId& run, std::uint64_t sequence, FrameSink sink) const;
   void compact();
+  void note_restart(const Event& event);
 
   EventDecoder decoder_;
   LiveInputs inputs_;
   Rejections rejections_;
+  std::vector<Event> restarts_;
   Time watermark_ = kNoTime;
 };
 

@@ -43,7 +43,7 @@ class Publisher final : public Service {
   void wait(const Signal& signal, Deadline deadline) override { gate_.wait(signal, deadline); }
 
  private:
-  std::uint64_t sent() const { return last_ ? last_->sequence : 0; }
+  std::uint64_t sent() const { return last_ ? last_->sequence - (last_->is_snapshot ? 1 : 0) : 0; }
 
   void plan_snapshot() {
     next_snapshot_ = snapshot_every_ > 0 ? deadline_after(snapshot_every_) : Deadline::max();

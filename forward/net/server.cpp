@@ -33,7 +33,7 @@ class Server final : public Service {
   }
 
   void add(FramePtr frame) override {
-    stock_.head = frame->sequence;
+    stock_.head = frame->sequence - (frame->is_snapshot ? 1 : 0);
     if (stock_.journal.empty()) stock_.buffer.add(std::move(frame));
   }
 

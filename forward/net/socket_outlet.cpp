@@ -36,7 +36,7 @@ class SocketOutlet final : public Outlet {
       const std::size_t bytes = sizeof(Frame) + frame->bytes().size();
       inbox_.push_back(frame);
       inbox_bytes_ += bytes;
-      if (most_ahead_ == 0 || status_.subscribers == 0) continue;
+      if (most_ahead_ == 0 || status_.subscribers == 0 || frame->is_snapshot) continue;
       ahead_.push_back({frame->sequence, bytes});
       ahead_bytes_ += bytes;
     }

@@ -14,6 +14,9 @@ struct Settings {
   bool keep_results = true;
   bool keep_rejections = true;
 
+  // The limit that unpulled results count against.
+  std::size_t pull_limit() const { return keep_results ? memory_limit : 0; }
+
   // How much dead state may be kept for reuse, outside the limit.
   std::size_t spare_bytes() const {
     constexpr std::size_t kMost = std::size_t{16} << 20;
@@ -40,8 +43,7 @@ struct Context {
 
   // Whether windows should wait to close until results have been pulled.
   bool is_congested() const {
-    return settings.memory_limit != 0 && !drops_results &&
-           outbox.waiting_weight() > settings.memory_limit / 8;
+    return pull_limit != 0 && !drops_results && outbox.waiting_weight() > pull_limit / 8;
   }
 
   const Settings settings;
@@ -52,6 +54,7 @@ struct Context {
   std::optional<Reporter> reporter;
   std::vector<std::uint64_t> results;  // counts, by stream
   std::vector<std::uint64_t> rejected;
+  std::size_t pull_limit = settings.pull_limit();  // while retracing a run, it is that run's
   bool drops_results = false;  // while retracing a run some of whose rows are lost
 };
 

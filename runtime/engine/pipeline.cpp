@@ -73,7 +73,7 @@ Pipeline::Source& Pipeline::find(std::uint32_t source) {
 
 Pipeline::Source& Pipeline::find_open(std::uint32_t source) {
   Source& found = find(source);
-  if (found.is_closed()) {
+  if (found.was_closed_by_caller) {
     fail(Code::out_of_order, "partition {} of {} is closed", found.number,
          found.table->stream().name);
   }
@@ -90,9 +90,10 @@ void Pipeline::submit(const Call& call, Source* source, const Payload& payload) 
 
 void Pipeline::perform(const Call& call, Source* source, const Payload& payload) {
   if (source != nullptr && source->is_closed()) {
-    // Only a backlog can hold rows for one that has closed.
-    if (call.count > 0) fail_as_changed(source->table->stream(), source->number);
-    return;
+    if (call.count == 0) return;
+    // The caller does not know, as a retraced call closed it.
+    fail(Code::out_of_order, "partition {} of {} had ended before the restart, and takes no more rows",
+         source->number, source->table->stream().name);
   }
   // This comes first, as it may be refused.
   if (call.kind == Kind::open) source->partition = &source->table->open(call.partition);
@@ -135,6 +136,9 @@ void Pipeline::perform(const Call& call, Source* source, const Payload& payload)
       break;
     case Kind::pull_rejections:
       context_.outbox.pull_rejections();
+      break;
+    case Kind::limit:
+      context_.pull_limit = call.count;
       break;
     case Kind::open:
     case Kind::mark:
@@ -221,9 +225,13 @@ void Pipeline::idle(std::uint32_t source) {
 void Pipeline::close(std::uint32_t source) {
   Source& closed = find(source);
   submit(closed.call(Kind::close), &closed);
+  closed.was_closed_by_caller = true;
 }
 
-void Pipeline::finish() { submit({Kind::finish, kNoTable}, nullptr); }
+void Pipeline::finish() {
+  submit({Kind::finish, kNoTable}, nullptr);
+  for (Source& source : sources_) source.was_closed_by_caller = true;
+}
 
 std::optional<Duration> Pipeline::poll() {
   if (!catch_up()) return std::nullopt;

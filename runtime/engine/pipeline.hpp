@@ -44,7 +44,8 @@ class Pipeline {
   std::optional<Buffer<char>> save(std::string_view positions);
   // Returns the positions.
   std::string restore(std::string_view checkpoint);
-  void skip(std::uint32_t source);
+  // Returns the last number that the source had used.
+  std::uint64_t skip(std::uint32_t source);
 
   // Whether a call failed part of the way through its work, which leaves the state unusable.
   bool is_broken() const { return is_working_; }
@@ -64,6 +65,7 @@ class Pipeline {
     std::uint32_t number;
     Table::Partition* partition = nullptr;  // none until a retraced run has come to opening it
     bool is_handed_out = false;
+    bool was_closed_by_caller = false;  // a retraced run may close it sooner
     bool needs_mark = false;  // it has changed since the log was last sent
     Loss loss = Loss::none;   // of rows in a restart, until rows come again
     Time lost_from = kNoTime;
@@ -90,6 +92,7 @@ class Pipeline {
   void log(const Call& call, Source* source = nullptr);
   void start_logging();
 
+  void read_script();
   // False while rows are still needed.
   bool catch_up();
   bool retrace(const Call& call);

@@ -16,8 +16,10 @@ test(
   'property',
   executable(
     'property_test',
+    'property/bags.cpp',
     'property/model.cpp',
     'property/property_test.cpp',
+    'property/restart_test.cpp',
     dependencies: [gtest, test_support, dependency('sqlite3')],
     kwargs: test_defaults,
   ),

@@ -236,6 +236,9 @@ void Transcript::note(const headwater_event& event) {
       missed += event.count;
       lines.emplace_back("gap");
       return;
+    case HEADWATER_EVENT_PREDECESSOR:
+      predecessor = string_of(event.predecessor);
+      return;
     default:
       EXPECT_EQ(event.kind, HEADWATER_EVENT_END);
       lines.emplace_back("end");

@@ -96,6 +96,7 @@ class Transcript {
   Lines gaps;  // their messages
   std::uint64_t missed = 0;
   std::string run;
+  std::string predecessor;
 
  private:
   explicit Transcript(headwater_reader* reader) : reader_(reader, headwater_reader_free) {}

@@ -148,7 +148,7 @@ std::size_t count_json_objects(const headwater_event& event) {
   if (event.kind == HEADWATER_EVENT_INPUTS || event.kind == HEADWATER_EVENT_EXPIRED) {
     return event.row_count;
   }
-  return event.kind >= HEADWATER_EVENT_STREAM && event.kind <= HEADWATER_EVENT_GAP ? 1 : 0;
+  return event.kind >= HEADWATER_EVENT_STREAM && event.kind <= HEADWATER_EVENT_PREDECESSOR ? 1 : 0;
 }
 
 void append_json_event(std::string& out, const headwater_event& event, std::size_t object) {
@@ -188,6 +188,16 @@ void append_json_event(std::string& out, const headwater_event& event, std::size
     case HEADWATER_EVENT_GAP:
       append_json_string(out += "\"gap\",\"message\":", view(event.message));
       out += fmt::format(",\"frames\":{}", event.count);
+      break;
+    case HEADWATER_EVENT_MISSING:
+      append_json_string(out += "\"missing\",\"stream\":", view(event.stream->name));
+      out += fmt::format(",\"partition\":{}", event.partition);
+      append_json_time(out += ",\"from\":", event.time);
+      append_json_time(out += ",\"to\":", event.end_time);
+      break;
+    case HEADWATER_EVENT_PREDECESSOR:
+      append_json_string(out += "\"predecessor\",\"run\":", view(event.run));
+      append_json_string(out += ",\"predecessor\":", view(event.predecessor));
       break;
     default:
       out += "null";

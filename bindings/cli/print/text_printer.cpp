@@ -61,6 +61,15 @@ class TextPrinter final : public Printer {
         return print_line("end");
       case HEADWATER_EVENT_GAP:
         return print_line(fmt::format("gap       {}", view(raw.message)));
+      case HEADWATER_EVENT_MISSING:
+        return print_line(fmt::format(
+            "missing   a restart may have lost rows of {}{} from {} {}", event.stream().name(),
+            raw.partition == 0 ? "" : fmt::format(".{}", raw.partition),
+            raw.time == HEADWATER_NO_TIME ? "the start" : format_time(raw.time),
+            raw.end_time == HEADWATER_NO_TIME ? "on" : "to " + format_time(raw.end_time)));
+      case HEADWATER_EVENT_PREDECESSOR:
+        return print_line(
+            fmt::format("follows   run {}, whose live inputs are void", view(raw.predecessor)));
       default:
         return;
     }

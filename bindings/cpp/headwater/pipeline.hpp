@@ -37,6 +37,15 @@ class Results : public detail::Borrowed<headwater_results> {
   }
 };
 
+class Checkpoint {
+ public:
+  explicit Checkpoint(headwater_checkpoint* owned) : handle_(owned) {}
+  std::string_view bytes() const { return view(handle_->bytes); }
+
+ private:
+  detail::Owned<headwater_checkpoint, headwater_checkpoint_free> handle_;
+};
+
 class Pipeline {
  public:
   explicit Pipeline(std::string_view sql, const Options& options = {}, Feed* feed = nullptr) {
@@ -137,6 +146,25 @@ class Pipeline {
     check(headwater_pipeline_oldest_input(get(), text(stream), &id, &time));
     if (id.stream == nullptr) return std::nullopt;
     return OldestInput{id, Time(Duration(time))};
+  }
+
+  // Nothing until a restored pipeline has caught up with its journal.
+  std::optional<Checkpoint> save(std::string_view positions = {}) {
+    headwater_checkpoint* made = nullptr;
+    check(headwater_pipeline_save(get(), text(positions), &made));
+    return made == nullptr ? std::nullopt : std::optional(Checkpoint(made));
+  }
+  // Returns the positions, borrowed from the pipeline.
+  std::string_view restore(std::string_view checkpoint) {
+    headwater_text positions{};
+    check(headwater_pipeline_restore(get(), text(checkpoint), &positions));
+    return view(positions);
+  }
+  // Returns the last row number that the source had used.
+  std::uint64_t skip(Source source) {
+    std::uint64_t last_number = 0;
+    check(headwater_pipeline_skip(get(), source, &last_number));
+    return last_number;
   }
 
   headwater_pipeline* get() const { return handle_.get(); }

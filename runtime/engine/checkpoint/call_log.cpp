@@ -59,7 +59,7 @@ std::deque<Call> CallLog::read(std::string_view bytes) {
       time = 0;
       continue;
     }
-    expect(kind <= static_cast<std::uint64_t>(Call::Kind::pull_rejections));
+    expect(kind <= static_cast<std::uint64_t>(Call::Kind::limit));
     Call call{static_cast<Call::Kind>(kind), static_cast<std::uint32_t>(hw::take(bytes)),
               static_cast<std::uint32_t>(hw::take(bytes)), hw::take(bytes)};
     if (has_time(call.kind)) {

@@ -32,6 +32,7 @@ struct Call {
     // What the caller took.
     pull = 13,
     pull_rejections = 14,
+    limit = 15,  // results wait to be pulled under a memory limit of `count`
   };
 
   Kind kind;

@@ -52,7 +52,7 @@ std::optional<Buffer<char>> Pipeline::save(std::string_view positions) {
     context_.reporter->send_calls();
     const FeedPosition position = context_.reporter->outlet().checkpoint();
     saver.array<std::uint8_t>(position.run);
-    saver(position.sequence);
+    saver(position.sequence, context_.pull_limit);
     context_.reporter->save(saver);
   }
   dataflow_.save(saver);
@@ -86,14 +86,15 @@ std::string Pipeline::restore(std::string_view checkpoint) {
   FeedPosition position;
   if (context_.reporter) {
     std::ranges::copy(loader.array<std::uint8_t>(position.run.size()), position.run.begin());
-    loader(position.sequence);
+    loader(position.sequence, context_.pull_limit);
     context_.reporter->load(loader);
   }
   dataflow_.load(loader);
   loader.finish();
   for (Table* table : dataflow_.tables()) {
     for (Table::Partition& partition : table->partitions()) {
-      sources_.push_back({table, partition.number(), &partition});
+      Source& source = sources_.emplace_back(Source{table, partition.number(), &partition});
+      source.was_closed_by_caller = source.is_closed();
     }
   }
   if (context_.reporter) context_.reporter->outlet().resume(position);

@@ -33,17 +33,22 @@ void Pipeline::log(const Call& call, Source* source) {
   if (source != nullptr) source->needs_mark = true;
 }
 
+void Pipeline::read_script() {
+  if (std::exchange(recovery_->has_begun, true) || !context_.reporter) return;
+  is_working_ = true;
+  if (std::optional<Aftermath> aftermath = context_.reporter->outlet().aftermath()) {
+    recovery_->script = CallLog::read(aftermath->calls);
+    context_.reporter->retrace(std::move(*aftermath));
+  } else {
+    context_.reporter->start_new_run();
+  }
+  is_working_ = false;
+}
+
 bool Pipeline::catch_up() {
   if (!recovery_) return true;
+  read_script();
   is_working_ = true;
-  if (!std::exchange(recovery_->has_begun, true) && context_.reporter) {
-    if (std::optional<Aftermath> aftermath = context_.reporter->outlet().aftermath()) {
-      recovery_->script = CallLog::read(aftermath->calls);
-      context_.reporter->retrace(std::move(*aftermath));
-    } else {
-      context_.reporter->start_new_run();
-    }
-  }
   std::deque<Call>& script = recovery_->script;
   while (!script.empty() && retrace(script.front())) {
     script.pop_front();
@@ -96,6 +101,11 @@ void Pipeline::end_recovery() {
   }
   const std::vector<Backlog::Item> rest = recovery_->backlog.take_rest();
   recovery_.reset();
+  perform({Kind::limit, 0, 0, context_.settings.pull_limit()}, nullptr);
+  while (!context_.settings.keep_results && context_.outbox.has_results()) {
+    perform({Kind::pull}, nullptr);
+    context_.outbox.drop_pulled();
+  }
   for (Source& source : sources_) {
     if (source.partition == nullptr) perform(source.call(Kind::open), &source);
   }
@@ -125,12 +135,23 @@ Pipeline::Source* Pipeline::source_of(const Call& call) {
   return &source;
 }
 
-void Pipeline::skip(std::uint32_t source) {
+std::uint64_t Pipeline::skip(std::uint32_t source) {
   Source& skipped = find(source);
-  if (skipped.is_closed() || skipped.loss != Source::Loss::none) return;
+  std::uint64_t last_number = skipped.partition == nullptr ? 0 : skipped.partition->last_number;
+  if (recovery_) {
+    read_script();
+    for (const Call& call : recovery_->script) {
+      if (call.kind == Kind::mark && call.table == skipped.table->stream().index &&
+          call.partition == skipped.number) {
+        last_number = call.count;
+      }
+    }
+  }
+  if (skipped.is_closed() || skipped.loss != Source::Loss::none) return last_number;
   skipped.loss = Source::Loss::unsaid;
   skipped.lost_from = skipped.partition == nullptr ? kNoTime : skipped.partition->watermark;
   has_unsaid_losses_ = true;
+  return last_number;
 }
 
 // Says at once from when rows may be missing, and says until when once `resumed` has rows again.

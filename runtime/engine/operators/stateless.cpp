@@ -32,7 +32,9 @@ class Output final : public Operator {
     refs_.clear();
     batch.lineage->hold(batch.rows, refs_);
     if (context_.reporter) context_.reporter->report_results(stream(), batch, count + 1, refs_);
-    if (context_.settings.keep_results) context_.outbox.add(stream(), batch, count + 1, refs_);
+    if (context_.settings.keep_results || context_.pull_limit != 0) {
+      context_.outbox.add(stream(), batch, count + 1, refs_);
+    }
     context_.ancestry.release(refs_);
     count += batch.rows.size();
     rows_out_ = count;

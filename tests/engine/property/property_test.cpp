@@ -3,42 +3,12 @@
 #include <sqlite3.h>
 
 #include <algorithm>
-#include <cstdlib>
 
-#include "tests/engine/property/model.hpp"
-#include "tests/support/query.hpp"
+#include "tests/engine/property/bags.hpp"
 
 // Random plans, disorder and batch sizes, held against the model and against SQLite.
 namespace headwater::test {
 namespace {
-
-using Bag = std::multiset<std::string>;
-
-std::string values_of(std::string_view view, Micros ts, Cell k, Cell v) {
-  return fmt::format("{} {} {} {}", view, ts, show(k), show(v));
-}
-
-std::string in_full(const std::string& values, Micros time, const std::set<std::string>& inputs) {
-  std::string text = fmt::format("{} at {} from", values, time);
-  for (const std::string& id : inputs) text += " " + id;
-  return text;
-}
-
-Cell cell_of(Value value) {
-  if (value.is_null()) return std::nullopt;
-  return value.type() == HEADWATER_STRING ? std::stoll(std::string(value.string()))
-                                          : value->integer;
-}
-
-std::string in_full(Ancestry why) {
-  std::set<std::string> inputs;
-  for (const Row input : why.inputs()) inputs.insert(input.id());
-  EXPECT_EQ(inputs.size(), why.inputs().size());
-  const Row row = why.result();
-  return in_full(
-      values_of(row.stream().name(), row["ts"]->integer, cell_of(row["k"]), cell_of(row["v"])),
-      row->time, inputs);
-}
 
 Bag values_from_sqlite(const Model& model) {
   sqlite3* database = nullptr;
@@ -103,23 +73,15 @@ class Trial {
 
  private:
   void push(const ModelTable& table, std::size_t first, std::size_t end) {
-    std::vector<std::string> texts(end - first);
     std::vector<std::vector<Value>> rows;
-    for (std::size_t i = first; i < end; ++i) {
-      const ModelRow& row = table.offered[i];
-      Value key = row.k;
-      if (row.k && model_.has_text_keys) key = texts[i - first] = fmt::format("{:02}", *row.k);
-      rows.push_back({key, row.v});
-      if (&table != &model_.lookup) rows.back().insert(rows.back().begin(), Time(Duration(row.ts)));
-    }
+    for (std::size_t i = first; i < end; ++i) rows.push_back(cells_of(model_, table, i));
     ASSERT_EQ(query_.push(query_.source(table.name), rows), rows.size());
   }
 
   void pull() {
     while (const auto results = query_->pull()) {
       for (std::size_t row = 0; row < results->size(); ++row) {
-        values.insert(values_of(results->view().name(), results->at(row, 0)->integer,
-                                cell_of(results->at(row, 1)), cell_of(results->at(row, 2))));
+        values.insert(values_of(*results, row));
         if (explains_) explained.insert(in_full(query_->why(row)));
       }
     }
@@ -166,34 +128,13 @@ class Trial {
   bool has_ended_ = false;
 };
 
-// Shows only where two bags differ, as they can be large.
-void expect_same(const Bag& got, const Bag& expected, std::string_view what) {
-  Lines extra;
-  Lines missing;
-  std::ranges::set_difference(got, expected, std::back_inserter(extra));
-  std::ranges::set_difference(expected, got, std::back_inserter(missing));
-  EXPECT_EQ(extra, missing) << what;
-}
-
-std::uint64_t setting(const char* name, std::uint64_t otherwise) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? otherwise : std::stoull(text);
-}
-
 TEST(RandomPlans, AgreeWithTheModelAndWithSqliteInEveryMode) {
   const std::uint64_t first_seed = setting("HEADWATER_SEED", 1);
   std::size_t results = 0;
   for (auto seed = first_seed; seed < first_seed + setting("HEADWATER_PLANS", 150); ++seed) {
     Model model(seed);
     SCOPED_TRACE(fmt::format("HEADWATER_SEED={}\n{}", seed, model.sql));
-    Bag values;
-    Bag explained;
-    for (const ModelStream& view : model.streams) {
-      for (const ModelRow& row : view.is_output ? view.rows : std::vector<ModelRow>()) {
-        const auto added = values.insert(values_of(view.name, row.ts, row.k, row.v));
-        explained.insert(in_full(*added, row.time, row.inputs));
-      }
-    }
+    const auto [values, explained] = results_of(model);
     Bag late;
     for (const std::string& id : model.late) late.insert("late " + id);
     results += values.size();
