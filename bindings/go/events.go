@@ -22,10 +22,17 @@ const (
 	EventSnapshot  EventKind = C.HEADWATER_EVENT_SNAPSHOT  // Rows: these, and no others, are live
 	EventEnd       EventKind = C.HEADWATER_EVENT_END       // the run finished
 	EventGap       EventKind = C.HEADWATER_EVENT_GAP       // Message, Count: frames missed, if known
+
+	// Stream, Partition, Time, EndTime: rows with these times may have been lost in a restart. A bound
+	// that is not known is zero; a later event with the same Time gives EndTime.
+	EventMissing EventKind = C.HEADWATER_EVENT_MISSING
+	// Predecessor: the run before this one, whose live inputs are now void.
+	EventPredecessor EventKind = C.HEADWATER_EVENT_PREDECESSOR
 )
 
 func (k EventKind) String() string {
-	return nameOf(k, "", "stream", "inputs", "result", "expired", "watermark", "rejected", "snapshot", "end", "gap")
+	return nameOf(k, "", "stream", "inputs", "result", "expired", "watermark", "rejected", "snapshot", "end", "gap",
+		"missing", "predecessor")
 }
 
 // Event is a change to the live graph.
@@ -39,6 +46,9 @@ type Event struct {
 	Reason      Reason
 	Count       uint64
 	Message     string
+	Partition   uint32
+	EndTime     time.Time
+	Predecessor string
 }
 
 // nextEvents copies the reader's next batch of events, which is empty after a timeout.
@@ -58,9 +68,13 @@ func (c *catalog) nextEvents(reader *C.headwater_reader, timeout C.int64_t) ([]E
 			Kind: EventKind(from.kind), Run: run, Stream: copier.stream(from.stream),
 			Rows: copier.rows(from.rows, from.row_count), Explanation: copier.explanation(from.explanation),
 			Reason: Reason(from.reason), Count: uint64(from.count), Message: goText(from.message),
+			Partition: uint32(from.partition), Predecessor: goText(from.predecessor),
 		}
-		if events[i].Kind == EventWatermark {
+		switch events[i].Kind {
+		case EventWatermark:
 			events[i].Time = timeOf(from.time)
+		case EventMissing:
+			events[i].Time, events[i].EndTime = timeOf(from.time), timeOf(from.end_time)
 		}
 	}
 	return events, nil

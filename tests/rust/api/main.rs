@@ -1,6 +1,7 @@
 //! The `headwater` crate, as a program uses it. One binary, so that it is linked once.
 
 mod arrow;
+mod checkpoint;
 mod feed;
 mod functions;
 mod journal;

@@ -48,6 +48,8 @@ pub const HEADWATER_EVENT_REJECTED: u32 = 6;
 pub const HEADWATER_EVENT_SNAPSHOT: u32 = 7;
 pub const HEADWATER_EVENT_END: u32 = 8;
 pub const HEADWATER_EVENT_GAP: u32 = 9;
+pub const HEADWATER_EVENT_MISSING: u32 = 10;
+pub const HEADWATER_EVENT_PREDECESSOR: u32 = 11;
 pub const HEADWATER_RUN_WRITING: u32 = 1;
 pub const HEADWATER_RUN_ENDED: u32 = 2;
 pub const HEADWATER_RUN_STOPPED: u32 = 3;
@@ -450,6 +452,35 @@ extern "C" {
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
+pub struct headwater_checkpoint {
+    pub bytes: headwater_text,
+}
+extern "C" {
+    pub fn headwater_checkpoint_free(checkpoint: *mut headwater_checkpoint);
+}
+extern "C" {
+    pub fn headwater_pipeline_save(
+        pipeline: *mut headwater_pipeline,
+        positions: headwater_text,
+        checkpoint: *mut *mut headwater_checkpoint,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_pipeline_restore(
+        pipeline: *mut headwater_pipeline,
+        checkpoint: headwater_text,
+        positions: *mut headwater_text,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_pipeline_skip(
+        pipeline: *mut headwater_pipeline,
+        source: headwater_source,
+        last_number: *mut u64,
+    ) -> *mut headwater_error;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
 pub struct ArrowSchema {
     _unused: [u8; 0],
 }
@@ -678,6 +709,10 @@ pub struct headwater_event {
     pub time: i64,
     pub count: u64,
     pub message: headwater_text,
+    pub end_time: i64,
+    pub partition: u32,
+    pub reserved: u32,
+    pub predecessor: headwater_text,
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]

@@ -39,6 +39,20 @@ pub enum Event {
         /// How many frames were missed, if that is known.
         frames: Option<u64>,
     },
+    /// Rows may have been lost in a restart.
+    #[non_exhaustive]
+    Missing {
+        /// Their table.
+        stream: Stream,
+        /// Their partition of it.
+        partition: u32,
+        /// The earliest time that they can have, if there is one.
+        from: Option<Timestamp>,
+        /// The latest. A later event with the same `from` gives it, once rows come again.
+        to: Option<Timestamp>,
+    },
+    /// The id of the run before this one, whose live inputs are now void.
+    Predecessor(String),
 }
 
 impl Event {
@@ -71,6 +85,13 @@ impl Event {
                     message: ffi::string(raw.message),
                     frames: Some(raw.count).filter(|&count| count != 0),
                 },
+                HEADWATER_EVENT_MISSING => Self::Missing {
+                    stream: streams.stream(raw.stream),
+                    partition: raw.partition,
+                    from: Timestamp::from_raw(raw.time),
+                    to: Timestamp::from_raw(raw.end_time),
+                },
+                HEADWATER_EVENT_PREDECESSOR => Self::Predecessor(ffi::string(raw.predecessor)),
                 _ => return None,
             })
         }

@@ -1,5 +1,6 @@
 //! Opening a pipeline, telling it the time and asking about it.
 
+mod checkpoint;
 mod push;
 mod rejection;
 mod results;

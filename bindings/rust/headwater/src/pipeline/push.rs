@@ -16,7 +16,7 @@ pub struct Source {
 }
 
 pub(super) struct OpenSource {
-    raw: headwater_source,
+    pub(super) raw: headwater_source,
     table: Stream,
     // Of the struct that was pushed last: its fields, and the field for each of the table's columns.
     fields: Option<&'static [(&'static str, Type)]>,
@@ -203,7 +203,7 @@ impl Pipeline {
     }
 
     #[inline]
-    fn find(&mut self, source: Source) -> Result<&mut OpenSource> {
+    pub(super) fn find(&mut self, source: Source) -> Result<&mut OpenSource> {
         if source.pipeline != self.serial {
             return Err(Error::invalid("the source belongs to another pipeline"));
         }

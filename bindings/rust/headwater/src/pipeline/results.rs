@@ -23,6 +23,10 @@ unsafe impl Send for Pulled {}
 unsafe impl Sync for Pulled {}
 
 impl Pulled {
+    pub(super) fn is_used_up(&self) -> bool {
+        self.given == self.len
+    }
+
     fn raw(&self) -> &headwater_results {
         // SAFETY: it lasts until the next pull, before which this is dropped.
         unsafe { &*self.raw }
@@ -111,11 +115,7 @@ impl Pipeline {
 
     /// Results of which some have not been given out.
     fn ready(&mut self) -> Result<Option<&mut Pulled>> {
-        while self
-            .pulled
-            .as_ref()
-            .is_none_or(|pulled| pulled.given == pulled.len)
-        {
+        while self.pulled.as_ref().is_none_or(Pulled::is_used_up) {
             self.pulled = None;
             // SAFETY: the pipeline is ours alone, and nothing borrows the last results.
             let (raw, name) = unsafe {
