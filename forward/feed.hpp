@@ -67,7 +67,7 @@ class Feed : public std::enable_shared_from_this<Feed> {
   bool has_queues_ = false;
   std::string directory_;
   bool is_replay_ = false;
-  std::optional<RunId> predecessor_;          // until it has been sent
+  std::optional<RunId> predecessor_;           // until it has been sent
   std::optional<FeedPosition> restored_from_;  // until the pipeline has asked what followed
   bool is_restored_ = false;
   Resumption resumption_;

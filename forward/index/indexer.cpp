@@ -86,8 +86,9 @@ class Indexer::State {
     if (frame->pieces_to_come == 0) {
       summary.last_record = offset;
       summary.end = position_;
-      summary.next_sequence = frame->sequence + (frame->is_snapshot ? 0 : 1);
     }
+    // Also after a fragment, as a restart can leave its event unfinished.
+    summary.next_sequence = frame->sequence + (frame->is_snapshot ? 0 : 1);
     summary.has_end |= frame->is_end;
     reading("a frame", [&] {
       walker_.open(frame);

@@ -92,8 +92,9 @@ void Pipeline::perform(const Call& call, Source* source, const Payload& payload)
   if (source != nullptr && source->is_closed()) {
     if (call.count == 0) return;
     // The caller does not know, as a retraced call closed it.
-    fail(Code::out_of_order, "partition {} of {} had ended before the restart, and takes no more rows",
-         source->number, source->table->stream().name);
+    fail(Code::out_of_order,
+         "partition {} of {} had ended before the restart, and takes no more rows", source->number,
+         source->table->stream().name);
   }
   // This comes first, as it may be refused.
   if (call.kind == Kind::open) source->partition = &source->table->open(call.partition);

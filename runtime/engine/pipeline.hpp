@@ -66,8 +66,8 @@ class Pipeline {
     Table::Partition* partition = nullptr;  // none until a retraced run has come to opening it
     bool is_handed_out = false;
     bool was_closed_by_caller = false;  // a retraced run may close it sooner
-    bool needs_mark = false;  // it has changed since the log was last sent
-    Loss loss = Loss::none;   // of rows in a restart, until rows come again
+    bool needs_mark = false;            // it has changed since the log was last sent
+    Loss loss = Loss::none;             // of rows in a restart, until rows come again
     Time lost_from = kNoTime;
   };
 

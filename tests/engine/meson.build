@@ -3,9 +3,11 @@ test(
   executable(
     'engine_test',
     'ancestry_test.cpp',
+    'checkpoint_test.cpp',
     'misuse_test.cpp',
     'operators_test.cpp',
     'time_test.cpp',
+    cpp_args: '-DHEADWATER_SOURCE="@0@"'.format(meson.project_source_root()),
     dependencies: [gtest, test_support],
     kwargs: test_defaults,
   ),

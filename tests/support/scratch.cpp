@@ -19,7 +19,11 @@ Scratch::~Scratch() {
 
 void Scratch::replace(const Files& files) const {
   for (const auto& entry : fs::directory_iterator(path_)) fs::remove(entry);
-  for (const auto& [name, content] : files) std::ofstream(path_ + "/" + name) << content;
+  write(path_, files);
+}
+
+void Scratch::write(const std::string& directory, const Files& files) {
+  for (const auto& [name, content] : files) std::ofstream(fs::path(directory) / name) << content;
 }
 
 Scratch::Files Scratch::files_in(const std::string& directory, std::string_view suffix) {

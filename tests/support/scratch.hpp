@@ -21,6 +21,7 @@ class Scratch {
   // Leaves these files and no others.
   void replace(const Files& files) const;
 
+  static void write(const std::string& directory, const Files& files);
   static Files files_in(const std::string& directory, std::string_view suffix = {});
 
  private:

@@ -57,14 +57,14 @@ std::string in_full(Ancestry why) {
 }
 
 Expected results_of(const Model& model) {
-    Bag values;
-    Bag explained;
-    for (const ModelStream& view : model.streams) {
-      for (const ModelRow& row : view.is_output ? view.rows : std::vector<ModelRow>()) {
-        const auto added = values.insert(values_of(view.name, row.ts, row.k, row.v));
-        explained.insert(in_full(*added, row.time, row.inputs));
-      }
+  Bag values;
+  Bag explained;
+  for (const ModelStream& view : model.streams) {
+    for (const ModelRow& row : view.is_output ? view.rows : std::vector<ModelRow>()) {
+      const auto added = values.insert(values_of(view.name, row.ts, row.k, row.v));
+      explained.insert(in_full(*added, row.time, row.inputs));
     }
+  }
   return {values, explained};
 }
 

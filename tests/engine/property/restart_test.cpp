@@ -243,9 +243,15 @@ class Trial {
     }
     std::vector<headwater_column> columns(builders.size());
     std::ranges::transform(builders, columns.begin(), &ColumnBuilder::column);
-    next += pipeline_->push_batch(input.source,
-                                  {numbers.size(), columns.size(), columns.data(), numbers.data()});
-    if (next < end) pull();
+    const headwater_batch batch{numbers.size(), columns.size(), columns.data(), numbers.data()};
+    std::size_t taken = pipeline_->push_batch(input.source, batch);
+    if (taken == 0) {
+      pull();
+      taken = pipeline_->push_batch(input.source, batch);
+    }
+    // Rejections are left for the end, so they too can fill the memory.
+    if (taken == 0) throw Error(HEADWATER_LIMIT, "no room");
+    next += taken;
   }
 
   void pull() {
