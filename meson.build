@@ -3,7 +3,9 @@ project(
   version: '0.1.0',
   license: 'Apache-2.0',
   meson_version: '>=1.0',
-  default_options: ['c_std=c11', 'cpp_std=c++20', 'warning_level=2', 'buildtype=release'],
+  default_options: [
+    'c_std=c11', 'cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false',
+  ],
 )
 
 cpp = meson.get_compiler('cpp')
