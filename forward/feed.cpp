@@ -87,7 +87,10 @@ class Feed::Producer final : public ResumableListener {
 };
 
 Feed::Feed() = default;
-Feed::~Feed() = default;
+
+Feed::~Feed() {
+  if (!is_claimed_) abandon();
+}
 
 void Feed::add_outlet(const MakeOutlet& make) {
   const std::lock_guard lock(setup_mutex_);
@@ -220,11 +223,14 @@ void Feed::flush() {
 }
 
 void Feed::abandon() noexcept {
-  if (has_ended_) return;
   std::exception_ptr reason;
   try {
-    if (has_started_ && journal_) journal_->flush(/*wait=*/true);
-    fail(Code::io, "run {} stopped without an end: its producer was freed", run_.hex());
+    if (has_started_ && journal_) {
+      journal_->flush(/*wait=*/true);
+      journal_->check();
+    }
+    if (has_ended_) return;
+    fail(Code::io, "run {} stopped without an end: its producer or feed was freed", run_.hex());
   } catch (...) {
     reason = std::current_exception();
   }

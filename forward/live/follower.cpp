@@ -51,17 +51,25 @@ const Event* Follower::next() {
         ++unreadable_;
         continue;
       }
-      const std::uint64_t sequence = std::exchange(frame_, nullptr)->sequence;
-      is_open_ = false;
-      order_.lose_step();
-      queue_gap(fmt::format("frame {} could not be read", sequence), 1);
+      const std::uint64_t sequence = frame_->sequence;
+      give_up_frame();
       fail(error.code(), "frame {}: {}", sequence, error.what());
+    } catch (const std::bad_alloc&) {
+      give_up_frame();
+      throw;
     }
   }
   if (made_.empty()) return nullptr;
   given_ = std::move(made_.front());
   made_.pop_front();
   return &given_;
+}
+
+void Follower::give_up_frame() {
+  const std::uint64_t sequence = std::exchange(frame_, nullptr)->sequence;
+  is_open_ = false;
+  order_.lose_step();
+  queue_gap(fmt::format("frame {} could not be read", sequence), 1);
 }
 
 void Follower::skip() {

@@ -39,6 +39,7 @@ class Follower {
 
  private:
   const Event* next_in_frame();
+  void give_up_frame();
   bool accept(const Event& event);
   bool accept_expiry(const Event& event);
   void explain();

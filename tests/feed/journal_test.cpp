@@ -335,6 +335,7 @@ TEST_F(FaultTest, AFailedWriteIsAnErrorAndNoOneSeesWhatWasNotWritten) {
     EXPECT_TRUE(fails_with(Code::io, reason, [&] { feed->drain(); }));
     seen.read_available();
     feed.reset();
+    EXPECT_TRUE(fails_with(Code::io, reason, [&] { seen.read(); }));
     auto written = Transcript::open(directory_);
     EXPECT_TRUE(fails_with(Code::io, "no end", [&] { written.read_to_end(); }));
     EXPECT_EQ(written.lines, seen.lines);
