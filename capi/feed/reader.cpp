@@ -34,7 +34,8 @@ Start start_of(const Options& options) {
   }
   start.now = from == "now";
   start.sequence = options.count("sequence", 0);
-  if (options.has("run") && !(start.run = RunId::from_hex(options.text("run")))) {
+  start.run = RunId::from_hex(options.text("run"));
+  if (options.has("run") && !start.run) {
     fail(Code::invalid_option, "option run is '{}', but must be 32 hexadecimal digits",
          options.text("run"));
   }

@@ -1,7 +1,5 @@
 #include "forward/frames/column_encoder.hpp"
 
-#include <capnp/any.h>
-
 #include <algorithm>
 
 namespace hw {

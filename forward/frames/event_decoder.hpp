@@ -33,7 +33,7 @@ struct Event {
   InputBlockPtr inputs;
   Ids expired;
   Time time = kNoTime;
-  Reason reason{};
+  Reason reason = Reason::late;
   std::uint64_t count = 0;
   std::string message;
   std::uint32_t partition = 0;

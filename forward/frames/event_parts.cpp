@@ -1,7 +1,5 @@
 #include "forward/frames/event_parts.hpp"
 
-#include <capnp/any.h>
-
 #include <numeric>
 
 #include "runtime/base/text.hpp"

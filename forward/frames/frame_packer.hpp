@@ -1,7 +1,5 @@
 #pragma once
 
-#include <capnp/orphan.h>
-
 #include <optional>
 #include <vector>
 

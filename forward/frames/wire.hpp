@@ -1,11 +1,9 @@
 #pragma once
 
-#include <capnp/message.h>
-#include <capnp/serialize.h>
-
 #include <bit>
 #include <string_view>
 
+#include "forward/frames/capnp.hpp"
 #include "forward/frames/frame.hpp"
 #include "forward/headwater.capnp.h"
 #include "runtime/base/error.hpp"

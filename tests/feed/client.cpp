@@ -65,6 +65,11 @@ void check(headwater_error* error) {
   throw Error(code, message);
 }
 
+int from_environment(const char* name, int otherwise) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::stoi(text) : otherwise;
+}
+
 bool eventually(const std::function<bool()>& condition) {
   for (const Deadline end = deadline_after(kPatience); Clock::now() < end;) {
     if (condition()) return true;

@@ -36,6 +36,7 @@ testing::AssertionResult fails_with(Code code, std::string_view words, Call&& ca
   return testing::AssertionFailure() << "no error";
 }
 
+int from_environment(const char* name, int otherwise);
 bool eventually(const std::function<bool()>& condition);
 
 class Folder {

@@ -48,7 +48,7 @@ class Child {
 // The process that the next test kills.
 TEST(Writer, DISABLED_RunsUntilKilled) {
   const std::string folder = std::getenv("HEADWATER_FOLDER");
-  const int seed = std::atoi(std::getenv("HEADWATER_SEED"));
+  const int seed = from_environment("HEADWATER_SEED", 1);
   TestFeed feed;
   feed.journal(folder + "/journal",
                {{"segment_size", "256KiB"}, {"io_uring", seed % 2 == 0 ? "1" : "0"}});
@@ -59,8 +59,7 @@ TEST(Writer, DISABLED_RunsUntilKilled) {
 }
 
 TEST(Writer, KillingItLosesNoFrameThatASubscriberHasSeen) {
-  const char* wanted = std::getenv("HEADWATER_KILLS");
-  for (int seed = 1; seed <= (wanted != nullptr ? std::atoi(wanted) : 6); ++seed) {
+  for (int seed = 1; seed <= from_environment("HEADWATER_KILLS", 6); ++seed) {
     SCOPED_TRACE(seed);
     const Folder folder;
     const std::string journal = folder / "journal";

@@ -44,7 +44,7 @@ Proxy::~Proxy() {
 }
 
 void Proxy::run() {
-  std::mt19937 random(1);
+  std::mt19937 random(cuts_left_);
   std::vector<Descriptor> silent;
   for (;;) {
     pollfd watched[] = {{stop_.descriptor(), POLLIN, 0}, {listener_.get(), POLLIN, 0}};

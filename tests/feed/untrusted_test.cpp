@@ -1,4 +1,3 @@
-#include <capnp/any.h>
 
 #include <functional>
 
@@ -11,9 +10,6 @@ namespace {
 
 using Fill = std::function<void(wire::Event::Builder)>;
 
-const Stream kTable{0, "t", StreamKind::table, {{"note", Type::text}}};
-const Stream kOutput{1, "v", StreamKind::output, {}};
-
 std::string frame_of(const std::function<void(wire::Frame::Builder)>& fill) {
   capnp::MallocMessageBuilder message;
   fill(start_frame(message, {}, 2));
@@ -24,12 +20,13 @@ std::string frame_of(const std::function<void(wire::Frame::Builder)>& fill) {
 Transcript primed() {
   auto reader = Transcript::detached();
   FrameWriter writer({}, [&](const FramePtr& frame) { reader.put(frame->bytes()); });
-  writer.on_stream(kTable);
-  writer.on_stream(kOutput);
+  const Stream table{0, "t", StreamKind::table, {{"note", Type::text}}};
+  writer.on_stream(table);
+  writer.on_stream({1, "v", StreamKind::output, {}});
   const std::uint64_t numbers[] = {1, 2};
   const std::uint32_t offsets[] = {0, 1, 2};
   const ColumnView column{Type::text, "ab", offsets};
-  writer.on_inputs(kTable, 0, numbers, {&column, 1});
+  writer.on_inputs(table, 0, numbers, {&column, 1});
   writer.flush();
   reader.read_available();
   reader.lines.clear();
@@ -215,11 +212,10 @@ TEST(Untrusted, MutatedFramesAreReadOrRefused) {
   Story story(writer);
   story.chapters(4, 3);
   story.finish();
-  const char* wanted = std::getenv("HEADWATER_MUTATIONS");
-  const int trials = wanted != nullptr ? std::atoi(wanted) : 2000;
-  std::mt19937 random(1);
+  const int trials = from_environment("HEADWATER_MUTATIONS", 2000);
   int refusals = 0;
   for (int trial = 0; trial < trials; ++trial) {
+    std::mt19937 random(trial);
     auto mutated = frames;
     std::string& victim = mutated[random() % frames.size()];
     for (int flips = 1 + trial % 3; flips > 0; --flips) {
