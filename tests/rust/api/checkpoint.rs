@@ -33,7 +33,9 @@ fn the_feed_says_what_a_skipped_source_may_have_lost() -> Outcome {
     let live = |checkpoint: Option<&[u8]>| {
         let (feed, sql) = (Feed::new()?, format!("{POINTS} {SUMS}"));
         let mut pipeline = Pipeline::open_with(&sql, &Options::new(), Some(&feed))?;
-        checkpoint.map(|bytes| pipeline.restore(bytes)).transpose()?;
+        checkpoint
+            .map(|bytes| pipeline.restore(bytes))
+            .transpose()?;
         feed.journal(&directory, &Options::new())?;
         let source = pipeline.open_source("points", 0)?;
         Ok::<_, Error>((pipeline, source))
