@@ -61,13 +61,14 @@ headwater_cli = declare_dependency(
 
 subdir('investigate')
 
-# Only the flags are compiled here. Parsing them takes no time, but optimising CLI11 does.
+# Only the flags are compiled here, and optimising CLI11 fully takes long. Do not go lower: the
+# linker would use this file's copies of inline functions, such as std::string's, everywhere.
 command = executable(
   'headwater',
   'main.cpp',
   dependencies: [headwater_cli, investigate, dependency('CLI11')],
   link_depends: bus_modules,
-  override_options: ['optimization=0'],
+  override_options: ['optimization=1'],
   install: true,
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
 )

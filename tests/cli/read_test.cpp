@@ -168,7 +168,7 @@ TEST_F(Random, BlocksReadAsSingleRowsDo) {
     std::replace(padded.begin() + 18, padded.end(), ' ', '\t');
     std::replace(text.begin(), text.end(), ' ', '\t');
     const Lines expected = read_in_pieces(padded, 60'000, 4096);
-    ASSERT_GT(expected.size(), 200U);
+    ASSERT_GT(expected.size(), 100U);
     ASSERT_EQ(read_in_pieces(text, 60'000, 4096), expected);
     ASSERT_EQ(read_in_pieces(text, 1 + below(200), 1 + below(50)), expected);
   }

@@ -12,21 +12,13 @@
 namespace hw::cli {
 namespace {
 
-template <class Number>
-void append_number(std::string& out, Number value) {
-  std::array<char, 32> digits;
-  out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr - digits.data());
-}
-
 // The shortest digits that read back as the same double, never looking like an integer.
-void append_real(std::string& out, double value) {
+void append_real(Writer& out, double value) {
   if (!std::isfinite(value)) {
     out += std::isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity";
     return;
   }
-  const std::size_t start = out.size();
-  append_number(out, value);
-  if (out.find_first_of(".e", start) == std::string::npos) out += ".0";
+  if (out.add_number(value).find_first_of(".e") == std::string_view::npos) out += ".0";
 }
 
 template <int Width>
@@ -43,9 +35,7 @@ std::string_view name_of(std::uint32_t constant, const std::array<std::string_vi
 
 }  // namespace
 
-void append_integer(std::string& out, std::int64_t value) { append_number(out, value); }
-
-void append_time(std::string& out, std::int64_t time) {
+void append_time(Writer& out, std::int64_t time) {
   constexpr std::int64_t kDay = 86'400'000'000;
   constexpr std::int64_t kCycle =
       146'097;  // the days in 400 years, after which the calendar repeats
@@ -70,8 +60,8 @@ void append_time(std::string& out, std::int64_t time) {
     put_digits<6>(text + 20, static_cast<std::uint32_t>(clock % 1'000'000));
   }
   if (year < 0) out += '-';
-  if (std::abs(year) > 9999) append_integer(out, std::abs(year) / 10'000);
-  out.append(text, size);
+  if (std::abs(year) > 9999) out.add_number(std::abs(year) / 10'000);
+  out += std::string_view(text, size);
 }
 
 std::string format_time(std::int64_t time) {
@@ -80,7 +70,7 @@ std::string format_time(std::int64_t time) {
   return out;
 }
 
-void append_hex(std::string& out, std::string_view bytes) {
+void append_hex(Writer& out, std::string_view bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   out += "\\x";
   for (const char byte : bytes) {
@@ -89,13 +79,14 @@ void append_hex(std::string& out, std::string_view bytes) {
   }
 }
 
-void append_plain(std::string& out, const headwater_value& value) {
+void append_plain(Writer& out, const headwater_value& value) {
   switch (value.type) {
     case HEADWATER_BOOLEAN:
       out += value.integer != 0 ? "true" : "false";
       break;
     case HEADWATER_BIGINT:
-      return append_integer(out, value.integer);
+      out.add_number(value.integer);
+      break;
     case HEADWATER_DOUBLE:
       return append_real(out, value.real);
     case HEADWATER_STRING:
@@ -110,9 +101,9 @@ void append_plain(std::string& out, const headwater_value& value) {
   }
 }
 
-void append_id_suffix(std::string& out, const headwater_id& id, bool is_step) {
-  if (id.partition != 0) append_number(out += '.', id.partition);
-  append_number(out += is_step ? '#' : ':', id.number);
+void append_id_suffix(Writer& out, const headwater_id& id, bool is_step) {
+  if (id.partition != 0) (out += '.').add_number(id.partition);
+  (out += is_step ? '#' : ':').add_number(id.number);
 }
 
 bool is_step(const headwater_row& row, const headwater_explanation& explanation) {
