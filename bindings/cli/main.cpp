@@ -166,7 +166,7 @@ void add_flags(App& app, BridgeArguments& arguments) {
   add_text(app, "--format", arguments.format, "", "What to send; frames by default")
       ->check(CLI::IsMember(Words{"frames", "json", "jsonl"}).description("{frames,json}"));
   add_text(app, "--snapshot-every", arguments.snapshot_every, "DURATION",
-           "For readers of frames that join late; 1 minute by default, 0 for never");
+           "For readers of frames that join late; 1 minute by default, 0s for never");
   add_subscriber_flags(app, arguments.subscriber);
   add_bus_config(app, arguments.bus_config);
 }

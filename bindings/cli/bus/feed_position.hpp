@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <array>
-#include <cinttypes>
 #include <cstdint>
-#include <cstdio>
 #include <optional>
+#include <sstream>
 #include <string>
 
 namespace hw::cli {
@@ -20,12 +18,11 @@ struct FeedPosition {
   std::string text() const { return fmt::format("{}:{}:{}", run, sequence, index); }
 
   static std::optional<FeedPosition> parse(const std::string& text) {
-    std::array<char, 33> run{};
-    std::uint64_t sequence = 0, index = 0;
-    const int fields = std::sscanf(text.c_str(), "%32[0-9a-f]:%" SCNu64 ":%" SCNu64, run.data(),
-                                   &sequence, &index);
-    if (fields != 3) return std::nullopt;
-    return FeedPosition{run.data(), sequence, index};
+    FeedPosition position;
+    std::istringstream fields(text);
+    char colon = 0;
+    std::getline(fields, position.run, ':') >> position.sequence >> colon >> position.index;
+    return fields && colon == ':' ? std::optional(position) : std::nullopt;
   }
 };
 

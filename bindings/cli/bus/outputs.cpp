@@ -39,8 +39,9 @@ void BusOutputs::open(const headwater::Pipeline& pipeline, const std::vector<std
 
 void BusOutputs::send(headwater::Results results) {
   values_.resize(results->batch.column_count);
-  for (const Route& route : routes_) {
-    if (!route.view.empty() && route.view != results.view().name()) continue;
+  for (Route& route : routes_) {
+    if (route.has_failed || (!route.view.empty() && route.view != results.view().name())) continue;
+    route.has_failed = true;  // unless the loop ends without an exception
     for (std::size_t row = 0; row < results.size(); ++row) {
       for (std::size_t column = 0; column < values_.size(); ++column) {
         values_[column] = *results.at(row, column);
@@ -51,6 +52,7 @@ void BusOutputs::send(headwater::Results results) {
       append_id_suffix(message.mark, results.id(row));
       route.producer->send(std::move(message));
     }
+    route.has_failed = false;
   }
 }
 

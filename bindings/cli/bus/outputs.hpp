@@ -26,6 +26,7 @@ class BusOutputs {
     std::string view;  // empty for all
     BusAddress address;
     std::unique_ptr<Producer> producer;
+    bool has_failed = false;  // later results are not sent, so that the topic has no hole
   };
 
   std::vector<Route> routes_;

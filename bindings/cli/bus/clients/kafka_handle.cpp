@@ -77,7 +77,7 @@ KafkaHandle::KafkaHandle(Link& link, rd_kafka_type_t type, const Properties& pre
   ErrorText error{};
   handle_.reset(rd_kafka_new(type, config.get(), error.data(), error.size()));
   if (!handle_) link.fail(error.data());
-  (void)config.release();  // the handle has taken it
+  [[maybe_unused]] const auto* taken_by_the_handle = config.release();
   topic_.reset(rd_kafka_topic_new(get(), link.address().topic.c_str(), nullptr));
   if (!topic_) link.fail(rd_kafka_err2str(rd_kafka_last_error()));
 }

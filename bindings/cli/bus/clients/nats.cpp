@@ -83,7 +83,7 @@ class NatsProducer final : public Producer {
   void send_chain() {
     const std::size_t length = std::min(chain_, pending_.size());
     natsStatus status = NATS_OK;
-    jsErrCode code{};
+    jsErrCode code = kNoJsError;
     for (std::size_t index = 0; index < length && status == NATS_OK; ++index) {
       const NatsMessage message = link_of_chain(index);
       status = index + 1 < length ? natsConnection_PublishMsg(connection_->get(), message.get())
@@ -92,7 +92,7 @@ class NatsProducer final : public Producer {
     }
     const bool is_too_large =
         status == NATS_MAX_PAYLOAD || code == JSStreamMessageExceedsMaximumErr;
-    if (length > 1 && (code != 0 || is_too_large)) {
+    if (length > 1 && (code != kNoJsError || is_too_large)) {
       // Another publisher broke the chain, or one message was refused. Sent alone, it says why.
       chain_ = 1;
       return;

@@ -91,7 +91,7 @@ bool NatsConnection::find_stream() {
   jsOptions_Init(&options);
   options.Stream.Info.SubjectsFilter = link_.address().topic.c_str();
   jsStreamNamesList* found = nullptr;
-  jsErrCode code{};
+  jsErrCode code = kNoJsError;
   const natsStatus status = js_StreamNames(&found, jetstream(), &options, &code);
   const Owned<jsStreamNamesList, jsStreamNamesList_Destroy> names(found);
   if (status == NATS_NO_RESPONDERS) throw Denied("JetStream is off; start nats-server with -js");
@@ -115,14 +115,14 @@ void NatsConnection::create_stream() {
   config.Subjects = &subject;
   config.SubjectsLen = 1;
   config.Storage = js_FileStorage;
-  jsErrCode code{};
+  jsErrCode code = kNoJsError;
   const natsStatus status = js_AddStream(nullptr, jetstream(), &config, nullptr, &code);
   check(status, code);
 }
 
 NatsConnection::Range NatsConnection::range() {
   jsStreamInfo* answer = nullptr;
-  jsErrCode code{};
+  jsErrCode code = kNoJsError;
   const natsStatus status = js_GetStreamInfo(&answer, jetstream(), stream(), nullptr, &code);
   check(status, code);
   const StreamInfo info(answer);
@@ -131,7 +131,7 @@ NatsConnection::Range NatsConnection::range() {
 
 NatsMessage NatsConnection::last() {
   natsMsg* message = nullptr;
-  jsErrCode code{};
+  jsErrCode code = kNoJsError;
   const natsStatus status =
       js_GetLastMsg(&message, jetstream(), stream(), link_.address().topic.c_str(), nullptr, &code);
   if (status != NATS_NOT_FOUND) check(status, code);
@@ -149,7 +149,7 @@ void NatsConnection::check(natsStatus status, jsErrCode code) const {
       status == NATS_SECURE_CONNECTION_WANTED || status == NATS_SECURE_CONNECTION_REQUIRED) {
     throw Denied(text);
   }
-  const bool may_pass = code == 0 || code == JSClusterNotAvailErr ||
+  const bool may_pass = code == kNoJsError || code == JSClusterNotAvailErr ||
                         code == JSClusterNotLeaderErr || code == JSStreamOfflineErr ||
                         code == JSConsumerOfflineErr || code == JSConsumerNotFoundErr ||
                         code == JSStreamNotFoundErr || code == JSNotEnabledErr;

@@ -9,6 +9,7 @@
 namespace hw::cli {
 
 inline constexpr const char* kNatsMark = "Headwater-Position";
+inline constexpr auto kNoJsError = static_cast<jsErrCode>(0);
 
 using NatsMessage = Owned<natsMsg, natsMsg_Destroy>;
 
@@ -35,7 +36,7 @@ class NatsConnection {
   NatsMessage last();
 
   // Throws Unreachable, or fails if the server has refused for good.
-  void check(natsStatus status, jsErrCode code = {}) const;
+  void check(natsStatus status, jsErrCode code = kNoJsError) const;
 
  private:
   Link& link_;

@@ -34,7 +34,7 @@ class Pull {
     config.InactiveThreshold = kAbandonedAfter.count();
     config.MemoryStorage = true;
     jsConsumerInfo* made = nullptr;
-    jsErrCode code{};
+    jsErrCode code = kNoJsError;
     const natsStatus status =
         js_AddConsumer(&made, connection.jetstream(), connection.stream(), &config, nullptr, &code);
     connection.check(status, code);
@@ -80,7 +80,7 @@ class Pull {
   // If everything has been received, the sequence number that the server will look at next.
   std::optional<std::uint64_t> caught_up_to() {
     jsConsumerInfo* answer = nullptr;
-    jsErrCode code{};
+    jsErrCode code = kNoJsError;
     const natsStatus status = js_GetConsumerInfo(
         &answer, connection_.jetstream(), connection_.stream(), name_.c_str(), nullptr, &code);
     connection_.check(status, code);
