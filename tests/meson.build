@@ -10,6 +10,7 @@ subdir('feed')
 subdir('tracker')
 if get_option('command')
   subdir('cli')
+  subdir('bus')
 endif
 subdir('interop')
 subdir('investigate')

@@ -1,0 +1,43 @@
+// positions URL [POSITION ...]
+// Reads what a topic holds, each partition from its position, and prints for every row its
+// partition, its number and the position after it.
+
+#include <fmt/core.h>
+
+#include "bindings/cli/base/interrupt.hpp"
+#include "bindings/cli/bus/bus_input.hpp"
+#include "bindings/cli/commands/exit_status.hpp"
+
+namespace hw::cli {
+namespace {
+
+void print_rows(BusInput& input, std::size_t partition, const Table& table) {
+  for (RowBatch batch(table, 1);; batch.clear()) {
+    const Input::State state = input.read(batch);
+    if (state == Input::State::ended) return;
+    if (batch.empty()) {
+      const int descriptor = input.descriptor();
+      wait_for({&descriptor, 1}, std::chrono::seconds(1));
+    } else {
+      fmt::print("{} {} {}\n", partition, batch.next_number() - 1, input.position().value());
+    }
+  }
+}
+
+int print_positions(std::span<char*> arguments) {
+  const Table table{"readings", {{"meter", HEADWATER_BIGINT, "meter"}}};
+  const auto inputs = open_bus(bus_address(arguments[0], Direction::in, ""), table, true);
+  for (std::size_t partition = 0; partition < inputs.size(); ++partition) {
+    auto& input = dynamic_cast<BusInput&>(*inputs[partition]);
+    if (partition + 1 < arguments.size()) input.start_at(std::stoull(arguments[partition + 1]));
+    print_rows(input, partition, table);
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace hw::cli
+
+int main(int argc, char** argv) {
+  return hw::cli::exit_status_of([&] { return hw::cli::print_positions({argv + 1, argv + argc}); });
+}
