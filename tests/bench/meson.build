@@ -16,3 +16,7 @@ benchmark(
   executable('lookup_bench', 'lookup_bench.cpp', dependencies: headwater_cpp),
   timeout: 300,
 )
+
+if get_option('command') and get_option('sql') and not get_option('zeromq').disabled()
+  subdir('suite')
+endif

@@ -1,0 +1,9 @@
+-- Days on which eight meters or more drew nothing.
+CREATE TABLE readings (ts TIMESTAMP, meter BIGINT, wh BIGINT) WITH (event_time = 'ts');
+
+WITH unused AS (
+  SELECT window_time, meter FROM TUMBLE(readings, ts, INTERVAL '1 day')
+  GROUP BY window_time, meter HAVING sum(wh) = 0
+)
+SELECT window_start AS day, count(*) AS meters FROM TUMBLE(unused, window_time, INTERVAL '1 day')
+GROUP BY window_start HAVING count(*) > 7;
