@@ -12,7 +12,7 @@ from lab import Cost, Lab
 from workloads import Workload
 
 # A contender with no target leaves the race once it has had this long for each round asked for.
-SECONDS_A_ROUND = 0.2
+SECONDS_A_ROUND = 0.15
 TARGETED = {"blackouts": MODES, "accidents": MODES, "daily": ["forward"]}
 
 
