@@ -11,6 +11,7 @@ subdir('tracker')
 if get_option('command')
   subdir('cli')
   subdir('bus')
+  subdir('restart')
 endif
 subdir('interop')
 subdir('investigate')

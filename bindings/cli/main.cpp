@@ -102,6 +102,14 @@ void add_bus_config(App& app, std::string& path) {
   add_text(app, "--bus-config", path, "FILE", "TLS settings and credentials for buses");
 }
 
+void add_restart_flags(App& app, RestartFlags& flags) {
+  add_text(app, "--checkpoint-every", flags.every, "DURATION",
+           "10s by default; 50ms or more, or off")
+      ->needs("--journal");
+  app.add_flag("--resume", flags.resume, "Go on from the journal's checkpoint, if it has one")
+      ->needs("--journal");
+}
+
 void add_flags(App& app, RunArguments& arguments) {
   InputFlags& inputs = arguments.inputs;
   add_text(app, "query", arguments.query, "FILE", "The SQL to run")->required();
@@ -137,6 +145,7 @@ void add_flags(App& app, RunArguments& arguments) {
   add_serve_flags(app, arguments);
   add_publish_flags(app, arguments.publish);
   add_journal_flags(app, arguments.journal);
+  add_restart_flags(app, arguments.restart);
   add_server_flags(app, arguments.server);
 }
 

@@ -1,5 +1,6 @@
 cli_dependencies = [
   headwater_cpp, fmt, threads, cctz, dependency('simdjson'), dependency('zlib'), dependency('dl'),
+  dependency('libxxhash'),
 ]
 
 subdir('bus')
@@ -44,6 +45,9 @@ headwater_cli = declare_dependency(
     'read/sorter.cpp',
     'read/text_file.cpp',
     'read/time_parser.cpp',
+    'restart/checkpoints.cpp',
+    'restart/fingerprint.cpp',
+    'restart/positions.cpp',
     'run/delivery.cpp',
     'run/input_options.cpp',
     'run/partition.cpp',

@@ -86,6 +86,24 @@ void File::write(std::string_view bytes) const {
   }
 }
 
+std::string File::read_at(std::size_t offset, std::size_t count) const {
+  std::string bytes(count, 0);
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t got =
+        ::pread(descriptor_, &bytes[done], count - done, static_cast<off_t>(offset + done));
+    if (got < 0) fail_to("read", name_);
+    if (got == 0) bytes.resize(done);
+    done += got;
+  }
+  return bytes;
+}
+
+void sync_directory(const std::string& path) {
+  const int directory = ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (directory < 0 || ::fsync(directory) != 0) fail_to("sync", path);
+  ::close(directory);
+}
+
 std::string read_file(const std::string& path) {
   const File file = File::to_read(path);
   std::string text;

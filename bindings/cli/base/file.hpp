@@ -28,6 +28,8 @@ class File {
   std::optional<std::size_t> size() const;
 
   void write(std::string_view bytes) const;
+  // Fewer if the file ends first. It leaves the descriptor's own position alone.
+  std::string read_at(std::size_t offset, std::size_t count) const;
 
  private:
   File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
@@ -35,6 +37,8 @@ class File {
   int descriptor_;
   std::string name_;
 };
+
+void sync_directory(const std::string& path);
 
 // The whole of a small file, such as a query or a key.
 std::string read_file(const std::string& path);

@@ -29,6 +29,15 @@ class BusInput final : public Input {
   // back, so there it only sets the number of the next row.
   void start_at(std::uint64_t position) { consumer_->start_at(position); }
 
+  bool can_replay() const override { return position().has_value(); }
+  Bookmark bookmark(const RowBatch& /*batch*/) const override {
+    return {.offset = position().value_or(0)};
+  }
+  void resume(const Bookmark& bookmark, RowBatch& batch) override {
+    start_at(can_replay() ? bookmark.offset : bookmark.rows + 1);
+    batch.give_numbers();
+  }
+
  private:
   struct TopicColumn {
     std::size_t column;

@@ -7,6 +7,7 @@
 
 #include "bindings/cli/commands/feed_flags.hpp"
 #include "bindings/cli/print/printer.hpp"
+#include "bindings/cli/restart/checkpoints.hpp"
 #include "bindings/cli/run/input_options.hpp"
 #include "bindings/cli/run/partition.hpp"
 
@@ -30,6 +31,7 @@ struct RunArguments {
   PublisherFlags publish;
   ServerFlags server;
   JournalFlags journal;
+  RestartFlags restart;
 };
 int run(const RunArguments& arguments);
 

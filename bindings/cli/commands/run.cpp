@@ -74,20 +74,24 @@ class Run {
         feed_(provenance(arguments) == "forward" ? std::optional(headwater::Feed()) : std::nullopt),
         pipeline_(
             open_query(arguments.query, pipeline_options(arguments), feed_ ? &*feed_ : nullptr)),
+        checkpoints_(pipeline_, arguments.journal.directory, arguments.restart),
         partitions_(open_partitions(pipeline_, arguments.inputs, arguments.memory_limit)),
         delivery_(pipeline_, arguments.printing, rejects_),
         stats_(pipeline_) {
     protect_inputs(arguments, partitions_);
-    if (arguments.print == "results") {
+    checkpoints_.set_inputs(partitions_, arguments.inputs.files);
+    had_finished_ = std::ranges::all_of(partitions_, &Partition::has_ended);
+    if (checkpoints_.logs_pulls()) delivery_.flush_each_pull();
+    if (arguments.print == "results" && !had_finished_) {
       delivery_.print_results(views_to_print(pipeline_, arguments.view),
                               provenance(arguments) != "off");
-    } else if (arguments.print == "feed") {
-      delivery_.print_feed(*feed_);
     }
     delivery_.send_results(arguments.outputs, arguments.inputs.bus_config);
     attach_outlets();
+    if (arguments.print == "feed" && !had_finished_) delivery_.print_feed(*feed_);
+    checkpoints_.skip_lost_rows();
     // Last, so that a run which cannot start leaves an old file as it was.
-    if (!arguments.rejects.empty()) rejects_.write_to(arguments.rejects);
+    if (!arguments.rejects.empty()) rejects_.write_to(arguments.rejects, checkpoints_.is_resumed());
   }
 
   int execute() {
@@ -100,6 +104,8 @@ class Run {
     attempt([&] { finished = pump(); });
     attempt([&] { delivery_.deliver(nullptr); });
     attempt([&] { delivery_.flush(); });
+    // After a failure, the pipeline may have taken part of a batch.
+    if (!failure_) attempt([&] { checkpoints_.save(); });
     if (feed_) attempt([&] { drain(finished); });
     attempt([&] { report(finished); });
     if (failure_) std::rethrow_exception(failure_);
@@ -138,6 +144,7 @@ class Run {
   }
 
   bool pump() {
+    checkpoints_.begin();
     if (arguments_.wait_for > 0 &&
         !feed_->wait_for_subscribers(arguments_.wait_for, std::chrono::seconds(2))) {
       say(fmt::format("waiting for {}", counted(arguments_.wait_for, "subscriber")));
@@ -146,7 +153,7 @@ class Run {
     started_ = last_stats_ = Pump::Clock::now();
     Pump pump(pipeline_, partitions_, delivery_);
     if (arguments_.stats) pump.before_end = [this] { stats_.sample_state(); };
-    pump.on_tick = [this] { return tick(); };
+    pump.on_tick = [this] { return sooner(checkpoints_.tick(), tick()); };
     return pump.run();
   }
 
@@ -171,7 +178,13 @@ class Run {
 
   void report(bool finished) {
     clear_status();
-    rejects_.sum_up();
+    std::int64_t rejected = 0;
+    for (const headwater::Stream stream : pipeline_.streams()) {
+      if (checkpoints_.is_resumed() && !had_finished_) {
+        rejected += pipeline_.stat(stream.name(), HEADWATER_ROWS_REJECTED);
+      }
+    }
+    rejects_.sum_up(rejected);
     if (arguments_.stats) {
       if (!finished) stats_.sample_state();
       stats_.print();
@@ -182,7 +195,9 @@ class Run {
   const RunArguments& arguments_;
   std::optional<headwater::Feed> feed_;
   headwater::Pipeline pipeline_;
+  Checkpoints checkpoints_;
   std::vector<Partition> partitions_;
+  bool had_finished_ = false;
   Rejects rejects_;
   Delivery delivery_;
   Stats stats_;

@@ -30,6 +30,10 @@ class FileBytes final : public Bytes {
     return std::nullopt;
   }
 
+  bool jump(std::uint64_t count) override {
+    return ::lseek(file_.descriptor(), static_cast<off_t>(count), SEEK_CUR) >= 0;
+  }
+
  private:
   const File& file_;
   bool can_wait_;
@@ -51,6 +55,10 @@ class Gunzip final : public Bytes {
     packed_.resize(std::max(*got, kChunk));
     offer(*got);
     return inflate(into);
+  }
+
+  bool jump(std::uint64_t count) override {
+    return started_ && packed_.empty() && bytes_->jump(count);
   }
 
  private:

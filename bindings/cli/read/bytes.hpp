@@ -15,6 +15,8 @@ class Bytes {
   virtual ~Bytes() = default;
   // How many bytes it put in `into`: 0 at the end, and nothing if it would have to wait.
   virtual std::optional<std::size_t> read(std::span<char> into) = 0;
+  // Passes over so many bytes, if it can without reading them.
+  virtual bool jump(std::uint64_t /*count*/) { return false; }
 };
 
 // `file` must outlive the result.

@@ -43,14 +43,15 @@ class CsvBody {
     reject_overlong_line(text, batch);
   }
 
+  bool knows_decimal_mark() const { return !(has_reals_ && cells_.numbers().undecided()); }
+
  private:
   static constexpr std::size_t kLongestSetback = 256;
 
   // A blank row stops a block only by its missing event time. And the decimal mark must be decided
   // row by row, so that it does not depend on where blocks start.
   bool suits_blocks() const {
-    return cells_.table().time_column >= 0 && !layout_.padded &&
-           !(has_reals_ && cells_.numbers().undecided());
+    return cells_.table().time_column >= 0 && !layout_.padded && knows_decimal_mark();
   }
 
   // Returns false if the row is still arriving.
@@ -128,6 +129,8 @@ class CsvParser final : public RowParser {
     }
     body_->parse(text, batch);
   }
+
+  bool is_settled() const override { return body_ && body_->knows_decimal_mark(); }
 
   void waiting(const TextFile& text) override {
     if (!body_) search_.fail_if_misnamed(text);

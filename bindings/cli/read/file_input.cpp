@@ -2,12 +2,15 @@
 
 #include <utility>
 
+#include "bindings/cli/base/failure.hpp"
 #include "bindings/cli/read/input.hpp"
 #include "bindings/cli/read/row_parser.hpp"
 #include "bindings/cli/read/text_file.hpp"
 
 namespace hw::cli {
 namespace {
+
+constexpr std::size_t kRowsPassedAtOnce = 4096;
 
 class FileInput final : public Input {
  public:
@@ -17,8 +20,37 @@ class FileInput final : public Input {
         text_(path, options_.encoding),
         size_(text_.file().size()) {}
 
+  State read(RowBatch& batch) override { return passed_ ? pass_over() : read_on(batch); }
+
+  int descriptor() const override { return size_ ? -1 : text_.file().descriptor(); }
+  const std::string& name() const override { return text_.name(); }
+
+  Progress progress() const override {
+    if (!size_) return {};
+    return {static_cast<std::uint64_t>(::lseek(text_.file().descriptor(), 0, SEEK_CUR)), *size_};
+  }
+
+  const File* file() const override { return size_ ? &text_.file() : nullptr; }
+
+  // A lookup table is given whole each time, even through a pipe.
+  bool can_replay() const override { return size_ || table_.time_column < 0; }
+
+  Bookmark bookmark(const RowBatch& batch) const override {
+    if (passed_) return resume_at_;
+    Bookmark bookmark = text_.bookmark();
+    bookmark.rows = batch.next_number() - 1;
+    return bookmark;
+  }
+
+  void resume(const Bookmark& bookmark, RowBatch& batch) override {
+    batch.count_on_from(bookmark.rows);
+    resume_at_ = bookmark;
+    if (can_replay() && bookmark.rows > 0) passed_.emplace(table_, 1);
+  }
+
+ private:
   // A batch ends with the buffer, which bounds its text and never holds a pipe up.
-  State read(RowBatch& batch) override {
+  State read_on(RowBatch& batch) {
     parse(batch);
     if (!batch.empty()) return State::busy;
     if (text_.ended()) {
@@ -33,15 +65,21 @@ class FileInput final : public Input {
     return State::busy;
   }
 
-  int descriptor() const override { return size_ ? -1 : text_.file().descriptor(); }
-  const std::string& name() const override { return text_.name(); }
-
-  Progress progress() const override {
-    if (!size_) return {};
-    return {static_cast<std::uint64_t>(::lseek(text_.file().descriptor(), 0, SEEK_CUR)), *size_};
+  // Old rows are read, one at a time, only until they have shown how the file is written.
+  State pass_over() {
+    for (std::size_t count = 0; passed_->next_number() <= resume_at_.rows; ++count) {
+      if (count == kRowsPassedAtOnce) return State::busy;
+      if (size_ && parser_ && parser_->is_settled()) break;
+      passed_->clear();
+      const State state = read_on(*passed_);
+      if (state == State::ended) fail("{} ends before the place of the checkpoint", name());
+      if (state == State::waiting) return State::gathering;
+    }
+    if (size_) text_.skip_to(resume_at_);
+    passed_.reset();
+    return State::busy;
   }
 
- private:
   void parse(RowBatch& batch) {
     if (!parser_) {
       const auto format = format_of(text_, options_);
@@ -57,6 +95,8 @@ class FileInput final : public Input {
   TextFile text_;
   std::optional<std::size_t> size_;
   std::unique_ptr<RowParser> parser_;
+  Bookmark resume_at_;
+  std::optional<RowBatch> passed_;  // until it has come that far
 };
 
 }  // namespace

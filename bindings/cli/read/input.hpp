@@ -4,6 +4,8 @@
 #include <memory>
 #include <string>
 
+#include "bindings/cli/base/file.hpp"
+#include "bindings/cli/read/bookmark.hpp"
 #include "bindings/cli/read/row_batch.hpp"
 #include "bindings/cli/read/table.hpp"
 
@@ -34,6 +36,15 @@ class Input {
   // For messages.
   virtual const std::string& name() const = 0;
   virtual Progress progress() const { return {}; }
+  // The regular file that it reads, if it does.
+  virtual const File* file() const { return nullptr; }
+
+  // Whether another process would be given the same rows again.
+  virtual bool can_replay() const = 0;
+  // After the rows that `read` has given in `batch`.
+  virtual Bookmark bookmark(const RowBatch& batch) const = 0;
+  // Only before the first `read`. One that cannot replay just numbers its rows from there on.
+  virtual void resume(const Bookmark& bookmark, RowBatch& batch) = 0;
 };
 
 // CSV, TSV or JSON Lines, perhaps gzipped, from a file or a pipe. "-" is standard input.

@@ -76,6 +76,9 @@ class RowBatch {
 
   // The number after that of the last row, good or malformed, in this batch or an earlier one.
   std::uint64_t next_number() const { return next_number_; }
+  // After a restart, the pipeline has counted up to `number`, or else is to be told every number.
+  void count_on_from(std::uint64_t number) { next_number_ = number + 1; }
+  void give_numbers() { counts_on_ = false; }
 
   // Keeps the next `count` rows of the columns, which have consecutive numbers and lines. Cells set
   // beyond them are forgotten.

@@ -15,6 +15,8 @@ class RowParser {
 
   // Moves rows from the text to the batch, until that has no room or more text is needed.
   virtual void parse(TextFile& text, RowBatch& batch) = 0;
+  // Whether rows that it has not seen can be passed over without changing how it reads the rest.
+  virtual bool is_settled() const { return true; }
   // A pipe has nothing more for now.
   virtual void waiting(const TextFile& /*text*/) {}
   virtual void ended(const TextFile& /*text*/) {}

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -39,6 +40,7 @@ class SortedInput final : public Input {
     for (std::size_t bytes = 0; batch.room() > 0 && bytes < kBytesPerBatch; ++rows_given_) {
       const auto record = sorter_.next();
       if (!record) break;
+      if (rows_given_ < old_rows_) continue;
       bytes += record->size();
       unpack(*record, batch);
     }
@@ -55,6 +57,21 @@ class SortedInput final : public Input {
     return {static_cast<std::uint64_t>((done + given * total) / 2), total};
   }
 
+  const File* file() const override { return input_->file(); }
+  bool can_replay() const override { return input_->can_replay(); }
+
+  Bookmark bookmark(const RowBatch& /*batch*/) const override {
+    const std::uint64_t given = std::max(rows_given_, old_rows_);
+    return {.rows = given + std::max(malformed_, old_malformed_), .offset = given};
+  }
+
+  // It sorts all the rows again, and drops those that were given before.
+  void resume(const Bookmark& bookmark, RowBatch& batch) override {
+    old_rows_ = bookmark.offset;
+    old_malformed_ = bookmark.rows - bookmark.offset;
+    batch.give_numbers();
+  }
+
  private:
   // Malformed rows have no time, and are passed on at once.
   State gather(RowBatch& batch) {
@@ -63,7 +80,8 @@ class SortedInput final : public Input {
     for (std::size_t row = 0; row < unsorted_.size(); ++row, ++rows_gathered_) {
       sorter_.add(unsorted_.column(time_column_).integers()[row], pack(row));
     }
-    if (unsorted_.malformed()) batch.reject(*unsorted_.malformed());
+    const auto& malformed = unsorted_.malformed();
+    if (malformed && ++malformed_ > old_malformed_) batch.reject(*malformed);
     if (state == State::ended) {
       sorter_.finish();
       gathered_ = true;
@@ -119,6 +137,9 @@ class SortedInput final : public Input {
   bool gathered_ = false;
   std::uint64_t rows_gathered_ = 0;
   std::uint64_t rows_given_ = 0;
+  std::uint64_t malformed_ = 0;
+  std::uint64_t old_rows_ = 0;
+  std::uint64_t old_malformed_ = 0;
 };
 
 }  // namespace

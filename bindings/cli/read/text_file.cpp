@@ -44,6 +44,25 @@ void TextFile::drop_skipped_line() {
   whole_ = std::max(whole_, begin_);
 }
 
+Bookmark TextFile::bookmark() const {
+  return {.offset = total_ - (end_ - begin_), .line = line_, .in_skipped_line = skipping_};
+}
+
+void TextFile::skip_to(const Bookmark& to) {
+  skipping_ = false;
+  // The last byte is read, as it may be half a CRLF.
+  if (to.offset > total_ + 1 && bytes_->jump(to.offset - 1 - total_)) total_ = to.offset - 1;
+  while (total_ < to.offset && !ended_) {
+    begin_ = whole_ = end_;
+    fill();
+  }
+  begin_ = std::max(begin_, end_ - (total_ - std::min(total_, to.offset)));
+  if (begin_ < end_ && buffer_[begin_ - 1] == '\r' && buffer_[begin_] == '\n') ++begin_;
+  whole_ = std::max(whole_, begin_);
+  line_ = to.line;
+  if (to.in_skipped_line) drop_skipped_line();
+}
+
 void TextFile::make_room() {
   if (begin_ > kPadding) {
     // The byte before the unread ones moves too: `fill` looks there for half a CRLF.
@@ -68,6 +87,7 @@ bool TextFile::fill() {
   end_ += *got;
   ended_ = *got == 0;
   if (ended_ && whole_ < end_) buffer_[end_++] = '\n';
+  total_ += end_ - old_end;
   std::size_t last = end_;
   while (last > old_end && !is_line_end(buffer_[last - 1])) --last;
   if (last > old_end) whole_ = last;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bindings/cli/base/file.hpp"
+#include "bindings/cli/read/bookmark.hpp"
 #include "bindings/cli/read/bytes.hpp"
 
 namespace hw::cli {
@@ -37,6 +38,11 @@ class TextFile {
   // Consumes the first line, also the part that has yet to arrive.
   void skip_line();
 
+  // Without its count of rows.
+  Bookmark bookmark() const;
+  // Consumes all that lies before a bookmark, in a regular file.
+  void skip_to(const Bookmark& bookmark);
+
   // Reads more, and returns false if it would have to wait. Do not call it when `exhausted`.
   bool fill();
   bool ended() const { return ended_; }
@@ -53,6 +59,7 @@ class TextFile {
   std::size_t begin_ = kPadding;
   std::size_t whole_ = kPadding;  // the end of the last whole line
   std::size_t end_ = kPadding;
+  std::uint64_t total_ = 0;  // of the bytes that have been put in the buffer
   std::uint64_t line_ = 1;
   bool at_start_ = true;
   bool skipping_ = false;

@@ -15,10 +15,12 @@ void Delivery::deliver(const Partition* current) {
   for (const headwater_rejection& rejection : pipeline_.pull_rejections()) {
     rejects_.add(rejection, current);
   }
+  if (flushes_each_pull_) rejects_.flush();
   const bool wants_results = !views_.empty() || !buses_.empty();
   while (const auto results = wants_results ? pipeline_.pull() : std::nullopt) {
     print(*results);
     buses_.send(*results);
+    if (flushes_each_pull_) flush();
   }
   while (reader_) {
     const headwater::Events events = reader_->next(headwater::Duration(0));

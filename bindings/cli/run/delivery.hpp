@@ -26,6 +26,9 @@ class Delivery {
   }
   void print_feed(headwater::Feed& feed) { reader_ = headwater::Reader::attach(feed); }
 
+  // Whatever a journal says was pulled is never delivered again, so it must have left by then.
+  void flush_each_pull() { flushes_each_pull_ = true; }
+
   // `current`, which may be null, holds the batch that was pushed last.
   void deliver(const Partition* current);
   void flush();
@@ -39,6 +42,7 @@ class Delivery {
   std::unique_ptr<Printer> printer_;
   std::vector<headwater::Stream> views_;
   bool explained_ = false;
+  bool flushes_each_pull_ = false;
   BusOutputs buses_;
   std::optional<headwater::Reader> reader_;
   std::vector<headwater_value> values_;

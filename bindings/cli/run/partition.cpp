@@ -95,7 +95,9 @@ std::vector<Partition> open_partitions(headwater::Pipeline& pipeline, const Inpu
       }
       const std::uint32_t number = counts[table - tables.data()]++;
       partitions.push_back({table->name, table->time_column, number, path, std::move(input),
-                            RowBatch(*table, rows), pipeline.open_source(table->name, number)});
+                            RowBatch(*table, rows), pipeline.open_source(table->name, number),
+                            to_sort.contains(table)});
+      partitions.back().bookmark = partitions.back().input->bookmark(partitions.back().batch);
     }
   }
   return partitions;

@@ -29,6 +29,9 @@ struct Partition {
   std::unique_ptr<Input> input;
   RowBatch batch;
   headwater::Source source;
+  bool is_sorted = false;
+  Bookmark bookmark{};  // after the last rows that the pipeline has taken
+  bool has_ended = false;
 };
 
 // Opens every input and its source, reading nothing yet. `memory_limit` may be 0.

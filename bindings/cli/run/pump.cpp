@@ -13,18 +13,18 @@ using State = Input::State;
 
 bool is_lookup(const Partition& partition) { return partition.time_column < 0; }
 
+}  // namespace
+
 Duration sooner(Duration a, Duration b) {
   return a.count() < 0 || b.count() < 0 ? std::max(a, b) : std::min(a, b);
 }
-
-}  // namespace
 
 Pump::Pump(headwater::Pipeline& pipeline, std::span<Partition> partitions, Delivery& delivery)
     : pipeline_(pipeline), delivery_(delivery), now_(Clock::now()), last_tick_(now_) {
   for (const bool lookups : {true, false}) {
     for (Partition& partition : partitions) {
       if (is_lookup(partition) == lookups)
-        lanes_.push_back({.partition = &partition, .last_busy = now_});
+        if (!partition.has_ended) lanes_.push_back({.partition = &partition, .last_busy = now_});
     }
   }
 }
@@ -58,6 +58,7 @@ bool Pump::step() {
     lane->state = partition.input->read(partition.batch);
     // Ctrl-C stops the writer of a pipe too, and then neither its end nor its last row is real.
     if (interrupted() != 0) return true;
+    partition.bookmark = partition.input->bookmark(partition.batch);
     if (lane->state == State::waiting || lane->state == State::gathering) {
       files_held |= holds_files_back(*lane);
       continue;
@@ -84,8 +85,10 @@ void Pump::push(Lane& lane) {
   Partition& partition = *lane.partition;
   RowBatch& batch = partition.batch;
   const auto accepted = [&] { return pipeline_.stat(partition.table, HEADWATER_ROWS_OUT); };
+  const auto offered = [&] { return pipeline_.stat(partition.table, HEADWATER_ROWS_IN); };
   const bool racing = lanes_.size() > 1 && !is_lookup(partition) && !batch.empty();
   const std::int64_t accepted_before = racing ? accepted() : 0;
+  const std::int64_t offered_before = racing ? offered() : 0;
 
   bool stuck = false;
   for (std::size_t row = 0; row < batch.size();) {
@@ -101,7 +104,8 @@ void Pump::push(Lane& lane) {
   }
 
   // A rejected row may lie far in the future, and would leave its input waiting for the others.
-  if (racing && accepted() > accepted_before) {
+  // Nothing is known yet of rows that wait for a resumed pipeline to come to them.
+  if (racing && (accepted() > accepted_before || offered() == offered_before)) {
     const std::int64_t* times = batch.column(partition.time_column).integers();
     const bool all = accepted() - accepted_before == static_cast<std::int64_t>(batch.size());
     lane.reached = std::max(lane.reached, all ? times[batch.size() - 1]
@@ -112,6 +116,7 @@ void Pump::push(Lane& lane) {
 void Pump::close(std::vector<Lane>::iterator lane) {
   if (lanes_.size() == 1) before_end();
   pipeline_.close_source(lane->partition->source);
+  lane->partition->has_ended = true;
   lanes_.erase(lane);
   delivery_.deliver(nullptr);
 }

@@ -12,6 +12,9 @@
 
 namespace hw::cli {
 
+// Of two waits, either of which may be kForever.
+headwater::Duration sooner(headwater::Duration a, headwater::Duration b);
+
 // Moves rows from the inputs through a pipeline: lookup tables first, and then always from the
 // input that is furthest behind in event time, so that little state waits for the others.
 class Pump {

@@ -132,9 +132,9 @@ void append_rejection(std::string& out, const headwater_rejection& rejection,
 
 }  // namespace
 
-void Rejects::write_to(const std::string& path) {
+void Rejects::write_to(const std::string& path, bool append) {
   path_ = path;
-  file_.emplace(File::to_write(path, O_TRUNC));
+  file_.emplace(File::to_write(path, append ? O_APPEND : O_TRUNC));
 }
 
 void Rejects::add(const headwater_rejection& rejection, const Partition* current) {
@@ -156,7 +156,7 @@ void Rejects::flush() {
   if (file_) file_->flush();
 }
 
-void Rejects::sum_up() const {
+void Rejects::sum_up(std::uint64_t in_all) {
   std::uint64_t total = 0;
   std::string details;
   for (const auto& [key, tally] : tallies_) {
@@ -169,6 +169,8 @@ void Rejects::sum_up() const {
       details += fmt::format(", after {} moved the watermark", tally.moved_by);
     }
   }
+  earlier_ = in_all - std::min(in_all, total);
+  if (earlier_ > 0) say(fmt::format("rejected {} before the restart", counted(earlier_, "row")));
   if (total == 0) return;
   say(fmt::format("rejected {} ({}){}", counted(total, "row"),
                   file_ ? "see " + path_ : "--rejects FILE would keep them and exit with 0",

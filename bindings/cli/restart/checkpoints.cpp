@@ -1,0 +1,144 @@
+#include "bindings/cli/restart/checkpoints.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+#include "bindings/cli/base/console.hpp"
+#include "bindings/cli/base/failure.hpp"
+#include "bindings/cli/base/text.hpp"
+
+namespace hw::cli {
+namespace {
+
+using headwater::Duration;
+using namespace std::chrono_literals;
+
+constexpr Duration kShortestPeriod = 50ms;
+constexpr Duration kLongestPeriod = 24h * 365;
+// A tick that comes this much too early is near enough.
+constexpr Duration kSlack = 5ms;
+// Once the journal has an input's end, its file may not grow until a checkpoint has it too.
+constexpr Duration kPeriodAfterAnEnd = 1s;
+
+std::optional<Duration> parse_period(std::string_view text) {
+  if (text == "off") return std::nullopt;
+  const std::map<std::string_view, Duration> units{{"ms", 1ms},
+                                                   {"millisecond", 1ms},
+                                                   {"milliseconds", 1ms},
+                                                   {"s", 1s},
+                                                   {"second", 1s},
+                                                   {"seconds", 1s},
+                                                   {"m", 1min},
+                                                   {"min", 1min},
+                                                   {"minute", 1min},
+                                                   {"minutes", 1min},
+                                                   {"h", 1h},
+                                                   {"hour", 1h},
+                                                   {"hours", 1h}};
+  double count = 0;
+  const char* end = std::from_chars(text.begin(), text.end(), count).ptr;
+  const auto unit = units.find(trimmed({end, text.end()}));
+  if (unit == units.end() || !(count * unit->second > kShortestPeriod - 1us)) {
+    refuse("--checkpoint-every must be 50ms or more, such as 10s, or off; not {}", excerpt(text));
+  }
+  const auto period = count * unit->second;
+  return period < kLongestPeriod ? std::chrono::round<Duration>(period) : kLongestPeriod;
+}
+
+std::uint64_t hash_of(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+}  // namespace
+
+Checkpoints::Checkpoints(headwater::Pipeline& pipeline, std::string directory,
+                         const RestartFlags& flags)
+    : pipeline_(pipeline), directory_(std::move(directory)) {
+  if (directory_.empty()) return;
+  period_ = parse_period(flags.every);
+  if (!flags.resume) return;
+  if (::access(path().c_str(), F_OK) != 0 && errno == ENOENT) {
+    say(fmt::format("{} has no checkpoint, so the run starts from the beginning", directory_));
+    return;
+  }
+  const File file = File::to_read(path());
+  const std::string bytes = file.read_at(0, file.size().value_or(0));
+  stored_hash_ = hash_of(bytes);
+  try {
+    restored_ = pipeline_.restore(bytes);
+  } catch (const headwater::Error& error) {
+    fail("cannot resume from {}: {}", path(), error.what());
+  }
+}
+
+void Checkpoints::set_inputs(std::span<Partition> partitions, const FileFlags& flags) {
+  partitions_ = partitions;
+  positions_.emplace(partitions, flags);
+  if (!restored_) return;
+  try {
+    positions_->restore(*restored_);
+  } catch (const std::runtime_error& error) {
+    fail("cannot resume from {}: {}", path(), error.what());
+  }
+}
+
+void Checkpoints::skip_lost_rows() {
+  for (Partition& partition : partitions_) {
+    if (!restored_ || partition.has_ended || partition.input->can_replay()) continue;
+    partition.input->resume({.rows = pipeline_.skip(partition.source)}, partition.batch);
+    say(fmt::format("{} cannot be read again, so rows since the checkpoint may be missing",
+                    partition.input->name()));
+  }
+}
+
+void Checkpoints::begin() {
+  if (restored_ || directory_.empty()) return;
+  if (!period_ && ::unlink(path().c_str()) != 0 && errno != ENOENT) fail_to("delete", path());
+  save();
+}
+
+Duration Checkpoints::tick() {
+  if (!period_) return headwater::kForever;
+  const auto wait = [&] {
+    const bool has_an_end = count_ended() > ended_when_saved_;
+    const Duration period = has_an_end ? std::min(*period_, kPeriodAfterAnEnd) : *period_;
+    return std::chrono::ceil<Duration>(saved_at_ + period - Clock::now());
+  };
+  if (wait() <= kSlack) save();
+  return std::max(wait(), kShortestPeriod);
+}
+
+void Checkpoints::save() {
+  if (!period_) return;
+  const Clock::time_point start = Clock::now();
+  const auto checkpoint = pipeline_.save(positions_->save());
+  if (!checkpoint) return;
+  store(checkpoint->bytes());
+  ended_when_saved_ = count_ended();
+  // However large the state, rows get half of the time.
+  const Clock::time_point end = Clock::now();
+  saved_at_ = std::max(start, end + (end - start) - *period_);
+}
+
+std::size_t Checkpoints::count_ended() const {
+  return std::ranges::count_if(partitions_, &Partition::has_ended);
+}
+
+void Checkpoints::store(std::string_view bytes) {
+  // A quiet gateway need not wear out its flash.
+  const std::uint64_t hash = hash_of(bytes);
+  if (hash == stored_hash_) return;
+  const std::string draft = path() + ".new";
+  ::unlink(draft.c_str());
+  const File file = File::to_write(draft, O_EXCL);
+  file.write(bytes);
+  if (::fsync(file.descriptor()) != 0) fail_to("sync", draft);
+  if (::rename(draft.c_str(), path().c_str()) != 0) fail_to("replace", path());
+  sync_directory(directory_);
+  stored_hash_ = hash;
+}
+
+}  // namespace hw::cli

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <chrono>
+#include <headwater/pipeline.hpp>
+#include <optional>
+#include <string>
+
+#include "bindings/cli/restart/positions.hpp"
+
+namespace hw::cli {
+
+struct RestartFlags {
+  std::string every = "10s";  // or "off"
+  bool resume = false;
+};
+
+// Keeps a run's latest checkpoint in its journal's directory, and takes a run up from there.
+class Checkpoints {
+ public:
+  // If asked to resume, it restores the pipeline, which must be new. Without a `directory` it
+  // never does anything.
+  Checkpoints(headwater::Pipeline& pipeline, std::string directory, const RestartFlags& flags);
+
+  bool is_resumed() const { return restored_.has_value(); }
+  // Whether the journal is told which results have been pulled.
+  bool logs_pulls() const { return period_ || is_resumed(); }
+
+  // These come in this order, the first before the journal is attached and the others after.
+  void set_inputs(std::span<Partition> partitions, const FileFlags& flags);
+  void skip_lost_rows();
+  void begin();
+
+  // Saves if it is time to, and returns the time until it next is, or kForever.
+  headwater::Duration tick();
+  void save();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::string path() const { return directory_ + "/checkpoint"; }
+  std::size_t count_ended() const;
+  void store(std::string_view bytes);
+
+  headwater::Pipeline& pipeline_;
+  std::string directory_;
+  std::optional<headwater::Duration> period_;
+  std::optional<std::string> restored_;  // the positions
+  std::span<Partition> partitions_;
+  std::optional<Positions> positions_;
+
+  Clock::time_point saved_at_;
+  std::size_t ended_when_saved_ = 0;
+  std::uint64_t stored_hash_ = 0;
+};
+
+}  // namespace hw::cli

@@ -1,0 +1,133 @@
+#include "bindings/cli/restart/positions.hpp"
+
+#include <iomanip>
+#include <map>
+#include <sstream>
+
+#include "bindings/cli/base/console.hpp"
+#include "bindings/cli/base/failure.hpp"
+
+// The text has a heading, the flags, and a line for each input. docs/restarts.md explains it.
+namespace hw::cli {
+namespace {
+
+constexpr std::string_view kHeading = "headwater run 1";
+
+struct Saved {
+  std::string kind;
+  bool has_ended = false;
+  Bookmark bookmark;
+  Fingerprint print;
+};
+
+std::string describe(const FileFlags& flags) {
+  std::string text;
+  for (const auto& [name, values] :
+       {std::pair("decimal", flags.decimal), std::pair("delimiter", flags.delimiter),
+        std::pair("encoding", flags.encoding), std::pair("field", flags.fields),
+        std::pair("header", flags.header), std::pair("input-format", flags.format)}) {
+    for (const std::string& value : values) text += fmt::format(" --{} {}", name, value);
+  }
+  return text.empty() ? "none" : text.substr(1);
+}
+
+// A file is known by its content, and a topic by its name: either may have moved.
+std::string kind_of(const Partition& partition) {
+  const std::string sorted = partition.is_sorted ? " with --sort" : "";
+  const std::string& path = partition.path;
+  if (const std::size_t scheme = path.find("://"); scheme != std::string::npos) {
+    return fmt::format("the {} topic {}{}", path.substr(0, scheme),
+                       path.substr(path.find('/', scheme + 3) + 1), sorted);
+  }
+  return (partition.input->file() != nullptr ? "a file" : "a pipe") + sorted;
+}
+
+std::string name_of(const Partition& partition) {
+  return fmt::format("partition {} of {}", partition.number, partition.table);
+}
+
+void check_file(const Partition& partition, const Saved& saved) {
+  const File& file = *partition.input->file();
+  if (const std::string difference = saved.print.difference(file); !difference.empty()) {
+    fail("the input {} has changed since the checkpoint was made: {}", file.name(), difference);
+  }
+  if (file.size() == saved.print.size) return;
+  if (saved.has_ended) {
+    say(file.name() + " has grown, but the run had reached its end, so no more of it is read");
+  } else if (partition.is_sorted) {
+    fail("the input {} has grown, so --sort would not give its rows in the same order",
+         file.name());
+  }
+}
+
+std::map<std::string, Saved> parse(std::string_view text, const std::string& reading) {
+  std::istringstream in{std::string(text)};
+  std::string heading;
+  std::string flags;
+  if (!std::getline(in, heading) || heading != kHeading || !(in >> std::quoted(flags))) {
+    fail("the checkpoint was not made by `headwater run`, or by a later release of it");
+  }
+  if (flags != reading) fail("the flags for reading inputs have changed: they were {}", flags);
+  std::map<std::string, Saved> all;
+  std::string name;
+  for (Saved one; in >> std::quoted(name) >> std::quoted(one.kind) >> one.has_ended >>
+                  one.bookmark.rows >> one.bookmark.offset >> one.bookmark.line >>
+                  one.bookmark.in_skipped_line >> one.print.size >> one.print.modified >>
+                  one.print.hash;) {
+    all[name] = one;
+  }
+  return all;
+}
+
+}  // namespace
+
+Positions::Positions(std::span<Partition> partitions, const FileFlags& flags)
+    : partitions_(partitions), reading_(describe(flags)), prints_(partitions.size()) {}
+
+std::string Positions::save() {
+  std::ostringstream out;
+  out << kHeading << '\n' << std::quoted(reading_) << '\n';
+  for (std::size_t i = 0; i < partitions_.size(); ++i) {
+    const Partition& partition = partitions_[i];
+    Fingerprint& print = prints_[i];
+    // Rows may have been read from what was added, unless the file was sorted without them.
+    const File* file = partition.input->file();
+    if (file != nullptr && !partition.has_ended && file->size() > print.size &&
+        (!partition.is_sorted || print.size == 0)) {
+      print = Fingerprint::of(*file);
+    }
+    const Bookmark& at = partition.bookmark;
+    out << std::quoted(name_of(partition)) << ' ' << std::quoted(kind_of(partition))
+        << fmt::format(" {:d} {} {} {} {:d} {} {} {}\n", partition.has_ended, at.rows, at.offset,
+                       at.line, at.in_skipped_line, print.size, print.modified, print.hash);
+  }
+  return out.str();
+}
+
+void Positions::restore(std::string_view text) {
+  std::map<std::string, Saved> all = parse(text, reading_);
+  for (std::size_t i = 0; i < partitions_.size(); ++i) {
+    Partition& partition = partitions_[i];
+    const auto entry = all.extract(name_of(partition));
+    if (!entry) fail("the inputs have changed: the checkpoint has no {}", name_of(partition));
+    const Saved& saved = entry.mapped();
+    if (saved.kind != kind_of(partition)) {
+      fail("the inputs have changed: {} was {}, and is now {}", entry.key(), saved.kind,
+           kind_of(partition));
+    }
+    if (partition.input->file() != nullptr) check_file(partition, saved);
+    prints_[i] = saved.print;
+    partition.bookmark = saved.bookmark;
+    partition.has_ended = saved.has_ended;
+    if (saved.has_ended) continue;
+    if (partition.input->can_replay()) {
+      partition.input->resume(saved.bookmark, partition.batch);
+    } else if (partition.is_sorted) {
+      fail("{} cannot be read again, and the rows that --sort had gathered from it are lost",
+           partition.input->name());
+    }
+  }
+  if (!all.empty()) fail("the inputs have changed: none is given for {}", all.begin()->first);
+}
+
+}  // namespace hw::cli
