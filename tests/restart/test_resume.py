@@ -198,6 +198,10 @@ def test_a_new_run_names_its_predecessor(stopped):
     assert (first["event"], first["predecessor"]) == ("predecessor", old)
     assert f"run {old}, whose live inputs are void" in stopped("tail", "j").stdout
     assert not (stopped.folder / "j/checkpoint").exists()
+    assert "--run" in stopped("why", "j", "sums:1", status=2).stderr
+    said = stopped.start("tail", "j", "--run", old, "--format", "jsonl").stdout
+    last = [event for event in map(json.loads, said) if event["event"] == "input"][-1]
+    assert "made it void" in stopped("impact", "j", last["id"], "--run", old).stdout
 
 
 def test_after_a_pipe_the_feed_says_which_times_may_be_missing(headwater):

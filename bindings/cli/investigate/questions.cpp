@@ -19,6 +19,8 @@ std::string verdict_on(const headwater::Impact& impact, std::uint64_t results,
   } else if (open_journal(directory, std::string(impact.run())).runs()[0].state ==
              HEADWATER_RUN_STOPPED) {
     verdict += "was still live when its run stopped";
+    headwater::Journal all = open_journal(directory, {});
+    if (view(all.runs().back().id) != impact.run()) verdict += "; a later run has made it void";
   } else {
     verdict += "is still live: it may cause more";
   }
