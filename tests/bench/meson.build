@@ -17,14 +17,12 @@ benchmark(
   timeout: 300,
 )
 
-<<<<<<< HEAD
 if get_option('command') and get_option('sql') and not get_option('zeromq').disabled()
   subdir('suite')
 endif
-=======
+
 benchmark(
   'checkpoint',
   executable('checkpoint_bench', 'checkpoint_bench.cpp', dependencies: headwater_cpp),
   timeout: 120,
 )
->>>>>>> 3c89cd3 (Checkpoint a journalled run, and resume it)
