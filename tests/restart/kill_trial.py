@@ -22,7 +22,8 @@ from pathlib import Path
 from typing import Any
 
 PATIENCE = 300  # seconds; reached only when something is broken
-SLICE = 0.002  # a run is let go on for this long, then held up, so that its timer gets to fire
+# A run goes on and is held up by turns, so that even a short one has many checkpoints.
+GOING, HELD = 0.0005, 0.015
 
 
 class Mismatch(Exception):
@@ -120,12 +121,11 @@ class Run:
         deadline = time.monotonic() + PATIENCE
         while process.poll() is None:
             require(time.monotonic() < deadline, "the run is stuck")
-            for _ in range(4):
-                time.sleep(SLICE / 4)
-                if is_time():
-                    return
+            time.sleep(GOING)
             process.send_signal(signal.SIGSTOP)
-            time.sleep(4 * SLICE)
+            if is_time():
+                return
+            time.sleep(HELD)
             process.send_signal(signal.SIGCONT)
 
     def graph(self) -> Graph:
@@ -142,7 +142,7 @@ class Run:
 def moment(run: Run, rng: random.Random, whole_size: int) -> Callable[[], bool]:
     """Early on, as it restores and retraces; or after some progress, perhaps in a checkpoint."""
     kind = rng.choice(["early", "progress", "progress", "checkpoint", "checkpoint"])
-    early = time.monotonic() + rng.uniform(0, 0.15)
+    early = time.monotonic() + rng.uniform(0, 0.4)
     size, draft = run.journal_size() + rng.uniform(0, 0.3) * whole_size, run.draft()
     if kind == "early":
         return lambda: time.monotonic() > early
@@ -164,7 +164,7 @@ def trial(program: str, arguments: list[str], kills: int, seed: int) -> Counter[
             run = Run(program, arguments, Path(folder))
             while counts["kills"] < kills:
                 flags = ["--checkpoint-every", rng.choice(["50ms", "50ms", "200ms"])]
-                flags += ["--batch-rows", str(rng.choice([3, 20, 150, 1000]))]
+                flags += ["--batch-rows", str(rng.choice([1, 4, 30, 500]))]
                 draft = run.draft()
                 if not run.live(flags, moment(run, rng, whole_size)):
                     break

@@ -165,7 +165,11 @@ def flip(path, place):
 @pytest.mark.parametrize(
     ("change", "flags", "reason"),
     [
-        (lambda f: (f / "q.sql").write_text(QUERY.replace("sum(", "max(")), [], "query has changed"),
+        (
+            lambda f: (f / "q.sql").write_text(QUERY.replace("sum(", "max(")),
+            [],
+            "query has changed",
+        ),
         (lambda f: flip(f / "t.csv", -2), [], "t.csv has changed"),
         (lambda f: os.truncate(f / "t.csv", 50_000), [], "it has 50000 bytes"),
         (lambda f: flip(f / "j/checkpoint", 300), [], "checkpoint is damaged"),
@@ -230,7 +234,9 @@ def test_rows_of_a_pipe_are_numbered_past_those_that_a_kill_lost(headwater):
     first.kill()
     first.wait()
     text = as_csv([(60, "a", 4), (61, "a", "?")])
-    results = headwater.objects(*RUN, "--input", "-", "--resume", "--rejects", "rejects", input=text)
+    results = headwater.objects(
+        *RUN, "--input", "-", "--resume", "--rejects", "rejects", input=text
+    )
     assert (results[0]["id"], results[0]["inputs"][0]["id"]) == ("sums:4", "t:3")
     assert [(each["id"], each["line"]) for each in headwater.rejects()] == [("t:4", 3)]
 

@@ -1,0 +1,60 @@
+"""Runs that read a bus, and are killed and resumed."""
+
+from peers import until
+from restart.kill_trial import trial
+from workload import (
+    BLACKOUTS,
+    ECHO,
+    await_words,
+    causes,
+    counting,
+    interrupt,
+    readings,
+    run,
+    start,
+    take,
+)
+
+
+def test_kills_at_random_moments_change_nothing(headwater, log, topic):
+    rows = readings(60)
+    if log.server.scheme == "kafka":
+        log.create(topic, partitions=2)
+        log.publish(topic, rows[::2], 0)
+        log.publish(topic, rows[1::2], 1)
+    else:
+        log.create(topic)
+        log.publish(topic, rows)
+    query = str(headwater.folder / headwater.write("query.sql", BLACKOUTS))
+    arguments = [query, "--input", log.url(topic), "--stop-at-end"]
+    assert trial(headwater.program, arguments, kills=5, seed=1)["kills"] == 5
+
+
+def test_rows_that_came_while_it_was_down_are_read(headwater, log, topic):
+    log.create(topic)
+    arguments = run(headwater, ECHO, log.url(topic), "--journal", "j", "--resume")
+    first = start(headwater, *arguments)
+    until((headwater.folder / "j/checkpoint").exists)
+    first.kill()
+    first.wait()
+    taken = []
+    for batch in (counting(0, 2), counting(2, 4)):
+        log.publish(topic, batch)
+        process = start(headwater, *arguments)
+        taken += take(process, 2) + interrupt(process)
+    assert causes(taken) == [f"readings:{log.first_number + n}" for n in range(4)]
+    other = run(headwater, ECHO, log.url(topic + "x"), "--journal", "j", "--resume")
+    log.create(topic + "x")
+    assert "the inputs have changed" in headwater(*other, status=1).stderr
+
+
+def test_mqtt_numbers_on_and_says_what_may_be_missing(headwater, mqtt, topic):
+    arguments = run(headwater, ECHO, mqtt.url(topic), "--journal", "j", "--resume")
+    taken = []
+    for batch in (counting(0, 2), counting(5, 7)):
+        process = start(headwater, *arguments)
+        await_words(process, "subscribed")
+        mqtt.publish(topic, batch)
+        taken += take(process, 2) + interrupt(process)
+    assert causes(taken) == [f"readings:{n}" for n in range(1, 5)]
+    assert "00:00:01Z to 1970-01-01T00:00:05Z" in headwater("tail", "j", status=1).stdout
