@@ -245,6 +245,7 @@ FeedPosition Feed::checkpoint() {
   lock.unlock();
   if (journal != nullptr) journal->sync(Deadline::max());
   kept_from_ = std::min(std::exchange(last_checkpoint_, position.sequence), position.sequence);
+  if (journal != nullptr) journal->ask_for_upkeep();
   return position;
 }
 

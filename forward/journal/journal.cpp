@@ -57,6 +57,12 @@ bool Journal::sync(Deadline deadline) {
   return done;
 }
 
+void Journal::ask_for_upkeep() {
+  const std::lock_guard lock(mutex_);
+  wants_upkeep_ = true;
+  has_work_.notify_one();
+}
+
 void Journal::check() const {
   if (has_failed_) std::rethrow_exception(failure_);
 }
@@ -80,12 +86,13 @@ void Journal::work() {
   for (bool is_last = false; !is_last;) {
     std::unique_lock lock(mutex_);
     has_work_.wait_until(lock, std::min(sync_by, files_.next_upkeep()), [&] {
-      return write_wanted_ > written_ || sync_wanted_ > synced_ || is_stopping_;
+      return write_wanted_ > written_ || sync_wanted_ > synced_ || wants_upkeep_ || is_stopping_;
     });
     frames.swap(queue_);
     queued_bytes_ = 0;
     const std::uint64_t count = appended_;
     is_last = is_stopping_;
+    const bool wants_upkeep = std::exchange(wants_upkeep_, false);
     const bool must_sync = is_last || sync_wanted_ > synced_;
     lock.unlock();
 
@@ -99,7 +106,7 @@ void Journal::work() {
     lock.unlock();
     made_progress_.notify_all();
 
-    if (Clock::now() >= files_.next_upkeep()) files_.upkeep(hooks_.needed());
+    if (wants_upkeep || Clock::now() >= files_.next_upkeep()) files_.upkeep(hooks_.needed());
     if (must_sync || Clock::now() >= sync_by) files_.sync();
     if (!files_.is_synced()) {
       sync_by = std::min(sync_by, deadline_after(kSyncDelay));

@@ -35,6 +35,8 @@ class Journal {
   void flush(bool wait);
   // Waits until all frames so far are synced; false if the deadline comes first. Throws a failure.
   bool sync(Deadline deadline);
+  // Has retention look again, as less is needed.
+  void ask_for_upkeep();
   // Throws a failure.
   void check() const;
 
@@ -56,6 +58,7 @@ class Journal {
   std::uint64_t written_ = 0;
   std::uint64_t sync_wanted_ = 0;
   std::uint64_t synced_ = 0;
+  bool wants_upkeep_ = false;
   bool is_stopping_ = false;
   std::exception_ptr failure_;
   std::atomic<bool> has_failed_ = false;

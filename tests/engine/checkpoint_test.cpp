@@ -91,7 +91,9 @@ std::string start(const Scratch& journal) {
   return checkpoint;
 }
 
-const Lines kWholeRun{"sums:1 3 <- t:1 t:2", "sums:2 11 <- t:3", "sums:3 43 <- t:4 t:5", "end"};
+Lines whole_run() {
+  return {"sums:1 3 <- t:1 t:2", "sums:2 11 <- t:3", "sums:3 43 <- t:4 t:5", "end"};
+}
 
 TEST(Checkpoint, KeepsWhatWasNotPulled) {
   Query first(kSums);
@@ -142,7 +144,7 @@ TEST(Resuming, RepeatsNothingAndSavesOnlyOnceItHasCaughtUp) {
   EXPECT_TRUE(life.pipeline.save());
   life.push({22});
   life.pipeline.finish();
-  EXPECT_EQ(read(journal), kWholeRun);
+  EXPECT_EQ(read(journal), whole_run());
 }
 
 TEST(Resuming, RefusesOtherRowsAndLeavesTheJournalAsItWas) {
@@ -185,7 +187,7 @@ TEST(Resuming, WithoutAJournalIsANewRunThatAnnouncesItsInputsAgain) {
   Reader reader = Reader::attach(feed);
   EXPECT_EQ(error_of([&] { feed.journal(journal.path()); }).code(), HEADWATER_OUT_OF_ORDER);
   pipeline.finish();
-  EXPECT_THAT(read(reader), ElementsAre("after " + run_of(journal), kWholeRun[0], "end"));
+  EXPECT_THAT(read(reader), ElementsAre("after " + run_of(journal), whole_run()[0], "end"));
 }
 
 TEST(Resuming, AfterLostRowsSaysWhichTimesAreMissingAlsoToThoseWhoComeLate) {
@@ -197,7 +199,7 @@ TEST(Resuming, AfterLostRowsSaysWhichTimesAreMissingAlsoToThoseWhoComeLate) {
   Reader late = Reader::open(journal.path(), {{"from", "now"}});
   EXPECT_THAT(read(late, "missing 2 to 25"), ElementsAre("snapshot", "missing 2 to 25"));
   life.pipeline.finish();
-  EXPECT_THAT(read(journal), ElementsAre(kWholeRun[0], kWholeRun[1], "missing 2 to ?",
+  EXPECT_THAT(read(journal), ElementsAre(whole_run()[0], whole_run()[1], "missing 2 to ?",
                                          "missing 2 to 25", "sums:3 25 <- t:5", "end"));
 }
 
@@ -261,16 +263,16 @@ TEST(Resuming, GoesUnnoticedByASubscriber) {
   life->push({1, 2});
   const std::string checkpoint = life->save();
   life->push({11, 21});
-  Lines lines = read(subscriber, kWholeRun[1]);
+  Lines lines = read(subscriber, whole_run()[1]);
 
   life.emplace(journal, checkpoint);
   life->feed.serve(endpoint);
   Reader newcomer = Reader::open(endpoint);
-  EXPECT_THAT(read(newcomer, kWholeRun[1]), ElementsAre(kWholeRun[0], kWholeRun[1]));
+  EXPECT_THAT(read(newcomer, whole_run()[1]), ElementsAre(whole_run()[0], whole_run()[1]));
   life->push({11, 21, 22});
   life->pipeline.finish();
   std::ranges::copy(read(subscriber), std::back_inserter(lines));
-  EXPECT_EQ(lines, kWholeRun);
+  EXPECT_EQ(lines, whole_run());
 }
 
 // A run of the golden query: saved after kSaved rows, abandoned after kAbandoned.

@@ -148,6 +148,16 @@ def test_rows_rejected_before_the_restart_still_count(stopped):
     assert "before the restart" in said
 
 
+def test_retention_goes_on_and_spares_what_resuming_needs(headwater):
+    headwater.write("t.csv", as_csv(rows(30000)))
+    flags = ["--input", "t.csv", "--rejects", "rejects", "--retain-size", "100KiB"]
+    whole = headwater.objects("run", "q.sql", *flags[:4])
+    printed = stop_partway(headwater, *flags, how=signal.SIGKILL, lines=1000)
+    rest = headwater.objects(*RUN, *flags, "--resume")
+    assert len(printed) + len(rest) >= len(whole) > len(rest) and rest == whole[-len(rest) :]
+    assert sum(path.stat().st_size for path in headwater.folder.glob("j/*.segment")) < 150_000
+
+
 def test_a_file_may_have_grown_or_moved(stopped):
     (stopped.folder / "t.csv").unlink()
     flags = ["--input", stopped.write("moved.csv", as_csv(rows(9000))), "--rejects", "rejects"]

@@ -74,7 +74,7 @@ class Run {
         feed_(provenance(arguments) == "forward" ? std::optional(headwater::Feed()) : std::nullopt),
         pipeline_(
             open_query(arguments.query, pipeline_options(arguments), feed_ ? &*feed_ : nullptr)),
-        checkpoints_(pipeline_, arguments.journal.directory, arguments.restart),
+        checkpoints_(pipeline_, arguments.journal, arguments.restart),
         partitions_(open_partitions(pipeline_, arguments.inputs, arguments.memory_limit)),
         delivery_(pipeline_, arguments.printing, rejects_),
         stats_(pipeline_) {
@@ -105,7 +105,7 @@ class Run {
     attempt([&] { delivery_.deliver(nullptr); });
     attempt([&] { delivery_.flush(); });
     // After a failure, the pipeline may have taken part of a batch.
-    if (!failure_) attempt([&] { checkpoints_.save(); });
+    if (!failure_) attempt([&] { checkpoints_.end(); });
     if (feed_) attempt([&] { drain(finished); });
     attempt([&] { report(finished); });
     if (failure_) std::rethrow_exception(failure_);

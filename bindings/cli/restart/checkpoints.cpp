@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <filesystem>
 #include <map>
 
 #include "bindings/cli/base/console.hpp"
@@ -24,6 +25,7 @@ constexpr Duration kLongestPeriod = 24h * 365;
 constexpr Duration kSlack = 5ms;
 // Once the journal has an input's end, its file may not grow until a checkpoint has it too.
 constexpr Duration kPeriodAfterAnEnd = 1s;
+constexpr Duration kLookAtSegmentsEvery = 250ms;
 
 std::optional<Duration> parse_period(std::string_view text) {
   if (text == "off") return std::nullopt;
@@ -54,9 +56,11 @@ std::uint64_t hash_of(std::string_view bytes) { return XXH3_64bits(bytes.data(),
 
 }  // namespace
 
-Checkpoints::Checkpoints(headwater::Pipeline& pipeline, std::string directory,
+Checkpoints::Checkpoints(headwater::Pipeline& pipeline, const JournalFlags& journal,
                          const RestartFlags& flags)
-    : pipeline_(pipeline), directory_(std::move(directory)) {
+    : pipeline_(pipeline),
+      directory_(journal.directory),
+      has_retention_(!journal.retain_size.empty() || !journal.retain_age.empty()) {
   if (directory_.empty()) return;
   period_ = parse_period(flags.every);
   if (!flags.resume) return;
@@ -103,12 +107,21 @@ void Checkpoints::begin() {
 Duration Checkpoints::tick() {
   if (!period_) return headwater::kForever;
   const auto wait = [&] {
-    const bool has_an_end = count_ended() > ended_when_saved_;
-    const Duration period = has_an_end ? std::min(*period_, kPeriodAfterAnEnd) : *period_;
-    return std::chrono::ceil<Duration>(saved_at_ + period - Clock::now());
+    Duration period = *period_;
+    if (count_ended() > ended_when_saved_) period = std::min(period, kPeriodAfterAnEnd);
+    // Retention spares what checkpoints need, so they have to keep up with the segments.
+    if (newest_segment() != segment_when_saved_) period = {};
+    return std::chrono::ceil<Duration>(std::max(saved_at_ + period, not_before_) - Clock::now());
   };
   if (wait() <= kSlack) save();
-  return std::max(wait(), kShortestPeriod);
+  return std::clamp(wait(), kShortestPeriod,
+                    has_retention_ ? kLookAtSegmentsEvery : kLongestPeriod);
+}
+
+void Checkpoints::end() {
+  save();
+  // A second save tells the journal that the one before the first is needed no more.
+  if (has_retention_) save();
 }
 
 void Checkpoints::save() {
@@ -116,11 +129,22 @@ void Checkpoints::save() {
   const Clock::time_point start = Clock::now();
   const auto checkpoint = pipeline_.save(positions_->save());
   if (!checkpoint) return;
+  segment_when_saved_ = newest_segment();
   store(checkpoint->bytes());
   ended_when_saved_ = count_ended();
+  saved_at_ = start;
   // However large the state, rows get half of the time.
-  const Clock::time_point end = Clock::now();
-  saved_at_ = std::max(start, end + (end - start) - *period_);
+  not_before_ = Clock::now() + (Clock::now() - start);
+}
+
+// Empty if it does not matter.
+std::string Checkpoints::newest_segment() const {
+  std::string newest;
+  if (!has_retention_) return newest;
+  for (const auto& entry : std::filesystem::directory_iterator(directory_)) {
+    if (entry.path().extension() == ".segment") newest = std::max(newest, entry.path().native());
+  }
+  return newest;
 }
 
 std::size_t Checkpoints::count_ended() const {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "bindings/cli/commands/feed_flags.hpp"
 #include "bindings/cli/restart/positions.hpp"
 
 namespace hw::cli {
@@ -17,9 +18,10 @@ struct RestartFlags {
 // Keeps a run's latest checkpoint in its journal's directory, and takes a run up from there.
 class Checkpoints {
  public:
-  // If asked to resume, it restores the pipeline, which must be new. Without a `directory` it
-  // never does anything.
-  Checkpoints(headwater::Pipeline& pipeline, std::string directory, const RestartFlags& flags);
+  // If asked to resume, it restores the pipeline, which must be new. Without a journal it never
+  // does anything.
+  Checkpoints(headwater::Pipeline& pipeline, const JournalFlags& journal,
+              const RestartFlags& flags);
 
   bool is_resumed() const { return restored_.has_value(); }
   // Whether the journal is told which results have been pulled.
@@ -32,23 +34,29 @@ class Checkpoints {
 
   // Saves if it is time to, and returns the time until it next is, or kForever.
   headwater::Duration tick();
-  void save();
+  // The run has stopped or finished.
+  void end();
 
  private:
   using Clock = std::chrono::steady_clock;
 
   std::string path() const { return directory_ + "/checkpoint"; }
   std::size_t count_ended() const;
+  std::string newest_segment() const;
+  void save();
   void store(std::string_view bytes);
 
   headwater::Pipeline& pipeline_;
   std::string directory_;
+  bool has_retention_;
   std::optional<headwater::Duration> period_;
   std::optional<std::string> restored_;  // the positions
   std::span<Partition> partitions_;
   std::optional<Positions> positions_;
 
   Clock::time_point saved_at_;
+  Clock::time_point not_before_;
+  std::string segment_when_saved_;
   std::size_t ended_when_saved_ = 0;
   std::uint64_t stored_hash_ = 0;
 };

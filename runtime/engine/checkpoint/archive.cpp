@@ -23,8 +23,8 @@ bool is_plausible(Time time) { return time > kNoTime / 4 && time < kEndOfTime / 
 std::vector<Store*> stores_by_rank(Ancestry& ancestry) {
   std::vector<Store*> stores;
   for (Store& store : ancestry.stores()) stores.push_back(&store);
-  std::stable_sort(stores.begin(), stores.end(),
-                   [](const Store* a, const Store* b) { return a->rank < b->rank; });
+  std::ranges::sort(stores, {},
+                    [](const Store* store) { return std::pair(store->rank, store->partition); });
   return stores;
 }
 

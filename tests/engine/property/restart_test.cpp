@@ -121,7 +121,9 @@ class Trial {
   void deal(const ModelTable& table, const std::set<std::string>& left_out) {
     std::vector<std::size_t> rows = rows_of(table, left_out);
     const auto time_of = [&](std::size_t row) { return table.offered[row].ts; };
-    if (hazards_.has_partitions) std::ranges::stable_sort(rows, {}, time_of);
+    if (hazards_.has_partitions) {
+      std::ranges::sort(rows, {}, [&](std::size_t row) { return std::pair(time_of(row), row); });
+    }
     const std::int64_t count = hazards_.has_partitions ? model_.draw(2, 3) : 1;
     const std::size_t first = inputs_.size();
     for (std::uint32_t i = 0; i < count; ++i) inputs_.push_back({&table, i});
