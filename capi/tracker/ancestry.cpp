@@ -1,8 +1,6 @@
 // Exported ancestry is a run of frames, end to end, whose run id is zero: the streams that it
 // uses, its inputs in order, and last one result as Tracer::trace_all makes it.
 
-#include <capnp/serialize.h>
-
 #include <array>
 #include <cstring>
 #include <map>
@@ -10,6 +8,7 @@
 #include <vector>
 
 #include "capi/tracker/tracker.hpp"
+#include "forward/frames/capnp.hpp"
 #include "forward/frames/event_decoder.hpp"
 #include "forward/frames/frame_writer.hpp"
 #include "runtime/tracker/announcer.hpp"
