@@ -179,8 +179,7 @@ void headwater_options_free(headwater_options* options);
 
 typedef uint32_t headwater_function_kind;
 #define HEADWATER_SCALAR 1    /* gets many rows, and returns a cell for each */
-#define HEADWATER_AGGREGATE 2 /* gets a group's rows when its window closes, and returns one cell \
-                               */
+#define HEADWATER_AGGREGATE 2 /* gets a group's rows when its window closes; returns one cell */
 
 typedef struct headwater_call headwater_call;
 
@@ -382,9 +381,10 @@ void headwater_checkpoint_free(headwater_checkpoint* checkpoint);
 headwater_error* headwater_pipeline_save(headwater_pipeline* pipeline, headwater_text positions,
                                          headwater_checkpoint** checkpoint);
 /* The first call on a pipeline that was opened with the same SQL; attach its feed's outlets after
- * it, the journal first. `positions` is borrowed from the pipeline. Then open the sources again, and give each the rows
- * that followed the checkpoint, in any batches and any interleaving. If the feed has the old run's
- * journal, the pipeline first retraces that run, and repeats nothing that it had sent. */
+ * it, the journal first. `positions` is borrowed from the pipeline. Then open the sources again,
+ * and give each the rows that followed the checkpoint, in any batches and any interleaving. If the
+ * feed has the old run's journal, the pipeline first retraces that run, and repeats nothing that it
+ * had sent. */
 headwater_error* headwater_pipeline_restore(headwater_pipeline* pipeline, headwater_text checkpoint,
                                             headwater_text* positions);
 /* Says that a source cannot give the rows that followed the checkpoint, and has the feed say which
@@ -562,6 +562,7 @@ typedef struct headwater_event {
   uint32_t partition;
   uint32_t reserved;
   headwater_text predecessor; /* the id of the run that this one follows */
+  uint64_t reserved_words[4];
 } headwater_event;
 
 /* Follows a feed. It never gives a result whose inputs it has not given. */

@@ -12,6 +12,7 @@ esac
 case $language in
   c)
     flags=$(pkg-config --cflags --libs headwater)
+    # shellcheck disable=SC2086 # the flags are several words
     cc -O2 "$source" -o "$output" $flags
     ;;
   go) go build -C go -o "$output" "./cmd/$tool" ;;

@@ -45,7 +45,7 @@ std::vector<BusInput::TopicColumn> BusInput::topic_columns(const Table& table) {
 
 Table BusInput::without_topic_columns(Table table) const {
   // No key of a JSON object matches this, since it is not UTF-8.
-  for (const TopicColumn& each : topic_columns_) table.columns[each.column].field = "\xff";
+  for (const TopicColumn& each : topic_columns_) table.columns[each.column].field.assign(1, '\xff');
   return table;
 }
 

@@ -38,7 +38,8 @@ std::string sql_name(std::string_view field) {
     }
     previous = byte;
   }
-  for (std::size_t at; (at = name.find("\u00A0")) != std::string::npos;) name.replace(at, 2, 1, '_');
+  for (std::size_t at; (at = name.find("\u00A0")) != std::string::npos;)
+    name.replace(at, 2, 1, '_');
   if (name.ends_with('_')) name.pop_back();
   return name;
 }
