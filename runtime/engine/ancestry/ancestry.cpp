@@ -55,19 +55,25 @@ void Ancestry::release(Refs refs) {
 // Releases the first row and perhaps more of its page, and returns how many.
 std::size_t Ancestry::release_in_page(Refs refs) {
   const auto [segment, row] = locate(refs[0]);
-  const Store& store = segment->store;
+  Store& store = segment->store;
   if (store.kind != Store::Kind::input || store.has_text || segment->is_old() ||
-      !segment->announced.empty() || !segment->pins.empty()) {
+      !segment->pins.empty()) {
     if (--segment->holds[row] == 0) let_go(*segment, row);
     return 1;
   }
   // Most rows end here, where a death is only a matter of counting.
   const Ref page_start = refs[0] - row;
   std::uint32_t* holds = segment->holds.data();
+  const std::span<const std::uint8_t> announced = segment->announced;
   std::size_t count = 0;
   std::size_t dead = 0;
   for (; count < refs.size() && refs[count] - page_start < kPageRows; ++count) {
-    dead += --holds[refs[count] - page_start] == 0 ? 1 : 0;
+    const std::size_t slot = refs[count] - page_start;
+    if (--holds[slot] != 0) continue;
+    ++dead;
+    if (slot < announced.size() && announced[slot] != Segment::kUnannounced) {
+      store.expired.push_back(segment->number(slot));
+    }
   }
   if (dead > 0) pages_.bury(*segment, segment->weight_of(0, dead));
   return count;

@@ -1,7 +1,5 @@
 #include "runtime/engine/ancestry/tracer.hpp"
 
-#include <numeric>
-
 namespace hw {
 namespace {
 
@@ -100,9 +98,10 @@ Tracer::Visit& Tracer::visit(Ref ref, Place place, Trace& trace) {
 void Tracer::put_in_order(Trace& trace) {
   // Finds the order of `count` rows, and renumbers the parents to match. False if they have it.
   const auto reorder = [&](std::size_t count, std::vector<std::uint32_t>& parents, auto before) {
-    order_.resize(count);
-    std::iota(order_.begin(), order_.end(), 0);
-    if (std::is_sorted(order_.begin(), order_.end(), before)) return false;
+    std::uint32_t in_order = 1;
+    while (in_order < count && !before(in_order, in_order - 1)) ++in_order;
+    if (in_order >= count) return false;
+    order_ = all_rows(count);
     std::stable_sort(order_.begin(), order_.end(), before);
     new_index_.resize(count);
     for (std::uint32_t i = 0; i < count; ++i) new_index_[order_[i]] = i;

@@ -29,7 +29,7 @@ class Tracer {
   };
 
   void add_parents(Refs parents, std::uint32_t child, Trace::Derived& row, Trace& trace);
-  Visit& visit(Ref ref, Place place, Trace& trace);
+  inline Visit& visit(Ref ref, Place place, Trace& trace);
   void put_in_order(Trace& trace);
 
   Ancestry& ancestry_;

@@ -224,6 +224,7 @@ class GridWindow final : public Window {
       members_.clear();
       pane.groups.members_of(group, members_.refs);
       members_.end_row();
+      if (members_.refs.size() == 1) return members_.refs[0];
       context_.ancestry.add(bundles_, {}, first_rows(1), members_, &bundle);
     }
     return bundle;

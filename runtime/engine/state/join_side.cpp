@@ -75,9 +75,15 @@ std::span<const Entry> JoinSide::between(std::uint32_t id, Time earliest, Time l
 
 void JoinSide::compact() {
   Buffer<std::uint32_t> kept;
+  const std::size_t rows_before = rows_.size();
   if (!rows_.compact(kept)) return;
   keep(matched, kept);
-  clear_index();
+  // Keys mostly come again, so their lists stay unless they have come to outweigh the rows.
+  if (keys_->size() > rows_before || entry_bytes_ > 8 * rows_before * sizeof(Entry)) {
+    clear_index();
+  } else {
+    for (Buffer<Entry>& entries : entries_) entries.clear();
+  }
   rows_with_keys(0, kept);
   index(kept);
 }

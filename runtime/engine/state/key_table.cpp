@@ -111,7 +111,7 @@ bool KeyTable::equals(std::uint32_t id, Views keys, std::uint32_t row) const {
 void KeyTable::intern(Views keys, Selection rows, Buffer<std::uint32_t>& ids) {
   if (keys.empty() && size() == 1) return ids.assign(rows.size(), 0);
   ids.resize(rows.size());
-  if (is_one_word_ && keys[0].nulls == nullptr && !has_null_) {
+  if (hash_is_enough(keys)) {
     return intern_words(keys[0].cells<std::int64_t>(), rows, ids.data());
   }
   for_each_hash(keys, rows, [&](std::size_t i, std::uint64_t hash) {
@@ -139,6 +139,13 @@ void KeyTable::intern_words(const std::int64_t* words, Selection rows, std::uint
 
 void KeyTable::find(Views keys, Selection rows, Buffer<std::uint32_t>& ids) const {
   ids.resize(rows.size());
+  if (hash_is_enough(keys)) {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      ids[i] =
+          slots_[slot_for(mix(0, keys[0].at<std::int64_t>(rows[i])), [](auto) { return true; })];
+    }
+    return;
+  }
   for_each_hash(keys, rows, [&](std::size_t i, std::uint64_t hash) {
     ids[i] = slots_[slot_for(hash, [&](auto id) { return equals(id, keys, rows[i]); })];
   });

@@ -30,6 +30,9 @@ class KeyTable {
   std::size_t slot_for(std::uint64_t hash, Same same) const;
   template <class Visit>
   void for_each_hash(Views keys, Selection rows, Visit visit) const;
+  bool hash_is_enough(Views keys) const {
+    return is_one_word_ && !has_null_ && keys[0].nulls == nullptr;
+  }
   bool equals(std::uint32_t id, Views keys, std::uint32_t row) const;
   void intern_words(const std::int64_t* words, Selection rows, std::uint32_t* ids);
   std::uint32_t add(std::size_t slot, std::uint64_t hash);
