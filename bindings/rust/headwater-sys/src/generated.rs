@@ -713,6 +713,7 @@ pub struct headwater_event {
     pub partition: u32,
     pub reserved: u32,
     pub predecessor: headwater_text,
+    pub reserved_words: [u64; 4usize],
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
