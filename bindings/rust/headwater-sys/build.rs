@@ -83,5 +83,5 @@ fn run(command: &mut Command) {
         Ok(status) => status.to_string(),
         Err(error) => error.to_string(),
     };
-    panic!("{command:?} failed ({failure}); Headwater's README.md lists what building it needs");
+    panic!("{command:?} failed ({failure}); Headwater's `./dev build` installs what it needs");
 }

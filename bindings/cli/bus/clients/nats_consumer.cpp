@@ -77,6 +77,17 @@ class Pull {
     return message_of(message.get(), data->Sequence.Stream);
   }
 
+  // Whether the last message arrived since this last said so. If it did, what the caller then
+  // learns from the server holds for all that have arrived by now.
+  bool is_news() {
+    if (received_ <= known_) return false;
+    std::uint64_t queued = 0;
+    connection_.check(natsSubscription_QueuedMsgs(subscription_.get(), &queued));
+    // What is queued may end with a status, which is no message.
+    known_ = received_ + queued - std::min<std::uint64_t>(queued, 1);
+    return true;
+  }
+
   // If everything has been received, the sequence number that the server will look at next.
   std::optional<std::uint64_t> caught_up_to() {
     jsConsumerInfo* answer = nullptr;
@@ -107,6 +118,7 @@ class Pull {
   std::string name_;
   Owned<natsSubscription, natsSubscription_Destroy> subscription_;
   std::uint64_t received_ = 0;
+  std::uint64_t known_ = 0;
   int owed_ = 0;
 };
 
@@ -169,7 +181,7 @@ class NatsConsumer final : public Consumer {
     if (!connection.find_stream()) throw Unreachable("the stream is gone");
     check_position(connection);
     for (Pull pull(connection, link_, next_); !has_ended();) {
-      if (drain(pull)) {
+      if (drain(connection, pull)) {
         check_position(connection);
       } else if (const auto position = pull.caught_up_to()) {
         // Past other subjects' messages, so that their expiry is not taken for a loss.
@@ -181,7 +193,7 @@ class NatsConsumer final : public Consumer {
   }
 
   // Returns whether there was any message.
-  bool drain(Pull& pull) {
+  bool drain(NatsConnection& connection, Pull& pull) {
     bool any = false;
     pull.request();
     while (!has_ended()) {
@@ -189,6 +201,8 @@ class NatsConsumer final : public Consumer {
       if (!message) break;
       any = true;
       if (message->number < next_) continue;
+      // The server passes over other subjects' messages and deleted ones alike.
+      if (message->number > next_ && pull.is_news()) check_position(connection);
       next_ = message->number + 1;
       if (!reading_.stop_at_end || next_ <= at_start_.end) inbox_.put(std::move(*message));
     }
