@@ -63,6 +63,34 @@ std::vector<TimeBound> gather_bounds(const Terms& conditions, const Flow& left, 
   return bounds;
 }
 
+// A bound that is open at one end may be closed by one between other time columns of the same rows,
+// as in `e.ts >= w.window_start AND e.ts < w.window_end`.
+void close_open_ends(std::vector<TimeBound>& bounds, const Flow& left, const Flow& right) {
+  // The most by which `later` can exceed `earlier` in one row.
+  const auto most_apart = [](const Flow& flow, const Term& later,
+                             const Term& earlier) -> std::optional<Duration> {
+    if (same(later, earlier)) return 0;
+    const Timing first = flow.timing_of(earlier);
+    const Timing second = flow.timing_of(later);
+    if (!first.is_time() || !second.is_time()) return std::nullopt;
+    return first.high - second.low;
+  };
+  const std::vector<TimeBound> written = bounds;
+  for (TimeBound& open : bounds) {
+    for (const TimeBound& other : written) {
+      if (!open.high && other.high) {
+        const auto ours = most_apart(left, *other.left, *open.left);
+        const auto theirs = most_apart(right, *open.right, *other.right);
+        if (ours && theirs) open.high = *other.high + *ours + *theirs;
+      } else if (!open.low && other.low) {
+        const auto ours = most_apart(left, *open.left, *other.left);
+        const auto theirs = most_apart(right, *other.right, *open.right);
+        if (ours && theirs) open.low = *other.low - *ours - *theirs;
+      }
+    }
+  }
+}
+
 [[noreturn]] void refuse_unbounded(const std::vector<TimeBound>& bounds, const Flow& left,
                                    const Flow& right, Place place) {
   for (const TimeBound& bound : bounds) {
@@ -100,7 +128,10 @@ std::optional<TimeBound> read_time_bound(const Term& condition) {
 }
 
 TimeBound take_time_bound(Terms& conditions, const Flow& left, const Flow& right, Place place) {
-  const std::vector<TimeBound> bounds = gather_bounds(conditions, left, right);
+  std::vector<TimeBound> bounds = gather_bounds(conditions, left, right);
+  if (std::none_of(bounds.begin(), bounds.end(), [](auto& one) { return one.low && one.high; })) {
+    close_open_ends(bounds, left, right);
+  }
   const TimeBound* best = nullptr;
   std::pair<Duration, Duration> least;  // width, then lag
   for (const TimeBound& bound : bounds) {
