@@ -78,6 +78,20 @@ TermPtr concat_with_separator(const Terms& arguments, Place place) {
          suggest(name, known, "; a program can add its own before it opens the pipeline"));
 }
 
+bool is_local_reading(const TermPtr& term) {
+  return term->type == Type::timestamp &&
+         (term->is_call("timezone") ||
+          std::any_of(term->parts.begin(), term->parts.end(), is_local_reading));
+}
+
+// PostgreSQL would turn these from local time into an instant, which takes a second type of time.
+void require_instant(const TermPtr& time, Place place) {
+  if (time->form != Form::constant && !is_local_reading(time)) return;
+  refuse(place,
+         "AT TIME ZONE only gives the local reading of a column's instant; for local midnight "
+         "write date_trunc('day', ts, 'Europe/Berlin'), and give a constant its offset");
+}
+
 TermPtr bind_scalar(const Binder& binder, const Term& written) {
   const std::string& name = written.text;
   if (name == "extract" || name == "date_part" || name == "date_trunc")
@@ -95,6 +109,8 @@ TermPtr bind_scalar(const Binder& binder, const Term& written) {
     return make_constant(Type::real, {.type = Type::real, .real = std::numbers::pi}, written.place);
   }
   if (name == "timezone" && !written.parts.empty()) check_zone(*written.parts[0]);
+  if (name == "timezone" && written.parts.size() == 2)
+    require_instant(written.parts[1], written.place);
   if (!is_builtin(name)) refuse_unknown(binder, name, written.place);
   return call(name, written.parts, written.place);
 }

@@ -157,6 +157,8 @@ TEST(Refusal, NamesTypesAndOptions) {
       {"SELECT k @+ 1 FROM t", "cannot take (TEXT, BIGINT)"},
       {"SELECT @ts - seen FROM t", "extract(epoch"},
       {"SELECT date_trunc(@'dow', ts) FROM t", "quarter"},
+      {"SELECT date_trunc('day', ts AT TIME ZONE 'UTC') @AT TIME ZONE 'UTC' FROM t", "midnight"},
+      {"SELECT TIMESTAMP '2020-01-01' @AT TIME ZONE 'Europe/Berlin' FROM t", "its offset"},
       {"SELECT * FROM TUMBLE(t, ts, @'0s')", "above zero"},
       {"SELECT * FROM TUMBLE(t, ts, '1d', @time_zone => 'localtime')", "unknown time zone"},
       {"SELECT * FROM TUMBLE(t, ts, '7h', @time_zone => 'Europe/Berlin')", "divides a day"},
