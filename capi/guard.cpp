@@ -14,6 +14,7 @@ namespace hw::capi {
 namespace {
 
 // The message is short enough to need no allocation.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 headwater_error out_of_memory{Code::out_of_memory, "out of memory"};
 
 headwater_error* make_error(Code code, const char* message) noexcept {

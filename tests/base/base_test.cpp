@@ -9,13 +9,13 @@ namespace hw {
 namespace {
 
 template <class Action>
-Code code_of(Action action) {
+std::optional<Code> code_of(Action action) {
   try {
     action();
   } catch (const Error& error) {
     return error.code();
   }
-  return {};
+  return std::nullopt;
 }
 
 TEST(Durations, NeedAUnitOfFixedLength) {
