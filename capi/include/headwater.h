@@ -376,8 +376,8 @@ typedef struct headwater_checkpoint {
 void headwater_checkpoint_free(headwater_checkpoint* checkpoint);
 
 /* `positions` is any bytes that tell you where to read on from. With a journal, save once before
- * the first row, and store each checkpoint before you save the next. Until a restored pipeline has
- * caught up with its journal, there is nothing new to save, and `checkpoint` is NULL. */
+ * the first row, and store each checkpoint before you save the next. `checkpoint` is NULL until a
+ * restored pipeline has caught up, and while a join at the memory limit waits for you to pull. */
 headwater_error* headwater_pipeline_save(headwater_pipeline* pipeline, headwater_text positions,
                                          headwater_checkpoint** checkpoint);
 /* The first call on a pipeline that was opened with the same SQL; attach its feed's outlets after

@@ -41,7 +41,7 @@ struct Context {
     if (settings.keep_rejections) outbox.add(std::move(rejection));
   }
 
-  // Whether windows should wait to close until results have been pulled.
+  // Whether windows and joins should wait until results have been pulled.
   bool is_congested() const {
     return pull_limit != 0 && !drops_results && outbox.waiting_weight() > pull_limit / 8;
   }

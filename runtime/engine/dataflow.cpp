@@ -51,6 +51,11 @@ Time Dataflow::watermark() const {
   return least;
 }
 
+bool Dataflow::can_save() const {
+  return std::all_of(operators_.begin(), operators_.end(),
+                     [](const auto& op) { return op->can_save(); });
+}
+
 // Tables come first, as each partition has a store.
 void Dataflow::save(Saver& saver) {
   for (Table* table : tables_) table->save(saver);

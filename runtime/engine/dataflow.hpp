@@ -37,6 +37,8 @@ class Dataflow {
   // Names the stream that holds the most, and any partition that keeps it from letting go.
   std::string describe_memory() const;
 
+  // False while an operator has stopped in the middle of a batch.
+  bool can_save() const;
   // With the ancestry and the outbox.
   void save(Saver& saver);
   void load(Loader& loader);

@@ -239,14 +239,16 @@ std::optional<Duration> Pipeline::poll() {
   is_working_ = true;
   const Time now = clock_.steady();
   Time next = kEndOfTime;
-  Time elsewhere = kEndOfTime;
+  Table::Pace pace;
   for (const Table* table : dataflow_.tables()) {
-    if (table->rows_out() > 0) elsewhere = std::min(elsewhere, table->watermark());
+    if (table->rows_out() == 0) continue;
+    pace.least_open = std::min(pace.least_open, table->watermark());
+    pace.furthest = std::max(pace.furthest, table->furthest());
   }
   bool has_changed = dataflow_.is_stalled();
   for (Table* table : dataflow_.tables()) {
     const Time watermark = table->watermark();
-    next = std::min(next, table->run_timers(now, elsewhere, [&](std::uint32_t partition) {
+    next = std::min(next, table->run_timers(now, pace, [&](std::uint32_t partition) {
       log({Kind::time_out, table->stream().index, partition});
       has_changed = true;
     }));

@@ -40,7 +40,7 @@ class Pipeline {
   // Borrows from the pipeline until its next call.
   void explain(std::size_t row, Trace& trace);
 
-  // Nothing while it retraces an earlier run.
+  // Nothing while it retraces an earlier run, or a join waits for results to be pulled.
   std::optional<Buffer<char>> save(std::string_view positions);
   // Returns the positions.
   std::string restore(std::string_view checkpoint);

@@ -89,6 +89,7 @@ struct Lag {
   TimeColumn time;
   std::vector<std::size_t> keys;
   std::vector<std::size_t> values;
+  Duration lead = 0;  // how much more than 1 µs the time column can be after its row's time
 };
 
 // Two inputs. `condition` and `transform` read the left columns, then the right ones.

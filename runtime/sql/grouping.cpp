@@ -82,7 +82,10 @@ void plan_lag(Flow& flow, const Terms& lags, const Terms& wanted) {
     flow.layout.append(lag);
     types.push_back(stored_type(lag->type));
   }
-  plan::Lag lag{{places[0], timing.lag()}, {places.begin() + 1, values}, {values, places.end()}};
+  plan::Lag lag{{places[0], timing.lag()},
+                {places.begin() + 1, values},
+                {values, places.end()},
+                std::max<Duration>(-timing.low - 1, 0)};
   flow.node = flow.draft->add_node({std::move(lag), {flow.node}, types, flow.stream});
   flow.draft->note(flow.node,
                    fmt::format("{} by {}{}", describe(lags), describe(*time), per(keys)));

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "tests/support/query.hpp"
@@ -10,7 +11,7 @@
 namespace headwater::test {
 namespace {
 
-const std::string kTable =
+constexpr const char* kTable =
     "CREATE TABLE t (ts TIMESTAMP, k BIGINT) WITH (event_time = 'ts', max_future = 'off');";
 
 struct Reading {
@@ -48,7 +49,8 @@ std::size_t count_results(Query& query) {
 TEST(ConstantMetadata, ManyOverlapsCostARowNoMoreThanOne) {
   // All the windows close, and their results stay unpulled, so each must reach every row.
   const auto bytes_with = [](int overlaps) {
-    Query query(kTable + "SELECT count(*) FROM HOP(t, ts, INTERVAL '1 second', INTERVAL '" +
+    Query query(std::string(kTable) +
+                "SELECT count(*) FROM HOP(t, ts, INTERVAL '1 second', INTERVAL '" +
                 std::to_string(overlaps) + " seconds') GROUP BY window_start");
     push_rows(query, 0, 50'000, [](auto) { return Reading{0, 0}; });
     const std::int64_t while_open = query.bytes_held();
@@ -67,7 +69,7 @@ TEST(ConstantMetadata, ManyOverlapsCostARowNoMoreThanOne) {
 TEST(ConstantMetadata, ARowCostsTheSameHoweverManyAncestorsItHas) {
   // A window's row is joined with 2,000 others, and each pair shares its ancestors.
   const auto bytes_of_pairs = [](std::int64_t ancestors) {
-    Query query(kTable +
+    Query query(std::string(kTable) +
                 "CREATE VIEW w AS SELECT window_time FROM TUMBLE(t, ts, INTERVAL '1 second') "
                 "WHERE k = 0 GROUP BY window_time;"
                 "CREATE VIEW pairs AS SELECT t.k FROM w JOIN t ON t.ts BETWEEN w.window_time AND "
@@ -82,7 +84,7 @@ TEST(ConstantMetadata, ARowCostsTheSameHoweverManyAncestorsItHas) {
 }
 
 TEST(MemoryFollowsCounts, RowsThatAFilterDropsAreNeverStored) {
-  Query query(kTable +
+  Query query(std::string(kTable) +
               "SELECT count(*) FROM TUMBLE(t, ts, INTERVAL '1 day') WHERE k < 0 "
               "GROUP BY window_start");
   push_rows(query, 0, 10'000, [](auto i) { return Reading{0, i}; });
@@ -93,7 +95,7 @@ TEST(MemoryFollowsCounts, RowsThatAFilterDropsAreNeverStored) {
 TEST(MemoryFollowsCounts, AFewSurvivorsDoNotKeepTheirNeighbours) {
   // Every row is held for a second, and one in a thousand for a day, whatever the batch size.
   for (const std::int64_t batch : {1, 1000}) {
-    Query query(kTable +
+    Query query(std::string(kTable) +
                 "CREATE VIEW rare AS SELECT window_time FROM TUMBLE(t, ts, INTERVAL '1 second') "
                 "GROUP BY k, window_time HAVING k = 1;"
                 "SELECT count(*) FROM TUMBLE(rare, window_time, INTERVAL '1 day') "
@@ -129,7 +131,7 @@ TEST(MemoryFollowsCounts, KeysThatNeverRecurLeaveNothingBehind) {
        {"SELECT a.k FROM t a JOIN" + bound, "SELECT a.k FROM t a LEFT JOIN" + bound,
         std::string("SELECT k FROM SESSION(t, ts, INTERVAL '1 second') GROUP BY k, window_end"),
         std::string("SELECT k FROM TUMBLE(t, ts, INTERVAL '1 second') GROUP BY k, window_end")}) {
-    Query query(kTable + sql);
+    Query query(std::string(kTable) + sql);
     std::int64_t peak = 0;
     std::size_t results = 0;
     const auto row = [](auto i) { return Reading{i / 1000.0, i}; };
@@ -193,7 +195,8 @@ void on_small_stack(std::function<void()> body) {
 }
 
 TEST(NoRecursion, AHugeWindowIsExplainedAndFreedOnASmallStack) {
-  Query query(kTable + "SELECT count(*) FROM SESSION(t, ts, INTERVAL '1 day') GROUP BY window_end");
+  Query query(std::string(kTable) +
+              "SELECT count(*) FROM SESSION(t, ts, INTERVAL '1 day') GROUP BY window_end");
   on_small_stack([&] {
     push_rows(query, 0, 500'000, [](auto i) { return Reading{i / 1000.0, 0}; });
     query->finish();
@@ -206,7 +209,7 @@ TEST(NoRecursion, AHugeWindowIsExplainedAndFreedOnASmallStack) {
 
 TEST(NoRecursion, ASharedAncestorIsVisitedOnce) {
   // Each view joins the last with itself, so 2^50 paths lead to the one input.
-  std::string sql = kTable + "CREATE VIEW v0 AS SELECT ts FROM t;";
+  std::string sql = std::string(kTable) + "CREATE VIEW v0 AS SELECT ts FROM t;";
   for (int i = 1; i <= 50; ++i) {
     const std::string last = "v" + std::to_string(i - 1);
     sql += "CREATE VIEW v" + std::to_string(i) + " AS SELECT a.ts FROM " + last;
@@ -236,7 +239,7 @@ std::string message_at_limit(Query& query, const std::function<Reading(std::int6
 }
 
 TEST(MemoryLimit, NamesAnEndlessSessionAndLosesNothing) {
-  Query query(kTable +
+  Query query(std::string(kTable) +
                   "CREATE VIEW visits AS SELECT count(*) FROM SESSION(t, ts, INTERVAL "
                   "'1 hour') GROUP BY window_end",
               {{"memory_limit", "1MiB"}});
@@ -247,7 +250,7 @@ TEST(MemoryLimit, NamesAnEndlessSessionAndLosesNothing) {
 }
 
 TEST(MemoryLimit, NamesAStalledPartitionAndGoesOnOnceItIdles) {
-  Query query(kTable +
+  Query query(std::string(kTable) +
                   "CREATE VIEW tens AS SELECT count(*) FROM TUMBLE(t, ts, INTERVAL "
                   "'10 seconds') GROUP BY window_end",
               {{"memory_limit", "1MiB"}});
@@ -264,15 +267,15 @@ TEST(MemoryLimit, NamesAStalledPartitionAndGoesOnOnceItIdles) {
 }
 
 TEST(MemoryLimit, NamesLagOverEverNewKeys) {
-  Query query(
-      kTable + "CREATE VIEW gaps AS SELECT lag(ts) OVER (PARTITION BY k ORDER BY ts) FROM t",
-      {{"memory_limit", "1MiB"}});
+  Query query(std::string(kTable) +
+                  "CREATE VIEW gaps AS SELECT lag(ts) OVER (PARTITION BY k ORDER BY ts) FROM t",
+              {{"memory_limit", "1MiB"}});
   const std::string message = message_at_limit(query, [](auto i) { return Reading{i * 1.0, i}; });
   EXPECT_NE(message.find("gaps holds the most, for the last row"), std::string::npos) << message;
 }
 
 TEST(MemoryLimit, TakesPartOfABatchWhenPullingWouldHelp) {
-  Query query(kTable + "SELECT k FROM t", {{"memory_limit", "256KiB"}});
+  Query query(std::string(kTable) + "SELECT k FROM t", {{"memory_limit", "256KiB"}});
   std::size_t results = 0;
   std::size_t pushes = 0;
   push_rows(
@@ -289,8 +292,27 @@ TEST(MemoryLimit, TakesPartOfABatchWhenPullingWouldHelp) {
   EXPECT_GT(pushes, 10U);
 }
 
+TEST(MemoryLimit, MakesPairsOnlyAsFastAsTheyArePulled) {
+  Query query(std::string(kTable) +
+                  "CREATE VIEW w AS SELECT k, window_end FROM TUMBLE(t, ts, '1 s') GROUP BY 1, 2;"
+                  "SELECT a.k * 1000 + b.k FROM w a JOIN w b USING (window_end)",
+              {{"memory_limit", "1MiB"}});
+  push_rows(query, 0, 600, [](auto i) { return Reading{0, i}; });
+  query->finish();
+  std::vector<bool> seen(600'000);
+  std::size_t count = 0;
+  while (const auto results = query->pull()) {
+    for (std::size_t row = 0; row < results->size(); ++row, ++count) {
+      seen[results->at(row, 0).integer()] = true;
+    }
+    ASSERT_LT(query.bytes_held(), kLimit * 1.5);
+  }
+  EXPECT_EQ(count, 360'000U);
+  EXPECT_EQ(std::count(seen.begin(), seen.end(), true), 360'000);
+}
+
 TEST(MemoryLimit, ClosesWindowsOnlyAsFastAsTheyArePulled) {
-  Query query(kTable +
+  Query query(std::string(kTable) +
                   "SELECT k FROM HOP(t, ts, INTERVAL '1 second', INTERVAL '1000 seconds') "
                   "GROUP BY k, window_end",
               {{"memory_limit", "1MiB"}});

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <numeric>
 
 #include "tests/support/query.hpp"
 
@@ -145,6 +145,28 @@ TEST(Lag, KeepsEqualTimesInOrderOfArrival) {
   EXPECT_EQ(explain(over("v BIGINT", "SELECT v, lag(v) OVER (ORDER BY ts) FROM t"),
                     {{at(5), 1}, {at(2), 2}, {at(5), 3}, {at(2), 4}}),
             (Lines{"2,NULL <- t:2", "4,2 <- t:2 t:4", "1,4 <- t:1 t:4", "3,1 <- t:1 t:3"}));
+}
+
+TEST(Lag, HoldsTimeBackForAColumnThatRunsAhead) {
+  Query query(
+      "CREATE TABLE t (ts TIMESTAMP, v BIGINT) WITH (event_time = 'ts');"
+      "CREATE VIEW l AS SELECT ts, lag(v) OVER (ORDER BY window_end) FROM TUMBLE(t, ts, '10 s');"
+      "SELECT window_start, count(*) FROM TUMBLE(l, ts, '15 s') GROUP BY window_start");
+  for (const double time : {1, 11, 16, 21}) query.push({at(time), 0});
+  EXPECT_EQ(query.finish(), (Lines{"0,2", "15,2"}));
+}
+
+TEST(Joins, FindARowsOwnWindowByItsStartAndEnd) {
+  for (const std::string from : {"w JOIN t", "t JOIN w"}) {
+    Lines lines = explain(over("v BIGINT",
+                               "CREATE VIEW w AS SELECT window_start, window_end, sum(v) AS total "
+                               "FROM TUMBLE(t, ts, '10 s') GROUP BY window_start;"
+                               "SELECT v, total FROM " +
+                                   from + " ON ts >= window_start AND ts < window_end"),
+                          {{at(0), 1}, {at(9.999999), 2}, {at(10), 4}});
+    std::sort(lines.begin(), lines.end());
+    EXPECT_EQ(lines, (Lines{"1,3 <- t:1 t:2", "2,3 <- t:1 t:2", "4,4 <- t:3"})) << from;
+  }
 }
 
 TEST(Joins, NullJoinsNothingButSurvivesALeftJoin) {

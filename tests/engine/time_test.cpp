@@ -150,6 +150,21 @@ TEST(Silence, ATableThatNeverSpeaksFollowsTheOthers) {
   EXPECT_EQ(query.finish(), Lines{"2"});
 }
 
+TEST(Silence, ATableThatNeverSpeaksGoesOnFromWhereTheOthersEnded) {
+  Query query(
+      "CREATE TABLE t (ts TIMESTAMP) WITH (event_time = 'ts');"
+      "CREATE TABLE quiet (ts TIMESTAMP) WITH (event_time = 'ts', idle_timeout = '1 second');"
+      "SELECT t.ts FROM t LEFT JOIN quiet q ON q.ts BETWEEN t.ts AND t.ts + INTERVAL '5 seconds'");
+  query.source("quiet");
+  query.push(query.source(), {{at(1)}, {at(20)}});
+  query->close_source(query.source());
+  for (const auto& [now, due] : {std::pair(1000, Lines{}), {1001, {"1"}}, {1006, {"20"}}}) {
+    query->set_clock(at(now));
+    query->poll();
+    EXPECT_EQ(query.results(), due) << now;
+  }
+}
+
 TEST(Partitions, TheSlowestHoldsTimeBackUntilItIdles) {
   Query query(counts());
   const Source fast = query.source("t", 0);

@@ -41,7 +41,7 @@ void check_header(std::string_view checkpoint, Loader& loader) {
 }  // namespace
 
 std::optional<Buffer<char>> Pipeline::save(std::string_view positions) {
-  if (!catch_up()) return std::nullopt;
+  if (!catch_up() || !dataflow_.can_save()) return std::nullopt;
   Saver saver(context_.ancestry);
   saver.output().append(kMagic);
   saver(kVersion, 0, sql_hash_, checksum(shape_of(plan_)), context_.settings.mode);

@@ -1,4 +1,5 @@
 #include <array>
+#include <deque>
 
 #include "runtime/engine/operators/operator.hpp"
 #include "runtime/engine/state/join_side.hpp"
@@ -27,25 +28,17 @@ class Join final : public Operator {
         }) {}
 
   void push(std::size_t side, const Batch& batch) override {
-    const std::size_t other = 1 - side;
-    sides_[side].add(batch, added_);
-    if (inputs()[other]->watermark() != kEndOfTime) sides_[side].index(added_);
-    sides_[other].find_keys(sides_[side], added_, ids_);
-    const Duration from = side == kLeft ? low_ : -high_;
-    const Duration to = side == kLeft ? high_ : -low_;
-    for (std::size_t i = 0; i < added_.size(); ++i) {
-      const Time time = rows_of(side).due(added_[i]);
-      for (const JoinSide::Entry& partner :
-           sides_[other].between(ids_[i], time + from, time + to)) {
-        pairs_[side].push_back(added_[i]);
-        pairs_[other].push_back(partner.row);
-        if (pairs_[side].size() == kBatchRows) emit_pairs();
-      }
-    }
-    if (!pairs_[side].empty()) emit_pairs();
+    Arrival& arrival = arrivals_.emplace_back(Arrival{side});
+    sides_[side].add(batch, arrival.rows);
+    find_partners();
   }
 
+  bool is_stalled() const override { return !arrivals_.empty(); }
+  bool can_save() const override { return arrivals_.empty(); }
+
   void advance() override {
+    find_partners();
+    if (is_stalled()) return;
     const Time right = progress(kRight);
     drop_due(kLeft, shifted(right, -high_ - 1));
     drop_due(kRight, shifted(progress(kLeft), low_ - 1));
@@ -68,6 +61,48 @@ class Join final : public Operator {
   }
 
  private:
+  // Rows that have yet to meet all their partners. A few can make any number of pairs, so they
+  // stop for as long as results wait to be pulled.
+  struct Arrival {
+    std::size_t side;
+    Buffer<std::uint32_t> rows{};
+    std::size_t row = 0;  // how far they have come
+    std::size_t partner = 0;
+  };
+
+  void find_partners() {
+    while (!arrivals_.empty() && !context_.is_congested() && meet(arrivals_.front())) {
+      const Arrival& met = arrivals_.front();
+      const bool may_be_sought =
+          arrivals_.size() > 1 || inputs()[1 - met.side]->watermark() != kEndOfTime;
+      if (may_be_sought) sides_[met.side].index(met.rows);
+      arrivals_.pop_front();
+    }
+  }
+
+  // False if it had to stop.
+  bool meet(Arrival& arrival) {
+    const std::size_t side = arrival.side;
+    const std::size_t other = 1 - side;
+    sides_[other].find_keys(sides_[side], arrival.rows, ids_);
+    const Duration from = side == kLeft ? low_ : -high_;
+    const Duration to = side == kLeft ? high_ : -low_;
+    for (; arrival.row < arrival.rows.size(); ++arrival.row, arrival.partner = 0) {
+      const std::uint32_t row = arrival.rows[arrival.row];
+      const Time time = rows_of(side).due(row);
+      const auto partners = sides_[other].between(ids_[arrival.row], time + from, time + to);
+      while (arrival.partner < partners.size()) {
+        pairs_[side].push_back(row);
+        pairs_[other].push_back(partners[arrival.partner++].row);
+        if (pairs_[side].size() < kBatchRows) continue;
+        emit_pairs();
+        if (context_.is_congested()) return false;
+      }
+    }
+    if (!pairs_[side].empty()) emit_pairs();
+    return true;
+  }
+
   void save_state(Saver& saver) override {
     for (const JoinSide& side : sides_) side.save(saver);
   }
@@ -156,6 +191,7 @@ class Join final : public Operator {
   const Duration low_;
   const Duration high_;
   std::array<JoinSide, 2> sides_;
+  std::deque<Arrival> arrivals_;
 
   // The rows that are being emitted. Unmatched ones have no right side.
   std::array<Buffer<std::uint32_t>, 2> pairs_;
@@ -164,7 +200,6 @@ class Join final : public Operator {
   std::vector<ColumnView> views_;
   Lineage lineage_;
 
-  Buffer<std::uint32_t> added_;
   Buffer<std::uint32_t> ids_;
   Buffer<std::uint32_t> due_;
   Buffer<std::uint32_t> passed_;

@@ -26,7 +26,7 @@ class Lag final : public Operator {
   void advance() override {
     const Time reached = input_watermark(plan_.time);
     while (state_.waiting.take(reached, rows_)) emit_in_order();
-    watermark_ = reached;
+    watermark_ = shifted(reached, -plan_.lead);
     state_.waiting.compact(rows_);
     if (watermark_ == kEndOfTime) {
       context_.ancestry.release(state_.last_refs);

@@ -30,6 +30,7 @@ class Operator {
 
   // Whether it has rows to give, but waits for results to be pulled.
   virtual bool is_stalled() const { return false; }
+  virtual bool can_save() const { return true; }
   virtual std::size_t bytes_held() const { return 0; }
   virtual std::string_view what_it_holds() const { return "its rows"; }
   virtual void list_holds(Buffer<Ref>& /*into*/) const {}

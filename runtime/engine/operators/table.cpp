@@ -183,7 +183,7 @@ void Table::advance() {
   if (all_closed) watermark_ = kEndOfTime;
 }
 
-Time Table::run_timers(Time now, Time elsewhere,
+Time Table::run_timers(Time now, const Pace& pace,
                        const std::function<void(std::uint32_t)>& timed_out) {
   if (!plan_.idle_timeout || is_lookup() || partitions_.empty() || watermark_ == kEndOfTime) {
     return kEndOfTime;
@@ -204,10 +204,11 @@ Time Table::run_timers(Time now, Time elsewhere,
 
   advance();
   const Time since = std::max(drifted_until_, all_silent_since);
-  if (rows_out_ == 0 && elsewhere != kEndOfTime) {
-    // With no row to count from, it keeps pace with the tables that have one.
-    raise(elsewhere, std::nullopt);
-  } else if (watermark_ != kNoTime && now > since) {
+  // With no row to count from, it keeps pace with the tables that have one, and goes on from where
+  // they ended.
+  const bool follows = rows_out_ == 0 && pace.least_open != kEndOfTime;
+  if (rows_out_ == 0) raise(follows ? pace.least_open : pace.furthest, std::nullopt);
+  if (!follows && watermark_ != kNoTime && now > since) {
     raise(std::min(watermark_ + (now - since), kLatestTime), std::nullopt);
   }
   drifted_until_ = now;
