@@ -1,1 +1,4 @@
-capi_sources += files('export.cpp', 'import.cpp', 'push.cpp')
+capi_sources += files('export.cpp')
+if get_option('sql')
+  capi_sources += files('import.cpp', 'push.cpp')
+endif

@@ -47,7 +47,7 @@ class ArrowRows {
   }
 
   // Adds the rows that the pipeline takes to `taken`. Even no rows show that the source is busy.
-  void push(Pipeline& pipeline, headwater_source source, std::size_t& taken) {
+  void push(engine::Pipeline& pipeline, headwater_source source, std::size_t& taken) {
     do {
       const std::size_t first = taken;
       const std::size_t count = std::min(kBatchRows, size_ - first);
@@ -67,8 +67,8 @@ class ArrowRows {
   }
 
  private:
-  void push_views(Pipeline& pipeline, headwater_source source, std::size_t start, std::size_t end,
-                  std::size_t& taken) const {
+  void push_views(engine::Pipeline& pipeline, headwater_source source, std::size_t start,
+                  std::size_t end, std::size_t& taken) const {
     std::vector<ColumnView> rest = views_;
     for (ColumnView& view : rest) view = view.from(start);
     // Rows that were taken count even if the push then fails.

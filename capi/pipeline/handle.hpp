@@ -7,7 +7,8 @@
 #include "runtime/engine/pipeline.hpp"
 
 struct headwater_pipeline {
-  headwater_pipeline(std::string_view sql, hw::plan::Plan plan, const hw::Settings& settings)
+  headwater_pipeline(std::string_view sql, hw::plan::Plan plan,
+                     const hw::engine::Settings& settings)
       : pipeline(sql, std::move(plan), settings) {
     for (const hw::Stream& stream : pipeline.plan().streams) streams.share(stream);
   }
@@ -16,7 +17,7 @@ struct headwater_pipeline {
     return {streams.find(id.stream), id.number, id.partition, 0};
   }
 
-  hw::Pipeline pipeline;
+  hw::engine::Pipeline pipeline;
   hw::capi::StreamCatalog streams;
   bool is_in_call = false;
 
@@ -29,7 +30,7 @@ struct headwater_pipeline {
   std::string positions;
   headwater_results results{};
   std::vector<headwater_column> result_columns;
-  std::vector<hw::Rejection> rejected;
+  std::vector<hw::engine::Rejection> rejected;
   std::vector<headwater_rejection> rejections;
   std::vector<headwater_id> rejected_ids;
 };

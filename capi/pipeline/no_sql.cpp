@@ -113,3 +113,9 @@ headwater_error* headwater_pipeline_restore(headwater_pipeline*, headwater_text,
 headwater_error* headwater_pipeline_skip(headwater_pipeline*, headwater_source, uint64_t*) {
   return unsupported();
 }
+
+headwater_error* headwater_pipeline_push_arrow(headwater_pipeline*, headwater_source,
+                                               const ArrowSchema*, const ArrowArray*,
+                                               size_t* taken) {
+  return unsupported(taken);
+}

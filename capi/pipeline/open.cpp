@@ -6,6 +6,7 @@
 // Opening a pipeline, and asking about it.
 using namespace hw;
 using namespace hw::capi;
+using namespace hw::engine;
 
 namespace {
 

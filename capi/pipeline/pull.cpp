@@ -4,6 +4,7 @@
 // Taking results, explanations and rejections from a pipeline.
 using namespace hw;
 using namespace hw::capi;
+using namespace hw::engine;
 
 namespace {
 

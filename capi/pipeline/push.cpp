@@ -4,6 +4,7 @@
 // Giving a pipeline rows, and telling it the time.
 using namespace hw;
 using namespace hw::capi;
+using namespace hw::engine;
 
 namespace {
 

@@ -2,7 +2,7 @@
 
 #include "runtime/engine/ancestry/lineage.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // Borrowed rows on their way between operators. Filters and projections leave each row in its
 // place, so the times and the lineage pass through them untouched.
@@ -14,4 +14,4 @@ struct Batch {
   Lineage* lineage = nullptr;
 };
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -5,7 +5,7 @@
 
 #include "runtime/base/time.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // The host's clocks, or the caller's in place of both.
 class Clock {
@@ -30,4 +30,4 @@ class Clock {
   Time steady_ = 0;
 };
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -6,7 +6,7 @@
 #include "runtime/engine/reporter.hpp"
 #include "runtime/graph/mode.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 struct Settings {
   Mode mode = Mode::backward;
@@ -58,4 +58,4 @@ struct Context {
   bool drops_results = false;  // while retracing a run some of whose rows are lost
 };
 
-}  // namespace hw
+}  // namespace hw::engine

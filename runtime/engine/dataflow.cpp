@@ -1,6 +1,6 @@
 #include "runtime/engine/dataflow.hpp"
 
-namespace hw {
+namespace hw::engine {
 namespace {
 
 std::unique_ptr<Operator> make_operator(const Operator::Site& site) {
@@ -154,4 +154,4 @@ std::string Dataflow::describe_memory() const {
   return text;
 }
 
-}  // namespace hw
+}  // namespace hw::engine

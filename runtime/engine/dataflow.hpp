@@ -2,7 +2,7 @@
 
 #include "runtime/engine/operators/table.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 struct Stats {
   std::uint64_t rows_in = 0;
@@ -49,4 +49,4 @@ class Dataflow {
   std::vector<Table*> tables_;
 };
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -5,7 +5,7 @@
 
 #include "runtime/rows/column.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // Decides how many rows may enter before memory must be measured again, so that a pipeline stops
 // close to its limit without measuring for every row.
@@ -42,4 +42,4 @@ class MemoryGauge {
   std::size_t bytes_ = 0;
 };
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace hw {
+namespace hw::engine {
 namespace {
 
 constexpr std::size_t kFullWeight = std::size_t{1} << 20;
@@ -112,4 +112,4 @@ void Outbox::load(Loader& loader, std::span<const Stream> streams) {
   }
 }
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -7,7 +7,7 @@
 #include "runtime/engine/batch.hpp"
 #include "runtime/engine/checkpoint/archive.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 struct Results {
   explicit Results(const Stream& stream) : view(&stream), columns(types_of(stream)) {}
@@ -69,4 +69,4 @@ class Outbox {
   std::size_t rejection_bytes_ = 0;
 };
 
-}  // namespace hw
+}  // namespace hw::engine

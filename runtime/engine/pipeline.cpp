@@ -1,6 +1,6 @@
 #include "runtime/engine/pipeline.hpp"
 
-namespace hw {
+namespace hw::engine {
 namespace {
 
 using Kind = Call::Kind;
@@ -301,4 +301,4 @@ void Pipeline::explain(std::size_t row, Trace& trace) {
   context_.tracer.add_input_rows(trace);
 }
 
-}  // namespace hw
+}  // namespace hw::engine

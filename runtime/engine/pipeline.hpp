@@ -5,7 +5,7 @@
 #include "runtime/engine/dataflow.hpp"
 #include "runtime/engine/memory_gauge.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // A running query. headwater.h says what each call means.
 class Pipeline {
@@ -117,4 +117,4 @@ class Pipeline {
   bool has_unsaid_losses_ = false;
 };
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace hw {
+namespace hw::engine {
 namespace {
 
 // Half of the 100 ms within which a watermark is promised.
@@ -162,4 +162,4 @@ Time Reporter::deadline() const {
   return has_moved ? shifted(sent_at_, kWatermarkInterval) : kEndOfTime;
 }
 
-}  // namespace hw
+}  // namespace hw::engine

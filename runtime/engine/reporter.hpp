@@ -8,7 +8,7 @@
 #include "runtime/engine/checkpoint/archive.hpp"
 #include "runtime/graph/resumable.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // Tells a feed what happens in a pipeline, in the order that the feed promises.
 class Reporter {
@@ -89,4 +89,4 @@ class Reporter {
   Time sent_at_ = kNoTime;
 };
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace hw {
+namespace hw::engine {
 
 Store& Ancestry::add_store(Store::Kind kind, const Stream& stream, std::size_t rank,
                            std::uint32_t partition) {
@@ -119,4 +119,4 @@ void Ancestry::end_batch() {
   deferred_.clear();
 }
 
-}  // namespace hw
+}  // namespace hw::engine

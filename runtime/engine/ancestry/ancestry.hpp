@@ -4,7 +4,7 @@
 
 #include "runtime/engine/ancestry/pages.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // A pipeline's reference-counted graph of stored rows.
 //
@@ -62,4 +62,4 @@ class Ancestry {
   Buffer<Refs> work_;  // stands in for recursion
 };
 
-}  // namespace hw
+}  // namespace hw::engine

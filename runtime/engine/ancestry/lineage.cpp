@@ -1,6 +1,6 @@
 #include "runtime/engine/ancestry/lineage.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 void Lineage::begin(const NewRows& rows, std::size_t size) {
   rows_ = rows;
@@ -38,4 +38,4 @@ void Lineage::store_rows(Selection rows, Ref* refs) {
   for (std::size_t i = 0; i < rows.size(); ++i) stored_[rows[i]] = refs[i];
 }
 
-}  // namespace hw
+}  // namespace hw::engine

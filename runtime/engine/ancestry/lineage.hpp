@@ -4,7 +4,7 @@
 
 #include "runtime/engine/ancestry/ancestry.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // The ancestry of a batch that is on its way through the operators. A row is stored only when an
 // operator first asks to hold it, so one that a filter drops costs nothing.
@@ -42,4 +42,4 @@ class Lineage {
   ParentLists parents_;
 };
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -1,6 +1,6 @@
 #include "runtime/engine/ancestry/pages.hpp"
 
-namespace hw {
+namespace hw::engine {
 namespace {
 
 constexpr std::size_t kFullWeight = std::size_t{128} << 10;
@@ -97,4 +97,4 @@ void Pages::discard(Segment& segment) {
   store.spares.push_back(std::move(dead));
 }
 
-}  // namespace hw
+}  // namespace hw::engine

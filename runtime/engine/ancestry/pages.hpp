@@ -4,7 +4,7 @@
 
 #include "runtime/engine/ancestry/segment.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // Finds rows by reference, and gives back the memory of dead ones as a generational collector
 // would: most segments die whole, and the survivors of the rest move to old segments.
@@ -54,4 +54,4 @@ class Pages {
   std::size_t spare_budget_;
 };
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace hw {
+namespace hw::engine {
 namespace {
 
 constexpr std::size_t kCountsWeight = 16;
@@ -95,4 +95,4 @@ void Segment::account() {
   store.bytes += bytes;
 }
 
-}  // namespace hw
+}  // namespace hw::engine

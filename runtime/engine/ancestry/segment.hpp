@@ -7,7 +7,7 @@
 #include "runtime/base/time.hpp"
 #include "runtime/rows/columns.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // Names a stored row for as long as it lives, wherever it moves: a page, and a slot in that page.
 using Ref = std::uint64_t;
@@ -141,4 +141,4 @@ struct Place {
   std::uint32_t row;
 };
 
-}  // namespace hw
+}  // namespace hw::engine

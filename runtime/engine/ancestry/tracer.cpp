@@ -1,6 +1,6 @@
 #include "runtime/engine/ancestry/tracer.hpp"
 
-namespace hw {
+namespace hw::engine {
 namespace {
 
 Trace::Slice add_values(Views columns, std::size_t row, Trace& trace) {
@@ -133,4 +133,4 @@ void Tracer::add_input_rows(Trace& trace) const {
   }
 }
 
-}  // namespace hw
+}  // namespace hw::engine

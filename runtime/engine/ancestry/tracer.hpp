@@ -3,7 +3,7 @@
 #include "runtime/engine/ancestry/ancestry.hpp"
 #include "runtime/graph/trace.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // Walks from stored rows to their ancestors, visiting each once and without recursion. What it
 // gives is good until rows are next stored or released.
@@ -41,4 +41,4 @@ class Tracer {
   Buffer<std::uint32_t> new_index_;
 };
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -5,7 +5,7 @@
 
 #include "runtime/engine/ancestry/ancestry.hpp"
 
-namespace hw {
+namespace hw::engine {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
@@ -219,4 +219,4 @@ void Loader::finish() {
   ancestry_.release(loaded_);
 }
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -10,7 +10,7 @@
 
 // The words of a checkpoint: 64-bit little-endian numbers, and arrays that start with their length
 // in bytes and are padded to a word. State is saved by what it means, never as it lies in memory.
-namespace hw {
+namespace hw::engine {
 
 class Ancestry;
 
@@ -112,4 +112,4 @@ class Loader {
   Buffer<Ref> loaded_;  // by place in the checkpoint
 };
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -2,7 +2,7 @@
 
 #include "runtime/base/error.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 using Kind = Call::Kind;
 
@@ -77,4 +77,4 @@ std::vector<Backlog::Item> Backlog::take_rest() {
   return rest;
 }
 
-}  // namespace hw
+}  // namespace hw::engine

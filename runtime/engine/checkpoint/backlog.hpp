@@ -7,7 +7,7 @@
 #include "runtime/engine/checkpoint/call_log.hpp"
 #include "runtime/rows/columns.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // What comes with a call.
 struct Payload {
@@ -51,4 +51,4 @@ class Backlog {
 
 [[noreturn]] void fail_as_changed(const Stream& table, std::uint32_t partition);
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -5,7 +5,7 @@
 
 // A call is its kind and its four fields, each in base 128 with the low digits first. The time is
 // a zigzag difference from the last, and left out where it means nothing. Kind 0 starts afresh.
-namespace hw {
+namespace hw::engine {
 namespace {
 
 void put(std::string& bytes, std::uint64_t number) {
@@ -54,16 +54,16 @@ std::deque<Call> CallLog::read(std::string_view bytes) {
   std::deque<Call> calls;
   std::uint64_t time = 0;
   while (!bytes.empty()) {
-    const std::uint64_t kind = hw::take(bytes);
+    const std::uint64_t kind = engine::take(bytes);
     if (kind == 0) {
       time = 0;
       continue;
     }
     expect(kind <= static_cast<std::uint64_t>(Call::Kind::limit));
-    Call call{static_cast<Call::Kind>(kind), static_cast<std::uint32_t>(hw::take(bytes)),
-              static_cast<std::uint32_t>(hw::take(bytes)), hw::take(bytes)};
+    Call call{static_cast<Call::Kind>(kind), static_cast<std::uint32_t>(engine::take(bytes)),
+              static_cast<std::uint32_t>(engine::take(bytes)), engine::take(bytes)};
     if (has_time(call.kind)) {
-      const std::uint64_t zigzag = hw::take(bytes);
+      const std::uint64_t zigzag = engine::take(bytes);
       time += (zigzag >> 1) ^ (0 - (zigzag & 1));
       call.time = static_cast<Time>(time);
       expect(call.time == kNoTime ? call.kind == Call::Kind::mark
@@ -75,4 +75,4 @@ std::deque<Call> CallLog::read(std::string_view bytes) {
   return calls;
 }
 
-}  // namespace hw
+}  // namespace hw::engine

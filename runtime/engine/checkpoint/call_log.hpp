@@ -8,7 +8,7 @@
 
 #include "runtime/base/time.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // Something that was done to a pipeline. Given the same rows, the same calls make the same results
 // with the same ids, so a log of them lets a restored pipeline retrace its steps exactly.
@@ -57,4 +57,4 @@ class CallLog {
   Time last_time_ = 0;
 };
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -2,7 +2,7 @@
 
 // Saving and restoring a pipeline. A checkpoint is the magic, the version, a checksum of all that
 // follows it, and then the words of archive.hpp.
-namespace hw {
+namespace hw::engine {
 namespace {
 
 constexpr std::string_view kMagic = "HWCHKPNT";
@@ -103,4 +103,4 @@ std::string Pipeline::restore(std::string_view checkpoint) {
   return positions;
 }
 
-}  // namespace hw
+}  // namespace hw::engine

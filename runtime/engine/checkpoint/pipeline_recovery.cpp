@@ -3,7 +3,7 @@
 // A journal usually goes further than the last checkpoint, and its readers have seen that far. So
 // a pipeline logs its calls to the feed, ahead of the events that they cause, and a restored one
 // makes the same calls again in silence, on the same rows, before it does anything new.
-namespace hw {
+namespace hw::engine {
 namespace {
 
 using Kind = Call::Kind;
@@ -175,4 +175,4 @@ void Pipeline::report_losses(Source* resumed, const Payload& rows) {
   report(*resumed, std::max(resumed->lost_from, time.integer + resumed->table->plan().lateness));
 }
 
-}  // namespace hw
+}  // namespace hw::engine

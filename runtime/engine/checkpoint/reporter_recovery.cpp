@@ -2,7 +2,7 @@
 
 // How a reporter takes up a run that another began. The journal, not the checkpoint, knows which
 // inputs are announced, since it may have gone further.
-namespace hw {
+namespace hw::engine {
 namespace {
 
 std::vector<InputId> held_inputs(Ancestry& ancestry) {
@@ -78,4 +78,4 @@ void Reporter::load(Loader& loader) {
   }
 }
 
-}  // namespace hw
+}  // namespace hw::engine

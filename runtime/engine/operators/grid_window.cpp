@@ -3,7 +3,7 @@
 
 #include "runtime/engine/operators/window.hpp"
 
-namespace hw {
+namespace hw::engine {
 namespace {
 
 // The rows of a span of time in which no window starts or ends. Overlapping windows share it, so
@@ -254,4 +254,4 @@ std::unique_ptr<Operator> make_grid_window(const Operator::Site& site) {
   return std::make_unique<GridWindow>(site);
 }
 
-}  // namespace hw
+}  // namespace hw::engine

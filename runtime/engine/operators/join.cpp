@@ -4,7 +4,7 @@
 #include "runtime/engine/operators/operator.hpp"
 #include "runtime/engine/state/join_side.hpp"
 
-namespace hw {
+namespace hw::engine {
 namespace {
 
 constexpr std::size_t kLeft = 0;
@@ -213,4 +213,4 @@ std::unique_ptr<Operator> make_join(const Operator::Site& site) {
   return std::make_unique<Join>(site);
 }
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -4,7 +4,7 @@
 #include "runtime/engine/state/held_rows.hpp"
 #include "runtime/engine/state/key_table.hpp"
 
-namespace hw {
+namespace hw::engine {
 namespace {
 
 // Rows wait until the watermark puts them in order, and then each meets the last of its key.
@@ -153,4 +153,4 @@ std::unique_ptr<Operator> make_lag(const Operator::Site& site) {
   return std::make_unique<Lag>(site);
 }
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -1,6 +1,6 @@
 #include "runtime/engine/operators/operator.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 Operator::Operator(const Site& site)
     : context_(site.context), node_(site.node), index_(site.index), inputs_(site.inputs) {
@@ -95,4 +95,4 @@ std::vector<InputId> Operator::inputs_of(const Lineage& lineage, std::uint32_t r
   return std::move(trace.inputs);
 }
 
-}  // namespace hw
+}  // namespace hw::engine

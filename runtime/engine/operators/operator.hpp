@@ -4,7 +4,7 @@
 #include "runtime/engine/context.hpp"
 #include "runtime/plan/plan.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // One node of a running plan. Rows are pushed from the tables down; then each operator advances,
 // inputs first, and so sees all the rows below a watermark before the watermark.
@@ -103,4 +103,4 @@ inline std::vector<Type> types_at(std::span<const Type> types,
   return picked;
 }
 
-}  // namespace hw
+}  // namespace hw::engine

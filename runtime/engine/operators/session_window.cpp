@@ -3,7 +3,7 @@
 #include "runtime/engine/operators/window.hpp"
 #include "runtime/engine/state/held_rows.hpp"
 
-namespace hw {
+namespace hw::engine {
 namespace {
 
 // Rows wait until the watermark puts them in order. A row that bridges two bursts has then come
@@ -202,4 +202,4 @@ std::unique_ptr<Operator> make_session_window(const Operator::Site& site) {
   return std::make_unique<SessionWindow>(site);
 }
 
-}  // namespace hw
+}  // namespace hw::engine

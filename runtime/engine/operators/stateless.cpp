@@ -1,6 +1,6 @@
 #include "runtime/engine/operators/operator.hpp"
 
-namespace hw {
+namespace hw::engine {
 namespace {
 
 class Select final : public Operator {
@@ -68,4 +68,4 @@ std::unique_ptr<Operator> make_output(const Operator::Site& site) {
   return std::make_unique<Output>(site);
 }
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -2,7 +2,7 @@
 
 #include "runtime/rows/validation.hpp"
 
-namespace hw {
+namespace hw::engine {
 namespace {
 
 using State = Table::Partition::State;
@@ -215,4 +215,4 @@ Time Table::run_timers(Time now, const Pace& pace,
   return now + std::clamp(*plan_.idle_timeout, kMillisecond, kLongestTick);
 }
 
-}  // namespace hw
+}  // namespace hw::engine

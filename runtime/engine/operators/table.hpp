@@ -4,7 +4,7 @@
 
 #include "runtime/engine/operators/operator.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // Where rows enter: it numbers them, turns away those that it cannot take, and keeps the watermark.
 class Table final : public Operator {
@@ -79,4 +79,4 @@ class Table final : public Operator {
   Buffer<std::uint32_t> accepted_;
 };
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -1,6 +1,6 @@
 #include "runtime/engine/operators/window.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 Window::Window(const Site& site)
     : Operator(site),
@@ -36,4 +36,4 @@ void Window::emit_closed(const KeyTable& keys, Groups& groups) {
   emit_new(transform(plan_.transform, batch));
 }
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -4,7 +4,7 @@
 #include "runtime/engine/state/groups.hpp"
 #include "runtime/engine/state/key_table.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // What all shapes of window share: turning closed groups into rows.
 class Window : public Operator {
@@ -40,4 +40,4 @@ class Window : public Operator {
   Buffer<std::uint32_t> unfailed_;
 };
 
-}  // namespace hw
+}  // namespace hw::engine

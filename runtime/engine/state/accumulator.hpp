@@ -6,7 +6,7 @@
 #include "runtime/plan/plan.hpp"
 #include "runtime/rows/columns.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // The running state of one aggregate, for each of a window's groups.
 class Accumulator {
@@ -36,4 +36,4 @@ std::unique_ptr<Accumulator> make_fold(plan::Aggregate::Kind kind, std::span<con
 std::unique_ptr<Accumulator> make_collector(const plan::Aggregate& aggregate,
                                             std::span<const Type> arguments);
 
-}  // namespace hw
+}  // namespace hw::engine

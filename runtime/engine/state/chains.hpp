@@ -5,7 +5,7 @@
 #include "runtime/base/error.hpp"
 #include "runtime/rows/column.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // Which group each of a growing list of items is in. An item points to the previous one of its
 // group, so adding writes in sequence and allocates nothing per group.
@@ -60,4 +60,4 @@ class Chains {
   Buffer<std::uint32_t> previous_;  // by item
 };
 
-}  // namespace hw
+}  // namespace hw::engine

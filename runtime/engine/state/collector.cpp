@@ -4,7 +4,7 @@
 #include "runtime/engine/state/chains.hpp"
 #include "runtime/engine/state/key_table.hpp"
 
-namespace hw {
+namespace hw::engine {
 namespace {
 
 class Collector final : public Accumulator {
@@ -139,4 +139,4 @@ std::unique_ptr<Accumulator> make_collector(const plan::Aggregate& aggregate,
   return std::make_unique<Collector>(aggregate, arguments);
 }
 
-}  // namespace hw
+}  // namespace hw::engine

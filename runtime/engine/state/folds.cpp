@@ -8,7 +8,7 @@
 
 // Each fold is the state of one group: it takes a cell, takes a later fold, and gives its value.
 // None ever subtracts, so a cell cannot affect a window that it is not in.
-namespace hw {
+namespace hw::engine {
 namespace {
 
 using Kind = plan::Aggregate::Kind;
@@ -253,4 +253,4 @@ std::unique_ptr<Accumulator> make_fold(Kind kind, std::span<const Type> argument
   }
 }
 
-}  // namespace hw
+}  // namespace hw::engine

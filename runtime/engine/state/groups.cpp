@@ -1,6 +1,6 @@
 #include "runtime/engine/state/groups.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 Groups::Groups(const plan::Window& window, std::span<const Type> input_types) : window_(&window) {
   std::vector<Type> types;
@@ -86,4 +86,4 @@ void Groups::load(Loader& loader, std::size_t groups) {
   for (const auto& accumulator : accumulators_) accumulator->load(loader, groups);
 }
 
-}  // namespace hw
+}  // namespace hw::engine

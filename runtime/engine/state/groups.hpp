@@ -4,7 +4,7 @@
 #include "runtime/engine/state/accumulator.hpp"
 #include "runtime/engine/state/chains.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // The aggregates and members of a window operator's numbered groups.
 class Groups {
@@ -41,4 +41,4 @@ class Groups {
   std::vector<ColumnView> arguments_;
 };
 
-}  // namespace hw
+}  // namespace hw::engine

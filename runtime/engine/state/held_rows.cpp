@@ -2,7 +2,7 @@
 
 #include <functional>
 
-namespace hw {
+namespace hw::engine {
 
 std::size_t HeldRows::bytes_held() const {
   return columns_.bytes_held() + times_.bytes_held() + refs_.bytes_held() + queue_.bytes_held() +
@@ -95,4 +95,4 @@ void HeldRows::load(Loader& loader) {
   enqueue_from(0);
 }
 
-}  // namespace hw
+}  // namespace hw::engine

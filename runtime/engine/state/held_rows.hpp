@@ -5,7 +5,7 @@
 #include "runtime/engine/batch.hpp"
 #include "runtime/engine/checkpoint/archive.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // Whether state with this many dead and live entries should be rebuilt. Each rebuild is paid for
 // by the entries that died since the last.
@@ -70,4 +70,4 @@ class HeldRows {
   Buffer<Entry> heap_;  // the others
 };
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -1,6 +1,6 @@
 #include "runtime/engine/state/join_side.hpp"
 
-namespace hw {
+namespace hw::engine {
 namespace {
 
 using Entry = JoinSide::Entry;
@@ -117,4 +117,4 @@ void JoinSide::clear_index() {
   entry_bytes_ = 0;
 }
 
-}  // namespace hw
+}  // namespace hw::engine

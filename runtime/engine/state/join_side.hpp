@@ -5,7 +5,7 @@
 #include "runtime/engine/state/held_rows.hpp"
 #include "runtime/engine/state/key_table.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // The rows of one input that a join holds, by key and time. A row is due at its time column, or at
 // 0 if the join has no bound.
@@ -53,4 +53,4 @@ class JoinSide {
   std::size_t entry_bytes_ = 0;
 };
 
-}  // namespace hw
+}  // namespace hw::engine

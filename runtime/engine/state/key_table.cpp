@@ -7,7 +7,7 @@
 #include <bit>
 #include <limits>
 
-namespace hw {
+namespace hw::engine {
 namespace {
 
 constexpr std::size_t kFewestSlots = 8;
@@ -167,4 +167,4 @@ void KeyTable::resize_slots(std::size_t count) {
   }
 }
 
-}  // namespace hw
+}  // namespace hw::engine

@@ -2,7 +2,7 @@
 
 #include "runtime/engine/checkpoint/archive.hpp"
 
-namespace hw {
+namespace hw::engine {
 
 // Numbers distinct keys from 0, in the order that they first come, so that nothing depends on the
 // hash. As in GROUP BY, NULL equals NULL, NaN equals NaN, and -0 equals 0.
@@ -46,4 +46,4 @@ class KeyTable {
   bool has_null_ = false;
 };
 
-}  // namespace hw
+}  // namespace hw::engine
