@@ -52,6 +52,30 @@ TEST(Windows, HopHoldsARowInEveryWindowAroundIt) {
   }
 }
 
+TEST(Windows, WithManyOverlapsHaveExactlyTheirRows) {
+  // Row i has the value 2^i, so a sum shows which rows went into it.
+  std::vector<std::vector<Value>> rows;
+  for (int i = 0; i < 60; ++i) {
+    if (i % 7 != 3 && i / 10 != 4) rows.push_back({at(i - 20), std::int64_t{1} << i});
+  }
+  for (const int size : {9, 16, 25, 37}) {
+    Lines expected;
+    for (int start = -20 - size; start < 40; ++start) {
+      std::int64_t sum = 0;
+      for (const auto& row : rows) {
+        if (at(start) <= row[0].time() && row[0].time() < at(start + size)) sum += row[1].integer();
+      }
+      if (sum != 0) expected.push_back(std::to_string(start) + "," + std::to_string(sum));
+    }
+    Query query(
+        "CREATE TABLE t (ts TIMESTAMP, v BIGINT) WITH (event_time = 'ts');"
+        "SELECT window_start, sum(v) FROM HOP(t, ts, '1 s', '" +
+        std::to_string(size) + " s') GROUP BY 1");
+    for (const auto& row : rows) query.push(query.source(), {row});
+    EXPECT_EQ(query.finish(), expected) << size;
+  }
+}
+
 TEST(Windows, AreNotChangedByARowThatHasLeft) {
   const std::string sql = over("v DOUBLE PRECISION",
                                "SELECT sum(v), avg(v), stddev(v), max(v), min(v) FROM HOP(t, ts, "

@@ -23,7 +23,11 @@ InputId Segment::id(std::size_t row) const {
 
 std::size_t Segment::weight_of(std::size_t first_row, std::size_t count) const {
   std::size_t total = count * (kCountsWeight + columns.width() * sizeof(std::int64_t));
-  if (store.has_text) total += variable_bytes(columns.views(), first_row, count);
+  for (std::size_t i = 0; store.has_text && i < columns.width(); ++i) {
+    if (!has_offsets(columns[i].type())) continue;
+    const std::uint32_t* offsets = columns[i].view().offsets + first_row;
+    total += offsets[count] - offsets[0];
+  }
   if (store.kind != Store::Kind::input) {
     const std::size_t first = first_row == 0 ? 0 : parents.ends[first_row - 1];
     total += (parents.ends[first_row + count - 1] - first) * sizeof(Ref);

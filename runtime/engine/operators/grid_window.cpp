@@ -1,3 +1,4 @@
+#include <cmath>
 #include <map>
 #include <numeric>
 
@@ -5,6 +6,8 @@
 
 namespace hw::engine {
 namespace {
+
+constexpr std::size_t kFewestInBlock = 3;
 
 // The rows of a span of time in which no window starts or ends. Overlapping windows share it, so
 // a row is aggregated and recorded once however many of them it lies in.
@@ -37,6 +40,8 @@ class GridWindow final : public Window {
   explicit GridWindow(const Site& site)
       : Window(site),
         grid_(std::get<WindowGrid>(plan_.shape)),
+        block_windows_(
+            std::llround(std::sqrt(std::max<Duration>(grid_.size() / grid_.slide(), 1)))),
         bundles_(context_.ancestry.add_store(Store::Kind::link, stream(), lower_rank())) {}
 
   void push(std::size_t, const Batch& batch) override {
@@ -69,6 +74,7 @@ class GridWindow final : public Window {
   std::size_t bytes_held() const override {
     std::size_t bytes = 0;
     for (const auto& [start, pane] : panes_) bytes += pane->bytes_held();
+    for (const auto& [window, block] : blocks_) bytes += block->bytes_held();
     return bytes;
   }
 
@@ -177,17 +183,40 @@ class GridWindow final : public Window {
     while (!panes_.empty() && panes_.begin()->second->last_window <= last_closed_)
       drop_first_pane();
     find_next();
+    while (!blocks_.empty() && (panes_.empty() || blocks_.begin()->first < next_)) {
+      recycle(std::move(blocks_.extract(blocks_.begin()).mapped()));
+    }
   }
 
+  // Takes whole blocks of panes where it can, so that n overlaps cost about 2√n merges, not n.
   std::unique_ptr<Pane> merge_closing() {
     std::unique_ptr<Pane> merged = new_pane();
-    for (const Pane* pane : closing_) {
-      const Buffer<std::uint32_t> all = all_rows(pane->keys.size());
-      merged->keys.intern(pane->keys.keys(), all, ids_);
-      merged->groups.resize(merged->keys.size());
-      merged->groups.merge(pane->groups, all, ids_);
+    for (std::span<Pane* const> rest = closing_; !rest.empty();) {
+      const std::int64_t block = floor_to(rest[0]->last_window, block_windows_);
+      std::size_t count = 1;
+      while (count < rest.size() && rest[count]->last_window < block + block_windows_) ++count;
+      // The first block may have lost panes, and the last may yet gain some.
+      if (count >= kFewestInBlock && block >= next_ && count < rest.size()) {
+        std::unique_ptr<Pane>& whole = blocks_[block];
+        if (!whole) merge(rest.first(count), *(whole = new_pane()));
+        Pane* const part = whole.get();
+        merge({&part, 1}, *merged);
+      } else {
+        merge(rest.first(count), *merged);
+      }
+      rest = rest.subspan(count);
     }
     return merged;
+  }
+
+  void merge(std::span<Pane* const> parts, Pane& into) {
+    for (const Pane* part : parts) {
+      if (all_.size() < part->keys.size()) all_ = all_rows(part->keys.size());
+      const Selection groups = Selection(all_).first(part->keys.size());
+      into.keys.intern(part->keys.keys(), groups, ids_);
+      into.groups.resize(into.keys.size());
+      into.groups.merge(part->groups, groups, ids_);
+    }
   }
 
   void drop_first_pane() {
@@ -202,10 +231,11 @@ class GridWindow final : public Window {
   }
 
   void add_parents(std::uint32_t group, Buffer<Ref>& parents) override {
+    const Views keys = whole_->keys.keys();
     for (Pane* pane : closing_) {
       std::uint32_t in_pane = group;
       if (pane != whole_) {
-        pane->keys.find(whole_->keys.keys(), {&group, 1}, ids_);
+        pane->keys.find(keys, {&group, 1}, ids_);
         in_pane = ids_[0];
       }
       if (in_pane == KeyTable::kAbsent) continue;
@@ -231,8 +261,10 @@ class GridWindow final : public Window {
   }
 
   const WindowGrid& grid_;
+  const std::int64_t block_windows_;  // a block has the panes that end with so many windows
   Store& bundles_;
-  std::map<Time, std::unique_ptr<Pane>> panes_;  // by start
+  std::map<Time, std::unique_ptr<Pane>> panes_;           // by start
+  std::map<std::int64_t, std::unique_ptr<Pane>> blocks_;  // merged, by the first of those windows
   std::vector<std::unique_ptr<Pane>> spares_;
   Pane* recent_ = nullptr;
 
@@ -245,6 +277,7 @@ class GridWindow final : public Window {
   Pane* whole_ = nullptr;       // all their groups
   std::vector<ColumnView> key_columns_;
   Buffer<std::uint32_t> ids_;
+  Buffer<std::uint32_t> all_;
   ParentLists members_;
 };
 
