@@ -1,0 +1,1 @@
+//! Provenance for a timely dataflow that you already have.
