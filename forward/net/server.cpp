@@ -1,4 +1,5 @@
 #include <map>
+#include <set>
 
 #include "forward/net/gate.hpp"
 #include "forward/net/net.hpp"
@@ -32,17 +33,23 @@ class Server final : public Service {
     stock_.is_replay = is_replay;
   }
 
+  void listen() override {
+    listened_at_ = Clock::now();
+    for (int count = 0; count < kRequestsAtOnce; ++count) {
+      auto parts = receive(gate_.socket());
+      if (parts.empty()) break;
+      if (parts.size() == 2) requests_.emplace_back(parts[0].to_string(), std::move(parts[1]));
+    }
+  }
+
   void add(FramePtr frame) override {
     stock_.head = frame->sequence - (frame->is_snapshot ? 1 : 0);
     if (stock_.journal.empty()) stock_.buffer.add(std::move(frame));
   }
 
   Deadline work() override {
-    for (int count = 0; count < kRequestsAtOnce; ++count) {
-      const auto parts = receive(gate_.socket());
-      if (parts.empty()) break;
-      if (parts.size() == 2) handle(parts[0].to_string(), parts[1].to_string_view());
-    }
+    for (const auto& [route, bytes] : requests_) handle(route, bytes.to_string_view());
+    requests_.clear();
     Deadline due = Deadline::max();
     for (auto entry = peers_.begin(); entry != peers_.end();) {
       entry = attend(entry->first, entry->second, due) ? std::next(entry) : peers_.erase(entry);
@@ -60,6 +67,21 @@ class Server final : public Service {
     return status;
   }
 
+  // No frame may follow a message that was lost, or the subscriber would see a gap.
+  void answer() override {
+    std::set<std::string_view> lost;
+    for (Reply& reply : replies_) {
+      if (lost.contains(reply.route) && reply.kind != kErrorReply) continue;
+      if (!send(reply)) lost.insert(reply.route);
+    }
+    for (auto& [route, peer] : peers_) {
+      if (!lost.contains(route)) continue;
+      peer.is_cut_off = true;
+      peer.drop_at = std::min(peer.drop_at, deadline_after(kTimeToReconnect));
+    }
+    replies_.clear();
+  }
+
   bool is_eager() const override { return !peers_.empty(); }
   void wait(const Signal& signal, Deadline deadline) override { gate_.wait(signal, deadline); }
 
@@ -73,13 +95,19 @@ class Server final : public Service {
     bool is_cut_off = false;  // it keeps its place for a moment, in case it comes back
   };
 
+  struct Reply {
+    std::string route;
+    std::string_view kind;
+    zmq::message_t body;
+  };
+
   void handle(const std::string& route, std::string_view bytes) {
     try {
       const Request request = Request::decode(bytes);
       if (request.kind == Request::Kind::subscribe) admit(route, request);
       const auto entry = peers_.find(route);
       if (entry == peers_.end()) {
-        send(route, kUnknownReply, {});
+        replies_.push_back({route, kUnknownReply, {}});
       } else if (request.kind == Request::Kind::leave) {
         peers_.erase(entry);
       } else if (Peer& peer = entry->second; !peer.is_cut_off) {
@@ -105,7 +133,8 @@ class Server final : public Service {
 
   // Returns whether to keep the peer, and brings `due` forward to when it next needs attention.
   bool attend(const std::string& route, Peer& peer, Deadline& due) {
-    if (Clock::now() >= peer.drop_at) return false;
+    // Time that the server has spent since it listened is not the peer's silence.
+    if (listened_at_ >= peer.drop_at) return false;
     try {
       while (peer.credit > 0 && !peer.is_cut_off) {
         Delivery delivery = peer.subscription.next();
@@ -113,8 +142,9 @@ class Server final : public Service {
           due = std::min(due, deadline_after(peer.subscription.pause()));
           break;
         }
-        if (!delivery.damage.empty())
+        if (!delivery.damage.empty()) {
           tell(route, peer, kDamageReply, zmq::message_t(delivery.damage));
+        }
         if (!delivery.frame) continue;
         tell(route, peer, kFrameReply, message_of(std::move(delivery.frame)));
         --peer.credit;
@@ -128,25 +158,23 @@ class Server final : public Service {
     return true;
   }
 
-  // Nothing may follow a message that was lost, or the subscriber would see a gap.
   void tell(const std::string& route, Peer& peer, std::string_view kind, zmq::message_t body) {
     peer.next_heartbeat = deadline_after(patience_.heartbeat);
-    if (peer.is_cut_off || send(route, kind, std::move(body))) return;
-    peer.is_cut_off = true;
-    peer.drop_at = std::min(peer.drop_at, deadline_after(kTimeToReconnect));
+    if (!peer.is_cut_off) replies_.push_back({route, kind, std::move(body)});
   }
 
   void refuse(const std::string& route, const Error& error) {
-    send(route, kErrorReply,
-         zmq::message_t(fmt::format("{} {}", static_cast<int>(error.code()), error.what())));
+    const std::string body = fmt::format("{} {}", static_cast<int>(error.code()), error.what());
+    replies_.push_back({route, kErrorReply, zmq::message_t(body)});
   }
 
-  bool send(const std::string& route, std::string_view kind, zmq::message_t body) {
+  bool send(Reply& reply) {
     constexpr auto kMore = zmq::send_flags::sndmore | zmq::send_flags::dontwait;
     zmq::socket_t& socket = gate_.socket();
     try {
-      return socket.send(zmq::buffer(route), kMore) && socket.send(zmq::buffer(kind), kMore) &&
-             socket.send(body, zmq::send_flags::dontwait);
+      return socket.send(zmq::buffer(reply.route), kMore) &&
+             socket.send(zmq::buffer(reply.kind), kMore) &&
+             socket.send(reply.body, zmq::send_flags::dontwait);
     } catch (const zmq::error_t& error) {
       if (error.num() != EHOSTUNREACH) throw;
       return false;
@@ -160,6 +188,11 @@ class Server final : public Service {
   Stock stock_;
   Gate gate_;
   std::map<std::string, Peer> peers_;  // by the id of their connection
+
+  // Of this round.
+  Deadline listened_at_;
+  std::vector<std::pair<std::string, zmq::message_t>> requests_;
+  std::vector<Reply> replies_;
 };
 
 }  // namespace

@@ -70,9 +70,11 @@ class SocketOutlet final : public Outlet {
   void run() noexcept {
     try {
       for (bool goes_on = true; goes_on;) {
+        service_->listen();
         goes_on = empty_inbox();
         const Deadline due = service_->work();
         report();
+        service_->answer();
         if (goes_on) service_->wait(signal_, due);
       }
     } catch (...) {

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "forward/journal/segment_reader.hpp"
+#include "forward/net/net.hpp"
 #include "forward/net/request.hpp"
 #include "forward/net/socket.hpp"
 #include "tests/feed/client.hpp"
@@ -171,6 +172,30 @@ TEST(Serve, RefusesNonsenseAndDropsASilentSubscriber) {
   EXPECT_FALSE(feed.wait_for(1, 0));
 }
 
+// Or a program that knows a subscriber to have been answered could drain the feed without it.
+TEST(Serve, CountsASubscriberBeforeItAnswers) {
+  std::promise<void> counted;
+  std::promise<void> checked;
+  bool is_first = true;
+  const auto server = serve("tcp://127.0.0.1:*", {}, RunId::random(), [&] {
+    if (!std::exchange(is_first, false)) return;
+    counted.set_value();
+    checked.get_future().wait();
+  });
+  zmq::context_t context;
+  zmq::socket_t socket(context, zmq::socket_type::dealer);
+  socket.set(zmq::sockopt::linger, 0);
+  socket.connect(server.endpoint);
+  socket.send(zmq::buffer(Request{Request::Kind::subscribe}.encode()));
+  counted.get_future().wait();
+  EXPECT_EQ(server.outlet->status().subscribers, 1U);
+  wait_for({&socket}, Signal(), deadline_after(kMoment));
+  EXPECT_TRUE(receive(socket).empty());
+  checked.set_value();
+  wait_for({&socket}, Signal(), deadline_after(kPatience));
+  EXPECT_EQ(receive(socket).at(0).to_string(), kHeartbeatReply);
+}
+
 TEST(Serve, RefusesOneSubscriberTooMany) {
   TestFeed feed;
   const std::string endpoint = feed.serve({{"max_subscribers", "1"}});
@@ -239,6 +264,7 @@ TEST(Keys, OnlyListedKeysReceiveAnything) {
   const std::string served = feed.serve(locked);
   const std::string published = feed.publish(locked);
   const Lines lines = tell_all(feed, 5);
+  ASSERT_TRUE(feed.drain());
   for (const bool is_published : {false, true}) {
     const auto open = [&](Settings settings) {
       settings.emplace_back("published", is_published ? "true" : "false");
