@@ -67,16 +67,17 @@ std::int64_t Options::number(std::string_view name, std::int64_t otherwise,
                              std::string_view expected, Parse parse) const {
   const auto found = settings_.find(name);
   if (found == settings_.end()) return otherwise;
-  Parsed value;
+  // Not an optional: compilers test an empty one's value too, which Valgrind then reports.
+  std::int64_t value = -1;
   if (const auto* text = std::get_if<std::string>(&found->second)) {
-    value = parse(*text);
+    value = parse(*text).value_or(-1);
   } else if (const auto* real = std::get_if<double>(&found->second)) {
     if (*real == std::floor(*real) && std::abs(*real) <= kLargest) value = std::llround(*real);
   } else {
     value = std::get<std::int64_t>(found->second);
   }
-  if (!value || *value < 0 || *value > kLargest) refuse(name, found->second, expected);
-  return *value;
+  if (value < 0 || value > kLargest) refuse(name, found->second, expected);
+  return value;
 }
 
 bool Options::flag(std::string_view name, bool otherwise) const {
@@ -99,7 +100,9 @@ std::int64_t Options::bytes(std::string_view name, std::int64_t otherwise) const
 }
 
 Duration Options::duration(std::string_view name, Duration otherwise) const {
-  return number(name, otherwise, "a duration such as '10 seconds'", parse_duration);
+  return number(name, otherwise, "a duration such as '10 seconds'", [](std::string_view text) {
+    return text == "0" ? Parsed(0) : parse_duration(text);  // the same in any unit
+  });
 }
 
 }  // namespace hw

@@ -46,6 +46,14 @@ TEST(Options, TellUnknownNamesFromBadValues) {
   EXPECT_EQ(code_of([&] { options.allow_only({"size"}); }), Code::unknown_option);
 }
 
+TEST(Options, NeedAUnitForEveryDurationButZero) {
+  Options options;
+  options.set("never", "0");
+  options.set("wait", "10");
+  EXPECT_EQ(options.duration("never", kSecond), 0);
+  EXPECT_EQ(code_of([&] { options.duration("wait", 0); }), Code::invalid_option);
+}
+
 TEST(Text, RefusesBrokenUtf8) {
   EXPECT_TRUE(is_utf8("Zoë"));
   EXPECT_FALSE(is_utf8("Zo\xeb"));
