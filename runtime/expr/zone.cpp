@@ -1,6 +1,11 @@
 #include "runtime/expr/zone.hpp"
 
+#include <cerrno>
+#include <mutex>
 #include <string>
+#include <system_error>
+
+#include "runtime/base/error.hpp"
 
 namespace hw {
 namespace {
@@ -9,6 +14,29 @@ using Instant = cctz::time_point<cctz::seconds>;
 
 Instant instant_of(Time time) { return Instant(cctz::seconds(floor_divide(time, kSecond))); }
 Time time_of_instant(Instant instant) { return instant.time_since_epoch().count() * kSecond; }
+
+// cctz remembers for good how loading a name went. Had it run out of memory or descriptors, it
+// would from then on call that zone unknown, or take it for UTC. So after each such mishap, paths
+// are spelt in a way that it has not seen.
+bool load_zone(std::string_view name, cctz::time_zone& zone) {
+  static std::mutex mutex;
+  static std::size_t mishaps = 0;
+  const std::lock_guard lock(mutex);
+  std::string path(name);
+  if (mishaps > 0 && name != "UTC") path.insert(0, mishaps, '/').insert(0, 1, '.');
+  try {
+    errno = 0;
+    if (cctz::load_time_zone(path, &zone)) return true;
+    const int problem = errno;
+    if (problem == ENOMEM) throw std::bad_alloc();
+    if (problem != EMFILE && problem != ENFILE) return false;
+    fail(Code::io, "cannot read the time zone {}: {}", name,
+         std::generic_category().message(problem));
+  } catch (...) {
+    ++mishaps;
+    throw;
+  }
+}
 
 }  // namespace
 
@@ -19,7 +47,7 @@ std::optional<LocalClock> LocalClock::find(std::string_view name) {
     return std::nullopt;
   }
   LocalClock clock;
-  if (!cctz::load_time_zone(std::string(name), &clock.zone_)) return std::nullopt;
+  if (!load_zone(name, clock.zone_)) return std::nullopt;
   return clock;
 }
 
