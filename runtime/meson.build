@@ -14,7 +14,6 @@ layers += static_library(
 if get_option('sql')
   cctz = cpp.find_library('cctz', has_headers: 'cctz/time_zone.h')
   layer_dependencies += cctz
-  bundled_archives += '-l:libpg_query.a'
   subdir('sql')
   subdir('engine')
 endif

@@ -5,54 +5,30 @@
 #include <utf8cpp/utf8/core.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <csignal>
 #include <exception>
+#include <mutex>
 #include <system_error>
 
 #include "runtime/base/error.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/expr/builtin.hpp"
 #include "runtime/sql/limits.hpp"
-
-// The parts of pg_query_init.
-extern "C" {
-extern __thread std::sig_atomic_t pg_query_initialized;
-void MemoryContextInit();
-void SetDatabaseEncoding(int encoding);
-}
+#include "runtime/sql/parser_heap.hpp"
 
 namespace hw::sql {
 namespace {
 
-// Sets libpg_query up on this thread. Left to do that itself, it would take a pthread key for
-// every thread and never give it back, and a process has only about a thousand.
-class ParserState {
- public:
-  ParserState() {
-    constexpr int kUtf8 = 6;
-    pg_query_initialized = 1;
-    MemoryContextInit();
-    SetDatabaseEncoding(kUtf8);
-  }
-  ParserState(const ParserState&) = delete;
-  ParserState& operator=(const ParserState&) = delete;
-  ~ParserState() { pg_query_exit(); }
-};
-
-template <class Result, void (*release)(Result)>
-struct Owned : Result {
-  explicit Owned(Result result) : Result(result) {}
-  Owned(const Owned&) = delete;
-  Owned& operator=(const Owned&) = delete;
-  ~Owned() { release(*this); }
-};
-
 template <class Message>
-Unpacked<Message> unpack(Message* (*read)(ProtobufCAllocator*, size_t, const uint8_t*),
-                         const PgQueryProtobuf& bytes) {
-  Unpacked<Message> message(read(nullptr, bytes.len, reinterpret_cast<const uint8_t*>(bytes.data)));
-  if (!message) throw std::bad_alloc();
-  return message;
+const Message& unpack(ParserHeap& heap,
+                      Message* (*read)(ProtobufCAllocator*, size_t, const uint8_t*),
+                      const PgQueryProtobuf& bytes) {
+  const Message* message =
+      heap.call(read, nullptr, bytes.len, reinterpret_cast<const uint8_t*>(bytes.data));
+  if (message == nullptr) fail(Code::internal, "libpg_query cannot read its own parse tree");
+  return *message;
 }
 
 // An error counts characters from 1, where a Place counts bytes from 0.
@@ -60,7 +36,6 @@ Unpacked<Message> unpack(Message* (*read)(ProtobufCAllocator*, size_t, const uin
                                 const Tokens& tokens) {
   constexpr std::string_view kNear = " at or near \"";
   const std::string_view message = error.message;
-  if (message == "out of memory") throw std::bad_alloc();
   Place place = 0;
   for (int left = error.cursorpos; place < std::ssize(sql); ++place) {
     if ((sql[place] & 0xC0) != 0x80 && --left <= 0) break;
@@ -88,12 +63,12 @@ Token::Kind kind_of(const PgQuery__ScanToken& token) {
   }
 }
 
-Tokens scan(const std::string& sql) {
-  const Owned<PgQueryScanResult, pg_query_free_scan_result> result(pg_query_scan(sql.c_str()));
+Tokens scan(ParserHeap& heap, const std::string& sql) {
+  const PgQueryScanResult result = heap.call(pg_query_scan, sql.c_str());
   if (result.error != nullptr) refuse_syntax(*result.error, sql, {});
-  const auto scanned = unpack(pg_query__scan_result__unpack, result.pbuf);
+  const auto& scanned = unpack(heap, pg_query__scan_result__unpack, result.pbuf);
   Tokens tokens;
-  for (const PgQuery__ScanToken* token : std::span(scanned->tokens, scanned->n_tokens)) {
+  for (const PgQuery__ScanToken* token : std::span(scanned.tokens, scanned.n_tokens)) {
     if (token->token == PG_QUERY__TOKEN__SQL_COMMENT ||
         token->token == PG_QUERY__TOKEN__C_COMMENT) {
       continue;
@@ -124,17 +99,16 @@ void check_text(std::string_view sql) {
 
 void parse(std::string sql, const std::function<void(const std::vector<Statement>&)>& use) {
   if (sql.starts_with("\xEF\xBB\xBF")) sql.replace(0, 3, 3, ' ');  // a byte order mark
-  const ParserState state;
-  const Tokens tokens = scan(sql);
+  ParserHeap heap;
+  const Tokens tokens = scan(heap, sql);
   check_depth(tokens);
   check_misreadings(tokens);
-  const Owned<PgQueryProtobufParseResult, pg_query_free_protobuf_parse_result> result(
-      pg_query_parse_protobuf(sql.c_str()));
+  const PgQueryProtobufParseResult result = heap.call(pg_query_parse_protobuf, sql.c_str());
   if (result.error != nullptr) refuse_syntax(*result.error, sql, tokens);
-  const auto tree = unpack(pg_query__parse_result__unpack, result.parse_tree);
+  const auto& tree = unpack(heap, pg_query__parse_result__unpack, result.parse_tree);
   std::vector<Statement> statements;
   auto first = tokens.begin();
-  for (const PgQuery__RawStmt* raw : std::span(tree->stmts, tree->n_stmts)) {
+  for (const PgQuery__RawStmt* raw : std::span(tree.stmts, tree.n_stmts)) {
     while (first->place < raw->stmt_location || first->word == ";") ++first;
     statements.push_back({raw->stmt, first->place});
   }
@@ -144,6 +118,10 @@ void parse(std::string sql, const std::function<void(const std::vector<Statement
 // Runs `work` to its end on a new thread, which leaves signals to the program's own.
 void run_on_own_stack(const std::function<void()>& work) {
   constexpr std::size_t kStackBytes = std::size_t{8} << 20;
+  // Callers take turns, or thousands at once could use up the address space with these stacks.
+  static std::array<std::mutex, 8> turns;
+  static std::atomic<std::size_t> callers = 0;
+  const std::lock_guard turn(turns[callers++ % turns.size()]);
   struct Job {
     const std::function<void()>& work;
     std::exception_ptr thrown;

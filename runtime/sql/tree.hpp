@@ -3,7 +3,6 @@
 #include <pg_query/pg_query.pb-c.h>
 
 #include <initializer_list>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -15,15 +14,6 @@ namespace hw::sql {
 
 using Node = PgQuery__Node;
 using Nodes = std::span<Node* const>;
-
-struct FreeMessage {
-  template <class Message>
-  void operator()(Message* message) const {
-    protobuf_c_message_free_unpacked(&message->base, nullptr);
-  }
-};
-template <class Message>
-using Unpacked = std::unique_ptr<Message, FreeMessage>;
 
 inline Nodes items_of(const Node& list) { return {list.list->items, list.list->n_items}; }
 
