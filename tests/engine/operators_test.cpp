@@ -171,6 +171,43 @@ TEST(Lag, KeepsEqualTimesInOrderOfArrival) {
             (Lines{"2,NULL <- t:2", "4,2 <- t:2 t:4", "1,4 <- t:1 t:4", "3,1 <- t:1 t:3"}));
 }
 
+TEST(Lag, EachWindowOfASelectAddsOnlyItsOwnPreviousRow) {
+  const std::string sql =
+      over("a BIGINT, b BIGINT, c BIGINT",
+           "SELECT lag(ts) OVER (PARTITION BY a ORDER BY ts) x, lag(ts) OVER (PARTITION BY b + 1 "
+           "ORDER BY ts) y, lag(ts) OVER (PARTITION BY c ORDER BY ts) z FROM t");
+  Query query(sql);
+  query.push(query.source(), {{at(1), 0, 0, 0}, {at(2), 0, 1, 1}, {at(3), 1, 1, 2}});
+  query.push({at(200), 2, 2, 2});
+  EXPECT_EQ(query.explained(),
+            (Lines{"NULL,NULL,NULL <- t:1", "1,NULL,NULL <- t:1 t:2", "NULL,2,NULL <- t:2 t:3"}));
+  Query restored(sql);
+  restored->restore(query->save({})->bytes());
+  restored.push({at(201), 0, 2, 1});
+  restored->finish();
+  EXPECT_EQ(restored.explained(), (Lines{"NULL,NULL,3 <- t:3 t:4", "2,200,2 <- t:2 t:4 t:5"}));
+}
+
+TEST(Lag, OfASubquerysLagKeepsThatOnesPreviousRow) {
+  EXPECT_EQ(explain(over("v BIGINT",
+                         "SELECT lag(p) OVER (ORDER BY ts) FROM "
+                         "(SELECT ts, lag(v) OVER (ORDER BY ts) AS p FROM t) s"),
+                    {{at(1), 1}, {at(2), 2}, {at(3), 3}})
+                .back(),
+            "1 <- t:1 t:2 t:3");
+}
+
+TEST(Lag, WithTwoWindowsLetsAnInputExpireOnceBothHaveMovedOn) {
+  Query query(over("v BIGINT",
+                   "SELECT lag(v) OVER (PARTITION BY v ORDER BY ts) x, "
+                   "lag(v) OVER (ORDER BY ts) y FROM t"),
+              {}, true);
+  for (const double time : {1, 2, 200}) query.push({at(time), 0});
+  const Lines feed = query.feed();
+  EXPECT_EQ(std::ranges::count(feed, "expired t:1"), 1);
+  EXPECT_EQ(std::ranges::count(feed, "expired t:2"), 0);
+}
+
 TEST(Lag, HoldsTimeBackForAColumnThatRunsAhead) {
   Query query(
       "CREATE TABLE t (ts TIMESTAMP, v BIGINT) WITH (event_time = 'ts');"

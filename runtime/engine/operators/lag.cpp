@@ -19,7 +19,14 @@ class Lag final : public Operator {
         lineage_(context_.ancestry, add_store(), [this](std::uint32_t row, Buffer<Ref>& parents) {
           if (replaced_[row] != kNoRef) parents.push_back(replaced_[row]);
           parents.push_back(state_.waiting.refs()[rows_[row]]);
-        }) {}
+        }) {
+    for (const Operator* before = inputs()[0];
+         &before->stream() == &stream() && before->inputs().size() == 1;
+         before = before->inputs()[0]) {
+      const auto* lag = dynamic_cast<const Lag*>(before);
+      if (lag != nullptr) earlier_lags_.push_back(&lag->lineage_.store());
+    }
+  }
 
   void push(std::size_t, const Batch& batch) override { state_.waiting.add(batch); }
 
@@ -109,6 +116,9 @@ class Lag final : public Operator {
     emit_new({views_, times_.data(), rows_.size(), first_rows(rows_.size()), &lineage_});
 
     replaced_.resize(std::remove(replaced_.begin(), replaced_.end(), kNoRef) - replaced_.begin());
+    if (!earlier_lags_.empty() && context_.ancestry.is_kept()) {
+      append(replaced_, state_.waiting.refs().data(), rows_);
+    }
     context_.ancestry.release(replaced_);
     compact_history();
   }
@@ -118,8 +128,20 @@ class Lag final : public Operator {
     replaced_.clear();
     const Refs refs = state_.waiting.refs();
     for (std::size_t i = 0; i < rows_.size(); ++i) {
-      replaced_.push_back(std::exchange(state_.last_refs[ids_[i]], refs[rows_[i]]));
+      const Ref own = earlier_lags_.empty() ? refs[rows_[i]] : hold_own_row(refs[rows_[i]]);
+      replaced_.push_back(std::exchange(state_.last_refs[ids_[i]], own));
     }
+  }
+
+  // The windows of one SELECT run one after another, but none reads what another has looked up.
+  // So a row is kept without the previous rows that they gave it: it is their last parent.
+  Ref hold_own_row(Ref ref) {
+    for (const Store* store : earlier_lags_) {
+      const auto [segment, row] = context_.ancestry.locate(ref);
+      if (&segment->store == store) ref = segment->parents_of(row).back();
+    }
+    context_.ancestry.hold({&ref, 1});
+    return ref;
   }
 
   void compact_history() {
@@ -135,6 +157,7 @@ class Lag final : public Operator {
 
   const plan::Lag& plan_;
   State state_;
+  std::vector<const Store*> earlier_lags_;  // of the same SELECT, nearest first
 
   // The rows that are being emitted.
   Buffer<std::uint32_t> rows_;
