@@ -17,7 +17,8 @@ struct WindowGrid::Zone {
   };
 
   LocalClock clock;
-  std::vector<Run> runs;  // for a slide of less than a day
+  std::vector<Run> runs;       // for a slide of less than a day
+  std::vector<Time> left_out;  // for a slide of one day: midnights of days that never began
   Duration shortest;
   Duration longest;
 
@@ -34,13 +35,25 @@ struct WindowGrid::Zone {
     }
   }
 
+  bool leaves_out_a_day(Time change) const {
+    return clock.midnight(clock.day_at(change) - 1) == change;
+  }
+
+  // Two windows would start at once there, and two end at once.
+  void find_days_left_out() {
+    for (const Time change : clock.changes()) {
+      if (leaves_out_a_day(change)) left_out.push_back((clock.day_at(change) - 1) * kDay);
+    }
+  }
+
   // A window of whole days gains or loses all the changes that it spans.
   void measure_days(Duration size) {
     const std::vector<Time> changes = clock.changes();
     std::vector<Duration> jumps;
     jumps.reserve(changes.size());
     for (const Time at : changes) {
-      jumps.push_back(clock.reading_at(at) - clock.reading_at(at - 1) - 1);
+      const Duration uncounted = !left_out.empty() && leaves_out_a_day(at) ? kDay : 0;
+      jumps.push_back(clock.reading_at(at) - clock.reading_at(at - 1) - 1 - uncounted);
     }
     for (std::size_t first = 0; first < changes.size(); ++first) {
       Duration length = size;
@@ -76,7 +89,8 @@ WindowGrid::WindowGrid(Duration slide, Duration size, const std::string& zone)
          "divides a day",
          format_duration(slide));
   }
-  Zone laid_out{*clock, {}, size, size};
+  Zone laid_out{*clock, {}, {}, size, size};
+  if (slide == kDay) laid_out.find_days_left_out();
   if (slide < kDay) {
     laid_out.lay_out_runs(slide, size == slide);
   } else if (size % kDay == 0) {
@@ -85,28 +99,39 @@ WindowGrid::WindowGrid(Duration slide, Duration size, const std::string& zone)
   zone_ = std::make_shared<const Zone>(std::move(laid_out));
 }
 
+Time WindowGrid::time_of(Time midnight) const {
+  for (const Time missing : zone_->left_out) midnight += missing <= midnight ? kDay : 0;
+  return zone_->clock.time_of(midnight);
+}
+
+Time WindowGrid::midnight_before(Time time) const {
+  const Time reading = zone_->clock.day_at(time) * kDay;
+  return reading -
+         (std::ranges::lower_bound(zone_->left_out, reading) - zone_->left_out.begin()) * kDay;
+}
+
 Time WindowGrid::start(std::int64_t window) const {
   if (!zone_) return window * slide_;
-  if (slide_ >= kDay) return zone_->clock.time_of(window * slide_);
+  if (slide_ >= kDay) return time_of(window * slide_);
   const Zone::Run& run = zone_->run_at(&Zone::Run::window, window);
   return run.start + (window - run.window) * slide_;
 }
 
 Time WindowGrid::end(std::int64_t window) const {
   if (size_ == slide_) return start(window + 1);
-  if (spans_local_days()) return zone_->clock.time_of(window * slide_ + size_);
+  if (spans_local_days()) return time_of(window * slide_ + size_);
   return start(window) + size_;
 }
 
 std::int64_t WindowGrid::first_at(Time time) const {
   if (size_ == slide_) return last_at(time);
-  if (spans_local_days()) return floor_divide(zone_->clock.day_at(time) * kDay - size_, slide_) + 1;
+  if (spans_local_days()) return floor_divide(midnight_before(time) - size_, slide_) + 1;
   return last_at(time - size_) + 1;
 }
 
 std::int64_t WindowGrid::last_at(Time time) const {
   if (!zone_) return floor_divide(time, slide_);
-  if (slide_ >= kDay) return floor_divide(zone_->clock.day_at(time) * kDay, slide_);
+  if (slide_ >= kDay) return floor_divide(midnight_before(time), slide_);
   const Zone::Run& run = zone_->run_at(&Zone::Run::start, time);
   return run.window + floor_divide(time - run.start, slide_);
 }

@@ -13,7 +13,8 @@ namespace hw {
 // In a time zone, they start and end at fixed readings of the local clock, counted from the
 // midnight of 1970-01-01. A reading that a clock change skips counts as the moment of the change.
 // One that comes twice counts the first time for windows of whole days; shorter ones are measured
-// in elapsed time from each local midnight, so that an hour stays an hour.
+// in elapsed time from each local midnight, so that an hour stays an hour. Daily windows do not
+// count a day that the zone left out, as on moving across the date line.
 class WindowGrid {
  public:
   // `zone` is an IANA name, or empty for UTC. Throws Code::invalid_argument, with a message for
@@ -37,6 +38,10 @@ class WindowGrid {
   struct Zone;
 
   bool spans_local_days() const { return zone_ && slide_ >= kDay && size_ % kDay == 0; }
+
+  // For a slide of whole days: midnights are readings of the local clock, less the days left out.
+  Time time_of(Time midnight) const;
+  Time midnight_before(Time time) const;
 
   Duration slide_;
   Duration size_;

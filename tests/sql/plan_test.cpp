@@ -160,6 +160,18 @@ TEST(WindowGrid, KeepsAnHourAnHour) {
   EXPECT_EQ(shifts.start(shifts.last_at(long_day + 25 * kHour)), long_day + 25 * kHour);
 }
 
+TEST(WindowGrid, PassesOverADayThatItsZoneLeftOut) {
+  const Time december_29 = 15'337 * kDay + 10 * kHour;  // in Apia in 2011; the 31st followed
+  for (const Duration size : {8 * kHour, kDay, 36 * kHour, 2 * kDay, 7 * kDay}) {
+    const WindowGrid grid(kDay, size, "Pacific/Apia");
+    for (int day = -8; day < 8; ++day) {
+      const std::int64_t window = grid.last_at(december_29) + day;
+      EXPECT_EQ(grid.start(window), december_29 + day * kDay);
+      EXPECT_EQ(grid.end(window), december_29 + day * kDay + size);
+    }
+  }
+}
+
 TEST(WindowGrid, FindsExactlyTheWindowsThatHoldATime) {
   const std::pair<Duration, Duration> shapes[] = {
       {kDay, kDay},   {kDay, 7 * kDay},       {3 * kDay, 2 * kDay}, {kDay, 8 * kHour},
