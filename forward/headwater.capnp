@@ -47,7 +47,7 @@ struct Event {
     rejected @6 :Rejected;
     missing @7 :Missing;
     predecessor @8 :Data;  # the id of the run before this one, whose live inputs are now void
-    calls @9 :Data;        # only for a pipeline that resumes this run: see docs/restarts.md
+    calls @9 :Data;        # only for a pipeline that resumes this run: see docs/journal.md
   }
 }
 

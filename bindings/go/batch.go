@@ -13,12 +13,16 @@ import (
 
 // Batch is rows held column by column.
 type Batch struct {
+	_ keyed
+
 	Columns []Column // in the table's order
 	Numbers []uint64 // each row's number; or nil to count on from the last
 }
 
 // Column is the cells of one column of a [Batch].
 type Column struct {
+	_ keyed
+
 	// Values is a slice of any type that a struct row's field may have. The library reads
 	// []int64, []float64, []bool and []Timestamp in place.
 	Values any

@@ -93,7 +93,7 @@ func (p *Pipeline) refuseOwnFunction() error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	if p.busy.Load() == int64(syscall.Gettid()) {
-		return &Error{ErrOutOfOrder, "a function must not use the pipeline that is calling it"}
+		return &Error{Code: ErrOutOfOrder, Message: "a function must not use the pipeline that is calling it"}
 	}
 	return nil
 }

@@ -142,7 +142,7 @@ func textCell[T string | []byte](sql Type) *cell {
 			for i := range from.count {
 				text := *(*T)(from.at(i))
 				if uint64(len(to.bytes))+uint64(len(text)) > math.MaxUint32 {
-					return &Error{ErrLimit, "a batch holds at most 4 GiB in one column"}
+					return &Error{Code: ErrLimit, Message: "a batch holds at most 4 GiB in one column"}
 				}
 				to.bytes = append(to.bytes, text...)
 				to.endText()

@@ -12,7 +12,7 @@ func (p *Pipeline) Save(positions []byte) (checkpoint []byte, err error) {
 	err = p.use(func(c *C.headwater_pipeline) error {
 		// The library counts them all as taken, so the rest would be lost.
 		if len(p.results) > 0 || len(p.rejections) > 0 {
-			return &Error{ErrOutOfOrder, "take the rest of the results and rejections before saving"}
+			return &Error{Code: ErrOutOfOrder, Message: "take the rest of the results and rejections before saving"}
 		}
 		var saved *C.headwater_checkpoint
 		if err := check(C.headwater_pipeline_save(c, cBytes(positions), &saved)); saved == nil {

@@ -27,8 +27,8 @@ type View[T any] struct{ stream declared[T] }
 // Output emits struct rows as results.
 type Output[T any] struct{ stream declared[T] }
 
-// DeclareTable declares a partition of a table. The field tagged `headwater:",time"` is its event
-// time; without one, it is a lookup table. An untagged field MeterID is the column meter_id.
+// DeclareTable declares a partition of a table. The field tagged `headwater:",event_time"` is its
+// event time; without one, it is a lookup table. An untagged field MeterID is the column meter_id.
 func DeclareTable[T any](tracker *Tracker, name string, partition uint32) (*Table[T], error) {
 	stream, err := declare[T](tracker, name, StreamTable, partition)
 	return orNil(&Table[T]{stream}, err)
@@ -76,13 +76,13 @@ func streamOf(goType reflect.Type, name string, kind StreamKind) (*Stream, error
 		if err != nil {
 			return nil, about("column "+member.name, err)
 		}
-		if member.role == "time" && kind == StreamTable {
+		if member.role == "event_time" && kind == StreamTable {
 			if stream.TimeColumn >= 0 {
 				return nil, invalid("%v has two fields tagged time", goType)
 			}
 			stream.TimeColumn = len(stream.Columns)
 		}
-		stream.Columns = append(stream.Columns, Field{member.name, cell.sql})
+		stream.Columns = append(stream.Columns, Field{Name: member.name, Type: cell.sql})
 	}
 	return stream, nil
 }
@@ -142,6 +142,8 @@ func (t *Table[T]) Input(rows ...T) ([]Traced[T], error) {
 
 // Derived is a row that was computed from others.
 type Derived[T any] struct {
+	_ keyed
+
 	Value   T
 	Time    time.Time
 	Parents []Handle // they remain yours to release
@@ -163,7 +165,7 @@ func derivationOf[T any](rows []Derived[T]) (d derivation[T], err error) {
 			return d, err
 		}
 		if d.parents = append(d.parents, row.Parents...); uint64(len(d.parents)) > math.MaxUint32 {
-			return d, &Error{ErrLimit, "one call takes at most 4,294,967,295 parents"}
+			return d, &Error{Code: ErrLimit, Message: "one call takes at most 4,294,967,295 parents"}
 		}
 		d.values[i], d.offsets[i+1] = row.Value, C.uint32_t(len(d.parents))
 	}

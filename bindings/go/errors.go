@@ -44,6 +44,8 @@ func (c Code) Error() string {
 
 // Error is a failure with a message that names its cause.
 type Error struct {
+	_ keyed
+
 	Code    Code
 	Message string
 }
@@ -59,17 +61,17 @@ func check(failure *C.headwater_error) error {
 		return nil
 	}
 	defer C.headwater_error_free(failure)
-	return &Error{Code(C.headwater_error_code(failure)), goText(C.headwater_error_message(failure))}
+	return &Error{Code: Code(C.headwater_error_code(failure)), Message: goText(C.headwater_error_message(failure))}
 }
 
 func invalid(format string, arguments ...any) *Error {
-	return &Error{ErrInvalidArgument, fmt.Sprintf(format, arguments...)}
+	return &Error{Code: ErrInvalidArgument, Message: fmt.Sprintf(format, arguments...)}
 }
 
 // about says which column or function a failure concerns.
 func about(subject string, err error) error {
 	if failure, ok := err.(*Error); ok {
-		return &Error{failure.Code, subject + ": " + failure.Message}
+		return &Error{Code: failure.Code, Message: subject + ": " + failure.Message}
 	}
 	return err
 }

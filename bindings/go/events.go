@@ -37,6 +37,8 @@ func (k EventKind) String() string {
 
 // Event is a change to the live graph.
 type Event struct {
+	_ keyed
+
 	Kind        EventKind
 	Run         string // the run's random id
 	Stream      *Stream

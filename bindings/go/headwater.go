@@ -9,13 +9,16 @@
 // some time after it becomes unreachable. An iterator ends after it yields an error, and leaving
 // one early loses nothing: the next goes on from there.
 //
+// Later releases may add constants, and fields to any struct but [ID] and [Traced], so literals of
+// the others must name their fields.
+//
 // # Struct rows
 //
 // A row is a struct. An exported field is the column that its tag names, as in `headwater:"wh"`,
 // or else the one with the field's name, ignoring case and underscores. Embedded structs are
 // flattened, and `headwater:"-"` leaves a field out. A uint64 tagged `headwater:",number"` is the
-// row's number, such as a Kafka offset, and `headwater:"ts,time"` marks the event time of a
-// tracker's table.
+// row's number, such as a Kafka offset, and `headwater:"ts,event_time"` marks the event time of
+// a tracker's table.
 //
 //	BOOLEAN           bool
 //	BIGINT            int, uint and their sized forms
@@ -37,6 +40,10 @@ import (
 	"time"
 	"unsafe"
 )
+
+// keyed, as a blank field, makes other packages name the fields in a struct's literals, so that
+// adding one breaks nobody.
+type keyed struct{}
 
 // Version is that of the library that is running, such as "0.1.0".
 func Version() string {

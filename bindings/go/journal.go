@@ -43,9 +43,11 @@ func (s RunState) String() string { return nameOf(s, "", "writing", "ended", "st
 
 // Run is what a journal still has of one run.
 type Run struct {
+	_ keyed
+
 	ID                  string
 	State               RunState
-	Results             uint64
+	ResultCount         uint64
 	FirstTime, LastTime time.Time // of its results; zero if it has none
 }
 
@@ -59,8 +61,8 @@ func (j *Journal) Runs() (runs []Run, err error) {
 		}
 		for _, run := range unsafe.Slice(lent, count) {
 			runs = append(runs, Run{
-				goText(run.id), RunState(run.state), uint64(run.result_count),
-				timeOf(run.first_time), timeOf(run.last_time),
+				ID: goText(run.id), State: RunState(run.state), ResultCount: uint64(run.result_count),
+				FirstTime: timeOf(run.first_time), LastTime: timeOf(run.last_time),
 			})
 		}
 		return nil
@@ -79,8 +81,8 @@ func (j *Journal) Why(result string) (why *Explanation, err error) {
 	return why, err
 }
 
-// Results finds the results of one output, or of all if it is "", whose times are between `from`
-// and `to`, both included. A zero time is no bound.
+// Results finds the results of one output, or of all if it is "", whose times are at or after
+// `from` and before `to`. A zero time is no bound.
 func (j *Journal) Results(output string, from, to time.Time) (*Cursor, error) {
 	bounds := [2]C.int64_t{math.MinInt64, math.MaxInt64}
 	for i, bound := range []time.Time{from, to} {
@@ -104,6 +106,8 @@ func (j *Journal) Results(output string, from, to time.Time) (*Cursor, error) {
 
 // Impact is an input as a journal has it.
 type Impact struct {
+	_ keyed
+
 	Input     Row
 	Run       string
 	IsLive    bool // it has not expired, so it may cause more if its run goes on
@@ -120,7 +124,10 @@ func (j *Journal) Impact(input string) (Impact, *Cursor, error) {
 	if err != nil {
 		return Impact{}, nil, err
 	}
-	impact := Impact{j.catalog.copier().rows(lent.input, 1)[0], goText(lent.run), lent.is_live != 0, lent.is_partial != 0}
+	impact := Impact{
+		Input: j.catalog.copier().rows(lent.input, 1)[0], Run: goText(lent.run),
+		IsLive: lent.is_live != 0, IsPartial: lent.is_partial != 0,
+	}
 	return impact, newCursor(made), nil
 }
 

@@ -28,7 +28,7 @@ func WithFeed(feed *Feed) Option { return Option{feed: feed} }
 func withOptions(options []Option, call func(*C.headwater_options) error) error {
 	return withProducerOptions(options, nil, func(set *C.headwater_options, feed *C.headwater_feed) error {
 		if feed != nil {
-			return &Error{ErrUnknownOption, "only a pipeline or a tracker takes a feed"}
+			return &Error{Code: ErrUnknownOption, Message: "only a pipeline or a tracker takes a feed"}
 		}
 		return call(set)
 	})
@@ -50,7 +50,7 @@ func withProducerOptions(options []Option, opening *Pipeline,
 		case option.feed != nil:
 			feed = option.feed
 		case option.function != nil && opening == nil:
-			err = &Error{ErrUnknownOption, "only a pipeline takes functions"}
+			err = &Error{Code: ErrUnknownOption, Message: "only a pipeline takes functions"}
 		case option.function != nil:
 			err = opening.addFunction(set, *option.function)
 		case option.name != "" || option.value != nil:
@@ -83,7 +83,7 @@ func setOption(set *C.headwater_options, name string, setting any) error {
 	case value.Kind() == reflect.String:
 		text = value.String()
 	default:
-		return &Error{ErrInvalidOption, fmt.Sprintf(
+		return &Error{Code: ErrInvalidOption, Message: fmt.Sprintf(
 			"option %s is a %T, but must be a string, a bool, a number or a duration", name, setting)}
 	}
 	return check(C.headwater_options_set_text(set, cText(name), cText(text)))

@@ -112,6 +112,8 @@ func (p *Pipeline) SetClock(now time.Time) error {
 
 // Stats describes a table or a view at one moment.
 type Stats struct {
+	_ keyed
+
 	RowsIn, RowsOut, RowsRejected int64
 	BytesHeld                     int64
 	Watermark                     time.Time // zero until set, and later than any row after the end
@@ -129,9 +131,12 @@ func (p *Pipeline) Stats(stream string) (stats Stats, err error) {
 			return int64(number)
 		}
 		stats = Stats{
-			get(C.HEADWATER_ROWS_IN), get(C.HEADWATER_ROWS_OUT), get(C.HEADWATER_ROWS_REJECTED),
-			get(C.HEADWATER_BYTES_HELD), timeOf(C.int64_t(get(C.HEADWATER_WATERMARK))),
-			get(C.HEADWATER_LAGGING_PARTITION),
+			RowsIn:           get(C.HEADWATER_ROWS_IN),
+			RowsOut:          get(C.HEADWATER_ROWS_OUT),
+			RowsRejected:     get(C.HEADWATER_ROWS_REJECTED),
+			BytesHeld:        get(C.HEADWATER_BYTES_HELD),
+			Watermark:        timeOf(C.int64_t(get(C.HEADWATER_WATERMARK))),
+			LaggingPartition: get(C.HEADWATER_LAGGING_PARTITION),
 		}
 		return err
 	})

@@ -57,6 +57,8 @@ func (r *Reader) Events(ctx context.Context) iter.Seq2[Event, error] {
 
 // Frame is some events, encoded for a bus of your own. A [Decoder] reads it.
 type Frame struct {
+	_ keyed
+
 	Bytes      []byte // under 512 KiB
 	Run        string
 	Sequence   uint64
@@ -72,8 +74,8 @@ func (r *Reader) Frames(ctx context.Context) iter.Seq2[Frame, error] {
 			return Frame{}, false, err
 		}
 		return Frame{
-			bytes.Clone(borrowText(lent.bytes)), goText(lent.run), uint64(lent.sequence),
-			lent.is_snapshot != 0, lent.is_end != 0,
+			Bytes: bytes.Clone(borrowText(lent.bytes)), Run: goText(lent.run), Sequence: uint64(lent.sequence),
+			IsSnapshot: lent.is_snapshot != 0, IsEnd: lent.is_end != 0,
 		}, true, nil
 	}, func(frame Frame) bool { return frame.IsEnd })
 }

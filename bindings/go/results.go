@@ -33,7 +33,7 @@ func (r Result) Why() (*Explanation, error) {
 // checkTurn is stricter than the library, so that no program comes to depend on a batch's size.
 func (r Result) checkTurn(current uint64) error {
 	if r.turn != current {
-		return &Error{ErrOutOfOrder, r.ID.String() + " can only be explained before the next result is taken"}
+		return &Error{Code: ErrOutOfOrder, Message: r.ID.String() + " can only be explained before the next result is taken"}
 	}
 	return nil
 }
@@ -91,16 +91,18 @@ type Reason uint32
 
 // The reasons for a [Rejection].
 const (
-	ReasonLate      Reason = C.HEADWATER_LATE
-	ReasonFuture    Reason = C.HEADWATER_FUTURE
-	ReasonMalformed Reason = C.HEADWATER_MALFORMED
-	ReasonFailed    Reason = C.HEADWATER_FAILED // an expression or a function failed on it
+	ReasonLate      Reason = C.HEADWATER_REASON_LATE
+	ReasonFuture    Reason = C.HEADWATER_REASON_FUTURE
+	ReasonMalformed Reason = C.HEADWATER_REASON_MALFORMED
+	ReasonError     Reason = C.HEADWATER_REASON_ERROR // an expression or a function failed on it
 )
 
 func (r Reason) String() string { return nameOf(r, "", "late", "future", "malformed", "error") }
 
 // Rejection is a row that was left out.
 type Rejection struct {
+	_ keyed
+
 	Reason   Reason
 	Stream   *Stream // the table or view that rejected it
 	Inputs   []ID    // the row itself, or the inputs of a step

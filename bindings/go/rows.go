@@ -18,7 +18,7 @@ const (
 	TypeBoolean   Type = C.HEADWATER_BOOLEAN
 	TypeBigint    Type = C.HEADWATER_BIGINT
 	TypeDouble    Type = C.HEADWATER_DOUBLE
-	TypeText      Type = C.HEADWATER_STRING
+	TypeText      Type = C.HEADWATER_TEXT
 	TypeBytea     Type = C.HEADWATER_BYTEA
 	TypeTimestamp Type = C.HEADWATER_TIMESTAMP
 
@@ -33,9 +33,14 @@ func (t Type) hasOffsets() bool { return t == TypeText || t == TypeBytea }
 
 // Field describes a column.
 type Field struct {
+	_ keyed
+
 	Name string
 	Type Type
 }
+
+// String gives "meter BIGINT".
+func (f Field) String() string { return f.Name + " " + f.Type.String() }
 
 // StreamKind says what a stream's rows are.
 type StreamKind uint32
@@ -95,6 +100,8 @@ func (r Row) Values() []any {
 
 // Explanation is a result and all its ancestors, each once.
 type Explanation struct {
+	_ keyed
+
 	Result Row
 	Steps  []Row // each comes after every step that it is a parent of
 	Inputs []Row // by stream, partition and number

@@ -31,7 +31,7 @@ func (p *Pipeline) OpenSource(table string, partition uint32) (*Source, error) {
 	}
 	index := slices.IndexFunc(p.streams, func(stream *Stream) bool { return stream.Name == table })
 	if index < 0 {
-		return nil, &Error{ErrNotFound, "the query has no table " + table}
+		return nil, &Error{Code: ErrNotFound, Message: "the query has no table " + table}
 	}
 	return &Source{pipeline: p, c: opened, table: p.streams[index]}, nil
 }

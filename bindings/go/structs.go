@@ -12,7 +12,7 @@ import (
 type member struct {
 	name     string // of its column
 	isTagged bool
-	role     string // "", "time" or "number"
+	role     string // "", "event_time" or "number"
 	goType   reflect.Type
 	offset   uintptr
 }
@@ -38,8 +38,8 @@ func membersOf(goType reflect.Type) ([]member, error) {
 				members = append(members, inner)
 			}
 		case !field.IsExported():
-		case role != "" && role != "time" && role != "number":
-			return nil, invalid("%v.%s is tagged %q, but only time and number are known", goType, field.Name, role)
+		case role != "" && role != "event_time" && role != "number":
+			return nil, invalid("%v.%s is tagged %q, but only event_time and number are known", goType, field.Name, role)
 		case role == "number" && field.Type.Kind() != reflect.Uint64:
 			return nil, invalid("%v.%s is the row's number, so it must be a uint64", goType, field.Name)
 		case name != "":

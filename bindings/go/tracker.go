@@ -44,9 +44,9 @@ func (t *Tracker) use(handles []Handle, call func(*C.headwater_tracker, []C.head
 	})
 }
 
-// Combine makes a handle that reaches all the parents without being a step, such as a pane that
+// Derive makes a handle that reaches all the parents without being a step, such as a pane that
 // overlapping windows share. The parents remain yours to release.
-func (t *Tracker) Combine(parents ...Handle) (Handle, error) {
+func (t *Tracker) Derive(parents ...Handle) (Handle, error) {
 	made := make([]C.headwater_handle, 1)
 	err := t.use(parents, func(c *C.headwater_tracker, raw []C.headwater_handle) error {
 		return check(C.headwater_tracker_derive(

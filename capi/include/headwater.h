@@ -6,16 +6,20 @@
  * These conventions hold for every function, unless it says otherwise.
  *
  * Errors     A call that can fail returns an error, which the caller frees, or NULL on success.
- *            After an error, handles it would have made are NULL. The library never aborts,
- *            prints or throws. A feature left out of the build gives HEADWATER_UNSUPPORTED.
- * Ownership  Arguments are copied or only used during the call. A non-const handle that you get
- *            is yours, and has one `_free`, which accepts NULL. Handles may be freed in any order.
- *            A const pointer that you get is borrowed, for as long as its function says.
- * Threads    Calls on a const handle may run at once. A non-const handle needs one caller at a
- *            time, on any thread.
- * Time       Times are microseconds since 1970-01-01T00:00:00Z, and durations microseconds.
- * Growth     No struct here will change. Set `reserved` fields to zero, and expect constants
- *            that you do not know.
+ *            After an error, objects that it would have made are NULL. Any such call may give
+ *            HEADWATER_INVALID_ARGUMENT (as for a NULL that it does not allow), _LIMIT,
+ *            _OUT_OF_MEMORY, _INTERNAL, or _UNSUPPORTED for a feature left out of the build. Other
+ *            codes are named by section or function. The library never aborts, prints or throws.
+ * Ownership  Arguments are copied or only used during the call. A non-const object that you get is
+ *            yours, and has one `_free`, which accepts NULL. Objects may be freed in any order.
+ *            A const pointer or a text that you get is borrowed, for as long as its function says,
+ *            and never past the `_free` of its lender.
+ * Threads    Any thread may make any call. Calls that take an object as const may run at once. One
+ *            that takes it as non-const, as `_free` does, must be the only call on that object.
+ * Time       Times are microseconds since 1970-01-01T00:00:00Z. Durations and timeouts are
+ *            microseconds too, and a timeout of 0 does not wait.
+ * Growth     No function, constant or struct here will change. Set `reserved` fields to zero, and
+ *            expect constants, error codes among them, that you do not know.
  *
  * SPDX-License-Identifier: Apache-2.0 */
 
@@ -43,7 +47,7 @@ typedef struct headwater_text {
 } headwater_text;
 
 /* Makes text of a string literal, in C. */
-#define HEADWATER_TEXT(literal) ((headwater_text){"" literal, sizeof(literal) - 1})
+#define HEADWATER_LITERAL(literal) ((headwater_text){"" literal, sizeof(literal) - 1})
 
 #define HEADWATER_NO_TIME INT64_MIN /* of a lookup table's row, or a watermark not yet set */
 #define HEADWATER_FOREVER (-1)      /* as a timeout */
@@ -57,8 +61,8 @@ typedef uint32_t headwater_code;
 #define HEADWATER_INVALID_OPTION 4
 #define HEADWATER_INVALID_SQL 5 /* the message gives line and column, and points with a caret */
 #define HEADWATER_NOT_FOUND 6
-#define HEADWATER_LIMIT 7 /* `memory_limit`, or a fixed limit that the message states */
-#define HEADWATER_OUT_OF_MEMORY 8
+#define HEADWATER_LIMIT 7         /* `memory_limit`, or a fixed limit that the message states */
+#define HEADWATER_OUT_OF_MEMORY 8 /* the system's; or one call went far past `memory_limit` */
 #define HEADWATER_IO 9
 #define HEADWATER_CORRUPT 10 /* bytes from the wire or the disk are not what they must be */
 #define HEADWATER_CANCELLED 11
@@ -80,7 +84,7 @@ typedef uint32_t headwater_type;
 #define HEADWATER_BOOLEAN 1
 #define HEADWATER_BIGINT 2
 #define HEADWATER_DOUBLE 3
-#define HEADWATER_STRING 4 /* SQL's TEXT */
+#define HEADWATER_TEXT 4
 #define HEADWATER_BYTEA 5
 #define HEADWATER_TIMESTAMP 6
 
@@ -90,7 +94,7 @@ typedef struct headwater_value {
   uint32_t reserved;
   int64_t integer;     /* BOOLEAN (0 or 1), BIGINT, TIMESTAMP */
   double real;         /* DOUBLE */
-  headwater_text text; /* STRING, BYTEA */
+  headwater_text text; /* TEXT, BYTEA */
 } headwater_value;
 
 /* The cells of one column, for every row of a batch. */
@@ -98,7 +102,7 @@ typedef struct headwater_column {
   headwater_type type;
   uint32_t reserved;
   const void* values;      /* uint8_t (0 or 1), int64_t or double cells; or all the cells' bytes */
-  const uint32_t* offsets; /* STRING, BYTEA: cell i is bytes offsets[i] up to offsets[i + 1] */
+  const uint32_t* offsets; /* TEXT, BYTEA: cell i is bytes offsets[i] up to offsets[i + 1] */
   const uint8_t* nulls;    /* a byte per row, nonzero where the cell is NULL; or NULL if none is */
 } headwater_column;
 
@@ -162,8 +166,9 @@ void headwater_explanation_free(headwater_explanation* explanation);
 /* ---- Options --------------------------------------------------------------------------------- */
 
 /* Named settings. The call that takes them, for which NULL means the defaults, refuses names that
- * it does not know and values that do not fit. Any value may be given as text: "true", "4096",
- * "64MiB", "10 seconds". */
+ * it does not know with HEADWATER_UNKNOWN_OPTION, and values that do not fit with
+ * HEADWATER_INVALID_OPTION. Any value may be given as text: "true", "4096", "64MiB", "10 seconds".
+ * Setting a name again replaces its value. */
 typedef struct headwater_options headwater_options;
 
 headwater_error* headwater_options_new(headwater_options** options);
@@ -184,7 +189,7 @@ typedef uint32_t headwater_function_kind;
 typedef struct headwater_call headwater_call;
 
 typedef struct headwater_function {
-  size_t size; /* sizeof(headwater_function) */
+  size_t size; /* sizeof(headwater_function), so that later releases can add fields after these */
   headwater_text name;
   headwater_function_kind kind;
   headwater_type result_type;
@@ -204,15 +209,17 @@ typedef struct headwater_function {
 /* Offers the function to the pipelines that are opened with these options. */
 headwater_error* headwater_options_add_function(headwater_options* options,
                                                 const headwater_function* function);
-/* Copies the answer. One of the wrong type or length fails the call. */
+/* These two are for the function's `call` alone, and copy what they are given. An answer of the
+ * wrong type or length fails the call, and a failed call rejects its rows. */
 void headwater_call_return(headwater_call* call, const headwater_column* result, size_t row_count);
 void headwater_call_fail(headwater_call* call, headwater_text message);
 
 /* ---- Feeds ----------------------------------------------------------------------------------- */
 
 /* Where one pipeline or tracker sends its live graph, as Cap'n Proto frames. Attach outlets before
- * the first row. Every call on a feed but its `_free` may be made from any thread at any time.
- * docs/feed.md and docs/journal.md list the options. */
+ * the first row; later is HEADWATER_OUT_OF_ORDER. A socket or file that fails is HEADWATER_IO.
+ * Every call on a feed but its `_free` may be made from any thread at any time. docs/feed.md lists
+ * the options. */
 typedef struct headwater_feed headwater_feed;
 
 headwater_error* headwater_feed_new(const headwater_options* options, headwater_feed** feed);
@@ -230,7 +237,8 @@ headwater_error* headwater_feed_publish(headwater_feed* feed, headwater_text end
  * what had to be repaired on opening, and is borrowed from the feed. */
 headwater_error* headwater_feed_journal(headwater_feed* feed, headwater_text directory,
                                         const headwater_options* options, headwater_text* notice);
-/* Gives the feed an existing journal to serve, in place of a pipeline or tracker. */
+/* Gives the feed an existing journal to serve, in place of a pipeline or tracker. A feed that has
+ * one of those, or a journal, is HEADWATER_OUT_OF_ORDER. */
 headwater_error* headwater_feed_replay(headwater_feed* feed, headwater_text directory,
                                        const headwater_options* options);
 
@@ -250,11 +258,15 @@ headwater_error* headwater_keygen(char* public_key, char* secret_key);
 
 /* ---- Pipelines ------------------------------------------------------------------------------- */
 
-/* A running query. It works inside your calls and has no thread of its own. After a call fails
- * with HEADWATER_OUT_OF_MEMORY, HEADWATER_IO or HEADWATER_INTERNAL, it can only be freed. */
+/* A running query. It works inside your calls and has no thread of its own. A name that the query
+ * lacks is HEADWATER_NOT_FOUND, and a row for a closed source HEADWATER_OUT_OF_ORDER. With a feed,
+ * a call may wait for its outlets, and gives their failure: HEADWATER_IO or HEADWATER_CANCELLED.
+ * After a call fails with HEADWATER_OUT_OF_MEMORY, HEADWATER_IO or HEADWATER_INTERNAL, the pipeline
+ * can only be freed. */
 typedef struct headwater_pipeline headwater_pipeline;
 
-/* `feed` may be NULL. Options:
+/* A query that cannot be run is HEADWATER_INVALID_SQL. `feed` may be NULL, and remains yours; one
+ * that has had a pipeline or tracker is HEADWATER_OUT_OF_ORDER. Options:
  *   provenance       "off", "backward" or "forward"; by default forward with a feed, else backward
  *   memory_limit     bytes of state, ancestry and what you have not pulled; 0, the default, is none
  *   keep_results     false if only the feed needs them and you will not pull any
@@ -266,18 +278,21 @@ void headwater_pipeline_free(headwater_pipeline* pipeline);
 
 /* The query's tables and views, from 0 until it returns NULL. Borrowed from the pipeline. */
 const headwater_stream* headwater_pipeline_stream(const headwater_pipeline* pipeline, size_t index);
-/* An option of CREATE TABLE, or its default, as text borrowed from the pipeline. */
+/* An option of CREATE TABLE, or its default, as text borrowed from the pipeline. A name that tables
+ * do not have is HEADWATER_UNKNOWN_OPTION. */
 headwater_error* headwater_pipeline_table_option(const headwater_pipeline* pipeline,
                                                  headwater_text table, headwater_text name,
                                                  headwater_text* value);
 /* The operators and how long each holds its rows, for people. Borrowed from the pipeline. */
 headwater_text headwater_pipeline_plan(const headwater_pipeline* pipeline);
 
-/* Names an opened partition of a table. Each has its own row numbers and watermark. */
+/* Names a partition of a table, with its own row numbers and watermark, or a tracker's view. It
+ * means something only to the pipeline or tracker that gave it, and is not freed. */
 typedef uint32_t headwater_source;
 
 /* Open all of a table's partitions before its first row, or time may pass the later ones by.
- * Lookup tables must be pushed and closed before a row of any other table. */
+ * Lookup tables must be pushed and closed before a row of any other table. Opening a partition
+ * twice, or after its table has ended, is HEADWATER_OUT_OF_ORDER. */
 headwater_error* headwater_pipeline_open_source(headwater_pipeline* pipeline, headwater_text table,
                                                 uint32_t partition, headwater_source* source);
 
@@ -290,7 +305,9 @@ headwater_error* headwater_pipeline_push(headwater_pipeline* pipeline, headwater
 /* Offers one row. At the memory limit it fails with HEADWATER_LIMIT, and the row is not taken. */
 headwater_error* headwater_pipeline_push_row(headwater_pipeline* pipeline, headwater_source source,
                                              const headwater_value* values, size_t value_count);
-/* Accounts for a row that you could not read. `number` may be NULL to count on from the last. */
+/* Accounts for a row that you could not read. `number` may be NULL to count on from the last.
+ * While unpulled rejections fill `memory_limit`, it fails with HEADWATER_LIMIT and is not counted.
+ */
 headwater_error* headwater_pipeline_push_malformed(headwater_pipeline* pipeline,
                                                    headwater_source source, const uint64_t* number,
                                                    headwater_text message);
@@ -324,15 +341,16 @@ typedef struct headwater_results {
 /* Gives the next results, borrowed until the next pull, or NULL if there are none for now. */
 headwater_error* headwater_pipeline_pull(headwater_pipeline* pipeline,
                                          const headwater_results** results);
-/* Explains one row of the results that were pulled last. */
+/* Explains one row of the results that were pulled last. If there were none, or provenance is off,
+ * it is HEADWATER_OUT_OF_ORDER. */
 headwater_error* headwater_pipeline_why(headwater_pipeline* pipeline, size_t row,
                                         headwater_explanation** explanation);
 
 typedef uint32_t headwater_reason;
-#define HEADWATER_LATE 1
-#define HEADWATER_FUTURE 2
-#define HEADWATER_MALFORMED 3
-#define HEADWATER_FAILED 4 /* an expression or function failed on it; "error" in JSON */
+#define HEADWATER_REASON_LATE 1
+#define HEADWATER_REASON_FUTURE 2
+#define HEADWATER_REASON_MALFORMED 3
+#define HEADWATER_REASON_ERROR 4 /* an expression or function failed on it */
 
 typedef struct headwater_rejection {
   headwater_reason reason;
@@ -360,6 +378,7 @@ typedef uint32_t headwater_stat;
 #define HEADWATER_WATERMARK 5         /* INT64_MAX once the stream has ended */
 #define HEADWATER_LAGGING_PARTITION 6 /* of a table: the one that holds time back, else -1 */
 
+/* One figure of a table or view, as it stands. */
 headwater_error* headwater_pipeline_stat(const headwater_pipeline* pipeline, headwater_text stream,
                                          headwater_stat stat, int64_t* value);
 /* The earliest input that a table still stores, or that a view's operators can still reach.
@@ -384,7 +403,8 @@ headwater_error* headwater_pipeline_save(headwater_pipeline* pipeline, headwater
  * it, the journal first. `positions` is borrowed from the pipeline. Then open the sources again,
  * and give each the rows that followed the checkpoint, in any batches and any interleaving. If the
  * feed has the old run's journal, the pipeline first retraces that run, and repeats nothing that it
- * had sent. */
+ * had sent. Bytes that are damaged are HEADWATER_CORRUPT, those of a later release
+ * HEADWATER_UNSUPPORTED, and those of another query HEADWATER_INVALID_ARGUMENT. */
 headwater_error* headwater_pipeline_restore(headwater_pipeline* pipeline, headwater_text checkpoint,
                                             headwater_text* positions);
 /* Says that a source cannot give the rows that followed the checkpoint, and has the feed say which
@@ -410,7 +430,8 @@ headwater_error* headwater_results_to_arrow(const headwater_results* results,
 
 /* Provenance for your own operators. Every call on a tracker but its `_free` may be made from any
  * thread at any time. A `_batch` call does the work of many single calls, for all rows or none.
- * Where a call puts its handles must not be where it reads their parents. */
+ * Where a call puts its handles must not be where it reads their parents. Parents remain yours.
+ * Once its feed has failed, each emit, advance and finish gives that error. */
 typedef struct headwater_tracker headwater_tracker;
 
 /* The ancestry of one of your values. Zero is none: every call accepts it, and with provenance off
@@ -425,7 +446,7 @@ void headwater_handle_retain_batch(const headwater_handle* handles, size_t count
 void headwater_handle_release(headwater_handle handle);
 void headwater_handle_release_batch(const headwater_handle* handles, size_t count);
 
-/* `feed` may be NULL. Options:
+/* `feed` is as for a pipeline. Options:
  *   provenance  as for a pipeline
  *   horizon     an imported input may come again until the watermark is more than this far past
  *               its time, and cannot expire before; by default, until the tracker finishes */
@@ -478,7 +499,8 @@ headwater_error* headwater_tracker_emit_batch(headwater_tracker* tracker, headwa
                                               const uint32_t* offsets, uint64_t* first_number,
                                               headwater_handle* handles);
 
-/* Explains the handle of a result, or of a step, which is given the number 0. */
+/* Explains the handle of a result, or of a step, which is given the number 0. With provenance off
+ * it is HEADWATER_OUT_OF_ORDER. */
 headwater_error* headwater_tracker_why(headwater_tracker* tracker, headwater_handle handle,
                                        headwater_explanation** explanation);
 
@@ -489,7 +511,8 @@ headwater_error* headwater_tracker_advance(headwater_tracker* tracker, int64_t w
  * that would make another is HEADWATER_OUT_OF_ORDER. */
 headwater_error* headwater_tracker_finish(headwater_tracker* tracker, uint64_t* leaked);
 
-/* The handles of an open window, pane or session, all of one tracker, which it may outlive. */
+/* The handles of an open window, pane or session, all of one tracker, which it may outlive. Unlike
+ * the tracker, it needs one caller at a time. */
 typedef struct headwater_group headwater_group;
 
 headwater_error* headwater_group_new(headwater_group** group);
@@ -498,7 +521,7 @@ void headwater_group_free(headwater_group* group);
 
 /* TAKES the handle, even if the call fails: retain it first to go on using it. */
 headwater_error* headwater_group_collect(headwater_group* group, headwater_handle handle);
-/* Handle i goes to group i. A group may be named many times. */
+/* Handle i goes to group i. A group may be named many times. It TAKES all the handles too. */
 headwater_error* headwater_group_collect_batch(headwater_group* const* groups,
                                                const headwater_handle* handles, size_t count);
 /* Moves every handle of `other` to `group`, as when two sessions meet. */
@@ -519,13 +542,14 @@ typedef struct headwater_ancestry {
 
 void headwater_ancestry_free(headwater_ancestry* ancestry);
 
+/* The handles remain yours. */
 headwater_error* headwater_tracker_export(headwater_tracker* tracker,
                                           const headwater_handle* handles, size_t count,
                                           headwater_ancestry** ancestry);
-/* Makes a handle for each of the `count` that were exported. The bytes need not be trusted. Streams
- * are matched by name, or added, and must agree in their columns. Inputs keep their ids, so give
- * each exporter its own partition. With a feed, an input that is past the horizon and no longer
- * held is HEADWATER_OUT_OF_ORDER, as it may have expired. */
+/* Makes a handle for each of the `count` that were exported. The bytes need not be trusted: bad
+ * ones are HEADWATER_CORRUPT. Streams are matched by name, or added, and must agree in their
+ * columns. Inputs keep their ids, so give each exporter its own partition. With a feed, an input
+ * that is past the horizon and no longer held is HEADWATER_OUT_OF_ORDER, as it may have expired. */
 headwater_error* headwater_tracker_import(headwater_tracker* tracker, headwater_text bytes,
                                           size_t count, headwater_handle* handles);
 
@@ -565,7 +589,11 @@ typedef struct headwater_event {
   uint64_t reserved_words[4];
 } headwater_event;
 
-/* Follows a feed. It never gives a result whose inputs it has not given. */
+/* Follows a feed. It never gives a result whose inputs it has not given. Reading fails with
+ * HEADWATER_CORRUPT at a malformed frame, and can then go on; with HEADWATER_NOT_FOUND if the
+ * option `run` names none; and with HEADWATER_IO if a file or socket fails, or a journal's writer
+ * went without an `end`. After HEADWATER_OUT_OF_MEMORY it can only be freed. docs/feed.md lists the
+ * options. */
 typedef struct headwater_reader headwater_reader;
 
 /* `address` is a ZeroMQ endpoint that serves (or, with the option `published`, publishes) a feed,
@@ -593,10 +621,11 @@ typedef struct headwater_frame {
 } headwater_frame;
 
 /* Gives the next frame undecoded, borrowed until the reader's next call. A reader gives either
- * frames or events, not both. */
+ * frames or events: asking for the other is HEADWATER_OUT_OF_ORDER. */
 headwater_error* headwater_reader_next_frame(headwater_reader* reader, int64_t timeout,
                                              headwater_frame* frame);
-/* Repeated frames are dropped, and missing ones become a gap. */
+/* Only for a reader of headwater_reader_new, which never waits. Repeated frames are dropped, and
+ * missing ones become a gap. Bytes that are no frame are HEADWATER_CORRUPT. */
 headwater_error* headwater_reader_put_frame(headwater_reader* reader, headwater_text bytes);
 
 /* A descriptor for an event loop, borrowed from the reader. When it is readable, read with a
@@ -609,7 +638,8 @@ void headwater_reader_cancel(headwater_reader* reader);
 
 /* Looks results and inputs up in a journal's directory. Each call sees all that has been written so
  * far. An id is text, such as "alerts:7". For one that the journal lacks, the error is
- * HEADWATER_NOT_FOUND, or HEADWATER_CORRUPT if it may lie in damage, and gives the likely cause. */
+ * HEADWATER_NOT_FOUND, or HEADWATER_CORRUPT if it may lie in damage, and gives the likely cause.
+ * A file that cannot be read is HEADWATER_IO. */
 typedef struct headwater_journal headwater_journal;
 
 /* Options:
@@ -639,13 +669,16 @@ typedef struct headwater_run {
 headwater_error* headwater_journal_runs(headwater_journal* journal, const headwater_run** runs,
                                         size_t* count);
 
+/* Explains the result with this id. */
 headwater_error* headwater_journal_why(headwater_journal* journal, headwater_text result,
                                        headwater_explanation** explanation);
 
-/* Some results, in the order of the feed, from among those written when the cursor was made. */
+/* Some results, in the order of the feed, from among those written when the cursor was made. It
+ * does not need its journal, which may be freed or used on another thread meanwhile. */
 typedef struct headwater_cursor headwater_cursor;
 
-/* The results of one output, or of all if `view` is empty, with `from` <= time <= `to`. */
+/* The results of one output, or of all if `view` is empty, with `from` <= time < `to`. INT64_MIN
+ * and INT64_MAX leave none out. */
 headwater_error* headwater_journal_results(headwater_journal* journal, headwater_text view,
                                            int64_t from, int64_t to, headwater_cursor** cursor);
 
@@ -668,7 +701,7 @@ headwater_error* headwater_journal_live(headwater_journal* journal, const headwa
 /* Gives the next result, without parents and borrowed until the next, or NULL after the last.
  * HEADWATER_CORRUPT says where some may have been lost; call again for the rest. */
 headwater_error* headwater_cursor_next(headwater_cursor* cursor, const headwater_row** result);
-/* Explains the result that was given last. */
+/* Explains the result that was given last. If none was, it is HEADWATER_OUT_OF_ORDER. */
 headwater_error* headwater_cursor_why(headwater_cursor* cursor,
                                       headwater_explanation** explanation);
 void headwater_cursor_free(headwater_cursor* cursor);

@@ -129,8 +129,9 @@ headwater_error* headwater_journal_results(headwater_journal* journal, headwater
                                            int64_t from, int64_t to, headwater_cursor** cursor) {
   return guard([&] {
     auto& made = out(cursor, "cursor");
+    const std::int64_t last = to == INT64_MIN ? to : to - 1;
     made = new headwater_cursor{
-        required(journal, "journal").lookup.results(text_of(view, "view"), from, to)};
+        required(journal, "journal").lookup.results(text_of(view, "view"), from, last)};
   });
 }
 

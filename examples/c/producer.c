@@ -73,7 +73,7 @@ int main(int argc, char** argv) {
   headwater_pipeline* pipeline;
   headwater_source readings;
   check(headwater_pipeline_open((headwater_text){QUERY, strlen(QUERY)}, NULL, feed, &pipeline));
-  check(headwater_pipeline_open_source(pipeline, HEADWATER_TEXT("readings"), 0, &readings));
+  check(headwater_pipeline_open_source(pipeline, HEADWATER_LITERAL("readings"), 0, &readings));
 
   printf("Simulating a neighbourhood of %d smart meters that report every hour.\n", METERS);
   for (int hour = 0; hour < 24 * DAYS; ++hour) {

@@ -26,13 +26,14 @@ static headwater_value bigint(int64_t integer) {
 }
 
 static void declare_streams(void) {
-  const headwater_field columns[] = {{HEADWATER_TEXT("ts"), HEADWATER_TIMESTAMP, 0},
-                                     {HEADWATER_TEXT("meter"), HEADWATER_BIGINT, 0},
-                                     {HEADWATER_TEXT("wh"), HEADWATER_BIGINT, 0}};
-  const headwater_field meters = {HEADWATER_TEXT("meters"), HEADWATER_BIGINT, 0};
-  const headwater_stream table = {HEADWATER_TEXT("readings"), columns, 3, HEADWATER_TABLE, 0};
-  const headwater_stream view = {HEADWATER_TEXT("idle"), &columns[1], 1, HEADWATER_VIEW, -1};
-  const headwater_stream output = {HEADWATER_TEXT("blackouts"), &meters, 1, HEADWATER_OUTPUT, -1};
+  const headwater_field columns[] = {{HEADWATER_LITERAL("ts"), HEADWATER_TIMESTAMP, 0},
+                                     {HEADWATER_LITERAL("meter"), HEADWATER_BIGINT, 0},
+                                     {HEADWATER_LITERAL("wh"), HEADWATER_BIGINT, 0}};
+  const headwater_field meters = {HEADWATER_LITERAL("meters"), HEADWATER_BIGINT, 0};
+  const headwater_stream table = {HEADWATER_LITERAL("readings"), columns, 3, HEADWATER_TABLE, 0};
+  const headwater_stream view = {HEADWATER_LITERAL("idle"), &columns[1], 1, HEADWATER_VIEW, -1};
+  const headwater_stream output = {HEADWATER_LITERAL("blackouts"), &meters, 1, HEADWATER_OUTPUT,
+                                   -1};
   check(headwater_tracker_declare(tracker, &table, 0, &readings));
   check(headwater_tracker_declare(tracker, &view, 0, &idle));
   check(headwater_tracker_declare(tracker, &output, 0, &blackouts));

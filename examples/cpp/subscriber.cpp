@@ -28,7 +28,7 @@ bool print(const headwater::Event& event) {
       say_rows("inputs", event.rows());
       break;
     case HEADWATER_EVENT_RESULT: {
-      const headwater::Ancestry why = event.explanation();
+      const headwater::ExplanationView why = event.explanation();
       say("result " + why.result().id() + ", caused by " + std::to_string(why.inputs().size()) +
           " inputs through " + std::to_string(why.steps().size()) + " steps");
       break;

@@ -58,8 +58,8 @@ int main(int argc, char** argv) {
 
   headwater_pipeline* pipeline = NULL;
   headwater_source source = 0;
-  check(headwater_pipeline_open(HEADWATER_TEXT(QUERY), NULL, NULL, &pipeline));
-  check(headwater_pipeline_open_source(pipeline, HEADWATER_TEXT("readings"), 0, &source));
+  check(headwater_pipeline_open(HEADWATER_LITERAL(QUERY), NULL, NULL, &pipeline));
+  check(headwater_pipeline_open_source(pipeline, HEADWATER_LITERAL("readings"), 0, &source));
 
   const clock_t start = clock();
   size_t blackouts = 0;

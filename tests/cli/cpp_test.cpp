@@ -54,8 +54,7 @@ TEST(Cpp, AnExplanationOutlivesItsPipeline) {
 }
 
 TEST(Cpp, PushesColumns) {
-  headwater::ColumnBuilder times(HEADWATER_TIMESTAMP), names(HEADWATER_STRING),
-      xs(HEADWATER_DOUBLE);
+  headwater::ColumnBuilder times(HEADWATER_TIMESTAMP), names(HEADWATER_TEXT), xs(HEADWATER_DOUBLE);
   for (int row = 0; row < 3; ++row) {
     times.add(Time(seconds(row)));
     names.add(std::string(row, 'n'));

@@ -115,7 +115,7 @@ Lines read_in_pieces(std::string_view text, std::size_t piece, std::size_t batch
                     .columns = {{"ts", HEADWATER_TIMESTAMP, "ts"},
                                 {"n", HEADWATER_BIGINT, "n"},
                                 {"x", HEADWATER_DOUBLE, "x"},
-                                {"s", HEADWATER_STRING, "s"}},
+                                {"s", HEADWATER_TEXT, "s"}},
                     .time_column = 0};
   int ends[2];
   EXPECT_EQ(::pipe(ends), 0);

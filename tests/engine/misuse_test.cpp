@@ -68,7 +68,7 @@ TEST(Misuse, BatchesOfTheWrongShapeAreRefusedWhole) {
   const std::uint8_t flags[] = {0, 1, 2};
   const auto push = [&](const std::function<void(headwater_batch&, headwater_column*)>& spoil) {
     headwater_column columns[] = {{HEADWATER_TIMESTAMP, 0, times, nullptr, nullptr},
-                                  {HEADWATER_STRING, 0, "xy", offsets, nullptr},
+                                  {HEADWATER_TEXT, 0, "xy", offsets, nullptr},
                                   {HEADWATER_BOOLEAN, 0, flags, nullptr, nullptr}};
     headwater_batch batch{2, 3, columns, nullptr};
     spoil(batch, columns);

@@ -21,7 +21,7 @@ CREATE VIEW totals AS SELECT meter, sum(wh) AS wh
 FROM TUMBLE(readings, ts, INTERVAL '10 seconds') GROUP BY meter, window_start;`
 
 type reading struct {
-	At        time.Time `headwater:"ts,time"`
+	At        time.Time `headwater:"ts,event_time"`
 	Meter, Wh int64
 }
 

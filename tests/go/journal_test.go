@@ -11,7 +11,7 @@ func TestLookingUpAFinishedRun(t *testing.T) {
 	archive := closing(t, must(headwater.OpenJournal(journal(t))))
 	run := must(archive.Runs())[0]
 	equal(t, run, headwater.Run{
-		ID: run.ID, State: headwater.RunEnded, Results: 2,
+		ID: run.ID, State: headwater.RunEnded, ResultCount: 2,
 		FirstTime: at(10).Add(-time.Microsecond), LastTime: at(20).Add(-time.Microsecond),
 	})
 	equal(t, ids(must(archive.Why("totals:1")).Inputs), "readings:1 readings:2")
@@ -25,7 +25,8 @@ func TestLookingUpAFinishedRun(t *testing.T) {
 	}
 	equal(t, between(time.Time{}, time.Time{}), []string{"readings:1 readings:2", "readings:3"})
 	equal(t, between(at(10), time.Time{}), []string{"readings:3"})
-	equal(t, between(time.Time{}, run.FirstTime), []string{"readings:1 readings:2"})
+	equal(t, len(between(time.Time{}, run.FirstTime)), 0)
+	equal(t, between(run.FirstTime, run.LastTime), []string{"readings:1 readings:2"})
 
 	impact, cursor, err := archive.Impact("readings:2")
 	succeed(err)

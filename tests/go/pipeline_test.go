@@ -3,6 +3,7 @@ package headwater_test
 import (
 	"errors"
 	"fmt"
+	"os/exec"
 	"runtime"
 	"sync"
 	"testing"
@@ -10,6 +11,11 @@ import (
 
 	"headwater.example/headwater"
 )
+
+func TestVersionIsTheInstalledOne(t *testing.T) {
+	installed := must(exec.Command("pkg-config", "--modversion", "headwater").Output())
+	equal(t, headwater.Version()+"\n", string(installed))
+}
 
 func TestExplanationOutlivesItsPipeline(t *testing.T) {
 	pipeline, source := open(t, readingsTable+`
@@ -118,7 +124,7 @@ func TestPartitionsHoldTimeBack(t *testing.T) {
 func TestPipelineDescribesItself(t *testing.T) {
 	pipeline, _ := open(t, totalsQuery)
 	output := pipeline.Streams()[1]
-	equal(t, fmt.Sprint(output.Name, " ", output.Kind, output.Columns), "totals output [{meter BIGINT} {wh BIGINT}]")
+	equal(t, fmt.Sprint(output.Name, " ", output.Kind, output.Columns), "totals output [meter BIGINT wh BIGINT]")
 	contains(t, pipeline.Plan(), "totals")
 	equal(t, must(pipeline.TableOption("readings", "event_time")), "ts")
 	equal(t, must(pipeline.Poll()) < 0, true)

@@ -40,7 +40,7 @@ func TestInputsExpireWithTheirLastHandle(t *testing.T) {
 	o := track(t, 0, headwater.WithFeed(feed))
 	one, two := o.input(1), o.input(2)
 	clone := must(headwater.Clone(one))[0]
-	pane := must(o.Combine(one, two))
+	pane := must(o.Derive(one, two))
 	headwater.Release(one, two, one)
 	equal(t, fmt.Sprint(must(o.alerts.Emit(from(pane), from(clone)))), "[alerts:1 alerts:2]")
 	pane.Release()
@@ -80,7 +80,7 @@ func TestMisusedHandlesGiveErrors(t *testing.T) {
 	fails(t, errorOf(o.sums.Derive(from(kept, released))), headwater.ErrClosed)
 	fails(t, errorOf(o.Why(released)), headwater.ErrClosed)
 	fails(t, errorOf(headwater.Clone(released)), headwater.ErrClosed)
-	fails(t, errorOf(other.Combine(kept)), headwater.ErrInvalidArgument)
+	fails(t, errorOf(other.Derive(kept)), headwater.ErrInvalidArgument)
 	equal(t, must(o.Finish()), 1)
 
 	succeed(o.Close())
@@ -99,7 +99,7 @@ func TestDeclaringFromAStruct(t *testing.T) {
 	o := track(t, 0)
 	input := must(must(headwater.DeclareTable[site](o.Tracker, "sites", 2)).Input(site{1, 80, "mill", 9}))[0]
 	row := must(o.Why(must(o.sums.Derive(from(input.Handle)))[0].Handle)).Inputs[0]
-	equal(t, fmt.Sprint(row.ID, row.Stream.Columns), "sites.2:9 [{site_id BIGINT} {http_port BIGINT} {Label TEXT}]")
+	equal(t, fmt.Sprint(row.ID, row.Stream.Columns), "sites.2:9 [site_id BIGINT http_port BIGINT Label TEXT]")
 	equal(t, row.Time.IsZero(), true)
 
 	type misspelt struct {

@@ -24,7 +24,7 @@ static FILE* open_file(const char* name) {
 
 static void push_readings(headwater_pipeline* pipeline) {
   headwater_source source = 0;
-  check(headwater_pipeline_open_source(pipeline, HEADWATER_TEXT("readings"), 0, &source));
+  check(headwater_pipeline_open_source(pipeline, HEADWATER_LITERAL("readings"), 0, &source));
   FILE* file = open_file("readings.csv");
   char line[256];
   if (fgets(line, sizeof line, file) == NULL) fail("readings.csv has no header");

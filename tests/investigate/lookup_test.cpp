@@ -41,7 +41,7 @@ std::string spelt(headwater::Row row) {
   return text + "\n";
 }
 
-std::string spelt(headwater::Ancestry why) {
+std::string spelt(headwater::ExplanationView why) {
   std::string text = spelt(why.result());
   for (const headwater::Row step : why.steps()) text += spelt(step);
   for (const headwater::Row input : why.inputs()) text += spelt(input);
@@ -80,7 +80,7 @@ struct Truth {
     }
   }
 
-  void add(headwater::Ancestry why) {
+  void add(headwater::ExplanationView why) {
     const std::string id = why.result().id();
     results.push_back(id);
     times[id] = why.result().time();
@@ -213,7 +213,11 @@ TEST_F(Lookups, ListByViewAndTime) {
   }
   ASSERT_EQ(truth.times.at(expected.front()), from);
   ASSERT_EQ(truth.times.at(expected.back()), to);
+  EXPECT_EQ(ids_of(Journal(directory_).results("hops", from, to + Duration(1))), expected);
+  std::erase_if(expected, [&](const std::string& id) { return truth.times.at(id) == to; });
   EXPECT_EQ(ids_of(Journal(directory_).results("hops", from, to)), expected);
+  EXPECT_EQ(ids_of(Journal(directory_).results("hops", from, from)), Ids());
+  EXPECT_EQ(ids_of(Journal(directory_).results("hops", Time::min(), Time::min())), Ids());
 }
 
 TEST_F(Lookups, ReadRowsAndResultsThatSpanFrames) {

@@ -46,7 +46,7 @@ std::string show_ids(Rows rows) {
   return joined(rows, " ", [](Row row) { return row.id(); });
 }
 
-std::string show(Ancestry ancestry) {
+std::string show(ExplanationView ancestry) {
   return show(ancestry.result()) + " <- " + show_ids(ancestry.inputs());
 }
 
@@ -137,7 +137,7 @@ Lines Query::feed() {
           lines.push_back((is_input ? "input " : "expired ") + row.id());
         }
       } else if (event.kind() == HEADWATER_EVENT_RESULT) {
-        const Ancestry why = event.explanation();
+        const ExplanationView why = event.explanation();
         lines.push_back("result " + why.result().id() + " <- " + show_ids(why.inputs()));
       } else if (event.kind() == HEADWATER_EVENT_WATERMARK) {
         lines.push_back("watermark " + show(event.time()));

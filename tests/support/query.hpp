@@ -17,9 +17,9 @@ Time at(double seconds);
 
 // Times are in seconds, and NULL is "NULL".
 std::string show(Value value);
-std::string show(Row row);            // its values, with commas between
-std::string show_ids(Rows rows);      // with spaces between
-std::string show(Ancestry ancestry);  // "values <- input ids"
+std::string show(Row row);                   // its values, with commas between
+std::string show_ids(Rows rows);             // with spaces between
+std::string show(ExplanationView ancestry);  // "values <- input ids"
 
 // The error that `action` throws. Its code is 0 if it throws none.
 Error error_of(const std::function<void()>& action);

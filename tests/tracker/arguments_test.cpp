@@ -51,7 +51,7 @@ TEST(Arguments, Declarations) {
 
 TEST(Arguments, MalformedRowsUseUpNoNumber) {
   Meters meters;
-  const Source notes = meters.view("notes", {{"text", HEADWATER_STRING}});
+  const Source notes = meters.view("notes", {{"text", HEADWATER_TEXT}});
   expect_invalid("2 columns", [&] { meters.input(meters.readings, {at(1)}); });
   expect_invalid("wh is BIGINT", [&] { meters.input(meters.readings, {at(1), 0.5}); });
   expect_invalid("ts is NULL", [&] { meters.input(meters.readings, {Value(), 1}); });

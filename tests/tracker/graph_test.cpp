@@ -54,7 +54,7 @@ TEST(Why, ShowsOnceAStepThatOnlyASharedPaneHolds) {
 TEST(Cells, OfEveryTypeAndSizeComeBackFromRowsAndBatches) {
   Tracker tracker;
   const std::vector<Field> fields{{"flag", HEADWATER_BOOLEAN},
-                                  {"note", HEADWATER_STRING},
+                                  {"note", HEADWATER_TEXT},
                                   {"n", HEADWATER_BIGINT},
                                   {"raw", HEADWATER_BYTEA},
                                   {"x", HEADWATER_DOUBLE}};

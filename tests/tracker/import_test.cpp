@@ -17,7 +17,7 @@ TEST(Import, ExplainsAnAlertInTheCloudByReadingsAtTheEdge) {
   std::vector<Handle> reports;
   for (const std::uint32_t device : {2, 1}) {
     Meters edge({}, nullptr, device);
-    const Source sites = edge.table("sites", {{"name", HEADWATER_STRING}}, "", device);
+    const Source sites = edge.table("sites", {{"name", HEADWATER_TEXT}}, "", device);
     const Handle total = edge.total(device, {edge.read(1, 10), edge.read(2, 20)});
     reports.push_back(carry(edge, edge.alert(3, {total, edge.input(sites, {"Åre"})}), cloud));
   }
@@ -145,7 +145,7 @@ TEST(Import, RefusesIdsAndStreamsThatClash) {
 
 TEST(Import, SurvivesDamagedBytes) {
   Meters edge;
-  const Source notes = edge.table("notes", {{"text", HEADWATER_STRING}}, "");
+  const Source notes = edge.table("notes", {{"text", HEADWATER_TEXT}}, "");
   const Handle total = edge.total(1, {edge.read(1), edge.read(2), edge.input(notes, {"checked"})});
   const std::string good = edge.export_ancestry({edge.alert(3, {total}), total});
 

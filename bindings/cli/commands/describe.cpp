@@ -64,7 +64,7 @@ std::string time_advice(const ColumnGuess& column, const std::string& name) {
   const std::string& example = column.example();
   const std::string start =
       fmt::format("If {} ({}) is a time, make it a TIMESTAMP and add ", name, excerpt(example));
-  if (column.type() == HEADWATER_STRING) {
+  if (column.type() == HEADWATER_TEXT) {
     const bool like_date = !example.empty() && is_digit(example[0]) &&
                            std::count_if(example.begin(), example.end(), [](char byte) {
                              return byte == '/' || byte == '.' || byte == '-';
@@ -126,7 +126,7 @@ class Description {
     }
     columns_ += fmt::format("{}\n  {} {}", columns_.empty() ? "" : ",", quoted_if_needed(name),
                             type_name(column.type()));
-    if (column.type() == HEADWATER_STRING && null_text_.empty() && !survey_.is_json) {
+    if (column.type() == HEADWATER_TEXT && null_text_.empty() && !survey_.is_json) {
       null_text_ = column.null_text();
     }
     if (const std::string advice = time_advice(column, name); !advice.empty()) note(advice);

@@ -33,11 +33,11 @@ void ColumnGuess::add(std::string_view cell, NumberParser& numbers, const TimePa
 }
 
 headwater_type ColumnGuess::type() const {
-  if (count_ == 0) return HEADWATER_STRING;
+  if (count_ == 0) return HEADWATER_TEXT;
   if (booleans_) return HEADWATER_BOOLEAN;
   if (integers_) return HEADWATER_BIGINT;
   if (reals_) return HEADWATER_DOUBLE;
-  return times_ ? HEADWATER_TIMESTAMP : HEADWATER_STRING;
+  return times_ ? HEADWATER_TIMESTAMP : HEADWATER_TEXT;
 }
 
 }  // namespace hw::cli

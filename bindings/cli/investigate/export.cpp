@@ -17,7 +17,7 @@ class GraphBuilder {
  public:
   explicit GraphBuilder(GraphWriter& writer) : writer_(writer) {}
 
-  void add(headwater::Ancestry why) {
+  void add(headwater::ExplanationView why) {
     const std::string result = why.result().id();
     const auto id_of = [&](headwater::Row row) {
       if (!is_step(*row, *why)) return row.id();
@@ -69,7 +69,7 @@ int export_graph(const Inquiry& inquiry) {
   Destination destination(inquiry.output);
   const auto writer = make_writer(inquiry.export_format, destination, selection.run());
   GraphBuilder graph(*writer);
-  selection.for_each_explanation([&](headwater::Ancestry why) {
+  selection.for_each_explanation([&](headwater::ExplanationView why) {
     if (interrupted() != 0) fail("interrupted");
     graph.add(why);
   });

@@ -29,7 +29,7 @@ void append_name(std::string& out, std::string_view prefix, std::string_view loc
 }
 
 void append_literal(std::string& out, const headwater_value& value) {
-  if (value.type == HEADWATER_STRING) return append_json_string(out, headwater::view(value.text));
+  if (value.type == HEADWATER_TEXT) return append_json_string(out, headwater::view(value.text));
   if (value.type == HEADWATER_BOOLEAN) return append_plain(out, value);
   std::string text;
   append_plain(text, value);

@@ -73,7 +73,7 @@ int print_results(const Inquiry& inquiry) {
   const auto printer = make_printer(output, inquiry.printing);
   bool is_empty = true;
   if (inquiry.explain) {
-    selection.for_each_explanation([&](headwater::Ancestry why) {
+    selection.for_each_explanation([&](headwater::ExplanationView why) {
       is_empty = false;
       printer->explanation(*why);
     });

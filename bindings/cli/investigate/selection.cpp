@@ -89,7 +89,7 @@ void Selection::for_each_row(const std::function<void(headwater::Row)>& visit) {
   losses_ = for_each_result(cursor, visit);
 }
 
-void Selection::for_each_explanation(const std::function<void(headwater::Ancestry)>& visit) {
+void Selection::for_each_explanation(const std::function<void(headwater::ExplanationView)>& visit) {
   std::set<std::string> visited;
   for (const std::string& id : inquiry_.ids) {
     const headwater::Explanation why = journal_.why(id);
@@ -102,8 +102,6 @@ void Selection::for_each_explanation(const std::function<void(headwater::Ancestr
 
 int Selection::exit_status() const { return losses_.empty() ? 0 : kExitFailure; }
 
-headwater::Cursor Selection::filtered() {
-  return journal_.results(inquiry_.view, from_, to_ - headwater::Duration(1));
-}
+headwater::Cursor Selection::filtered() { return journal_.results(inquiry_.view, from_, to_); }
 
 }  // namespace hw::cli

@@ -23,7 +23,7 @@ class Selection {
   headwater::Journal& journal() { return journal_; }
 
   void for_each_row(const std::function<void(headwater::Row)>& visit);
-  void for_each_explanation(const std::function<void(headwater::Ancestry)>& visit);
+  void for_each_explanation(const std::function<void(headwater::ExplanationView)>& visit);
 
   // What damage has kept from the visits.
   const std::vector<std::string>& losses() const { return losses_; }

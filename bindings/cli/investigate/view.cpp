@@ -22,7 +22,7 @@ std::string& next_item(std::string& list) {
 
 class PageData {
  public:
-  void add(headwater::Ancestry why) {
+  void add(headwater::ExplanationView why) {
     std::vector<std::int64_t> places;
     places.reserve(why->input_count);
     for (const headwater::Row input : why.inputs()) places.push_back(place_of(input));
@@ -159,7 +159,7 @@ void append_inert(std::string& out, std::string_view json) {
 int write_page(const Inquiry& inquiry) {
   Selection selection(inquiry);
   PageData data;
-  selection.for_each_explanation([&](headwater::Ancestry why) { data.add(why); });
+  selection.for_each_explanation([&](headwater::ExplanationView why) { data.add(why); });
 
   constexpr std::string_view kPage = kPageText;
   constexpr std::string_view kMarker = "\"DATA\"";

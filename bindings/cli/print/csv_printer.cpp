@@ -47,7 +47,7 @@ class CsvPrinter final : public Printer {
     expect(*explanation.result->id.stream, true);
     append_cells(*explanation.result);
     std::string ids;
-    for (const headwater::Row input : headwater::Ancestry(explanation).inputs()) {
+    for (const headwater::Row input : headwater::ExplanationView(explanation).inputs()) {
       ids.append(ids.empty() ? "" : " ").append(input.id());
     }
     output_.text() += ',';
@@ -67,7 +67,7 @@ class CsvPrinter final : public Printer {
     if (row->time != HEADWATER_NO_TIME) append_time(out, row->time);
     for (const headwater::Value value : row.values()) {
       out += ',';
-      if (value.type() == HEADWATER_STRING) {
+      if (value.type() == HEADWATER_TEXT) {
         append_text(value.string());
       } else if (value.type() == HEADWATER_DOUBLE && value.real() == -HUGE_VAL) {
         append_text("-Infinity");

@@ -59,7 +59,7 @@ void append_value(Writer& out, const headwater_value& value) {
   if (value.type == HEADWATER_BIGINT || value.type == HEADWATER_BOOLEAN ||
       (value.type == HEADWATER_DOUBLE && std::isfinite(value.real))) {
     append_plain(out, value);
-  } else if (value.type == HEADWATER_STRING) {
+  } else if (value.type == HEADWATER_TEXT) {
     append_string(out, view(value.text));
   } else if (value.type == HEADWATER_NULL) {
     out += "null"sv;

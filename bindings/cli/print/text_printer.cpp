@@ -159,7 +159,7 @@ class TextPrinter final : public Printer {
   void append_cell(const headwater_value& value) {
     if (value.type == HEADWATER_NULL) {
       out_ += "NULL";
-    } else if (value.type == HEADWATER_STRING || value.type == HEADWATER_BYTEA) {
+    } else if (value.type == HEADWATER_TEXT || value.type == HEADWATER_BYTEA) {
       const std::string_view whole = view(value.text);
       const std::string_view start = all_ ? whole : cut_to(whole, kCellBytes);
       if (value.type == HEADWATER_BYTEA) {

@@ -89,7 +89,7 @@ void append_plain(Writer& out, const headwater_value& value) {
       break;
     case HEADWATER_DOUBLE:
       return append_real(out, value.real);
-    case HEADWATER_STRING:
+    case HEADWATER_TEXT:
       out += headwater::view(value.text);
       break;
     case HEADWATER_BYTEA:

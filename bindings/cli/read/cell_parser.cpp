@@ -56,7 +56,7 @@ CellParser::CellParser(Table table, NumberParser numbers)
 bool CellParser::parse(std::string_view text, std::size_t column, RowBatch& batch,
                        std::size_t row) {
   ColumnCells& cells = batch.column(column);
-  if (cells.type() == HEADWATER_STRING) {
+  if (cells.type() == HEADWATER_TEXT) {
     if (!text.empty() && text != table_.null_text) {
       cells.set_text(row, text);
       return is_utf8(text);

@@ -84,7 +84,7 @@ std::size_t CsvBlockReader::read_column(std::size_t column, std::size_t rows, Ro
     return read_integers(column, places, rows, batch);
   }
   const bool is_plain_text =
-      cells.type() == HEADWATER_STRING && found_.is_ascii && cells_.table().null_text.empty();
+      cells.type() == HEADWATER_TEXT && found_.is_ascii && cells_.table().null_text.empty();
   const std::size_t first = batch.size();
   for (std::size_t row = 0; row < rows; ++row) {
     const std::string_view cell = unquoted(places[row]);

@@ -181,7 +181,7 @@ class JsonDecoder::Parser {
       cells.set_integer(row, value.get_int64().value_unsafe());
     } else if (cells.type() == HEADWATER_DOUBLE && value.is_number()) {
       cells.set_real(row, value.get_double().value_unsafe());
-    } else if (cells.type() == HEADWATER_STRING && value.is_string() &&
+    } else if (cells.type() == HEADWATER_TEXT && value.is_string() &&
                value.get_string_length().value_unsafe() == 0) {
       cells.set_text(row, "");  // unlike CSV, JSON can tell it from NULL
     } else {

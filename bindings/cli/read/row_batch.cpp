@@ -12,7 +12,7 @@ ColumnCells::ColumnCells(headwater_type type, std::size_t capacity)
     bytes_.resize(capacity);
   } else if (type == HEADWATER_DOUBLE) {
     reals_.resize(capacity);
-  } else if (type == HEADWATER_STRING || type == HEADWATER_BYTEA) {
+  } else if (type == HEADWATER_TEXT || type == HEADWATER_BYTEA) {
     offsets_.resize(capacity + 1);
   } else {
     integers_.resize(capacity);
@@ -33,7 +33,7 @@ void ColumnCells::set(std::size_t row, const headwater_value& value) {
       return set_boolean(row, value.integer != 0);
     case HEADWATER_DOUBLE:
       return set_real(row, value.real);
-    case HEADWATER_STRING:
+    case HEADWATER_TEXT:
     case HEADWATER_BYTEA:
       return set_text(row, headwater::view(value.text));
     default:

@@ -24,7 +24,7 @@ Plain take(std::string_view& record) {
   return value;
 }
 
-bool has_text(headwater_type type) { return type == HEADWATER_STRING || type == HEADWATER_BYTEA; }
+bool has_text(headwater_type type) { return type == HEADWATER_TEXT || type == HEADWATER_BYTEA; }
 
 class SortedInput final : public Input {
  public:

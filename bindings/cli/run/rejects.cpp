@@ -39,7 +39,7 @@ Source source_of(const headwater_rejection& rejection, const Partition* current)
   const auto origin = current->batch.find(id.number);
   if (!origin) return {};
   Source source{current, origin->line, origin->row};
-  if (rejection.reason == HEADWATER_LATE || rejection.reason == HEADWATER_FUTURE) {
+  if (rejection.reason == HEADWATER_REASON_LATE || rejection.reason == HEADWATER_REASON_FUTURE) {
     source.column = view(id.stream->columns[current->time_column].name);
   }
   return source;
@@ -58,16 +58,16 @@ std::string report(const headwater_rejection& rejection, const Source& source) {
     }
     text += ": ";
   }
-  if (rejection.reason == HEADWATER_FAILED) {
+  if (rejection.reason == HEADWATER_REASON_ERROR) {
     text += fmt::format("view {} failed on ", view(rejection.stream->name));
     if (rejection.input_count != 1) text += rejection.input_count == 0 ? "a row" : "a row from ";
   }
   if (rejection.input_count > 0) text += to_string(rejection.inputs[0]);
   if (rejection.input_count > 1) text += fmt::format(" and {} more", rejection.input_count - 1);
-  if (rejection.reason != HEADWATER_FAILED) {
-    text +=
-        fmt::format(" is {}", rejection.reason == HEADWATER_FUTURE ? "in the future"
-                                                                   : reason_name(rejection.reason));
+  if (rejection.reason != HEADWATER_REASON_ERROR) {
+    text += fmt::format(" is {}", rejection.reason == HEADWATER_REASON_FUTURE
+                                      ? "in the future"
+                                      : reason_name(rejection.reason));
   }
   append_printable(text += ": ", view(rejection.message));
   return text;
@@ -111,15 +111,15 @@ void append_rejection(std::string& out, const headwater_rejection& rejection,
   append_member(out, "reason", reason_name(rejection.reason));
   append_member(out, "stream", view(rejection.stream->name));
   append_member(out, "message", view(rejection.message));
-  if (rejection.time != HEADWATER_NO_TIME && rejection.reason != HEADWATER_MALFORMED) {
+  if (rejection.time != HEADWATER_NO_TIME && rejection.reason != HEADWATER_REASON_MALFORMED) {
     append_member(out, "time", format_time(rejection.time));
   }
-  if (rejection.reason == HEADWATER_LATE) {
+  if (rejection.reason == HEADWATER_REASON_LATE) {
     append_member(out, "lateness", format_duration(rejection.lateness));
     if (rejection.moved_by.stream != nullptr) {
       append_json_id(out += ",\"moved_by\":", rejection.moved_by);
     }
-  } else if (rejection.reason == HEADWATER_FAILED) {
+  } else if (rejection.reason == HEADWATER_REASON_ERROR) {
     out += ",\"inputs\":[";
     for (std::size_t at = 0; at < rejection.input_count; ++at) {
       append_json_id(out += at == 0 ? "" : ",", rejection.inputs[at]);
@@ -140,7 +140,7 @@ void Rejects::write_to(const std::string& path, bool append) {
 void Rejects::add(const headwater_rejection& rejection, const Partition* current) {
   Tally& tally = tallies_[{std::string(view(rejection.stream->name)), rejection.reason}];
   if (++tally.count <= kReported) say(report(rejection, source_of(rejection, current)));
-  if (rejection.reason == HEADWATER_LATE && rejection.lateness > tally.lateness &&
+  if (rejection.reason == HEADWATER_REASON_LATE && rejection.lateness > tally.lateness &&
       rejection.input_count > 0) {
     tally.lateness = rejection.lateness;
     tally.latest = to_string(rejection.inputs[0]);

@@ -82,7 +82,7 @@ class Event : public detail::Borrowed<headwater_event> {
   headwater_event_kind kind() const { return (*this)->kind; }
   Stream stream() const { return *(*this)->stream; }
   Rows rows() const { return {(*this)->rows, (*this)->row_count}; }
-  Ancestry explanation() const { return *(*this)->explanation; }
+  ExplanationView explanation() const { return *(*this)->explanation; }
   Time time() const { return Time(Duration((*this)->time)); }
 };
 

@@ -32,7 +32,7 @@ struct Sql<std::int64_t> : Required<HEADWATER_BIGINT, &Value::integer> {};
 template <>
 struct Sql<double> : Required<HEADWATER_DOUBLE, &Value::real> {};
 template <>
-struct Sql<std::string_view> : Required<HEADWATER_STRING, &Value::string> {};
+struct Sql<std::string_view> : Required<HEADWATER_TEXT, &Value::string> {};
 template <>
 struct Sql<std::string> : Sql<std::string_view> {};
 template <>

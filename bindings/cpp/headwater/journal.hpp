@@ -80,7 +80,7 @@ class Journal {
     return {made, *about};
   }
 
-  // Of every output if `view` is empty. Both times are included.
+  // Of every output if `view` is empty. `from` is included, and `to` is not.
   Cursor results(std::string_view view = {}, Time from = Time::min(), Time to = Time::max()) {
     headwater_cursor* made = nullptr;
     check(headwater_journal_results(get(), text(view), from.time_since_epoch().count(),

@@ -33,7 +33,7 @@ class Value {
                0,
                {}} {}
   Value(double real) : value_{HEADWATER_DOUBLE, 0, 0, real, {}} {}
-  Value(std::string_view string) : value_{HEADWATER_STRING, 0, 0, 0, text(string)} {}
+  Value(std::string_view string) : value_{HEADWATER_TEXT, 0, 0, 0, text(string)} {}
   Value(const std::string& string) : Value(std::string_view(string)) {}
   Value(const char* string) : Value(std::string_view(string)) {}
   Value(Bytes bytes) : value_{HEADWATER_BYTEA, 0, 0, 0, text(bytes.data)} {}
@@ -54,7 +54,7 @@ class Value {
   bool boolean() const { return as(HEADWATER_BOOLEAN).integer != 0; }
   std::int64_t integer() const { return as(HEADWATER_BIGINT).integer; }
   double real() const { return as(HEADWATER_DOUBLE).real; }
-  std::string_view string() const { return view(as(HEADWATER_STRING).text); }
+  std::string_view string() const { return view(as(HEADWATER_TEXT).text); }
   Bytes bytes() const { return {view(as(HEADWATER_BYTEA).text)}; }
   Time time() const { return Time(Duration(as(HEADWATER_TIMESTAMP).integer)); }
 
@@ -78,7 +78,7 @@ inline Value cell(const headwater_column& column, std::size_t row) {
     value.integer = static_cast<const std::uint8_t*>(column.values)[row];
   } else if (column.type == HEADWATER_DOUBLE) {
     value.real = static_cast<const double*>(column.values)[row];
-  } else if (column.type == HEADWATER_STRING || column.type == HEADWATER_BYTEA) {
+  } else if (column.type == HEADWATER_TEXT || column.type == HEADWATER_BYTEA) {
     value.text = {static_cast<const char*>(column.values) + column.offsets[row],
                   column.offsets[row + 1] - column.offsets[row]};
   } else {
@@ -100,7 +100,7 @@ class ColumnBuilder {
       bytes_.push_back(static_cast<char>(value->integer));
     } else if (type_ == HEADWATER_DOUBLE) {
       reals_.push_back(value->real);
-    } else if (type_ == HEADWATER_STRING || type_ == HEADWATER_BYTEA) {
+    } else if (type_ == HEADWATER_TEXT || type_ == HEADWATER_BYTEA) {
       if (value->text.size > UINT32_MAX - bytes_.size()) {
         throw Error(HEADWATER_LIMIT, "a column holds less than 4 GiB of text");
       }
@@ -172,7 +172,7 @@ class Row : public detail::Borrowed<headwater_row> {
 using Rows = List<Row, headwater_row>;
 
 // A result and its ancestors, borrowed.
-class Ancestry : public detail::Borrowed<headwater_explanation> {
+class ExplanationView : public detail::Borrowed<headwater_explanation> {
  public:
   using Borrowed::Borrowed;
   Row result() const { return *(*this)->result; }
@@ -181,9 +181,9 @@ class Ancestry : public detail::Borrowed<headwater_explanation> {
 };
 
 // A result and its ancestors, owned.
-class Explanation : public Ancestry {
+class Explanation : public ExplanationView {
  public:
-  explicit Explanation(headwater_explanation* owned) : Ancestry(*owned), owned_(owned) {}
+  explicit Explanation(headwater_explanation* owned) : ExplanationView(*owned), owned_(owned) {}
 
  private:
   detail::Owned<headwater_explanation, headwater_explanation_free> owned_;

@@ -21,8 +21,7 @@ std::string in_full(const std::string& values, Micros time, const std::set<std::
 
 Cell cell_of(Value value) {
   if (value.is_null()) return std::nullopt;
-  return value.type() == HEADWATER_STRING ? std::stoll(std::string(value.string()))
-                                          : value->integer;
+  return value.type() == HEADWATER_TEXT ? std::stoll(std::string(value.string())) : value->integer;
 }
 
 }  // namespace
@@ -46,7 +45,7 @@ std::string values_of(const Results& results, std::size_t row) {
                    cell_of(results.at(row, 2)));
 }
 
-std::string in_full(Ancestry why) {
+std::string in_full(ExplanationView why) {
   std::set<std::string> inputs;
   for (const Row input : why.inputs()) inputs.insert(model_id(input->id));
   EXPECT_EQ(inputs.size(), why.inputs().size());

@@ -16,7 +16,7 @@ std::vector<Value> cells_of(const Model& model, const ModelTable& table, std::si
 std::string model_id(headwater_id id);
 
 std::string values_of(const Results& results, std::size_t row);
-std::string in_full(Ancestry why);
+std::string in_full(ExplanationView why);
 
 struct Expected {
   Bag values;

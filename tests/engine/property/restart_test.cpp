@@ -83,7 +83,7 @@ class Trial {
     while (!step()) {
     }
     for (const headwater_rejection& rejection : pipeline_->pull_rejections()) {
-      if (rejection.reason == HEADWATER_LATE) late.insert(model_id(rejection.inputs[0]));
+      if (rejection.reason == HEADWATER_REASON_LATE) late.insert(model_id(rejection.inputs[0]));
     }
     pipeline_.reset();
     feed_.reset();
@@ -235,7 +235,7 @@ class Trial {
     }
     std::vector<ColumnBuilder> builders;
     if (index != 0) builders.emplace_back(HEADWATER_TIMESTAMP);
-    builders.emplace_back(model_.has_text_keys ? HEADWATER_STRING : HEADWATER_BIGINT);
+    builders.emplace_back(model_.has_text_keys ? HEADWATER_TEXT : HEADWATER_BIGINT);
     builders.emplace_back(HEADWATER_BIGINT);
     std::vector<std::uint64_t> numbers;
     for (const std::size_t row : std::span(input.rows).subspan(next, end - next)) {

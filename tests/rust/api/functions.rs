@@ -16,7 +16,7 @@ fn run(f: fn(&Batch) -> Answer<Vec<i64>>) -> (Vec<i64>, Vec<(u64, String)>) {
         .unwrap();
     pipeline.push(source, &point(4, 4)).unwrap();
     let rejections = pipeline.rejections().unwrap().into_iter().map(|rejection| {
-        assert_eq!(rejection.reason, Reason::Failed);
+        assert_eq!(rejection.reason, Reason::Error);
         (rejection.inputs[0].number(), rejection.message)
     });
     (column(&mut pipeline, "x"), rejections.collect())

@@ -28,6 +28,11 @@ fn looks_up_a_run_while_it_is_written_and_after() -> Outcome {
     let why = journal.why("result:2")?;
     let inputs: Vec<_> = why.inputs().map(|row| row.id().clone()).collect();
     assert_eq!(format!("{inputs:?}"), "[points:1, points:2]");
+    let id = &inputs[1];
+    assert_eq!(
+        (id.stream().name(), id.partition(), id.number()),
+        ("points", 0, 2)
+    );
     assert_eq!(journal.live(&inputs)?, [false, true]);
     assert!(journal.impact("points:2")?.is_live);
     assert_eq!(journal.runs()?[0].state, RunState::Writing);

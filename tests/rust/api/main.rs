@@ -80,7 +80,7 @@ fn types_may_cross_threads() {
         Traced<Point>,
         Group<i64>,
     )>();
-    shareable::<(Batch, Results, Rejection)>();
+    shareable::<(Batch, Results, Rejection, Journal, Cursor)>();
     assert_eq!(size_of::<Traced<()>>(), size_of::<usize>());
     assert!(version() >= 1000);
 }

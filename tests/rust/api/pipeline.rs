@@ -125,7 +125,7 @@ fn rejected_rows_are_handed_back() -> Outcome {
     use Reason::*;
     assert_eq!(
         summary,
-        [(Late, 2), (Future, 3), (Failed, 4), (Malformed, 77)]
+        [(Late, 2), (Future, 3), (Error, 4), (Malformed, 77)]
     );
     assert_eq!(
         (all[0].time, all[0].lateness),

@@ -135,15 +135,18 @@ fn joins_panes_and_sessions_reach_their_own_inputs() -> Outcome {
     assert_eq!(*session, 3);
     let [a, b, c] =
         [session, pane(&rows[2])?, pane(&rows[3])?].map(|pane| tracker.seal(pane).unwrap());
-    let window = tracker.link(&[a.handle(), b.handle(), a.handle()])?;
+    let window = tracker.derive(&[a.handle(), b.handle(), a.handle()])?;
     assert_eq!(
         inputs(&tracker, &window),
         ["points:1", "points:2", "points:3"]
     );
     assert_eq!(
-        inputs(&tracker, &tracker.link(&[b.handle(), c.handle()])?),
+        inputs(&tracker, &tracker.derive(&[b.handle(), c.handle()])?),
         ["points:3", "points:4"]
     );
+    let (sum, handle) = a.into_parts();
+    assert_eq!(sum, 3);
+    assert_eq!(inputs(&tracker, &handle), ["points:1", "points:2"]);
     Ok(())
 }
 
@@ -210,7 +213,7 @@ fn handles_may_be_forgotten_or_outlive_their_tracker() -> Outcome {
     group.add(input.clone(), |(), _| ())?;
     std::mem::forget(input.clone());
     assert_eq!(tracker.finish()?, 3);
-    assert_fails(tracker.link(&[input.handle()]), OutOfOrder, "");
+    assert_fails(tracker.derive(&[input.handle()]), OutOfOrder, "");
     drop(tracker);
 
     group.add(input.clone(), |(), _| ())?;

@@ -111,13 +111,16 @@ impl Journal {
         view: Option<&str>,
         times: impl RangeBounds<Timestamp>,
     ) -> Result<Cursor> {
-        let inclusive = |bound: Bound<&Timestamp>, inwards, unbounded| match bound {
+        let from = match times.start_bound() {
             Bound::Included(time) => time.as_micros(),
-            Bound::Excluded(time) => time.as_micros().saturating_add(inwards),
-            Bound::Unbounded => unbounded,
+            Bound::Excluded(time) => time.as_micros().saturating_add(1),
+            Bound::Unbounded => i64::MIN,
         };
-        let from = inclusive(times.start_bound(), 1, i64::MIN);
-        let to = inclusive(times.end_bound(), -1, i64::MAX);
+        let to = match times.end_bound() {
+            Bound::Included(time) => time.as_micros().saturating_add(1),
+            Bound::Excluded(time) => time.as_micros(),
+            Bound::Unbounded => i64::MAX,
+        };
         let (journal, view) = (self.raw.get(), ffi::text(view.unwrap_or_default()));
         // SAFETY: the journal is ours alone.
         unsafe { Cursor::make(|made| headwater_journal_results(journal, view, from, to, made)) }

@@ -3,6 +3,11 @@
 //! Run SQL in a [`Pipeline`], or wrap your own operators with a [`Tracker`]. Either can give the
 //! [`Explanation`] of a result, and either can send its inputs, results and expiries to a [`Feed`],
 //! which a [`Reader`] follows and a [`Journal`] looks things up in. `docs/rust.md` is the guide.
+//!
+//! A call that can fail returns an [`Error`]. All that you are given is a copy, unless it has a
+//! lifetime. Every owner is `Send`, and a call that takes `&self` may run beside others.
+//!
+//! Later releases may add variants to enums, fields to structs, and provided items to traits.
 
 #![warn(missing_docs, missing_debug_implementations)]
 

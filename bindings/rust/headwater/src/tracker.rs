@@ -47,13 +47,13 @@ impl Tracker {
         right: &Traced<R>,
         join: impl FnOnce(&L, &R) -> T,
     ) -> Result<Traced<T>> {
-        let handle = self.derive(HEADWATER_NO_STEP, 0, &[], &[left.handle(), right.handle()])?;
+        let handle = self.derive(&[left.handle(), right.handle()])?;
         Ok(Traced::new(join(left, right), handle))
     }
 
     /// Makes a handle that reaches all the parents, such as the panes of a window. It adds no step.
-    pub fn link(&self, parents: &[&Handle]) -> Result<Handle> {
-        self.derive(HEADWATER_NO_STEP, 0, &[], parents)
+    pub fn derive(&self, parents: &[&Handle]) -> Result<Handle> {
+        self.derive_row(HEADWATER_NO_STEP, 0, &[], parents)
     }
 
     /// Explains a value that [`Output::emit`] or [`View::derive`] made.
@@ -105,7 +105,7 @@ impl Tracker {
     }
 
     #[inline]
-    fn derive(
+    fn derive_row(
         &self,
         view: headwater_source,
         time: i64,

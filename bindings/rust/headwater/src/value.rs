@@ -18,7 +18,7 @@ constants! {
         /// `DOUBLE PRECISION`: an `f64`.
         Double = HEADWATER_DOUBLE,
         /// `TEXT`: a `str`.
-        Text = HEADWATER_STRING,
+        Text = HEADWATER_TEXT,
         /// `BYTEA`: a `[u8]`.
         Bytes = HEADWATER_BYTEA,
         /// `TIMESTAMP`: a [`Timestamp`].

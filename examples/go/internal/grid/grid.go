@@ -11,7 +11,7 @@ import (
 
 // Reading is what one meter used in one hour.
 type Reading struct {
-	At    time.Time `headwater:"ts,time"`
+	At    time.Time `headwater:"ts,event_time"`
 	Meter int64
 	Wh    int64
 }

@@ -25,7 +25,7 @@ Table::Table(const Simulation& simulation) {
     Column& column = columns_[at];
     const Spelling spelling = simulation.fields[at].spelling;
     if (spelling == Spelling::name) {
-      column.type = HEADWATER_STRING;
+      column.type = HEADWATER_TEXT;
       column.text.reserve(rows * (kNamePrefix.size() + 10));
       column.offsets.reserve(rows + 1);
       column.offsets.push_back(0);
@@ -38,7 +38,7 @@ Table::Table(const Simulation& simulation) {
   simulation.play([&](std::span<const std::int64_t> row) {
     for (std::size_t at = 0; at < row.size(); ++at) {
       Column& column = columns_[at];
-      if (column.type == HEADWATER_STRING) {
+      if (column.type == HEADWATER_TEXT) {
         column.text.append(kNamePrefix).append(std::to_string(row[at]));
         column.offsets.push_back(static_cast<std::uint32_t>(column.text.size()));
       } else {
@@ -57,7 +57,7 @@ headwater_batch Table::slice(std::size_t first, std::size_t count) {
   slice_.clear();
   for (const Column& column : columns_) {
     const std::uint8_t* nulls = column.nulls.empty() ? nullptr : &column.nulls[first];
-    if (column.type == HEADWATER_STRING) {
+    if (column.type == HEADWATER_TEXT) {
       slice_.push_back({column.type, 0, column.text.data(), &column.offsets[first], nulls});
     } else {
       slice_.push_back({column.type, 0, &column.numbers[first], nullptr, nulls});
@@ -80,12 +80,12 @@ namespace {
 
 void put_cell(Printer& out, std::size_t column, headwater::Value value) {
   if (column > 0) out.put(',');
-  if (value.type() == HEADWATER_STRING) out.put(value.string());
+  if (value.type() == HEADWATER_TEXT) out.put(value.string());
   if (value.type() == HEADWATER_BIGINT) out.put_number(value.integer());
   if (value.type() == HEADWATER_TIMESTAMP) out.put_number(value->integer / kSecond);
 }
 
-void print_explained(Printer& out, const headwater::Ancestry& why) {
+void print_explained(Printer& out, const headwater::ExplanationView& why) {
   std::size_t column = 0;
   for (const headwater::Value value : why.result().values()) put_cell(out, column++, value);
   char separator = ';';

@@ -10,13 +10,13 @@ constants! {
     /// Why a row was rejected.
     Reason {
         /// It came after the watermark had passed its time.
-        Late = HEADWATER_LATE,
+        Late = HEADWATER_REASON_LATE,
         /// Its time was more than `max_future` ahead of the clock.
-        Future = HEADWATER_FUTURE,
+        Future = HEADWATER_REASON_FUTURE,
         /// It could not be read, or no table can hold it.
-        Malformed = HEADWATER_MALFORMED,
+        Malformed = HEADWATER_REASON_MALFORMED,
         /// An expression or a function failed on it.
-        Failed = HEADWATER_FAILED,
+        Error = HEADWATER_REASON_ERROR,
     }
 }
 
@@ -56,7 +56,7 @@ impl Pipeline {
                     .collect(),
                 time: Timestamp::from_raw(raw.time),
                 message: ffi::string(raw.message),
-                lateness: (raw.reason == HEADWATER_LATE)
+                lateness: (raw.reason == HEADWATER_REASON_LATE)
                     .then(|| Duration::from_micros(raw.lateness as u64)),
                 moved_by: (!raw.moved_by.stream.is_null()).then(|| streams.id(&raw.moved_by)),
             };

@@ -144,7 +144,7 @@ impl<R: ToRow> View<R> {
     pub fn derive(&self, time: Timestamp, row: R, parents: &[&Handle]) -> Result<Traced<R>> {
         let handle = lend(&row, |row| {
             self.tracker
-                .derive(self.source, time.as_micros(), row, parents)
+                .derive_row(self.source, time.as_micros(), row, parents)
         })?;
         Ok(Traced::new(row, handle))
     }
