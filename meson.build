@@ -8,6 +8,10 @@ project(
   ],
 )
 
+if get_option('command') and not get_option('sql')
+  error('The command needs SQL. To build the library without it, add -Dcommand=false.')
+endif
+
 cpp = meson.get_compiler('cpp')
 # Initialisers leave trailing fields zero on purpose.
 add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
@@ -30,6 +34,7 @@ subdir('runtime')
 subdir('forward')
 subdir('capi')
 subdir('bindings')
+subdir('packaging')
 if get_option('tests')
   subdir('examples')
   subdir('tests')

@@ -13,6 +13,7 @@ version_script = meson.current_source_dir() / 'headwater.map'
 shared = shared_library(
   'headwater',
   link_whole: layers,
+  include_directories: ['include', '../bindings/cpp'],  # only for headwater-uninstalled.pc
   dependencies: layer_dependencies,
   link_args: '-Wl,--version-script=' + version_script,
   link_depends: version_script,
@@ -38,20 +39,4 @@ headwater_internals = declare_dependency(
   link_with: layers,
   dependencies: layer_dependencies,
   include_directories: [root_include, 'include'],
-)
-
-# As flags, not as required packages, which even users of the shared library would need installed.
-static_libraries = ['-lcapnp', '-lkj', '-lfmt', '-lxxhash']
-foreach flag, is_used : {
-  '-lcctz': get_option('sql'), '-luring': uring.found(), '-lzmq': zeromq.found(),
-}
-  static_libraries += is_used ? [flag] : []
-endforeach
-static_libraries += ['-lstdc++', '-lm', '-pthread']
-
-import('pkgconfig').generate(
-  name: 'headwater',
-  description: 'Provenance for running stream queries',
-  libraries: ['-L${libdir}', '-lheadwater'],
-  libraries_private: static_libraries,
 )
