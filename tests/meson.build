@@ -4,10 +4,13 @@ test_defaults = {'include_directories': root_include, 'override_options': ['opti
 
 subdir('support')
 subdir('base')
-subdir('sql')
-subdir('engine')
+if get_option('sql')
+  subdir('sql')
+  subdir('engine')
+endif
 subdir('feed')
 subdir('tracker')
+subdir('edge')
 if get_option('command')
   subdir('cli')
   subdir('bus')
