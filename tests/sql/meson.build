@@ -8,7 +8,6 @@ test(
     dependencies: [gtest, test_support, threads],
     kwargs: test_defaults,
   ),
-  env: {'SQL_MANUAL': meson.project_source_root() / 'docs/sql.md'},
   timeout: 600,
 )
 

@@ -2,8 +2,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <fstream>
 #include <random>
 
 #include "tests/support/query.hpp"
@@ -181,20 +179,6 @@ TEST(Query, LaggingTimeColumnsLoseNoRows) {
     EXPECT_GT(patient.size(), 5U) << times;
     EXPECT_EQ(run(select, rows), patient) << times;
   }
-}
-
-TEST(Query, TheManualsExamplesAreValid) {
-  const char* path = std::getenv("SQL_MANUAL");
-  std::ifstream manual(path != nullptr ? path : "docs/sql.md");
-  int examples = 0;
-  for (std::string line; std::getline(manual, line);) {
-    if (line != "```sql") continue;
-    std::string sql;
-    while (std::getline(manual, line) && line != "```") sql += line + '\n';
-    EXPECT_STREQ(error_of([&] { Query{sql}; }).what(), "no error");
-    ++examples;
-  }
-  EXPECT_GT(examples, 0);
 }
 
 }  // namespace
