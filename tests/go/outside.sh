@@ -20,7 +20,8 @@ cp "$checkout/tests/go/cmd/interop/main.go" "$checkout/tests/interop/query.sql" 
   "$checkout/tests/interop/readings.csv" .
 go mod init project
 
-git config --global url."file://$scratch/headwater".insteadOf https://headwater.example/source
+repository=file://$scratch/headwater
+git config --global url."$repository".insteadOf https://headwater.example/source
 export GOPRIVATE=headwater.example
 go mod edit -replace headwater.example/headwater=headwater.example/source.git/bindings/go@main
 go mod tidy

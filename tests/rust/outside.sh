@@ -17,7 +17,8 @@ unset CARGO_TARGET_DIR
 
 cargo new --quiet --vcs none "$scratch/meters"
 cd "$scratch/meters"
-cargo add --quiet headwater --git "file://$root"
+repository=file://$root
+cargo add headwater --git "$repository" --quiet
 cp "$root/examples/rust/pipeline.rs" src/main.rs
 cargo run --quiet | tee printed
 grep -qx 'blackouts:1: 8 meters used nothing all day, as 192 readings show' printed

@@ -7,7 +7,7 @@
 #include "bindings/cli/base/console.hpp"
 #include "bindings/cli/base/failure.hpp"
 
-// The text has a heading, the flags, and a line for each input. docs/restarts.md explains it.
+// The text has a heading, the flags, and a line for each input. docs/journal.md explains it.
 namespace hw::cli {
 namespace {
 
