@@ -4,7 +4,10 @@ use std::time::{Duration, SystemTime};
 use headwater_sys::HEADWATER_NO_TIME;
 
 /// Microseconds since 1970-01-01T00:00:00Z. Arithmetic saturates, at times that no row may have.
+///
+/// With the feature `serde`, it is serialised as that number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Timestamp(i64);
 
 impl Timestamp {
