@@ -53,7 +53,7 @@ need_rust() {
     echo "dev: Rust $oldest or later is needed; use rustup, or install cargo-web and rustc-web" >&2
     return 1
   fi
-  need bindgen libclang1-14
+  need bindgen libclang1-14 libclang-common-14-dev
   export CARGO_TARGET_DIR=$PWD/build/cargo
 }
 

@@ -1,9 +1,9 @@
 install_subdir(
   '../../docs', install_dir: get_option('datadir') / 'doc/headwater', strip_directory: true,
 )
-foreach language : ['c', 'cpp', 'python']
+foreach folder : ['c', 'cpp', 'data', 'python']
   install_subdir(
-    '../../examples' / language,
+    '../../examples' / folder,
     install_dir: get_option('datadir') / 'doc/headwater/examples',
     exclude_directories: '__pycache__',
   )
