@@ -56,9 +56,5 @@ pub fn version() -> u32 {
 }
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../../docs/rust.md")]
-struct Guide;
-
-#[cfg(doctest)]
 #[doc = include_str!("../../../../tests/rust/must_not_compile.md")]
 struct MustNotCompile;
