@@ -1,85 +1,34 @@
 #include "bindings/cli/read/json_decoder.hpp"
 
-#include <fmt/core.h>
-#include <simdjson.h>
-
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <new>
 
 #include "bindings/cli/base/text.hpp"
 #include "bindings/cli/read/cell_parser.hpp"
+#include "bindings/cli/read/json_message.hpp"
 
 namespace hw::cli {
-namespace {
-
 using simdjson::dom::element;
 using simdjson::dom::element_type;
-
-class MessageParser {
- public:
-  MessageParser() {
-    // simdjson counts the document as a level.
-    if (parser_.allocate(4096, kMostJsonDepth + 1) != simdjson::SUCCESS) throw std::bad_alloc();
-  }
-
-  // Returns what is wrong with the message, or nothing.
-  std::string parse(std::string_view message, element& root) {
-    if (message.size() > kMostRowBytes) {
-      return fmt::format("the message is longer than the limit of {} MiB", kMostRowBytes >> 20);
-    }
-    switch (const auto error = parser_.parse(message.data(), message.size()).get(root)) {
-      case simdjson::SUCCESS:
-        return root.is_object() ? "" : "a row must be a JSON object";
-      case simdjson::DEPTH_ERROR:
-        return fmt::format("the JSON is nested deeper than the limit of {}", kMostJsonDepth);
-      case simdjson::UTF8_ERROR:
-        return "the JSON is not UTF-8; name a file's encoding, as in --encoding windows-1252";
-      default:
-        if (message.find("NaN") != message.npos || message.find("Infinity") != message.npos) {
-          return "not valid JSON, in which NaN and Infinity need quotes";
-        }
-        if (error == simdjson::NUMBER_ERROR)
-          return "a JSON number is misspelt, or needs quotes for its size";
-        return fmt::format("not valid JSON: {}", simdjson::error_message(error));
-    }
-  }
-
-  // A string's content, a number in full, or else JSON. Borrowed until the next call.
-  std::string_view text_of(element value) {
-    if (value.is_string()) return value.get_string().value_unsafe();
-    if (value.type() == element_type::INT64) return spell(value.get_int64().value_unsafe());
-    if (value.type() != element_type::DOUBLE) return text_ = simdjson::minify(value);
-    return spell(value.get_double().value_unsafe(), std::chars_format::fixed);
-  }
-
- private:
-  template <class... Number>
-  std::string_view spell(Number... number) {
-    return {digits_.begin(), std::to_chars(digits_.begin(), digits_.end(), number...).ptr};
-  }
-
-  simdjson::dom::parser parser_;
-  std::string text_;
-  std::array<char, 400> digits_{};  // enough for any double without an exponent
-};
-
-}  // namespace
 
 class JsonDecoder::Parser {
  public:
   explicit Parser(const Table& table) : cells_(table, NumberParser()) {
     for (const TableColumn& column : table.columns) {
-      slots_.push_back({.field = column.field, .loose_field = loose_name(column.field)});
+      slots_.push_back(
+          {.field = column.field,
+           .loose_field = loose_name(column.field),
+           .is_text = column.type == HEADWATER_TEXT || column.type == HEADWATER_BYTEA});
     }
   }
 
   std::optional<Problem> decode(std::string_view message, RowBatch& batch) {
-    element root;
-    if (std::string error = messages_.parse(message, root); !error.empty()) return Problem{error};
-    for (Slot& slot : slots_) slot.match = Match::none;
-    search(root);
+    for (const bool verbatim : {false, true}) {
+      if (std::string error = message_.parse(message, verbatim); !error.empty())
+        return Problem{error};
+      for (Slot& slot : slots_) slot.match = Match::none;
+      search(message_.root());
+      if (message_.is_verbatim() || std::ranges::none_of(slots_, needs_spelling)) break;
+    }
     for (std::size_t column = 0; column < slots_.size(); ++column) {
       if (auto problem = convert(column, batch)) return problem;
     }
@@ -100,11 +49,16 @@ class JsonDecoder::Parser {
   struct Slot {
     std::string field;
     std::string loose_field;
+    bool is_text = false;
     Match match = Match::none;
     bool ambiguous = false;
     bool seen = false;
     element value;
   };
+
+  static bool needs_spelling(const Slot& slot) {
+    return slot.is_text && slot.match != Match::none && JsonMessage::may_be_respelt(slot.value);
+  }
 
   // The parser's limit on depth bounds this recursion.
   void search(element parent) {
@@ -170,13 +124,16 @@ class JsonDecoder::Parser {
         return Problem{"two keys match it", cells_.table().columns[column].name};
       }
       if (set_directly(slot.value, batch.column(column), batch.size())) return std::nullopt;
-      if (!slot.value.is_null()) text = messages_.text_of(slot.value);
+      if (!slot.value.is_null()) {
+        text = slot.is_text ? message_.text_of(slot.value) : message_.plain_text_of(slot.value);
+      }
     }
     if (cells_.parse(text, column, batch, batch.size())) return std::nullopt;
     return cells_.why_not(text, column);
   }
 
-  static bool set_directly(element value, ColumnCells& cells, std::size_t row) {
+  bool set_directly(element value, ColumnCells& cells, std::size_t row) const {
+    if (message_.is_verbatim() && value.is_number()) return false;
     if (cells.type() == HEADWATER_BIGINT && value.type() == element_type::INT64) {
       cells.set_integer(row, value.get_int64().value_unsafe());
     } else if (cells.type() == HEADWATER_DOUBLE && value.is_number()) {
@@ -190,7 +147,7 @@ class JsonDecoder::Parser {
     return true;
   }
 
-  MessageParser messages_;
+  JsonMessage message_;
   CellParser cells_;
   std::vector<Slot> slots_;
   std::string path_;
@@ -206,7 +163,7 @@ std::optional<Problem> JsonDecoder::decode(std::string_view message, RowBatch& b
 
 std::vector<std::string> JsonDecoder::unseen_columns() const { return parser_->unseen_columns(); }
 
-class JsonExplorer::Parser : public MessageParser {
+class JsonExplorer::Parser : public JsonMessage {
  public:
   void walk(element parent, const std::string& prefix, const Visit& visit) {
     const simdjson::dom::object object = parent.get_object().value_unsafe();
@@ -217,7 +174,7 @@ class JsonExplorer::Parser : public MessageParser {
       } else if (value.is_null()) {
         visit(path, std::nullopt);
       } else {
-        visit(path, text_of(value));
+        visit(path, plain_text_of(value));
       }
     }
   }
@@ -227,9 +184,8 @@ JsonExplorer::JsonExplorer() : parser_(std::make_unique<Parser>()) {}
 JsonExplorer::~JsonExplorer() = default;
 
 bool JsonExplorer::explore(std::string_view message, const Visit& visit) {
-  element root;
-  if (!parser_->parse(message, root).empty()) return false;
-  parser_->walk(root, "", visit);
+  if (!parser_->parse(message).empty()) return false;
+  parser_->walk(parser_->root(), "", visit);
   return true;
 }
 
