@@ -25,6 +25,10 @@ def encoded(message):
     return message if isinstance(message, bytes) else json.dumps(message).encode()
 
 
+def is_end(message):
+    return message.error() and message.error().code() == confluent_kafka.KafkaError._PARTITION_EOF
+
+
 class Peer:
     """`listen` comes before anything is sent, and returns a function that takes `count` messages."""
 
@@ -115,8 +119,9 @@ class KafkaPeer(Peer):
         )
         consumer.assign([confluent_kafka.TopicPartition(topic, 0, 0)])
         found = []
-        while not (message := consumer.poll(PATIENCE)).error():
-            found.append(message.value())
+        while not is_end(message := consumer.poll(PATIENCE)):
+            if not message.error():  # the client tries again after any other
+                found.append(message.value())
         consumer.close()
         return found
 

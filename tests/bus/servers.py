@@ -26,6 +26,8 @@ from typing import Self
 
 PATIENCE = 180  # seconds; reached only when something is broken
 USER, PASSWORD = "meter", "s3cret-Pa55word"
+PORTS = list(range(15000, 32000))  # none is given twice: its server may only be resting
+random.SystemRandom().shuffle(PORTS)
 
 
 def run(*command: str | Path) -> None:
@@ -44,7 +46,7 @@ def program(name: str) -> str:
 def free_port() -> int:
     """One below the ephemeral range, so that no client takes it while its server restarts."""
     while True:
-        port = random.SystemRandom().randrange(15000, 32000)
+        port = PORTS.pop()
         with socket.socket() as probe:
             try:
                 probe.bind(("127.0.0.1", port))

@@ -1,5 +1,6 @@
 """Servers that go away, and requests that fail."""
 
+import contextlib
 import ctypes
 import json
 import signal
@@ -7,6 +8,7 @@ import socket
 import threading
 import time
 import types
+from concurrent import futures
 
 import pytest
 from peers import KafkaPeer, MqttPeer
@@ -59,7 +61,7 @@ def test_a_restart_in_mid_stream_loses_and_repeats_nothing(headwater, log, topic
         assert sorted(event["id"] for event in events if event["event"] == kind) == sorted(unused)
     assert not [event for event in events if event["event"] in ("gap", "snapshot", "rejected")]
     assert [json.loads(alert)["id"] for alert in log.listen(alerts)(20)] == ids
-    for process in (query, bridge, tail):
+    for process in (tail, bridge, query):  # a bridge fails once its journal has no writer
         assert graph(interrupt(process)) == []
 
 
@@ -68,7 +70,8 @@ class Relay:
     or what it is sent."""
 
     def __init__(self, server):
-        self.server, self.sockets, self.losing = server, [], None
+        self.server, self.losing = server, []
+        self.sources = {"requests": [], "answers": []}
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"{server.scheme}://127.0.0.1:{self.listener.getsockname()[1]}"
         threading.Thread(target=self.accept, daemon=True).start()
@@ -80,22 +83,25 @@ class Relay:
             except OSError:
                 return
             far = socket.create_connection(("127.0.0.1", self.server.port))
-            self.sockets += [near, far]
-            for ends in ((near, far, "requests"), (far, near, "answers")):
+            self.sources["requests"].append(near)
+            self.sources["answers"].append(far)
+            for ends in ((near, far), (far, near)):
                 threading.Thread(target=self.copy, args=ends, daemon=True).start()
 
-    def copy(self, source, target, what):
-        try:
+    def copy(self, source, target):
+        with contextlib.suppress(OSError):
             while data := source.recv(65536):
-                if self.losing != what:
+                if source not in self.losing:
                     target.sendall(data)
-        except OSError:
-            pass
+
+    def lose(self, what):
+        """Like `cut`, it spares connections that are made later, however soon."""
+        self.losing = list(self.sources[what])
 
     def cut(self):
-        for each in self.sockets:
-            each.shutdown(socket.SHUT_RDWR)
-        self.sockets, self.losing = [], None
+        for each in self.sources["requests"] + self.sources["answers"]:
+            with contextlib.suppress(OSError):  # its other end has gone first
+                each.shutdown(socket.SHUT_RDWR)
 
     def __enter__(self):
         return self
@@ -109,7 +115,7 @@ def test_mqtt_redelivery_makes_no_second_row(headwater, mqtt, topic):
     with Relay(mqtt.server) as relay:
         process = start(headwater, *run(headwater, ECHO, f"{relay.url}/{topic}"))
         await_words(process, "subscribed")
-        relay.losing = "requests"  # so the broker has no acknowledgements
+        relay.lose("requests")  # so the broker has no acknowledgements
         mqtt.publish(topic, counting(0, 5))
         results = take(process, 5)
         relay.cut()
@@ -126,7 +132,7 @@ def test_jetstream_stores_once_what_it_could_not_acknowledge(headwater, nats, to
         process = headwater.start(*run(headwater, ECHO, "-", *flags))
         process.stdin.write(json_lines(counting(0, 50)))
         nats.listen(topic)(50)
-        relay.losing = "answers"
+        relay.lose("answers")
         process.stdin.write(json_lines(counting(50, 60)))
         nats.listen(topic)(51)
         time.sleep(0.3)
@@ -157,31 +163,53 @@ IDLING = TABLE.format(", idle_timeout = '3 seconds'") + (
 )
 
 
-def test_a_quiet_bus_is_idle_but_a_lost_one_is_not(headwater, bus, topic):
+@contextlib.contextmanager
+def lost(server):
+    """MQTT takes many seconds to notice a silent broker, and Kafka to start again."""
+    if server.scheme == "mqtt":
+        server.stop(signal.SIGTERM)
+    else:
+        server.process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        if server.scheme == "mqtt":
+            server.start()
+        else:
+            server.process.send_signal(signal.SIGCONT)
+
+
+def outlasts_its_idle_timeout(headwater, command, bus, topic):
+    """Returns False, having shown nothing, if the bus was lost too long after its row."""
     bus.create(topic)
-    process = start(headwater, *run(headwater, IDLING, bus.url(topic)))
+    process = start(headwater, *command, f"--input={bus.url(topic)}")
     if bus.server.scheme == "mqtt":
         await_words(process, "subscribed")
+    sent = time.monotonic()
     bus.publish(topic, [{"ts": 0.5}])
     assert take(process, 1)[0]["id"] == "echo:1"
-    # MQTT takes many seconds to notice a silent broker, and Kafka to start again.
-    if bus.server.scheme == "mqtt":
-        bus.server.stop(signal.SIGTERM)
-    else:
-        bus.server.process.send_signal(signal.SIGSTOP)
-    try:
-        early = []
-        reader = threading.Thread(target=lambda: early.extend(take(process, 1)))
-        reader.start()
-        reader.join(4.2)
-        assert not early
-    finally:
-        if bus.server.scheme == "mqtt":
-            bus.server.start()
-        else:
-            bus.server.process.send_signal(signal.SIGCONT)
-    reader.join()
-    assert early[0]["row"] == {"n": 1}
+    with futures.ThreadPoolExecutor() as pool:
+        with lost(bus.server):
+            # A bus's word that it is quiet holds for 1.5 s of the 3.
+            if time.monotonic() - sent > 1.4:
+                return False
+            window = pool.submit(take, process, 1)
+            assert not futures.wait([window], 4.2).done, bus.server.scheme
+        assert window.result()[0]["row"] == {"n": 1}
+    return True
+
+
+def test_a_quiet_bus_is_idle_but_a_lost_one_is_not(headwater, nats, kafka, mqtt, topic):
+    """All three at once, as it is mostly waiting."""
+    command = "run", headwater.write("query.sql", IDLING)
+
+    def check(bus):
+        return any(
+            outlasts_its_idle_timeout(headwater, command, bus, f"{topic}{n}") for n in range(20)
+        )
+
+    with futures.ThreadPoolExecutor() as pool:
+        assert all(list(pool.map(check, (nats, kafka, mqtt))))
 
 
 @pytest.mark.parametrize("scheme", ["kafka", "nats", "mqtt"])

@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 using Clock = Link::Clock;
 
 constexpr auto kProbeEvery = 500ms;
-constexpr auto kCountPartitionsEvery = 5s;
+constexpr auto kCountPartitionsEvery = 1s;
 
 // What the partitions of a topic share. librdkafka does not tell a quiet partition from one whose
 // broker is gone, so a thread keeps asking where each one ends.

@@ -9,6 +9,7 @@
 namespace hw::cli {
 namespace {
 
+constexpr int kGlanceMilliseconds = 250;
 constexpr int kAnswerMilliseconds = 3000;
 constexpr int kCreationMilliseconds = 15'000;
 
@@ -63,6 +64,7 @@ KafkaHandle::KafkaHandle(Link& link, rd_kafka_type_t type, const Properties& pre
   rd_kafka_conf_set_error_cb(config.get(), [](rd_kafka_t*, int code, const char* why, void* self) {
     auto& handle = *static_cast<KafkaHandle*>(self);
     handle.has_news_ = true;
+    handle.are_all_down_ |= code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN;
     // That all brokers are down says less than why the last one is.
     if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN && !handle.trouble_.empty()) return;
     handle.trouble_ = why;
@@ -96,11 +98,24 @@ void KafkaHandle::throw_trouble(rd_kafka_resp_err_t error) {
 
 int KafkaHandle::count_partitions() {
   const rd_kafka_metadata_t* answer = nullptr;
-  auto error = rd_kafka_metadata(get(), 0, topic(), &answer, kAnswerMilliseconds);
+  const auto ask = [&](int milliseconds) {
+    return rd_kafka_metadata(get(), 0, topic(), &answer, milliseconds);
+  };
+  // librdkafka would wait out its time for a connection, even though every broker has refused one.
+  auto error = ask(kGlanceMilliseconds);
+  for (int waited = kGlanceMilliseconds; error == RD_KAFKA_RESP_ERR__TRANSPORT;
+       waited += kGlanceMilliseconds) {
+    poll({});
+    if (are_all_down_ || waited >= kAnswerMilliseconds) break;
+    error = ask(kGlanceMilliseconds);
+  }
+  if (error == RD_KAFKA_RESP_ERR__TIMED_OUT || error == RD_KAFKA_RESP_ERR__TIMED_OUT_QUEUE) {
+    error = ask(kAnswerMilliseconds);
+  }
   if (error != RD_KAFKA_RESP_ERR_NO_ERROR) throw_trouble(error);
   const Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> metadata(answer);
   trouble_.clear();
-  is_denied_ = false;
+  is_denied_ = are_all_down_ = false;
   error = answer->topic_cnt == 1 ? answer->topics->err : RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART;
   if (error == RD_KAFKA_RESP_ERR_TOPIC_EXCEPTION) link_.fail(rd_kafka_err2str(error));
   if (error == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED) throw_trouble(error);

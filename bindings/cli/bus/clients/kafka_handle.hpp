@@ -43,6 +43,7 @@ class KafkaHandle {
   Link& link_;
   std::string trouble_;
   bool is_denied_ = false;
+  bool are_all_down_ = false;
   bool has_news_ = false;
   Owned<rd_kafka_t, rd_kafka_destroy> handle_;
   Owned<rd_kafka_topic_t, rd_kafka_topic_destroy> topic_;
