@@ -8,6 +8,7 @@ What follows `--` goes to `headwater run`. Give a topic `--stop-at-end`.
 """
 
 import argparse
+import contextlib
 import json
 import os
 import random
@@ -91,7 +92,11 @@ class Run:
         self.command += ["--format", "jsonl", "--rejects", os.devnull]
 
     def journal_size(self) -> int:
-        return sum(segment.stat().st_size for segment in self.journal.glob("*.segment"))
+        size = 0
+        for segment in self.journal.glob("*.segment"):
+            with contextlib.suppress(FileNotFoundError):  # the run deletes one that is empty
+                size += segment.stat().st_size
+        return size
 
     def draft(self) -> int | None:
         """When the checkpoint that is being written was begun, if one is."""

@@ -198,11 +198,19 @@ def test_a_change_is_refused_and_nothing_is_altered(stopped, change, flags, reas
     assert on_disk(stopped) == before
 
 
-def test_an_edit_deep_in_a_large_file_is_refused(headwater):
-    headwater.write("t.csv", as_csv(rows(8000)) + "\n" * 9_000_000)
-    stop_partway(headwater, "--input", "t.csv", lines=100)
+@pytest.mark.parametrize("added", ["", "9000,a,1\n"], ids=["same size", "grown"])
+def test_an_edit_deep_in_a_large_file_is_refused(headwater, added):
+    headwater.write("t.csv", as_csv(rows(8000)) + (" " * 999 + "\n") * 9000)
+    flags = ("--input", "t.csv", "--rejects", "rejects", "--resume")
+    stop_partway(headwater, *flags, lines=100)
+    stop_partway(headwater, *flags, lines=100)  # whose checkpoint answers for what the first read
+    with (headwater.folder / "t.csv").open("a") as file:
+        file.write(added)
     flip(headwater.folder / "t.csv", 10_000)
-    assert "has changed" in headwater(*RUN, "--input", "t.csv", "--resume", status=1).stderr
+    assert "has changed" in headwater(*RUN, *flags, status=1).stderr
+    if added:
+        flip(headwater.folder / "t.csv", 10_000)
+        headwater(*RUN, *flags)
 
 
 def test_a_new_run_names_its_predecessor(stopped):

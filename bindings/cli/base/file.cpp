@@ -71,6 +71,14 @@ std::optional<std::size_t> File::size() const {
   return status.st_size;
 }
 
+std::optional<std::size_t> File::read(std::span<char> into) const {
+  const ssize_t got = ::read(descriptor_, into.data(), into.size());
+  if (got < 0 && errno != EAGAIN && errno != EINTR) fail_to("read", name_);
+  if (got < 0) return std::nullopt;
+  if (watcher_) watcher_(::lseek(descriptor_, 0, SEEK_CUR) - got, {into.data(), into.data() + got});
+  return got;
+}
+
 void File::write(std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
@@ -110,10 +118,9 @@ std::string read_file(const std::string& path) {
   std::array<char, 16384> chunk{};
   while (text.size() <= kLargestSmallFile) {
     await(file.descriptor(), POLLIN);
-    const ssize_t got = ::read(file.descriptor(), chunk.data(), chunk.size());
-    if (got == 0) return text;
-    if (got < 0) fail_to("read", file.name());
-    text.append(chunk.data(), got);
+    const auto got = file.read(chunk);
+    if (got == 0U) return text;
+    text.append(chunk.data(), got.value_or(0));
   }
   refuse("{} is over {} MiB, too large for a query or a key", file.name(), kLargestSmallFile >> 20);
 }

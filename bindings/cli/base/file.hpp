@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,6 +29,12 @@ class File {
   // Nothing for a pipe, a terminal or a socket.
   std::optional<std::size_t> size() const;
 
+  // From the descriptor's own position: 0 at the end, and nothing if it would have to wait.
+  std::optional<std::size_t> read(std::span<char> into) const;
+  // Has `read` show all that it gets from a regular file, and at what offset.
+  using Watcher = std::function<void(std::size_t offset, std::string_view bytes)>;
+  void watch(Watcher watcher) const { watcher_ = std::move(watcher); }
+
   void write(std::string_view bytes) const;
   // Fewer if the file ends first. It leaves the descriptor's own position alone.
   std::string read_at(std::size_t offset, std::size_t count) const;
@@ -36,6 +44,7 @@ class File {
 
   int descriptor_;
   std::string name_;
+  mutable Watcher watcher_;
 };
 
 void sync_directory(const std::string& path);

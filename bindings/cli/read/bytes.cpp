@@ -24,10 +24,7 @@ class FileBytes final : public Bytes {
     // Standard input is shared with other processes, so it cannot be made non-blocking.
     pollfd wanted{file_.descriptor(), POLLIN, 0};
     if (can_wait_ && ::poll(&wanted, 1, 0) <= 0) return std::nullopt;
-    const ssize_t got = ::read(file_.descriptor(), into.data(), into.size());
-    if (got >= 0) return got;
-    if (errno != EAGAIN && errno != EINTR) fail_to("read", file_.name());
-    return std::nullopt;
+    return file_.read(into);
   }
 
   bool jump(std::uint64_t count) override {

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <new>
 
 #include "bindings/cli/base/failure.hpp"
 
@@ -56,5 +57,31 @@ std::string Fingerprint::difference(const File& file) const {
   }
   return {};
 }
+
+Digest::Digest() : state_(XXH3_createState()) {
+  if (!state_) throw std::bad_alloc();
+  XXH3_64bits_reset(state_.get());
+}
+
+void Digest::Free::operator()(XXH3_state_s* state) const { XXH3_freeState(state); }
+
+void Digest::add(const File& file, std::uint64_t offset, std::string_view bytes) {
+  extend(file, offset);
+  if (size_ < offset || size_ - offset >= bytes.size()) return;
+  bytes.remove_prefix(size_ - offset);
+  XXH3_64bits_update(state_.get(), bytes.data(), bytes.size());
+  size_ += bytes.size();
+}
+
+void Digest::extend(const File& file, std::uint64_t size) {
+  while (size_ < size) {
+    const std::string bytes = file.read_at(size_, std::min(kChunkBytes, size - size_));
+    if (bytes.empty()) return;
+    XXH3_64bits_update(state_.get(), bytes.data(), bytes.size());
+    size_ += bytes.size();
+  }
+}
+
+std::uint64_t Digest::hash() const { return XXH3_64bits_digest(state_.get()); }
 
 }  // namespace hw::cli

@@ -18,6 +18,8 @@ struct Saved {
   bool has_ended = false;
   Bookmark bookmark;
   Fingerprint print;
+  std::uint64_t read_size = 0;
+  std::uint64_t read_hash = 0;
 };
 
 std::string describe(const FileFlags& flags) {
@@ -46,9 +48,14 @@ std::string name_of(const Partition& partition) {
   return fmt::format("partition {} of {}", partition.number, partition.table);
 }
 
-void check_file(const Partition& partition, const Saved& saved) {
+void check_file(const Partition& partition, const Saved& saved, Digest& digest) {
   const File& file = *partition.input->file();
-  if (const std::string difference = saved.print.difference(file); !difference.empty()) {
+  std::string difference = saved.print.difference(file);
+  if (difference.empty()) {
+    digest.extend(file, saved.read_size);
+    if (digest.hash() != saved.read_hash) difference = "what had been read of it differs";
+  }
+  if (!difference.empty()) {
     fail("the input {} has changed since the checkpoint was made: {}", file.name(), difference);
   }
   if (file.size() == saved.print.size) return;
@@ -73,7 +80,7 @@ std::map<std::string, Saved> parse(std::string_view text, const std::string& rea
   for (Saved one; in >> std::quoted(name) >> std::quoted(one.kind) >> one.has_ended >>
                   one.bookmark.rows >> one.bookmark.offset >> one.bookmark.line >>
                   one.bookmark.in_skipped_line >> one.print.size >> one.print.modified >>
-                  one.print.hash;) {
+                  one.print.hash >> one.read_size >> one.read_hash;) {
     all[name] = one;
   }
   return all;
@@ -82,9 +89,23 @@ std::map<std::string, Saved> parse(std::string_view text, const std::string& rea
 }  // namespace
 
 Positions::Positions(std::span<Partition> partitions, const FileFlags& flags)
-    : partitions_(partitions), reading_(describe(flags)), prints_(partitions.size()) {}
+    : partitions_(partitions),
+      reading_(describe(flags)),
+      prints_(partitions.size()),
+      digests_(partitions.size()) {}
+
+void Positions::watch_files() {
+  for (std::size_t i = 0; i < partitions_.size(); ++i) {
+    const File* file = partitions_[i].input->file();
+    if (file == nullptr) continue;
+    file->watch([file, &digest = digests_[i]](std::size_t offset, std::string_view bytes) {
+      digest.add(*file, offset, bytes);
+    });
+  }
+}
 
 std::string Positions::save() {
+  watch_files();
   std::ostringstream out;
   out << kHeading << '\n' << std::quoted(reading_) << '\n';
   for (std::size_t i = 0; i < partitions_.size(); ++i) {
@@ -98,8 +119,9 @@ std::string Positions::save() {
     }
     const Bookmark& at = partition.bookmark;
     out << std::quoted(name_of(partition)) << ' ' << std::quoted(kind_of(partition))
-        << fmt::format(" {:d} {} {} {} {:d} {} {} {}\n", partition.has_ended, at.rows, at.offset,
-                       at.line, at.in_skipped_line, print.size, print.modified, print.hash);
+        << fmt::format(" {:d} {} {} {} {:d} {} {} {} {} {}\n", partition.has_ended, at.rows,
+                       at.offset, at.line, at.in_skipped_line, print.size, print.modified,
+                       print.hash, digests_[i].size(), digests_[i].hash());
   }
   return out.str();
 }
@@ -115,7 +137,7 @@ void Positions::restore(std::string_view text) {
       fail("the inputs have changed: {} was {}, and is now {}", entry.key(), saved.kind,
            kind_of(partition));
     }
-    if (partition.input->file() != nullptr) check_file(partition, saved);
+    if (partition.input->file() != nullptr) check_file(partition, saved, digests_[i]);
     prints_[i] = saved.print;
     partition.bookmark = saved.bookmark;
     partition.has_ended = saved.has_ended;
@@ -128,6 +150,7 @@ void Positions::restore(std::string_view text) {
     }
   }
   if (!all.empty()) fail("the inputs have changed: none is given for {}", all.begin()->first);
+  watch_files();
 }
 
 }  // namespace hw::cli
