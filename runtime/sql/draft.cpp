@@ -42,6 +42,14 @@ std::size_t Draft::add_node(plan::Node node) {
   if (plan_.nodes.size() == kMaxNodes) {
     refuse(entries_[node.stream].place, "the query needs more than {} operators", kMaxNodes);
   }
+  std::size_t path = 0;
+  for (const std::size_t input : node.inputs) path = std::max(path, paths_[input] + 1);
+  if (path > kMaxPath) {
+    refuse(entries_[node.stream].place,
+           "a row may pass through up to {} operators; merge views that read one another",
+           kMaxPath);
+  }
+  paths_.push_back(path);
   plan_.nodes.push_back(std::move(node));
   notes_.emplace_back();
   return plan_.nodes.size() - 1;

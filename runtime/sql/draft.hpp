@@ -60,6 +60,7 @@ class Draft {
   plan::Plan plan_;
   std::vector<Entry> entries_;                   // by stream
   std::vector<std::vector<std::string>> notes_;  // by node
+  std::vector<std::size_t> paths_;               // by node: the most operators from a table to it
   Compiler compiler_;
   std::size_t terms_ = 0;
 };

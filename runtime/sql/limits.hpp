@@ -12,6 +12,7 @@ inline constexpr std::size_t kMaxDepth = 256;
 inline constexpr std::size_t kMaxNameBytes = 63;  // the parser would cut a longer one short
 inline constexpr std::size_t kMaxArguments = 100;
 inline constexpr std::size_t kMaxNodes = 20'000;
+inline constexpr std::size_t kMaxPath = 1'000;  // of operators, each a call on the caller's stack
 inline constexpr std::size_t kMaxJoinedColumns = 4'000;
 inline constexpr std::int64_t kMaxWindowsPerRow = 10'000;
 
