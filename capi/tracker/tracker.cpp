@@ -11,17 +11,22 @@ using namespace hw::capi;
 
 namespace {
 
+std::string name_of(headwater_text given, std::string_view of) {
+  tracker::check_name(bytes_of(given, "a name"), of);  // before a long one is copied
+  return std::string(text_of(given, fmt::format("the name of a {}", of)));
+}
+
 Stream stream_of(const headwater_stream& given) {
-  Stream stream{.name = std::string(text_of(given.name, "the stream's name")),
+  Stream stream{.name = name_of(given.name, "stream"),
                 .kind = static_cast<StreamKind>(given.kind),
                 .time_column = given.time_column};
   if (given.column_count > kMaxColumns) {
     fail(Code::limit, "{} has more than {} columns", stream.name, kMaxColumns);
   }
   for (const headwater_field& field : array_of(given.columns, given.column_count, "columns")) {
-    const std::string_view name = text_of(field.name, "a column's name");
+    std::string name = name_of(field.name, "column");
     if (field.reserved != 0) fail(Code::invalid_argument, "{}: `reserved` must be zero", name);
-    stream.columns.push_back({std::string(name), column_type_of(field.type)});
+    stream.columns.push_back({std::move(name), column_type_of(field.type)});
   }
   return stream;
 }

@@ -15,15 +15,6 @@ std::string_view kind_name(StreamKind kind) {
   return kind == StreamKind::view ? "a view" : "an output";
 }
 
-void check_name(std::string_view name, std::string_view of) {
-  // Imported names end up in messages.
-  const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7f; };
-  if (name.empty() || name.size() > kMaxNameBytes || std::ranges::any_of(name, is_control)) {
-    fail(Code::invalid_argument,
-         "the name of a {} must have 1 to {} bytes and no control character", of, kMaxNameBytes);
-  }
-}
-
 void check_stream(const Stream& stream) {
   check_name(stream.name, "stream");
   if (stream.name.find_first_of(".:") != std::string::npos) {
@@ -60,6 +51,15 @@ std::string columns_of(const Stream& stream) {
 }
 
 }  // namespace
+
+void check_name(std::string_view name, std::string_view of) {
+  // Imported names end up in messages.
+  const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7f; };
+  if (name.empty() || name.size() > kMaxNameBytes || std::ranges::any_of(name, is_control)) {
+    fail(Code::invalid_argument,
+         "the name of a {} must have 1 to {} bytes and no control character", of, kMaxNameBytes);
+  }
+}
 
 const Stream* Catalog::find_equal(const Stream& stream, bool view_may_be_output) const {
   const auto found = by_name_.find(stream.name);

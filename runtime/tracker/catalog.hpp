@@ -14,6 +14,9 @@
 
 namespace hw::tracker {
 
+// Throws unless a stream or a column, as `of` says, may have this name.
+void check_name(std::string_view name, std::string_view of);
+
 // A partition of a table, or a view.
 struct Source {
   enum class Origin : std::uint8_t { unused, here, imported };
