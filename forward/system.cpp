@@ -13,6 +13,7 @@
 namespace hw {
 
 void fail_system(int error, std::string_view action, std::string_view subject) {
+  if (error == ENOMEM) throw std::bad_alloc();
   fail(Code::io, "cannot {} {}: {}", action, subject, std::generic_category().message(error));
 }
 
@@ -52,9 +53,13 @@ std::thread start_thread(const char* name, std::function<void()> body) {
     ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
     sigset_t before;
   } const blocked;
-  std::thread thread(std::move(body));
-  pthread_setname_np(thread.native_handle(), name);
-  return thread;
+  try {
+    std::thread thread(std::move(body));
+    pthread_setname_np(thread.native_handle(), name);
+    return thread;
+  } catch (const std::system_error& error) {
+    fail(Code::out_of_memory, "cannot start the thread {}: {}", name, error.what());
+  }
 }
 
 }  // namespace hw

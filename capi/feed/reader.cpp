@@ -18,6 +18,7 @@ struct headwater_reader {
   std::exception_ptr held_error;  // met after some events, which go out first
   FramePtr frame;
   std::string run;
+  bool ran_out_of_memory = false;
 };
 
 namespace {
@@ -68,6 +69,34 @@ headwater_reader* open_reader(const std::string& address, const Options& options
        settings}};
 }
 
+// Runs the body of a call that reads. One that runs out of memory may have lost an event without a
+// gap to show for it, so the reader goes no further.
+template <class Body>
+void read_from(headwater_reader* reader, Body&& body) {
+  if (required(reader, "reader").ran_out_of_memory) throw std::bad_alloc();
+  try {
+    body();
+  } catch (const std::bad_alloc&) {
+    reader->ran_out_of_memory = true;
+    throw;
+  }
+}
+
+void gather_events(headwater_reader& from, Deadline deadline) {
+  from.batch.clear();
+  if (from.held_error) std::rethrow_exception(std::exchange(from.held_error, nullptr));
+  const Event* event = from.reader.next_event(deadline);
+  try {
+    for (; event != nullptr; event = from.reader.next_event()) {
+      from.batch.add(*event, from.reader.follower());
+      if (from.batch.is_full()) break;
+    }
+  } catch (...) {
+    if (from.batch.events().empty()) throw;
+    from.held_error = std::current_exception();
+  }
+}
+
 }  // namespace
 
 headwater_error* headwater_reader_open(headwater_text address, const headwater_options* options,
@@ -106,21 +135,9 @@ headwater_error* headwater_reader_next(headwater_reader* reader, int64_t timeout
   return guard([&] {
     auto& made = out(events, "events");
     auto& made_count = out(count, "count");
-    EventBatch& batch = required(reader, "reader").batch;
-    batch.clear();
-    if (reader->held_error) std::rethrow_exception(std::exchange(reader->held_error, nullptr));
-    const Event* event = reader->reader.next_event(deadline_after(timeout));
-    try {
-      for (; event != nullptr; event = reader->reader.next_event()) {
-        batch.add(*event, reader->reader.follower());
-        if (batch.is_full()) break;
-      }
-    } catch (...) {
-      if (batch.events().empty()) throw;
-      reader->held_error = std::current_exception();
-    }
-    made = batch.events().data();
-    made_count = batch.events().size();
+    read_from(reader, [&] { gather_events(*reader, deadline_after(timeout)); });
+    made = reader->batch.events().data();
+    made_count = reader->batch.events().size();
   });
 }
 
@@ -128,12 +145,13 @@ headwater_error* headwater_reader_next_frame(headwater_reader* reader, int64_t t
                                              headwater_frame* frame) {
   return guard([&] {
     auto& made = out(frame, "frame");
-    FramePtr& next = required(reader, "reader").frame;
-    next = reader->reader.next_frame(deadline_after(timeout));
-    if (!next) return;
-    reader->run = next->run.hex();
-    made = {to_c(next->bytes()), to_c(reader->run), next->sequence, next->is_snapshot,
-            next->is_end};
+    read_from(reader, [&] {
+      const FramePtr& next = reader->frame = reader->reader.next_frame(deadline_after(timeout));
+      if (!next) return;
+      reader->run = next->run.hex();
+      made = {to_c(next->bytes()), to_c(reader->run), next->sequence, next->is_snapshot,
+              next->is_end};
+    });
   });
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <deque>
 
 #include "capi/explanation.hpp"
 #include "capi/guard.hpp"

@@ -20,6 +20,7 @@ struct headwater_pipeline {
   hw::engine::Pipeline pipeline;
   hw::capi::StreamCatalog streams;
   bool is_in_call = false;
+  bool ran_out_of_memory = false;  // which may have lost a row or a result between the two sides
 
   // Rows on their way in.
   std::vector<hw::ColumnView> views;
@@ -40,7 +41,7 @@ namespace hw::capi {
 inline void require_usable(const headwater_pipeline& handle) {
   if (handle.is_in_call)
     fail(Code::out_of_order, "a function may not use the pipeline that calls it");
-  if (handle.pipeline.is_broken()) {
+  if (handle.ran_out_of_memory || handle.pipeline.is_broken()) {
     fail(Code::out_of_order, "an earlier call failed part of the way; free this pipeline");
   }
 }
@@ -54,7 +55,12 @@ void use(headwater_pipeline* pipeline, Body&& body) {
     bool& is_in_call;
     ~Call() { is_in_call = false; }
   } const call{handle.is_in_call = true};
-  body(handle);
+  try {
+    body(handle);
+  } catch (const std::bad_alloc&) {
+    handle.ran_out_of_memory = true;
+    throw;
+  }
 }
 
 }  // namespace hw::capi

@@ -92,7 +92,7 @@ FramePtr read_frame(Words words) {
 FramePtr read_frame(std::string_view bytes) { return read_frame(copy_to_words("a frame", bytes)); }
 
 FramePtr make_heartbeat(const RunId& run, std::uint64_t next_sequence) {
-  capnp::MallocMessageBuilder message(16);
+  NewMessage message(16);
   start_frame(message, run, next_sequence).setHeartbeat();
   return read_frame(serialize(message));
 }
@@ -103,6 +103,23 @@ UntrustedMessage::UntrustedMessage(const Words& words)
   if (getEnd() != reinterpret_cast<const capnp::word*>(words.end())) {
     fail(Code::corrupt, "other bytes follow the end of a message");
   }
+}
+
+NewMessage::~NewMessage() {
+  if (scratch_ == nullptr || words_ == 0) return;
+  const std::size_t used = segments_.empty() ? sizeInWords() : scratch_->size();
+  std::fill_n(scratch_->data(), used, 0);
+}
+
+kj::ArrayPtr<capnp::word> NewMessage::allocateSegment(unsigned least_words) {
+  Words* segment = scratch_;
+  if (segment == nullptr || words_ > 0 || segment->size() < least_words) {
+    segment = &segments_.emplace_back();
+    segment->resize(std::max<std::size_t>(least_words, next_words_), 0);
+  }
+  words_ += segment->size();
+  next_words_ = std::min(words_, kMaxEventBytes / kWord);
+  return {reinterpret_cast<capnp::word*>(segment->data()), segment->size()};
 }
 
 Words copy_to_words(std::string_view what, std::string_view bytes) {

@@ -20,8 +20,7 @@ capnp::Orphanage FramePacker::make_room(std::size_t words) {
   if (words_ + words > kTargetWords) seal();
   if (!message_) {
     if (scratch_.empty()) scratch_.resize(256, 0);
-    message_.emplace(
-        kj::arrayPtr(reinterpret_cast<capnp::word*>(scratch_.data()), scratch_.size()));
+    message_.emplace(scratch_);
   }
   words_ += words + kEventWords;
   return message_->getOrphanage();
@@ -61,7 +60,7 @@ void FramePacker::add_fragments(capnp::MessageBuilder& event) {
   const Words whole = serialize(event);
   const std::string_view bytes(reinterpret_cast<const char*>(whole.data()), total);
   for (std::size_t offset = 0; offset < total; offset += kFragmentBytes) {
-    capnp::MallocMessageBuilder message(kHeaderWords);
+    NewMessage message(kHeaderWords);
     auto fragment = start(message).initFragment();
     fragment.setOffset(offset);
     fragment.setTotal(total);

@@ -16,7 +16,7 @@ class FramePacker {
   template <class Fill>
   void add(std::size_t words, Fill&& fill) {
     if (words > kLargestWholeEvent) [[unlikely]] {
-      capnp::MallocMessageBuilder message;
+      NewMessage message;
       fill(message.initRoot<wire::Event>());
       add_fragments(message);
       return;
@@ -45,7 +45,7 @@ class FramePacker {
   FrameSink sink_;
 
   Words scratch_;  // zero between frames
-  std::optional<capnp::MallocMessageBuilder> message_;
+  std::optional<NewMessage> message_;
   std::vector<capnp::Orphan<wire::Event>> events_;
   std::size_t words_ = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <string_view>
+#include <vector>
 
 #include "forward/frames/capnp.hpp"
 #include "forward/frames/frame.hpp"
@@ -18,6 +19,24 @@ static_assert(std::endian::native == std::endian::little, "cells are copied to t
 class UntrustedMessage : public capnp::FlatArrayMessageReader {
  public:
   explicit UntrustedMessage(const Words& words);
+};
+
+// A message to write. Short of memory it throws std::bad_alloc, where MallocMessageBuilder would
+// throw an error of its own or leak a segment.
+class NewMessage final : public capnp::MessageBuilder {
+ public:
+  explicit NewMessage(std::size_t first_words = 1024) : next_words_(first_words) {}
+  // Starts in `scratch`, which is all zeros, and is left so.
+  explicit NewMessage(Words& scratch) : scratch_(&scratch), next_words_(scratch.size()) {}
+  ~NewMessage() override;
+
+  kj::ArrayPtr<capnp::word> allocateSegment(unsigned least_words) override;
+
+ private:
+  Words* scratch_ = nullptr;
+  std::size_t next_words_;
+  std::size_t words_ = 0;
+  std::vector<Words> segments_;
 };
 
 // Runs `read`, and turns Cap'n Proto's complaints into Code::corrupt.

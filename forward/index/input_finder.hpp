@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <list>
 #include <map>
 #include <span>
@@ -58,7 +57,7 @@ class InputFinder {
   std::list<Contents> recent_;  // the latest first
   std::map<Place, std::list<Contents>::iterator> cached_;
   std::size_t cached_bytes_ = 0;
-  std::deque<std::string> texts_;
+  std::list<std::string> texts_;  // a deque would allocate when it is moved
   std::string damage_;
 };
 

@@ -1,5 +1,6 @@
 #include "forward/journal/directory.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -7,6 +8,7 @@
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
+#include <memory>
 
 #include "runtime/base/error.hpp"
 
@@ -61,13 +63,16 @@ Segment name_segment(const std::string& directory, std::uint64_t number, const R
 
 std::vector<Segment> list_segments(const std::string& directory) {
   std::vector<Segment> segments;
-  std::error_code error;
-  for (fs::directory_iterator entry(directory, error), end; !error && entry != end;
-       entry.increment(error)) {
-    auto segment = parse_name(directory, entry->path().filename().native());
-    if (segment) segments.push_back(std::move(*segment));
+  // Not fs::directory_iterator, which ends the process if memory runs out.
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(directory.c_str()), closedir);
+  while (listing) {
+    errno = 0;
+    const dirent* entry = readdir(listing.get());
+    if (entry == nullptr) break;
+    if (auto segment = parse_name(directory, entry->d_name))
+      segments.push_back(std::move(*segment));
   }
-  if (error && error.value() != ENOENT) fail_system(error.value(), "read the journal", directory);
+  if (errno != 0 && errno != ENOENT) fail_system(errno, "read the journal", directory);
   std::ranges::sort(segments, {}, &Segment::number);
   return segments;
 }

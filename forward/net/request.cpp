@@ -36,7 +36,7 @@ Request Request::decode(std::string_view bytes) {
 }
 
 std::string Request::encode() const {
-  capnp::MallocMessageBuilder message(32);
+  NewMessage message(32);
   auto to = message.initRoot<wire::Request>();
   to.setVersion(kFormatVersion);
   to.setCredit(credit);
