@@ -21,10 +21,12 @@ class Command:
         (self.folder / name).write_bytes(data)
         return name
 
-    def __call__(self, *arguments, status=0, **options):
+    def __call__(self, *arguments, status=0, capped=False, **options):
+        """With `capped`, the command has 1 GB of address space."""
+        cap = ["prlimit", "--as=1000000000"] if capped else []
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         done = subprocess.run(
-            [self.program, *arguments],
+            [*cap, self.program, *arguments],
             cwd=self.folder,
             encoding="utf-8",
             timeout=PATIENCE,

@@ -171,14 +171,14 @@ UNREADABLE = {
     "damaged gzip": (gzip.compress(CLEAN.encode())[:-8] + bytes(8), "damaged gzip"),
     "JSON array": (json.dumps(ROWS, indent=2), "jq -c"),
     "too many columns": ("x," * 20_000 + CLEAN, "limit of 16384 columns"),
-    "endless header": ("x" * (17 << 20), "limit of 16 MiB"),
+    "too many titles": ("title\n" * 101 + CLEAN, "--header"),
 }
 
 
 @pytest.mark.parametrize("way", UNREADABLE)
 def test_unreadable_file_names_the_cause(headwater, way):
     content, cause = UNREADABLE[way]
-    assert cause in headwater(*arguments(headwater, content), status=1).stderr
+    assert cause in headwater(*arguments(headwater, content), status=1, capped=True).stderr
 
 
 BAD_ROWS = {
@@ -187,6 +187,8 @@ BAD_ROWS = {
     "no time": (CLEAN, ",2,3,a", "event time is missing"),
     "open quote": (CLEAN, '1,2,3,"a', "never closed"),
     "huge": (CLEAN, "1,2,3," + "a" * (17 << 20), "limit of 16 MiB"),
+    "too many cells": (CLEAN, "1," * 20_000 + "1", "limit of 16384 columns"),
+    "huge JSON": (JSONL, '{"place": "' + "a" * (17 << 20) + '"}', "limit of 16 MiB"),
     "not JSON": (JSONL, '{"ts": 1,', "not valid JSON"),
     "deep JSON": (JSONL, '{"a":' * 65 + "1" + "}" * 65, "limit of 64"),
     "bare NaN": (JSONL, '{"ts": 1, "kwh": NaN}', "need quotes"),
@@ -199,12 +201,12 @@ def test_bad_row_costs_only_itself(headwater, way):
     content, row, cause = BAD_ROWS[way]
     *before, last = content.splitlines(keepends=True)
     run = arguments(headwater, "".join([*before, row + "\n", last]))
-    results = headwater.objects(*run, "--rejects", "rejects")
+    results = headwater.objects(*run, "--rejects", "rejects", capped=True)
     assert [result["row"] for result in results] == ROWS
     assert results[2]["inputs"][0]["id"] == "t:4"
     (reject,) = headwater.rejects()
     assert (reject["id"], reject["line"]) == ("t:3", len(before) + 1)
-    assert reject["raw"] == row[:1024]
+    assert reject["raw"] == (row[:1024] if len(row) > 16 << 20 else row)
     assert cause in reject["message"]
 
 

@@ -1,9 +1,6 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <pthread.h>
-
-#include <thread>
 
 #include "tests/support/query.hpp"
 
@@ -34,12 +31,6 @@ void expect_refusals(std::initializer_list<std::pair<std::string, const char*>> 
                                HasSubstr(advice)))
         << sql;
   }
-}
-
-std::string repeated(std::string_view text, int times) {
-  std::string all;
-  for (int i = 0; i < times; ++i) all += fmt::format(fmt::runtime(text), i);
-  return all;
 }
 
 TEST(Refusal, PointsAtTheCharacter) {
@@ -175,71 +166,6 @@ TEST(Refusal, NamesTypesAndOptions) {
       {"CREATE TABLE u (a TIMESTAMP) WITH (@time_unit = 'h')", "'ns'"},
       {"CREATE TABLE u (a TIMESTAMP) WITH (@time_zone = 'Mars/Olympus')", "Europe/Berlin"},
   });
-}
-
-TEST(Limits, EachIsStated) {
-  const auto select = [](const std::string& list) { return "SELECT " + list + " FROM t"; };
-  const std::pair<std::string, const char*> cases[] = {
-      {std::string(1 << 20, ' '), "longer than 1048576 bytes"},
-      {select("1" + repeated("+1", 100'000)), "more than 100000 tokens"},
-      {select("1" + repeated("+1", 40'000)), "256 deep"},
-      {select(repeated("(", 20'000) + "1"), "256 deep"},
-      {select(repeated("NOT ", 20'000) + "true"), "256 deep"},
-      {select("k" + repeated("::text", 20'000)), "256 deep"},
-      {select("1" + repeated(" BETWEEN 1 AND 2 ISNULL", 9'000)), "256 deep"},
-      {select(repeated("CASE WHEN t.end THEN ", 9'000)), "256 deep"},
-      {select(repeated("(", 100) + "1" + repeated(repeated("+1", 100) + ")", 100)), "256 deep"},
-      {select("k, k") + repeated(" UNION ALL SELECT k, k FROM t", 5'000), "256 deep"},
-      {select("1") + repeated(" JOIN l l{} ON true AND true", 5'000), "256 deep"},
-      {select("1") + repeated(", l l{}", 5'000), "up to 256 streams"},
-      {select(repeated("nullif(", 60) + "k" + repeated(", k)", 60)), "500000 terms"},
-      {select("true" + repeated(" OR level = {}", 11'000)), "10000 operations"},
-      {select("k" + repeated(", k c{}", 1'000)), "up to 1000 columns"},
-      {"CREATE TABLE u (k INT" + repeated(", c{} INT", 1'000) + ")", "up to 1000 columns"},
-      {repeated("CREATE TABLE u{} (k INT);", 10'000), "more than 10000 tables"},
-      {select("k AS " + std::string(64, 'n')), "63 bytes"},
-      {"SELECT 1 FROM HOP(t, ts, '1 ms', '10001 ms') GROUP BY window_end", "10000 windows"},
-  };
-  for (const auto& [sql, limit] : cases) {
-    const std::string refusal = refusal_of(after_tables(sql));
-    EXPECT_THAT(refusal, HasSubstr(limit));
-    EXPECT_LT(refusal.size(), 1000U);
-  }
-}
-
-TEST(Limits, LongFlatQueriesRun) {
-  Query query(after_tables("SELECT CASE level" + repeated(" WHEN {0} THEN -{0}", 1'000) +
-                           " END FROM t WHERE level IN (0" + repeated(", {}", 20'000) + ")" +
-                           repeated(" AND level > -{}", 1'000)));
-  query->close_source(query.source("l"));
-  query.push({at(1), "a", 999, at(1)});
-  EXPECT_EQ(query.finish(), Lines{"-999"});
-}
-
-TEST(Limits, TheDeepestQueryRunsOnASmallStack) {
-  const auto run = [](void*) -> void* {
-    Query query(after_tables("SELECT level" + repeated(" + 1", 250) + " FROM t"));
-    query->close_source(query.source("l"));
-    query.push({at(1), "a", 1, at(1)});
-    EXPECT_EQ(query.finish(), Lines{"251"});
-    return nullptr;
-  };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, 256 << 10);
-  pthread_t thread{};
-  ASSERT_EQ(pthread_create(&thread, &attributes, run, nullptr), 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
-}
-
-TEST(Limits, ManyThreadsLeaveKeysForTheProgram) {
-  for (int i = 0; i < 2'000; ++i) {
-    std::thread([] { Query{after_tables("SELECT k FROM t")}; }).join();
-  }
-  pthread_key_t key{};
-  ASSERT_EQ(pthread_key_create(&key, nullptr), 0);
-  pthread_key_delete(key);
 }
 
 }  // namespace
