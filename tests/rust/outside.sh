@@ -14,6 +14,8 @@ esac
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 unset CARGO_TARGET_DIR
+# Debian 12's cargo-web cannot clone by itself: it was built for a later libgit2 than it runs with.
+export CARGO_NET_GIT_FETCH_WITH_CLI=true
 
 cargo new --quiet --vcs none "$scratch/meters"
 cd "$scratch/meters"
