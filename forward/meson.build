@@ -78,7 +78,14 @@ endif
 layers += static_library(
   'forward',
   forward_sources,
-  wire,
+  wire[1],
   dependencies: [fmt, threads, forward_dependencies],
+  kwargs: layer_defaults,
+)
+layers += static_library(
+  'wire',
+  wire,
+  cpp_args: ['-include', 'forward/frames/capnp.hpp'],
+  dependencies: capnp,
   kwargs: layer_defaults,
 )
