@@ -5,29 +5,14 @@ cli_dependencies = [
 
 subdir('bus')
 
-# All but the flags, for tests and for other commands that read and print as this one does.
-headwater_cli = declare_dependency(
+# Apart, so that the fuzzers need not build the rest.
+headwater_cli_reading = declare_dependency(
   link_with: static_library(
-    'cli',
+    'cli_reading',
     'base/console.cpp',
     'base/file.cpp',
     'base/interrupt.cpp',
     'base/text.cpp',
-    'commands/check.cpp',
-    'commands/describe.cpp',
-    'commands/exit_status.cpp',
-    'commands/feed_flags.cpp',
-    'commands/keygen.cpp',
-    'commands/run.cpp',
-    'commands/serve.cpp',
-    'commands/tail.cpp',
-    'describe/column_guess.cpp',
-    'describe/survey.cpp',
-    'print/csv_printer.cpp',
-    'print/json.cpp',
-    'print/jsonl_printer.cpp',
-    'print/text_printer.cpp',
-    'print/values.cpp',
     'read/bytes.cpp',
     'read/cell_parser.cpp',
     'read/csv_block.cpp',
@@ -45,6 +30,32 @@ headwater_cli = declare_dependency(
     'read/sorter.cpp',
     'read/text_file.cpp',
     'read/time_parser.cpp',
+    dependencies: cli_dependencies,
+    include_directories: root_include,
+  ),
+  dependencies: cli_dependencies,
+  include_directories: root_include,
+)
+
+# All but the flags, for tests and for other commands that read and print as this one does.
+headwater_cli = declare_dependency(
+  link_with: static_library(
+    'cli',
+    'commands/check.cpp',
+    'commands/describe.cpp',
+    'commands/exit_status.cpp',
+    'commands/feed_flags.cpp',
+    'commands/keygen.cpp',
+    'commands/run.cpp',
+    'commands/serve.cpp',
+    'commands/tail.cpp',
+    'describe/column_guess.cpp',
+    'describe/survey.cpp',
+    'print/csv_printer.cpp',
+    'print/json.cpp',
+    'print/jsonl_printer.cpp',
+    'print/text_printer.cpp',
+    'print/values.cpp',
     'restart/checkpoints.cpp',
     'restart/fingerprint.cpp',
     'restart/positions.cpp',
@@ -59,8 +70,7 @@ headwater_cli = declare_dependency(
     dependencies: cli_dependencies,
     include_directories: root_include,
   ),
-  dependencies: cli_dependencies,
-  include_directories: root_include,
+  dependencies: headwater_cli_reading,
 )
 
 subdir('investigate')
