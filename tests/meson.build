@@ -15,6 +15,9 @@ if get_option('command')
   subdir('cli')
   subdir('bus')
   subdir('restart')
+  if zeromq.found()
+    subdir('fuzz')
+  endif
 endif
 subdir('interop')
 subdir('investigate')
