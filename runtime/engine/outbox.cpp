@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "runtime/base/text.hpp"
+
 namespace hw::engine {
 namespace {
 
@@ -105,6 +107,7 @@ void Outbox::load(Loader& loader, std::span<const Stream> streams) {
   for (std::size_t count = loader.entries(); count > 0; --count) {
     Rejection rejection{loader.reason(), &streams[loader.count(streams.size() - 1)]};
     loader(rejection.time, rejection.message, rejection.lateness);
+    rejection.message = repaired_utf8(rejection.message);
     rejection.inputs.resize(loader.entries());
     for (InputId& id : rejection.inputs) id = loader.id(streams.size()).value_or(InputId{});
     rejection.moved_by = loader.id(streams.size());

@@ -3,6 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "runtime/base/text.hpp"
 #include "runtime/engine/ancestry/ancestry.hpp"
 
 namespace hw::engine {
@@ -106,6 +107,11 @@ void Loader::expect(bool holds) {
   if (!holds) fail(Code::corrupt, "the checkpoint is damaged: its state does not add up");
 }
 
+void Loader::expect_sound(const Value& cell) {
+  expect(cell.type != Type::timestamp || is_plausible(cell.integer));
+  expect(cell.type != Type::text || is_utf8(cell.bytes));
+}
+
 std::int64_t Loader::word() {
   expect(rest_.size() >= kWord);
   std::int64_t word = 0;
@@ -163,9 +169,8 @@ std::vector<ColumnView> Loader::columns(std::span<const Type> types, std::size_t
     }
     column.values =
         array<char>(has_offsets(type) ? column.offsets[rows] : rows * width_of(type)).data();
-    for (std::size_t row = 0; type == Type::timestamp && row < rows; ++row) {
-      expect(column.is_null(row) || is_plausible(column.at<Time>(row)));
-    }
+    if (type != Type::timestamp && type != Type::text) continue;
+    for (std::size_t row = 0; row < rows; ++row) expect_sound(column.value(row));
   }
   return columns;
 }

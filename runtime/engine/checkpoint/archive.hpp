@@ -59,6 +59,8 @@ class Loader {
   Loader(std::string_view input, Ancestry& ancestry) : rest_(input), ancestry_(ancestry) {}
 
   static void expect(bool holds);
+  // Expressions count on text being UTF-8, and on times being far from overflow.
+  static void expect_sound(const Value& cell);
 
   template <class... Numbers>
   void operator()(Numbers&... numbers) {

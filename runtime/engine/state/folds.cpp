@@ -7,7 +7,8 @@
 #include "runtime/engine/state/accumulator.hpp"
 
 // Each fold is the state of one group: it takes a cell, takes a later fold, and gives its value.
-// None ever subtracts, so a cell cannot affect a window that it is not in.
+// None ever subtracts, so a cell cannot affect a window that it is not in. Their integers wrap
+// rather than overflow, as a forged checkpoint may start them anywhere.
 namespace hw::engine {
 namespace {
 
@@ -30,16 +31,24 @@ Value value_of(const Cell& cell, Type type) {
 template <class Cell>
 using Kept = std::conditional_t<std::is_same_v<Cell, std::string_view>, std::string, Cell>;
 
+void add_to(double& total, double more) { total += more; }
+template <class Integer>
+void add_to(Integer& total, Integer more) {
+  __builtin_add_overflow(total, more, &total);
+}
+
 struct NoCell {};
 
 struct Count {
   using Cell = NoCell;
-  std::int64_t count = 0;
+  std::uint64_t count = 0;
 
   void transfer(auto& archive) { archive(count); }
   void add(NoCell, Time, Kind) { ++count; }
   void merge(const Count& later, Kind) { count += later.count; }
-  std::optional<Value> value(Kind, Type) const { return Value{Type::bigint, count}; }
+  std::optional<Value> value(Kind, Type) const {
+    return Value{Type::bigint, static_cast<std::int64_t>(count)};
+  }
 };
 
 // Its total wraps and counts the wraps, so that only a sum that ends out of range fails, in
@@ -47,7 +56,7 @@ struct Count {
 struct IntegerSum {
   using Cell = std::int64_t;
   std::int64_t total = 0;
-  std::int32_t wraps = 0;
+  std::uint32_t wraps = 0;
   bool any = false;
 
   void transfer(auto& archive) { archive(total, wraps, any); }
@@ -73,7 +82,7 @@ struct Mean {
   using Cell = Number;
   __extension__ using Total = std::conditional_t<std::is_same_v<Number, double>, double, __int128>;
   Total total = 0;
-  std::int64_t count = 0;
+  std::uint64_t count = 0;
 
   void transfer(auto& archive) {
     auto words = std::bit_cast<std::array<std::int64_t, sizeof total / sizeof count>>(total);
@@ -82,11 +91,11 @@ struct Mean {
     archive(count);
   }
   void add(Cell cell, Time, Kind) {
-    total += cell;
+    add_to(total, Total{cell});
     ++count;
   }
   void merge(const Mean& later, Kind) {
-    total += later.total;
+    add_to(total, later.total);
     count += later.count;
   }
   std::optional<Value> value(Kind kind, Type) const {
@@ -159,7 +168,7 @@ class Folding final : public Accumulator {
   static constexpr bool kKeepsText = std::is_same_v<Cell, std::string_view>;
 
  public:
-  explicit Folding(Kind kind) : kind_(kind) {}
+  Folding(Kind kind, Type argument) : kind_(kind), argument_(argument) {}
 
   void resize(std::size_t groups) override { folds_.resize(groups, Fold{}); }
 
@@ -210,6 +219,7 @@ class Folding final : public Accumulator {
   void load(Loader& loader, std::size_t groups) override {
     for (std::uint32_t group = 0; group < groups; ++group) {
       change(group, [&](Fold& fold) { fold.transfer(loader); });
+      Loader::expect_sound(folds_[group].value(kind_, argument_).value_or(Value{}));
     }
   }
 
@@ -223,13 +233,14 @@ class Folding final : public Accumulator {
   }
 
   Kind kind_;
+  Type argument_;
   std::conditional_t<kKeepsText, std::vector<Fold>, Buffer<Fold>> folds_;
   std::size_t text_bytes_ = 0;
 };
 
 template <class Fold>
-std::unique_ptr<Accumulator> folding(Kind kind) {
-  return std::make_unique<Folding<Fold>>(kind);
+std::unique_ptr<Accumulator> folding(Kind kind, Type argument = Type::null) {
+  return std::make_unique<Folding<Fold>>(kind, argument);
 }
 
 }  // namespace
@@ -246,8 +257,9 @@ std::unique_ptr<Accumulator> make_fold(Kind kind, std::span<const Type> argument
     case Kind::max:
     case Kind::first:
     case Kind::last:
-      return with_cell_type(arguments[0],
-                            [&]<class Cell>(Cell) { return folding<Choice<Cell>>(kind); });
+      return with_cell_type(arguments[0], [&]<class Cell>(Cell) {
+        return folding<Choice<Cell>>(kind, arguments[0]);
+      });
     default:
       return is_real ? folding<Spread<double>>(kind) : folding<Spread<std::int64_t>>(kind);
   }
