@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from following import await_words, run, start, take
 from servers import PASSWORD, SERVERS, USER, make_certificate
-from workload import ECHO, await_words, counting, json_lines, run, start, take
+from workload import ECHO, counting, json_lines
 
 
 @pytest.fixture(scope="module", params=["nats", "kafka", "mqtt"])

@@ -4,17 +4,8 @@ import itertools
 import json
 
 import pytest
-from workload import (
-    BLACKOUTS,
-    await_words,
-    finish,
-    interrupt,
-    json_lines,
-    readings,
-    run,
-    start,
-    take,
-)
+from following import await_words, finish, interrupt, run, start, take
+from workload import BLACKOUTS, json_lines, readings
 
 SMALL_BATCHES = ("--batch-rows", "12", "--print", "none")
 

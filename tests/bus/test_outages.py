@@ -11,21 +11,9 @@ import types
 from concurrent import futures
 
 import pytest
+from following import await_words, causes, interrupt, run, start, take
 from peers import KafkaPeer, MqttPeer
-from workload import (
-    BLACKOUTS,
-    ECHO,
-    TABLE,
-    await_words,
-    causes,
-    counting,
-    interrupt,
-    json_lines,
-    readings,
-    run,
-    start,
-    take,
-)
+from workload import BLACKOUTS, ECHO, TABLE, counting, json_lines, readings
 
 
 def graph(events):

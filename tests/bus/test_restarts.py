@@ -1,19 +1,9 @@
 """Runs that read a bus, and are killed and resumed."""
 
+from following import await_words, causes, interrupt, run, start, take
 from peers import until
 from restart.kill_trial import trial
-from workload import (
-    BLACKOUTS,
-    ECHO,
-    await_words,
-    causes,
-    counting,
-    interrupt,
-    readings,
-    run,
-    start,
-    take,
-)
+from workload import BLACKOUTS, ECHO, counting, readings
 
 
 def test_kills_at_random_moments_change_nothing(headwater, log, topic):

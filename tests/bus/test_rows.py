@@ -5,22 +5,9 @@ import json
 import confluent_kafka
 import confluent_kafka.admin
 import pytest
+from following import await_words, causes, finish, interrupt, run, start, take
 from peers import until
-from workload import (
-    BLACKOUTS,
-    ECHO,
-    TABLE,
-    await_words,
-    causes,
-    counting,
-    finish,
-    interrupt,
-    json_lines,
-    readings,
-    run,
-    start,
-    take,
-)
+from workload import BLACKOUTS, ECHO, TABLE, counting, json_lines, readings
 
 
 def follow(headwater, bus, topic, sql, *flags):
