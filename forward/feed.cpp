@@ -6,24 +6,6 @@
 namespace hw {
 namespace {
 
-class QueueOutlet final : public Outlet {
- public:
-  explicit QueueOutlet(std::weak_ptr<FrameQueue> queue) : queue_(std::move(queue)) {}
-
-  void send(std::span<const FramePtr> frames) override {
-    const auto queue = queue_.lock();
-    if (!queue) return;
-    for (const FramePtr& frame : frames) queue->push({frame, {}});
-  }
-
-  void abandon(const std::exception_ptr& reason) noexcept override {
-    if (const auto queue = queue_.lock()) queue->fail(reason);
-  }
-
- private:
-  std::weak_ptr<FrameQueue> queue_;
-};
-
 [[noreturn]] void fail_cancelled() {
   fail(Code::cancelled, "waiting for the feed's subscribers was cancelled");
 }
@@ -105,7 +87,7 @@ std::shared_ptr<FrameQueue> Feed::attach_queue() {
   auto queue = std::make_shared<FrameQueue>();
   add_outlet([&](const auto&) {
     has_queues_ = true;
-    return std::make_unique<QueueOutlet>(queue);
+    return outlet_into(queue);
   });
   return queue;
 }

@@ -1,6 +1,27 @@
 #include "forward/frame_queue.hpp"
 
 namespace hw {
+namespace {
+
+class QueueOutlet final : public Outlet {
+ public:
+  explicit QueueOutlet(std::weak_ptr<FrameQueue> queue) : queue_(std::move(queue)) {}
+
+  void send(std::span<const FramePtr> frames) override {
+    const auto queue = queue_.lock();
+    if (!queue) return;
+    for (const FramePtr& frame : frames) queue->push({frame, {}});
+  }
+
+  void abandon(const std::exception_ptr& reason) noexcept override {
+    if (const auto queue = queue_.lock()) queue->fail(reason);
+  }
+
+ private:
+  std::weak_ptr<FrameQueue> queue_;
+};
+
+}  // namespace
 
 void FrameQueue::push(Delivery delivery) {
   const std::lock_guard lock(mutex_);
@@ -45,6 +66,10 @@ void FrameQueue::wake() noexcept {
 
 void FrameQueue::raise() {
   if (!std::exchange(is_raised_, true)) signal_.raise();
+}
+
+std::unique_ptr<Outlet> outlet_into(std::weak_ptr<FrameQueue> queue) {
+  return std::make_unique<QueueOutlet>(std::move(queue));
 }
 
 }  // namespace hw

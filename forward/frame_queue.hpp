@@ -2,8 +2,10 @@
 
 #include <deque>
 #include <exception>
+#include <memory>
 #include <mutex>
 
+#include "forward/outlet.hpp"
 #include "forward/source.hpp"
 #include "forward/system.hpp"
 
@@ -37,5 +39,8 @@ class FrameQueue final : public Source {
   Signal signal_;
   bool is_raised_ = false;
 };
+
+// Fills the queue for as long as it has a reader.
+std::unique_ptr<Outlet> outlet_into(std::weak_ptr<FrameQueue> queue);
 
 }  // namespace hw

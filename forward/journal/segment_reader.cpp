@@ -44,12 +44,6 @@ SegmentReader::Record SegmentReader::next() {
   return record;
 }
 
-FramePtr SegmentReader::frame_at(std::uint64_t offset) const {
-  FramePtr frame = try_frame(offset, file_size());
-  if (!frame) fail(Code::corrupt, "{} has no sound frame at offset {}", segment_.path, offset);
-  return frame;
-}
-
 SegmentReader::Tail SegmentReader::tail() const {
   if (size_ <= offset_) return {};
   RecordHeader header;

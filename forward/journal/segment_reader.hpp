@@ -23,8 +23,6 @@ class SegmentReader {
   Record next();
   // Goes on from the start of a record.
   void seek(std::uint64_t offset) { offset_ = offset; }
-  // The frame whose record starts at `offset`. Throws Code::corrupt if there is none.
-  FramePtr frame_at(std::uint64_t offset) const;
 
   // Once next() has given no frame: how many bytes lie after the last sound record, and what is
   // wrong with them. `is_torn` if they could be a write that was cut short.

@@ -94,4 +94,6 @@ std::string plus_lag(Duration lag) {
   return fmt::format(", plus {} by which its time column lags", format_duration(rounded));
 }
 
+std::string per(const Terms& keys) { return keys.empty() ? "" : " per " + describe(keys); }
+
 }  // namespace hw::sql

@@ -39,5 +39,7 @@ void require_time(const Timing& timing, const Term& column, std::string_view use
 
 // For a description: " plus" the lag, if there is one.
 std::string plus_lag(Duration lag);
+// Likewise " per" the keys, if there are any.
+std::string per(const Terms& keys);
 
 }  // namespace hw::sql

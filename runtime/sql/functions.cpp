@@ -6,6 +6,7 @@
 
 #include "runtime/expr/calendar.hpp"
 #include "runtime/expr/zone.hpp"
+#include "runtime/sql/lag.hpp"
 #include "runtime/sql/limits.hpp"
 #include "runtime/sql/tokens.hpp"
 #include "runtime/sql/typing.hpp"

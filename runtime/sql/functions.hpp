@@ -2,12 +2,10 @@
 
 #include "runtime/sql/binder.hpp"
 
-// The kinds of call that bind_call tells apart. `call` has the name, the bound arguments and, if
-// there is one of that name, the user's function.
+// `call` has the name, the bound arguments and, if there is one of that name, the user's function.
 namespace hw::sql {
 
 TermPtr bind_aggregate(const Binder& binder, const PgQuery__FuncCall& written, Term call);
-TermPtr bind_lag(const Binder& binder, const PgQuery__FuncCall& written, const Term& call);
 
 std::vector<std::string_view> aggregate_names();
 

@@ -58,43 +58,6 @@ std::vector<std::pair<TermPtr, Timing>> window_timings(const Terms& edges, const
           {time, grid != nullptr ? Timing{0, grid->longest() - 1} : unknown}};
 }
 
-bool same_ordering(const Term& a, const Term& b) {
-  return std::equal(a.parts.begin() + 1, a.parts.end(), b.parts.begin() + 1, b.parts.end(),
-                    [](const TermPtr& x, const TermPtr& y) { return same(*x, *y); });
-}
-
-std::string per(const Terms& keys) { return keys.empty() ? "" : " per " + describe(keys); }
-
-// All of `lags` have the same time and keys.
-void plan_lag(Flow& flow, const Terms& lags, const Terms& wanted) {
-  const Terms& parts = lags.front()->parts;
-  const TermPtr& time = parts[1];
-  const Timing timing = flow.timing_of(*time);
-  require_time(timing, *time, "lag's ORDER BY");
-  const Terms keys(parts.begin() + 2, parts.end());
-  Terms inputs = Terms{time} + keys;
-  for (const TermPtr& lag : lags) inputs.push_back(lag->parts[0]);
-  const std::vector<std::size_t> places = flow.narrow(inputs, wanted);
-  const auto values = places.end() - std::ssize(lags);
-
-  std::vector<Type> types = flow.draft->node(flow.node).types;
-  for (const TermPtr& lag : lags) {
-    flow.layout.append(lag);
-    types.push_back(stored_type(lag->type));
-  }
-  plan::Lag lag{{places[0], timing.lag()},
-                {places.begin() + 1, values},
-                {values, places.end()},
-                std::max<Duration>(-timing.low - 1, 0)};
-  flow.node = flow.draft->add_node({std::move(lag), {flow.node}, types, flow.stream});
-  flow.draft->note(flow.node,
-                   fmt::format("{} by {}{}", describe(lags), describe(*time), per(keys)));
-  flow.draft->note(flow.node,
-                   fmt::format("  holds a row until the watermark passes it{}, and each key's last "
-                               "row until the input closes",
-                               plus_lag(timing.lag())));
-}
-
 }  // namespace
 
 Flow plan_window(Draft& draft, std::uint32_t stream, const Source& source, const Grouping& grouping,
@@ -148,19 +111,6 @@ Flow plan_window(Draft& draft, std::uint32_t stream, const Source& source, const
                                plus_lag(timing.lag())));
   return {&draft, stream, node,           of_group,
           false,  true,   after + having, window_timings(edges, time, grid)};
-}
-
-void plan_lags(Flow& flow, const Terms& wanted) {
-  Terms waiting = find_distinct(wanted, Form::lag);
-  while (!waiting.empty()) {
-    Terms alike;
-    Terms others;
-    for (const TermPtr& lag : waiting) {
-      (same_ordering(*lag, *waiting.front()) ? alike : others).push_back(lag);
-    }
-    plan_lag(flow, alike, wanted);
-    waiting = std::move(others);
-  }
 }
 
 void refuse_ungrouped_windows(const Source& source, const Windowing* grouped) {

@@ -2,7 +2,7 @@
 
 #include "runtime/sql/source.hpp"
 
-// The operators that look at several rows of one stream.
+// Planning a GROUP BY and its window.
 namespace hw::sql {
 
 struct Grouping {
@@ -15,9 +15,6 @@ struct Grouping {
 // Plans the source, then its window. The flow has all that `wanted` reads of a group.
 Flow plan_window(Draft& draft, std::uint32_t stream, const Source& source, const Grouping& grouping,
                  const Terms& wanted);
-
-// Adds the lags that `wanted` has to the flow's columns.
-void plan_lags(Flow& flow, const Terms& wanted);
 
 // Refuses a HOP or SESSION in `source` other than `grouped`, which may be null.
 void refuse_ungrouped_windows(const Source& source, const Windowing* grouped);

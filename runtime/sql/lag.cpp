@@ -1,3 +1,7 @@
+#include "runtime/sql/lag.hpp"
+
+#include <algorithm>
+
 #include "runtime/sql/functions.hpp"
 #include "runtime/sql/typing.hpp"
 
@@ -28,6 +32,41 @@ Ordering resolve_window(const PgQuery__WindowDef& window, std::string_view base,
     return {inherited.keys, own.order.empty() ? inherited.order : own.order};
   }
   refuse(window.location, "there is no window {0}; add WINDOW {0} AS (ORDER BY ...)", base);
+}
+
+bool same_ordering(const Term& a, const Term& b) {
+  return std::equal(a.parts.begin() + 1, a.parts.end(), b.parts.begin() + 1, b.parts.end(),
+                    [](const TermPtr& x, const TermPtr& y) { return same(*x, *y); });
+}
+
+// All of `lags` have the same time and keys.
+void plan_lag(Flow& flow, const Terms& lags, const Terms& wanted) {
+  const Terms& parts = lags.front()->parts;
+  const TermPtr& time = parts[1];
+  const Timing timing = flow.timing_of(*time);
+  require_time(timing, *time, "lag's ORDER BY");
+  const Terms keys(parts.begin() + 2, parts.end());
+  Terms inputs = Terms{time} + keys;
+  for (const TermPtr& lag : lags) inputs.push_back(lag->parts[0]);
+  const std::vector<std::size_t> places = flow.narrow(inputs, wanted);
+  const auto values = places.end() - std::ssize(lags);
+
+  std::vector<Type> types = flow.draft->node(flow.node).types;
+  for (const TermPtr& lag : lags) {
+    flow.layout.append(lag);
+    types.push_back(stored_type(lag->type));
+  }
+  plan::Lag lag{{places[0], timing.lag()},
+                {places.begin() + 1, values},
+                {values, places.end()},
+                std::max<Duration>(-timing.low - 1, 0)};
+  flow.node = flow.draft->add_node({std::move(lag), {flow.node}, types, flow.stream});
+  flow.draft->note(flow.node,
+                   fmt::format("{} by {}{}", describe(lags), describe(*time), per(keys)));
+  flow.draft->note(flow.node,
+                   fmt::format("  holds a row until the watermark passes it{}, and each key's last "
+                               "row until the input closes",
+                               plus_lag(timing.lag())));
 }
 
 }  // namespace
@@ -68,6 +107,19 @@ TermPtr bind_lag(const Binder& binder, const PgQuery__FuncCall& written, const T
   Terms values{previous(call.parts[0]), call.parts[2]};
   const Type type = unify(values, "lag");
   return make_term(Form::choice, type, {is_null(previous(time)), values[1], values[0]}, place);
+}
+
+void plan_lags(Flow& flow, const Terms& wanted) {
+  Terms waiting = find_distinct(wanted, Form::lag);
+  while (!waiting.empty()) {
+    Terms alike;
+    Terms others;
+    for (const TermPtr& lag : waiting) {
+      (same_ordering(*lag, *waiting.front()) ? alike : others).push_back(lag);
+    }
+    plan_lag(flow, alike, wanted);
+    waiting = std::move(others);
+  }
 }
 
 }  // namespace hw::sql

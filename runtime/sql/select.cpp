@@ -1,5 +1,6 @@
 #include "runtime/sql/select.hpp"
 
+#include "runtime/sql/lag.hpp"
 #include "runtime/sql/typing.hpp"
 
 namespace hw::sql {

@@ -61,10 +61,6 @@ TEST_F(JournalTest, ReadsBackAcrossSegmentsAndIsPrivate) {
     ASSERT_EQ(stat(path.c_str(), &file), 0);
     EXPECT_EQ(file.st_mode & 077, 0U) << path;
   }
-  const auto record = records_of(segments()[2]).back();
-  const auto reader = SegmentReader::open(segments()[2]);
-  EXPECT_EQ(reader->frame_at(record.offset)->bytes(), record.frame->bytes());
-  EXPECT_TRUE(fails_with(Code::corrupt, "offset", [&] { reader->frame_at(record.offset + 8); }));
 }
 
 TEST_F(JournalTest, SegmentsNeverBeginInsideAnEvent) {
