@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <array>
@@ -53,7 +54,7 @@ std::string judge(const Trial& trial, const Trial& unharmed) {
   if (trial.code != 0 && trial.code != HEADWATER_OUT_OF_MEMORY) return "error: " + trial.message;
   if (trial.code == 0 && trial.answers.size() != unharmed.answers.size()) return "a silent loss";
   for (const auto& [name, answer] : trial.answers) {
-    if (answer != unharmed.answers.at(name)) return "wrong " + name + ": " + answer;
+    if (answer != unharmed.answers.at(name)) return fmt::format("wrong {}: {}", name, answer);
   }
   return "";
 }

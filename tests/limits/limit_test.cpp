@@ -202,7 +202,7 @@ TEST_F(Limits, OfSizeRefuseWithoutACopy) {
   const std::int64_t cells[] = {1'000'000, 1'000'000};
   const std::uint32_t offsets[] = {0, kRowBytes, static_cast<std::uint32_t>(huge.first().size())};
   const headwater_column columns[] = {{HEADWATER_TIMESTAMP, 0, cells},
-                                      {HEADWATER_TEXT, 0, huge.first().data(), offsets},
+                                      {HEADWATER_TEXT, 0, &huge.first().front(), offsets},
                                       {HEADWATER_BIGINT, 0, cells}};
   EXPECT_EQ(query->push_batch(query.source(), {2, 3, columns}), 2U);
   query->push(query.source(), {at(1), huge.first(kRowBytes + 1), 1});
