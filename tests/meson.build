@@ -16,6 +16,7 @@ if get_option('command')
   subdir('bus')
   subdir('restart')
   if zeromq.found()
+    subdir('frozen')
     subdir('fuzz')
   endif
 endif
