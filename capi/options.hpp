@@ -2,12 +2,16 @@
 
 #include <headwater.h>
 
+#include <optional>
+
 #include "runtime/base/options.hpp"
 #include "runtime/expr/function.hpp"
+#include "runtime/plan/crew.hpp"
 
 struct headwater_options {
   hw::Options settings;
   hw::UserFunctions functions;
+  std::optional<hw::Crew> crew;
 };
 
 namespace hw::capi {

@@ -42,7 +42,8 @@ headwater_error* headwater_pipeline_open(headwater_text sql, const headwater_opt
                                          headwater_feed* feed, headwater_pipeline** pipeline) {
   return guard([&] {
     auto& opened = out(pipeline, "pipeline");
-    const Settings settings = pipeline_settings(settings_of(options), feed != nullptr);
+    Settings settings = pipeline_settings(settings_of(options), feed != nullptr);
+    if (options != nullptr) settings.crew = options->crew;
     const std::string_view text = bytes_of(sql, "sql");
     auto made = std::make_unique<headwater_pipeline>(
         text, plan_query(text, options != nullptr ? options->functions : UserFunctions()),

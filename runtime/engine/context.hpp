@@ -5,6 +5,7 @@
 #include "runtime/engine/outbox.hpp"
 #include "runtime/engine/reporter.hpp"
 #include "runtime/graph/mode.hpp"
+#include "runtime/plan/crew.hpp"
 
 namespace hw::engine {
 
@@ -13,6 +14,7 @@ struct Settings {
   std::size_t memory_limit = 0;  // 0 for none
   bool keep_results = true;
   bool keep_rejections = true;
+  std::optional<Crew> crew{};
 
   // The limit that unpulled results count against.
   std::size_t pull_limit() const { return keep_results ? memory_limit : 0; }
@@ -33,11 +35,17 @@ struct Context {
         tracer(ancestry),
         outbox(ancestry),
         results(all.size()),
-        rejected(all.size()) {}
+        rejected(all.size()) {
+    if (chosen.crew && chosen.crew->workers > 1) ancestry.expect_copies(chosen.crew->worker);
+  }
 
   void reject(Rejection rejection) {
     ++rejected[rejection.stream->index];
-    if (reporter) reporter->count_rejection(*rejection.stream, rejection.reason);
+    if (reporter) {
+      reporter->count_rejections(*rejection.stream, rejection.reason, 1);
+    } else if (settings.crew && settings.crew->has_feed) {
+      ++untold_rejections[{rejection.stream->index, rejection.reason}];
+    }
     if (settings.keep_rejections) outbox.add(std::move(rejection));
   }
 
@@ -54,6 +62,8 @@ struct Context {
   std::optional<Reporter> reporter;
   std::vector<std::uint64_t> results;  // counts, by stream
   std::vector<std::uint64_t> rejected;
+  // Of a worker whose feed is on another.
+  std::map<std::pair<std::uint32_t, Reason>, std::uint64_t> untold_rejections;
   std::size_t pull_limit = settings.pull_limit();  // while retracing a run, it is that run's
   bool drops_results = false;  // while retracing a run some of whose rows are lost
 };

@@ -1,5 +1,7 @@
 #include "runtime/engine/dataflow.hpp"
 
+#include "runtime/engine/stages/exchange.hpp"
+
 namespace hw::engine {
 namespace {
 
@@ -14,6 +16,7 @@ std::unique_ptr<Operator> make_operator(const Operator::Site& site) {
   if (std::holds_alternative<plan::Union>(operation)) return make_union(site);
   if (std::holds_alternative<plan::Lag>(operation)) return make_lag(site);
   if (std::holds_alternative<plan::Join>(operation)) return make_join(site);
+  if (std::holds_alternative<plan::Exchange>(operation)) return std::make_unique<Exchange>(site);
   return make_output(site);
 }
 
@@ -30,7 +33,9 @@ Dataflow::Dataflow(plan::Plan& plan, Context& context) : context_(context) {
     Operator::Site site{context, node, operators_.size(), {}};
     for (const std::size_t input : node.inputs) site.inputs.push_back(operators_[input].get());
     operators_.push_back(make_operator(site));
-    if (node.inputs.empty()) tables_.push_back(static_cast<Table*>(operators_.back().get()));
+    Operator* made = operators_.back().get();
+    if (auto* table = dynamic_cast<Table*>(made)) tables_.push_back(table);
+    if (auto* exchange = dynamic_cast<Exchange*>(made)) exchanges_.push_back(exchange);
   }
 }
 

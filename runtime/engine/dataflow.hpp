@@ -4,6 +4,8 @@
 
 namespace hw::engine {
 
+class Exchange;
+
 struct Stats {
   std::uint64_t rows_in = 0;
   std::uint64_t rows_out = 0;
@@ -24,6 +26,7 @@ class Dataflow {
   Dataflow(plan::Plan& plan, Context& context);
 
   std::span<Table* const> tables() const { return tables_; }
+  std::span<Exchange* const> exchanges() const { return exchanges_; }
 
   // Takes the tables' watermarks through every operator.
   void advance();
@@ -47,6 +50,7 @@ class Dataflow {
   Context& context_;
   std::vector<std::unique_ptr<Operator>> operators_;  // inputs first
   std::vector<Table*> tables_;
+  std::vector<Exchange*> exchanges_;
 };
 
 }  // namespace hw::engine

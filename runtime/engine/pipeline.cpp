@@ -1,5 +1,7 @@
 #include "runtime/engine/pipeline.hpp"
 
+#include "runtime/plan/stages.hpp"
+
 namespace hw::engine {
 namespace {
 
@@ -19,10 +21,12 @@ void require_in_range(Time time, std::string_view name) {
 
 Pipeline::Pipeline(std::string_view sql, plan::Plan plan, const Settings& settings)
     : sql_hash_(checksum(sql)),
-      plan_(std::move(plan)),
+      plan_(settings.crew ? plan::cut_into_stages(std::move(plan)) : std::move(plan)),
       context_(settings, plan_.streams),
       dataflow_(plan_, context_),
-      gauge_(settings.memory_limit) {}
+      gauge_(settings.memory_limit) {
+  if (settings.crew) share_.emplace(context_, dataflow_);
+}
 
 void Pipeline::report_to(std::shared_ptr<ResumableListener> listener) {
   context_.reporter.emplace(std::move(listener), plan_.streams, context_.ancestry);
@@ -154,11 +158,17 @@ void Pipeline::perform(const Call& call, Source* source, const Payload& payload)
 void Pipeline::settle() {
   if (has_unsaid_losses_) report_losses();
   dataflow_.advance();
-  if (context_.reporter) context_.reporter->report_progress(dataflow_.watermark(), clock_.steady());
+  if (!context_.reporter && !share_) return;
+  const Time now = clock_.steady();
+  const Progress progress = share_ ? share_->settle(now) : Progress{dataflow_.watermark()};
+  if (!context_.reporter) return;
+  context_.reporter->expire_before(progress.horizon);
+  context_.reporter->report_progress(progress.watermark, now);
 }
 
 void Pipeline::require_lookups_loaded(const Table& table) const {
-  if (table.is_lookup() || recovery_) return;
+  // A worker cannot tell when the others have sent theirs. Its joins hold rows until they have.
+  if (table.is_lookup() || recovery_ || share_) return;
   for (const Table* other : dataflow_.tables()) {
     if (!other->is_lookup() || other->watermark() == kEndOfTime) continue;
     fail(Code::out_of_order, "lookup table {} must be pushed and closed before rows of {}",
@@ -241,7 +251,7 @@ std::optional<Duration> Pipeline::poll() {
   Time next = kEndOfTime;
   Table::Pace pace;
   for (const Table* table : dataflow_.tables()) {
-    if (table->rows_out() == 0) continue;
+    if (!table->has_had_rows()) continue;
     pace.least_open = std::min(pace.least_open, table->watermark());
     pace.furthest = std::max(pace.furthest, table->furthest());
   }

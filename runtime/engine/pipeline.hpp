@@ -4,6 +4,7 @@
 #include "runtime/engine/clock.hpp"
 #include "runtime/engine/dataflow.hpp"
 #include "runtime/engine/memory_gauge.hpp"
+#include "runtime/engine/stages/share.hpp"
 
 namespace hw::engine {
 
@@ -46,6 +47,12 @@ class Pipeline {
   std::string restore(std::string_view checkpoint);
   // Returns the last number that the source had used.
   std::uint64_t skip(std::uint32_t source);
+
+  // For one worker of a crew. headwater_host.h says what each means.
+  Share& share();
+  void disown(std::uint32_t source);
+  void receive(std::size_t link, const Parcel& parcel);
+  void reach(std::span<const Progress> links);
 
   // Whether a call failed part of the way through its work, which leaves the state unusable.
   bool is_broken() const { return is_working_; }
@@ -105,6 +112,7 @@ class Pipeline {
   plan::Plan plan_;
   Context context_;
   Dataflow dataflow_;
+  std::optional<Share> share_;
   MemoryGauge gauge_;
   Clock clock_;
   std::deque<Source> sources_;

@@ -59,15 +59,19 @@ void Reporter::report_results(const Stream& view, const Batch& batch, std::uint6
 }
 
 void Reporter::note_new_inputs() {
+  const bool has_copies = ancestry_.has_copies();
   for (const auto [segment, row] : tracer_.inputs()) {
     std::uint8_t& state = segment->at(segment->announced, row);
     if (state != Segment::kUnannounced) continue;
+    if (has_copies && !copied_.add(segment->store, segment->number(row), segment->time(row))) {
+      continue;
+    }
     state = Segment::kDue;
-    if (segment->due_index >= due_.size() || due_[segment->due_index].segment != segment) {
-      segment->due_index = due_.size();
+    if (segment->mark >= due_.size() || due_[segment->mark].segment != segment) {
+      segment->mark = due_.size();
       due_.push_back({segment, row, row});
     }
-    Due& due = due_[segment->due_index];
+    Due& due = due_[segment->mark];
     due.first = std::min(due.first, row);
     due.last = std::max(due.last, row);
   }
@@ -100,12 +104,13 @@ void Reporter::send_results(std::size_t count) {
 void Reporter::announce(std::span<const Due> due) {
   const Store& store = due[0].segment->store;
   Columns columns(store.types);
+  const auto sent = ancestry_.has_copies() ? Segment::kUnannounced : Segment::kAnnounced;
   numbers_.clear();
   for (const auto [segment, first, last] : due) {
     rows_.clear();
     for (std::uint32_t row = first; row <= last; ++row) {
       if (segment->announced[row] != Segment::kDue) continue;
-      segment->announced[row] = Segment::kAnnounced;
+      segment->announced[row] = sent;
       rows_.push_back(row);
       numbers_.push_back(segment->number(row));
     }
@@ -122,8 +127,8 @@ void Reporter::announce(std::span<const Due> due) {
   listener().on_inputs(*store.stream, store.partition, numbers_, columns.views());
 }
 
-void Reporter::count_rejection(const Stream& stream, Reason reason) {
-  ++rejected_[{stream.index, reason}].total;
+void Reporter::count_rejections(const Stream& stream, Reason reason, std::uint64_t count) {
+  rejected_[{stream.index, reason}].total += count;
 }
 
 void Reporter::report_expiries() {

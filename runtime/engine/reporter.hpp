@@ -6,6 +6,7 @@
 #include "runtime/engine/ancestry/tracer.hpp"
 #include "runtime/engine/batch.hpp"
 #include "runtime/engine/checkpoint/archive.hpp"
+#include "runtime/engine/stages/announced.hpp"
 #include "runtime/graph/resumable.hpp"
 
 namespace hw::engine {
@@ -19,7 +20,9 @@ class Reporter {
   // Sends the batch's rows as results, after those of their inputs that are new to the feed.
   void report_results(const Stream& view, const Batch& batch, std::uint64_t first_number,
                       Refs refs);
-  void count_rejection(const Stream& stream, Reason reason);
+  void count_rejections(const Stream& stream, Reason reason, std::uint64_t count);
+  // Where inputs have copies on other workers, this and not their counts decides when they expire.
+  void expire_before(Time horizon) { copied_.expire(horizon); }
 
   // Sends the expiries and counts that have gathered, and the watermark if it is due, or the
   // end. `now` is a steady clock's.
@@ -76,6 +79,7 @@ class Reporter {
   std::optional<Aftermath> retraced_;
   std::vector<InputId> void_;  // ascending
   Ancestry& ancestry_;
+  Announced copied_;
   Tracer tracer_;
   std::vector<Trace> traces_;
   std::vector<Due> due_;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -32,6 +33,8 @@ class Expression {
   virtual ~Expression() = default;
 
   Type type() const { return type_; }
+  // The operand that it gives back unchanged, if that is all it does.
+  virtual std::optional<std::size_t> passed_column() const { return std::nullopt; }
 
   // Gives a column as long as the operands, with the answers at `rows`. A row that fails is NULL,
   // and is added to `failures`: in any order, and perhaps more than once.

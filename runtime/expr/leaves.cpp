@@ -8,6 +8,8 @@ class ColumnReference final : public Expression {
  public:
   ColumnReference(Type type, std::size_t index) : Expression(type), index_(index) {}
 
+  std::optional<std::size_t> passed_column() const override { return index_; }
+
   ColumnView evaluate(const Operands& operands, Selection, Failures&) override {
     return operands.columns[index_];
   }

@@ -113,8 +113,17 @@ struct Join {
 // Its input's rows are the results of its stream.
 struct Output {};
 
+// Moves each row to the worker that a hash of its keys names, or to all. Only a plan that was cut
+// into stages has any.
+struct Exchange {
+  std::vector<std::size_t> keys{};  // with none, to worker 0
+  bool is_broadcast = false;
+
+  bool operator==(const Exchange&) const = default;
+};
+
 struct Node {
-  std::variant<Table, Select, Union, Window, Lag, Join, Output> operation;
+  std::variant<Table, Select, Union, Window, Lag, Join, Output, Exchange> operation;
   std::vector<std::size_t> inputs;  // earlier nodes; one may be named twice
   std::vector<Type> types;          // of the columns that it gives
   std::uint32_t stream = 0;         // the table or view that it belongs to

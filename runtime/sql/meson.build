@@ -26,6 +26,7 @@ layers += static_library(
   '../expr/leaves.cpp',
   '../expr/text_functions.cpp',
   '../expr/zone.cpp',
+  '../plan/stages.cpp',
   '../plan/window_grid.cpp',
   'aggregates.cpp',
   'binder.cpp',

@@ -11,6 +11,7 @@ Store& Ancestry::add_store(Store::Kind kind, const Stream& stream, std::size_t r
   store.stream = &stream;
   store.partition = partition;
   store.rank = rank;
+  if (kind == Store::Kind::step) store.next_step_number = first_step_number_;
   if (kind != Store::Kind::link) store.types = types_of(stream);
   store.has_text = std::any_of(store.types.begin(), store.types.end(), has_offsets);
   return store;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 
 #include "runtime/engine/ancestry/pages.hpp"
 
@@ -16,6 +17,11 @@ class Ancestry {
   Ancestry(bool is_kept, std::size_t spare_bytes) : is_kept_(is_kept), pages_(spare_bytes) {}
 
   bool is_kept() const { return is_kept_; }
+
+  // Workers send each other their rows' ancestors, so that one may be stored many times. Steps then
+  // get numbers too, by which their copies are known. This comes before any store is added.
+  void expect_copies(std::uint32_t worker) { first_step_number_ = std::uint64_t{worker} << 52; }
+  bool has_copies() const { return is_kept_ && first_step_number_; }
 
   Store& add_store(Store::Kind kind, const Stream& stream, std::size_t rank,
                    std::uint32_t partition = 0);
@@ -55,6 +61,7 @@ class Ancestry {
   void let_go(Segment& segment, std::uint32_t row);
 
   bool is_kept_;
+  std::optional<std::uint64_t> first_step_number_;
   std::deque<Store> stores_;
   Pages pages_;
   std::size_t batches_under_way_ = 0;

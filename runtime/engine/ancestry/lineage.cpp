@@ -6,6 +6,12 @@ void Lineage::begin(const NewRows& rows, std::size_t size) {
   rows_ = rows;
   size_ = size;
   stored_.clear();
+  if (auto& next = store_.next_step_number) rows_.first_number = std::exchange(*next, *next + size);
+}
+
+void Lineage::begin_stored(Refs refs) {
+  begin({}, refs.size());
+  stored_.append(refs);
 }
 
 void Lineage::hold(Selection rows, Buffer<Ref>& refs) {
@@ -20,7 +26,7 @@ void Lineage::hold(Selection rows, Buffer<Ref>& refs) {
     }
   }
   fresh_.resize(unstored_.size());
-  store_rows(unstored_, fresh_.data());
+  if (!unstored_.empty()) store_rows(unstored_, fresh_.data());
   append(refs, stored_.data(), rows);
 }
 

@@ -18,6 +18,8 @@ class Lineage {
       : ancestry_(ancestry), store_(store), parents_of_(std::move(parents_of)) {}
 
   void begin(const NewRows& rows, std::size_t size);
+  // For rows that are all stored already.
+  void begin_stored(Refs refs);
 
   // Appends a reference to each of `rows`, with a hold that the caller must release. With
   // provenance off there are none.

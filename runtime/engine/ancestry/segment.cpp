@@ -39,7 +39,7 @@ void Segment::append(const NewRows& source, Selection rows) {
   const std::size_t first = size();
   columns.append_ascending(source.columns, rows);
   if (store.kind == Store::Kind::step) hw::append(times, source.times, rows);
-  if (store.kind == Store::Kind::input) {
+  if (store.is_numbered()) {
     if (first == 0) first_number = source.number(rows[0]);
     const bool counts_up = numbers.empty() && source.numbers == nullptr && is_contiguous(rows) &&
                            source.number(rows[0]) == first_number + first;
@@ -67,9 +67,8 @@ void Segment::adopt(const Segment& source, Selection rows) {
     origins.push_back(source.is_old() ? source.origins[row] : source.page * kPageRows + row);
     if (source.is_pinned(row)) at(pins, first + i) = source.pins[row];
     if (source.is_announced(row)) at(announced, first + i) = kAnnounced;
-    if (store.kind == Store::Kind::input) {
-      numbers.push_back(source.number(row));
-    } else {
+    if (store.is_numbered()) numbers.push_back(source.number(row));
+    if (store.kind != Store::Kind::input) {
       parents.refs.append(source.parents.of(row));
       parents.end_row();
     }

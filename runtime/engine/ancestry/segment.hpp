@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -95,19 +96,19 @@ struct Segment {
 
   Buffer<std::uint32_t> holds;  // from operators and held children: what can still contribute
   Buffer<std::uint32_t> pins;   // from results that may yet be asked why; these only keep memory
-  Buffer<std::uint32_t> marks;  // the tracer's
+  Buffer<std::uint32_t> marks;  // for whoever is walking the graph
   Buffer<std::uint8_t> announced;
 
   Columns columns;
   Buffer<Time> times;             // of steps
-  Buffer<std::uint64_t> numbers;  // of inputs; empty while they count up from first_number
+  Buffer<std::uint64_t> numbers;  // empty while they count up from first_number
   std::uint64_t first_number = 0;
   ParentLists parents;
 
   std::size_t weight = 0;
   std::size_t dead_weight = 0;
   std::size_t bytes = 0;
-  std::size_t due_index = 0;  // the reporter's
+  std::size_t mark = 0;  // as `marks`, for the whole segment
   bool awaits_sweep = false;
 };
 
@@ -119,12 +120,15 @@ struct Store {
     link,  // has no values, and only stands for its parents
   };
 
+  bool is_numbered() const { return kind == Kind::input || next_step_number; }
+
   Kind kind = Kind::link;
   const Stream* stream = nullptr;
   std::uint32_t partition = 0;
   std::size_t rank = 0;  // above that of every store with parents of its rows
   std::vector<Type> types;
   bool has_text = false;
+  std::optional<std::uint64_t> next_step_number;  // if steps have numbers
 
   std::vector<std::unique_ptr<Segment>> segments;
   std::vector<std::unique_ptr<Segment>> spares;

@@ -26,6 +26,17 @@ void sort_slice(Trace::Slice slice, std::vector<std::uint32_t>& all) {
   if (!std::is_sorted(first, first + slice.count)) std::sort(first, first + slice.count);
 }
 
+void drop_repeats(Trace::Slice& slice, std::vector<std::uint32_t>& all) {
+  const auto first = all.begin() + slice.first;
+  slice.count = std::unique(first, first + slice.count) - first;
+}
+
+// Greater for children than for their parents. It tells steps apart only if they have numbers.
+std::pair<std::size_t, std::uint64_t> step_id(Place step) {
+  const Store& store = step.segment->store;
+  return {store.rank, store.is_numbered() ? ~step.segment->number(step.row) : 0};
+}
+
 }  // namespace
 
 void Tracer::trace_result(Ref ref, const Stream& view, const NewRows& results, std::size_t row,
@@ -54,6 +65,7 @@ void Tracer::trace(Refs parents, Trace& trace) {
     trace.steps.push_back(step);
   }
   put_in_order(trace);
+  if (ancestry_.has_copies()) merge_copies(trace);
 }
 
 void Tracer::add_parents(Refs parents, std::uint32_t child, Trace::Derived& row, Trace& trace) {
@@ -113,10 +125,10 @@ void Tracer::put_in_order(Trace& trace) {
     permute(trace.inputs, order_);
     permute(inputs_, order_);
   }
-  if (reorder(steps_.size(), trace.parent_steps, [&](auto a, auto b) {
-        return steps_[a].segment->store.rank > steps_[b].segment->store.rank;
-      })) {
+  if (reorder(steps_.size(), trace.parent_steps,
+              [&](auto a, auto b) { return step_id(steps_[a]) > step_id(steps_[b]); })) {
     permute(trace.steps, order_);
+    permute(steps_, order_);
   }
   const auto sort_parents = [&](const Trace::Derived& row) {
     sort_slice(row.parent_steps, trace.parent_steps);
@@ -124,6 +136,33 @@ void Tracer::put_in_order(Trace& trace) {
   };
   sort_parents(trace.result);
   std::for_each(trace.steps.begin(), trace.steps.end(), sort_parents);
+}
+
+// Being in order, the copies of a row lie side by side.
+void Tracer::merge_copies(Trace& trace) {
+  const auto merge = [&](auto& rows, std::vector<Place>& places,
+                         std::vector<std::uint32_t>& parents, auto id_of) {
+    new_index_.resize(rows.size());
+    std::uint32_t kept = 0;
+    for (std::uint32_t i = 0; i < rows.size(); ++i) {
+      if (kept == 0 || id_of(i) != id_of(kept - 1)) {
+        rows[kept] = rows[i];
+        places[kept++] = places[i];
+      }
+      new_index_[i] = kept - 1;
+    }
+    rows.resize(kept);
+    places.resize(kept);
+    for (std::uint32_t& parent : parents) parent = new_index_[parent];
+  };
+  merge(trace.inputs, inputs_, trace.parent_inputs, [&](auto i) { return trace.inputs[i]; });
+  merge(trace.steps, steps_, trace.parent_steps, [&](auto i) { return step_id(steps_[i]); });
+  const auto merge_parents = [&](Trace::Derived& row) {
+    drop_repeats(row.parent_steps, trace.parent_steps);
+    drop_repeats(row.parent_inputs, trace.parent_inputs);
+  };
+  merge_parents(trace.result);
+  std::ranges::for_each(trace.steps, merge_parents);
 }
 
 void Tracer::add_input_rows(Trace& trace) const {

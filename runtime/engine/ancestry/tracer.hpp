@@ -31,6 +31,7 @@ class Tracer {
   void add_parents(Refs parents, std::uint32_t child, Trace::Derived& row, Trace& trace);
   inline Visit& visit(Ref ref, Place place, Trace& trace);
   void put_in_order(Trace& trace);
+  void merge_copies(Trace& trace);
 
   Ancestry& ancestry_;
   Buffer<Visit> visits_;

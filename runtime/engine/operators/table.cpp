@@ -192,7 +192,14 @@ Time Table::run_timers(Time now, const Pace& pace,
   Time all_silent_since = kNoTime;
   for (Partition& partition : partitions_) {
     if (partition.state == State::closed) continue;
-    if (partition.silent_since == kNoTime) partition.silent_since = now;
+    if (partition.is_remote && partition.state == State::active) {
+      partition.silent_since = kNoTime;
+      next = std::min(next, now + kLongestTick);
+      continue;
+    }
+    if (partition.silent_since == kNoTime) {
+      partition.silent_since = partition.is_remote ? now - *plan_.idle_timeout : now;
+    }
     all_silent_since = std::max(all_silent_since, partition.silent_since);
     const Time timeout = partition.silent_since + *plan_.idle_timeout;
     if (timeout <= now && std::exchange(partition.state, State::idle) == State::active) {
@@ -206,8 +213,8 @@ Time Table::run_timers(Time now, const Pace& pace,
   const Time since = std::max(drifted_until_, all_silent_since);
   // With no row to count from, it keeps pace with the tables that have one, and goes on from where
   // they ended.
-  const bool follows = rows_out_ == 0 && pace.least_open != kEndOfTime;
-  if (rows_out_ == 0) raise(follows ? pace.least_open : pace.furthest, std::nullopt);
+  const bool follows = !has_had_rows() && pace.least_open != kEndOfTime;
+  if (!has_had_rows()) raise(follows ? pace.least_open : pace.furthest, std::nullopt);
   if (!follows && watermark_ != kNoTime && now > since) {
     raise(std::min(watermark_ + (now - since), kLatestTime), std::nullopt);
   }

@@ -17,6 +17,7 @@ class Table final : public Operator {
 
     Lineage lineage;
     State state = State::active;
+    bool is_remote = false;  // another worker reads it, and says how it stands
     std::uint64_t last_number = 0;
     Time watermark = kNoTime;
     std::optional<InputId> moved_by;
@@ -28,6 +29,8 @@ class Table final : public Operator {
   const plan::Table& plan() const { return plan_; }
   bool is_lookup() const { return stream().time_column < 0; }
   std::uint64_t rows_in() const { return rows_in_; }
+  bool has_had_rows() const { return rows_out_ > 0 || has_remote_rows_; }
+  void note_remote_rows() { has_remote_rows_ = true; }
 
   Partition& open(std::uint32_t number);
   // Notes that the partition has something to read.
@@ -72,6 +75,7 @@ class Table final : public Operator {
   std::deque<Partition> partitions_;
   std::optional<InputId> moved_by_;
   std::uint64_t rows_in_ = 0;
+  bool has_remote_rows_ = false;
   Time drifted_until_ = kNoTime;  // on the steady clock, while all partitions are idle
 
   Buffer<Time> no_times_;

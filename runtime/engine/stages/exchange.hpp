@@ -1,0 +1,38 @@
+#pragma once
+
+#include <deque>
+
+#include "runtime/engine/operators/operator.hpp"
+#include "runtime/engine/stages/packer.hpp"
+#include "runtime/engine/stages/unpacker.hpp"
+
+namespace hw::engine {
+
+// Both ends of a link between two stages. Rows that belong on this worker go straight through.
+class Exchange final : public Operator {
+ public:
+  explicit Exchange(const Site& site);
+
+  void push(std::size_t port, const Batch& batch) override;
+  void advance() override { watermark_ = reached.watermark; }
+  bool can_save() const override { return false; }
+
+  // Returns the time of the parcel's oldest input.
+  Time receive(const Parcel& parcel);
+
+  std::deque<AddressedParcel> outgoing;
+  Progress promised;  // by this worker
+  Progress reached;   // by all workers, and by what is on its way
+
+ private:
+  void route(const Batch& batch);
+
+  const plan::Exchange& plan_;
+  const Crew crew_;
+  Packer packer_;
+  Unpacker unpacker_;
+  Buffer<std::uint64_t> hashes_;
+  std::vector<Buffer<std::uint32_t>> routes_;  // rows, by worker
+};
+
+}  // namespace hw::engine

@@ -1,0 +1,138 @@
+#include "runtime/engine/stages/packer.hpp"
+
+namespace hw::engine {
+namespace {
+
+constexpr std::size_t kFullWeight = std::size_t{4} << 20;
+
+Parcel::Ancestors no_rows_of(const Store& store) {
+  Parcel::Ancestors none{static_cast<std::uint32_t>(store.rank), store.partition};
+  for (const Type type : store.types) none.values.emplace_back(type);
+  return none;
+}
+
+template <class Of>
+void add_numbers(Selection rows, Column& into, Of of) {
+  auto* number = into.extend<std::int64_t>(rows.size());
+  for (const std::uint32_t row : rows) *number++ = static_cast<std::int64_t>(of(row));
+}
+
+void add_values(Views columns, Selection rows, Parcel::Ancestors& into) {
+  for (std::size_t i = 0; i < columns.size(); ++i) into.values[i].append(columns[i], rows);
+  into.size += rows.size();
+}
+
+// Those of `columns` that are in `shared` are not copied.
+void add_columns(Views columns, Selection rows, Views shared, Parcel& parcel) {
+  for (const ColumnView& column : columns) {
+    const auto same = std::ranges::find_if(shared, [&](const ColumnView& other) {
+      return std::tie(column.type, column.values, column.offsets, column.nulls) ==
+             std::tie(other.type, other.values, other.offsets, other.nulls);
+    });
+    if (same != shared.end()) {
+      parcel.layout.push_back(same - shared.begin());
+    } else {
+      parcel.layout.push_back(shared.size() + parcel.values.size());
+      parcel.values.emplace_back(column.type).append(column, rows);
+    }
+  }
+}
+
+}  // namespace
+
+Parcel Packer::pack(const Batch& batch, Selection rows) {
+  Parcel parcel{static_cast<std::uint32_t>(rows.size())};
+  const Store& store = batch.lineage->store();
+  if (ancestry_.is_kept() && store.kind == Store::Kind::input) {
+    // They need never be stored here.
+    const NewRows& inputs = batch.lineage->rows();
+    Parcel::Ancestors& own = parcel.ancestors.emplace_back(no_rows_of(store));
+    add_values(inputs.columns, rows, own);
+    add_numbers(rows, own.numbers, [&](auto row) { return inputs.number(row); });
+    add_columns(batch.columns, rows, inputs.columns, parcel);
+    return parcel;
+  }
+  add_columns(batch.columns, rows, {}, parcel);
+  add_numbers(rows, parcel.times, [&](auto row) { return batch.times[row]; });
+  held_.clear();
+  batch.lineage->hold(rows, held_);
+  find_ancestors(held_);
+  add_ancestors(parcel);
+  add_places(held_, parcel.places);
+  ancestry_.release(held_);
+  return parcel;
+}
+
+void Packer::find_ancestors(Refs refs) {
+  visits_.clear();
+  found_.clear();
+  for (const Ref ref : refs) visit(ref);
+  for (std::size_t next = 0; next < visits_.size(); ++next) {
+    const auto [segment, row] = ancestry_.locate(visits_[next].ref);
+    for (const Ref parent : segment->parents_of(row)) visit(parent);
+  }
+}
+
+// As in the tracer, a mark counts only if what it names agrees.
+void Packer::visit(Ref ref) {
+  const auto [segment, row] = ancestry_.locate(ref);
+  std::uint32_t& mark = segment->at(segment->marks, row);
+  if (mark < visits_.size() && visits_[mark].ref == ref) return;
+  mark = static_cast<std::uint32_t>(visits_.size());
+  visits_.push_back({ref, 0});
+  if (segment->mark >= found_.size() || found_[segment->mark].segment != segment) {
+    segment->mark = found_.size();
+    found_.push_back({segment});
+  }
+  found_[segment->mark].rows.push_back(row);
+}
+
+void Packer::add_ancestors(Parcel& parcel) {
+  std::ranges::sort(found_, {}, [](const Found& found) {
+    const Segment& segment = *found.segment;
+    return std::tuple(segment.store.rank, segment.store.partition, segment.number(0),
+                      segment.place);
+  });
+  const Store* store = nullptr;
+  std::size_t weight = 0;
+  std::uint32_t place = 0;
+  for (Found& found : found_) {
+    const Segment& segment = *found.segment;
+    if (!std::ranges::is_sorted(found.rows)) std::ranges::sort(found.rows);
+    for (const std::uint32_t row : found.rows) visits_[segment.marks[row]].place = place++;
+    if (&segment.store != store || weight >= kFullWeight ||
+        parcel.ancestors.back().size + found.rows.size() > kBatchRows) {
+      store = &segment.store;
+      weight = 0;
+      parcel.ancestors.push_back(no_rows_of(*store));
+    }
+    weight += segment.weight;
+    add_rows(found, parcel.ancestors.back());
+  }
+}
+
+void Packer::add_rows(const Found& found, Parcel::Ancestors& into) const {
+  const Segment& segment = *found.segment;
+  const Store::Kind kind = segment.store.kind;
+  add_values(segment.columns.views(), found.rows, into);
+  if (kind != Store::Kind::link) {
+    add_numbers(found.rows, into.numbers, [&](auto row) { return segment.number(row); });
+  }
+  if (kind == Store::Kind::step) {
+    add_numbers(found.rows, into.times, [&](auto row) { return segment.times[row]; });
+  }
+  if (kind == Store::Kind::input) return;
+  add_numbers(found.rows, into.parent_counts,
+              [&](auto row) { return segment.parents_of(row).size(); });
+  for (const std::uint32_t row : found.rows) add_places(segment.parents_of(row), into.parents);
+}
+
+void Packer::add_places(Refs refs, Column& into) const {
+  auto* place = into.extend<std::int64_t>(refs.size());
+  for (const Ref ref : refs) {
+    const auto [segment, row] = ancestry_.locate(ref);
+    *place++ = visits_[segment->marks[row]].place;
+  }
+}
+
+}  // namespace hw::engine

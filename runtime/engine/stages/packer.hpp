@@ -1,0 +1,39 @@
+#pragma once
+
+#include "runtime/engine/batch.hpp"
+#include "runtime/engine/stages/parcel.hpp"
+
+namespace hw::engine {
+
+// Copies rows for another worker, with each of their ancestors once.
+class Packer {
+ public:
+  explicit Packer(Ancestry& ancestry) : ancestry_(ancestry) {}
+
+  Parcel pack(const Batch& batch, Selection rows);
+
+ private:
+  struct Visit {
+    Ref ref;
+    std::uint32_t place;  // in the parcel
+  };
+
+  // The rows of a segment that were visited.
+  struct Found {
+    Segment* segment;
+    Buffer<std::uint32_t> rows;
+  };
+
+  void find_ancestors(Refs refs);
+  void visit(Ref ref);
+  void add_ancestors(Parcel& parcel);
+  void add_rows(const Found& found, Parcel::Ancestors& into) const;
+  void add_places(Refs refs, Column& into) const;
+
+  Ancestry& ancestry_;
+  Buffer<Ref> held_;
+  Buffer<Visit> visits_;
+  std::vector<Found> found_;
+};
+
+}  // namespace hw::engine

@@ -1,0 +1,162 @@
+#include "runtime/engine/stages/share.hpp"
+
+namespace hw::engine {
+namespace {
+
+using State = Table::Partition::State;
+
+constexpr Duration kLookInterval = 50 * kMillisecond;
+constexpr std::size_t kRowsLookedAtInAMicrosecond = 20;  // on average, so as to cost a few percent
+
+}  // namespace
+
+Share::Share(Context& context, Dataflow& dataflow)
+    : context_(context),
+      dataflow_(dataflow),
+      exchanges_(dataflow.exchanges()),
+      oldest_(context.ancestry.has_copies() && context.settings.crew->has_feed ? kNoTime
+                                                                               : kEndOfTime),
+      follows_oldest_(oldest_ == kNoTime) {}
+
+void Share::require_link(std::size_t link) const {
+  if (link >= link_count()) fail(Code::invalid_argument, "there is no link {}", link);
+}
+
+std::optional<AddressedParcel> Share::take(std::size_t link) {
+  require_link(link);
+  if (link < exchanges_.size()) {
+    auto& outgoing = exchanges_[link]->outgoing;
+    if (outgoing.empty()) return std::nullopt;
+    AddressedParcel first = std::move(outgoing.front());
+    outgoing.pop_front();
+    return first;
+  }
+  Parcel news = gather_news();
+  if (news.partitions == told_ && news.rejected.empty()) return std::nullopt;
+  told_ = news.partitions;
+  context_.untold_rejections.clear();
+  return AddressedParcel{AddressedParcel::kEveryoneElse, std::move(news)};
+}
+
+Progress Share::promise(std::size_t link) {
+  require_link(link);
+  if (link == exchanges_.size()) {
+    const bool is_done = dataflow_.watermark() == kEndOfTime &&
+                         context_.untold_rejections.empty() && gather_news().partitions == told_;
+    return {is_done ? kEndOfTime : kNoTime, kEndOfTime};
+  }
+  Exchange& exchange = *exchanges_[link];
+  if (exchange.outgoing.empty()) {
+    const Time watermark = exchange.inputs()[0]->watermark();
+    const Time horizon = watermark == kEndOfTime ? kEndOfTime : horizon_before(link);
+    exchange.promised = {watermark, std::max(exchange.promised.horizon, horizon)};
+  }
+  return exchange.promised;
+}
+
+void Share::receive(std::size_t link, const Parcel& parcel) {
+  require_link(link);
+  may_have_moved_ = true;
+  if (link == exchanges_.size()) return hear(parcel);
+  const Time oldest = exchanges_[link]->receive(parcel);
+  if (follows_oldest_) oldest_ = std::min(oldest_, oldest);
+  rows_received_ += parcel.size;
+}
+
+void Share::reach(std::span<const Progress> links) {
+  if (links.size() != link_count())
+    fail(Code::invalid_argument, "there are {} links", link_count());
+  for (std::size_t link = 0; link < exchanges_.size(); ++link) {
+    may_have_moved_ |= std::exchange(exchanges_[link]->reached, links[link]) != links[link];
+  }
+  news_has_ended_ = links.back().watermark == kEndOfTime;
+}
+
+Progress Share::settle(Time now) {
+  if (news_has_ended_) return {kEndOfTime, kEndOfTime};
+  if (follows_oldest_) look_for_oldest(now);
+  const Time watermark = dataflow_.watermark();
+  // The end waits for the last counts of rejections.
+  return {watermark == kEndOfTime ? kNoTime : watermark, horizon_before(exchanges_.size())};
+}
+
+// What is sent from here rests on what is here, or on what an earlier link has yet to bring.
+Time Share::horizon_before(std::size_t link) const {
+  Time horizon = oldest_;
+  for (const Exchange* earlier : exchanges_.first(link)) {
+    horizon = std::min(horizon, earlier->reached.horizon);
+  }
+  return horizon;
+}
+
+// It visits every stored input, so it waits for a like number of new rows, or of nanoseconds.
+void Share::look_for_oldest(Time now) {
+  Time unread = kEndOfTime;
+  std::uint64_t rows = rows_received_;
+  for (const Table* table : dataflow_.tables()) {
+    if (!table->is_lookup()) unread = std::min(unread, table->watermark());
+    rows += table->rows_in();
+  }
+  may_have_moved_ |= std::exchange(unread_, unread) != unread;
+  if (!may_have_moved_ || (rows < look_at_rows_ && now < look_at_time_)) return;
+
+  oldest_ = unread;
+  std::size_t stored = 0;
+  for (const Store& store : context_.ancestry.stores()) {
+    if (store.kind != Store::Kind::input || store.stream->time_column < 0) continue;
+    for (const auto& segment : store.segments) {
+      const Time* times = segment->columns[store.stream->time_column].view().cells<Time>();
+      const std::span<const std::uint32_t> holds = segment->holds;
+      Time oldest = oldest_;
+      for (std::size_t row = 0; row < holds.size(); ++row) {
+        if (times[row] < oldest && holds[row] != 0) oldest = times[row];
+      }
+      oldest_ = oldest;
+      stored += holds.size();
+    }
+  }
+  may_have_moved_ = false;
+  look_at_rows_ = rows + stored;
+  look_at_time_ = now + std::max<Duration>(kLookInterval, stored / kRowsLookedAtInAMicrosecond);
+}
+
+Parcel Share::gather_news() const {
+  Parcel news;
+  if (context_.settings.crew->workers == 1) return news;
+  for (Table* table : dataflow_.tables()) {
+    for (const Table::Partition& partition : table->partitions()) {
+      if (partition.is_remote) continue;
+      news.partitions.push_back({table->stream().index, partition.number(),
+                                 static_cast<std::uint8_t>(partition.state), table->rows_out() > 0,
+                                 partition.watermark});
+    }
+  }
+  for (const auto& [kind, count] : context_.untold_rejections) {
+    news.rejected.push_back({kind.first, kind.second, count});
+  }
+  return news;
+}
+
+void Share::hear(const Parcel& news) {
+  for (const Parcel::Partition& heard : news.partitions) {
+    const auto tables = dataflow_.tables();
+    const auto table =
+        std::ranges::find(tables, heard.table, [](const Table* t) { return t->stream().index; });
+    expect_of_parcel(table != tables.end() && static_cast<State>(heard.state) <= State::closed);
+    auto& partitions = (*table)->partitions();
+    const auto partition = std::ranges::find(partitions, heard.number, &Table::Partition::number);
+    expect_of_parcel(partition != partitions.end() && partition->is_remote);
+    if (partition->state == State::closed) continue;
+    partition->state = static_cast<State>(heard.state);
+    partition->watermark = heard.watermark;
+    if (heard.table_has_rows) (*table)->note_remote_rows();
+  }
+  for (const auto& [stream, reason, count] : news.rejected) {
+    expect_of_parcel(stream < context_.streams.size() && reason >= Reason::late &&
+                     reason <= Reason::error);
+    if (!context_.reporter) continue;
+    context_.reporter->count_rejections(context_.streams[stream], reason, count);
+  }
+}
+
+}  // namespace hw::engine
