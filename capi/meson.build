@@ -20,14 +20,15 @@ shared = shared_library(
   version: meson.project_version(),
   install: true,
 )
+bundle = [
+  files('bundle.sh'), '@OUTPUT@', find_program('nm'), find_program('objcopy'), find_program('ar'),
+  cpp.cmd_array(), '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive', bundled_archives,
+]
 static = custom_target(
   'static',
   input: layers,
   output: 'libheadwater.a',
-  command: [
-    files('bundle.sh'), '@OUTPUT@', find_program('nm'), find_program('objcopy'), find_program('ar'),
-    cpp.cmd_array(), '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive', bundled_archives,
-  ],
+  command: bundle,
   install: true,
   install_dir: get_option('libdir'),
 )
@@ -40,3 +41,7 @@ headwater_internals = declare_dependency(
   dependencies: layer_dependencies,
   include_directories: [root_include, 'include'],
 )
+
+if get_option('sql')
+  subdir('host')
+endif

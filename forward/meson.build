@@ -89,3 +89,4 @@ layers += static_library(
   dependencies: capnp,
   kwargs: layer_defaults,
 )
+subdir('host')

@@ -151,6 +151,11 @@ void read_ids(wire::Ids::Reader from, const Streams& streams, std::size_t most, 
   if (ids.count == 0) fail(Code::corrupt, "a list of ids of {} is empty", table.name);
 }
 
+PackedCells read_cells(wire::Column::Reader from, const Field& field, std::size_t rows) {
+  std::size_t bytes = 0;
+  return CellReader(field, rows, bytes).read(from);
+}
+
 InputBlockPtr read_inputs(wire::Inputs::Reader from, const Streams& streams,
                           std::shared_ptr<const Words> message) {
   auto block = std::make_shared<InputBlock>();

@@ -1,0 +1,14 @@
+host = static_library(
+  'host', 'host.cpp', parcel_codec, dependencies: [fmt, capnp], build_by_default: false,
+  kwargs: layer_defaults,
+)
+
+# The static library with the calls for host engines, for programs in this tree. Linked whole, it
+# leaves the shared one nothing to give.
+headwater_host = declare_dependency(
+  link_whole: custom_target(
+    'with_host', input: layers + host, output: 'libheadwater_host.a', command: bundle,
+    build_by_default: false,
+  ),
+  dependencies: [forward_dependencies, cctz, fmt, threads],
+)
