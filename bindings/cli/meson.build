@@ -12,6 +12,7 @@ headwater_cli_reading = declare_dependency(
     'base/console.cpp',
     'base/file.cpp',
     'base/interrupt.cpp',
+    'base/period.cpp',
     'base/text.cpp',
     'read/bytes.cpp',
     'read/cell_parser.cpp',
@@ -65,6 +66,7 @@ headwater_cli = declare_dependency(
     'run/progress.cpp',
     'run/pump.cpp',
     'run/rejects.cpp',
+    'run/run.cpp',
     'run/stats.cpp',
     bus_sources,
     dependencies: cli_dependencies,
@@ -75,14 +77,27 @@ headwater_cli = declare_dependency(
 
 subdir('investigate')
 
-# Only the flags are compiled here, and optimising CLI11 fully takes long. Do not go lower: the
-# linker would use this file's copies of inline functions, such as std::string's, everywhere.
+# Optimising CLI11 fully takes long. Do not go lower: the linker would use this file's copies of
+# inline functions, such as std::string's, everywhere.
+flags = declare_dependency(
+  link_with: static_library(
+    'flags',
+    'flags.cpp',
+    dependencies: [headwater_cli, dependency('CLI11')],
+    override_options: ['optimization=1'],
+  ),
+  dependencies: [headwater_cli, investigate],
+)
+
 command = executable(
   'headwater',
   'main.cpp',
-  dependencies: [headwater_cli, investigate, dependency('CLI11')],
+  dependencies: flags,
   link_depends: bus_modules,
-  override_options: ['optimization=1'],
   install: true,
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
 )
+
+if get_option('sql')
+  subdir('cluster')
+endif

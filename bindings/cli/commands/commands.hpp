@@ -24,7 +24,7 @@ struct RunArguments {
   std::string rejects;
   std::uint64_t memory_limit = 0;
   bool stats = false;
-  double stats_every = 0;  // seconds
+  std::string stats_every = "off";
   std::string serve;
   std::size_t wait_for = 0;
   std::string buffer_size;
@@ -34,6 +34,13 @@ struct RunArguments {
   RestartFlags restart;
 };
 int run(const RunArguments& arguments);
+
+struct ClusterArguments {
+  RunArguments run;
+  std::uint32_t workers = 1;
+  std::string hosts;
+  std::uint32_t process = 0;
+};
 
 struct TailArguments {
   std::string address;

@@ -5,13 +5,11 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
-#include <map>
 
 #include "bindings/cli/base/console.hpp"
 #include "bindings/cli/base/failure.hpp"
-#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/base/period.hpp"
 
 namespace hw::cli {
 namespace {
@@ -19,38 +17,11 @@ namespace {
 using headwater::Duration;
 using namespace std::chrono_literals;
 
-constexpr Duration kShortestPeriod = 50ms;
-constexpr Duration kLongestPeriod = 24h * 365;
 // A tick that comes this much too early is near enough.
 constexpr Duration kSlack = 5ms;
 // Once the journal has an input's end, its file may not grow until a checkpoint has it too.
 constexpr Duration kPeriodAfterAnEnd = 1s;
 constexpr Duration kLookAtSegmentsEvery = 250ms;
-
-std::optional<Duration> parse_period(std::string_view text) {
-  if (text == "off") return std::nullopt;
-  const std::map<std::string_view, Duration> units{{"ms", 1ms},
-                                                   {"millisecond", 1ms},
-                                                   {"milliseconds", 1ms},
-                                                   {"s", 1s},
-                                                   {"second", 1s},
-                                                   {"seconds", 1s},
-                                                   {"m", 1min},
-                                                   {"min", 1min},
-                                                   {"minute", 1min},
-                                                   {"minutes", 1min},
-                                                   {"h", 1h},
-                                                   {"hour", 1h},
-                                                   {"hours", 1h}};
-  double count = 0;
-  const char* end = std::from_chars(text.begin(), text.end(), count).ptr;
-  const auto unit = units.find(trimmed({end, text.end()}));
-  if (unit == units.end() || !(count * unit->second > kShortestPeriod - 1us)) {
-    refuse("--checkpoint-every must be 50ms or more, such as 10s, or off; not {}", excerpt(text));
-  }
-  const auto period = count * unit->second;
-  return period < kLongestPeriod ? std::chrono::round<Duration>(period) : kLongestPeriod;
-}
 
 std::uint64_t hash_of(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
@@ -62,7 +33,7 @@ Checkpoints::Checkpoints(headwater::Pipeline& pipeline, const JournalFlags& jour
       directory_(journal.directory),
       has_retention_(!journal.retain_size.empty() || !journal.retain_age.empty()) {
   if (directory_.empty()) return;
-  period_ = parse_period(flags.every);
+  period_ = parse_period("--checkpoint-every", flags.every);
   if (!flags.resume) return;
   if (::access(path().c_str(), F_OK) != 0 && errno == ENOENT) {
     say(fmt::format("{} has no checkpoint, so the run starts from the beginning", directory_));

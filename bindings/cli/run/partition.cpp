@@ -44,26 +44,35 @@ std::vector<Named> parse_inputs(const InputFlags& flags, const std::vector<Table
   return inputs;
 }
 
-// A file is one partition, and a topic may be many.
-std::vector<std::unique_ptr<Input>> open_inputs(const Named& named, bool to_sort,
+// A file is one partition, and a topic may be many. Another worker's may be left null.
+std::vector<std::unique_ptr<Input>> open_inputs(const Named& named, bool is_own, bool to_sort,
                                                 const InputFlags& flags,
                                                 const FileOptions& options) {
   const auto& [table, path] = named;
+  std::vector<std::unique_ptr<Input>> one(1);
   if (path.find("://") == std::string::npos) {
-    std::vector<std::unique_ptr<Input>> inputs;
-    inputs.push_back(open_file(path, *table, options));
-    return inputs;
+    if (is_own) one[0] = open_file(path, *table, options);
+    return one;
   }
   if (to_sort && !flags.stop_at_end) refuse("--sort {}: a topic needs --stop-at-end", table->name);
+  const BusAddress address = bus_address(path, Direction::in, flags.bus_config);
+  // Only Kafka has to be asked how many partitions there are.
+  if (!is_own && address.bus != "kafka") return one;
   // A lookup table is loaded whole before any other row.
-  return open_bus(bus_address(path, Direction::in, flags.bus_config), *table,
-                  flags.stop_at_end || table->time_column < 0);
+  return open_bus(address, *table, flags.stop_at_end || table->time_column < 0);
 }
 
 }  // namespace
 
+std::vector<std::string> input_paths(const headwater::Pipeline& pipeline, const InputFlags& flags) {
+  const std::vector<Table> tables = tables_of(pipeline, flags.files);
+  std::vector<std::string> paths;
+  for (const Named& named : parse_inputs(flags, tables)) paths.push_back(named.path);
+  return paths;
+}
+
 std::vector<Partition> open_partitions(headwater::Pipeline& pipeline, const InputFlags& flags,
-                                       std::uint64_t memory_limit) {
+                                       std::uint64_t memory_limit, const Role& role) {
   const std::vector<Table> tables = tables_of(pipeline, flags.files);
   const std::vector<Named> inputs = parse_inputs(flags, tables);
   std::set<const Table*> to_sort;
@@ -80,23 +89,28 @@ std::vector<Partition> open_partitions(headwater::Pipeline& pipeline, const Inpu
 
   std::vector<Partition> partitions;
   std::vector<std::uint32_t> counts(tables.size());
+  std::size_t dealt = 0;
   for (const Named& named : inputs) {
     const auto& [table, path] = named;
     const std::size_t rows =
         flags.batch_rows != 0
             ? flags.batch_rows
             : std::clamp<std::size_t>(kBatchCells / (table->columns.size() + 1), 16, kBatchRows);
-    auto opened = open_inputs(named, to_sort.contains(table), flags,
+    auto opened = open_inputs(named, role.reads(dealt), to_sort.contains(table), flags,
                               file_options(flags.files, tables, *table));
     for (std::unique_ptr<Input>& input : opened) {
+      const std::uint32_t number = counts[table - tables.data()]++;
+      const headwater::Source source = pipeline.open_source(table->name, number);
+      if (!role.reads(dealt++)) {
+        role.disown(pipeline, source);
+        continue;
+      }
       if (to_sort.contains(table)) {
         input = sorted(std::move(input), *table,
                        std::max(kLeastSortMemory, sort_memory / sorts / opened.size()));
       }
-      const std::uint32_t number = counts[table - tables.data()]++;
       partitions.push_back({table->name, table->time_column, number, path, std::move(input),
-                            RowBatch(*table, rows), pipeline.open_source(table->name, number),
-                            to_sort.contains(table)});
+                            RowBatch(*table, rows), source, to_sort.contains(table)});
       partitions.back().bookmark = partitions.back().input->bookmark(partitions.back().batch);
     }
   }

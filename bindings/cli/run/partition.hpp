@@ -8,6 +8,7 @@
 
 #include "bindings/cli/read/input.hpp"
 #include "bindings/cli/run/input_options.hpp"
+#include "bindings/cli/run/role.hpp"
 
 namespace hw::cli {
 
@@ -34,8 +35,11 @@ struct Partition {
   bool has_ended = false;
 };
 
-// Opens every input and its source, reading nothing yet. `memory_limit` may be 0.
+std::vector<std::string> input_paths(const headwater::Pipeline& pipeline, const InputFlags& flags);
+
+// Opens every source, and the inputs that fall to this role, reading nothing yet. `memory_limit`
+// may be 0.
 std::vector<Partition> open_partitions(headwater::Pipeline& pipeline, const InputFlags& flags,
-                                       std::uint64_t memory_limit);
+                                       std::uint64_t memory_limit, const Role& role);
 
 }  // namespace hw::cli

@@ -19,12 +19,17 @@ Duration sooner(Duration a, Duration b) {
   return a.count() < 0 || b.count() < 0 ? std::max(a, b) : std::min(a, b);
 }
 
-Pump::Pump(headwater::Pipeline& pipeline, std::span<Partition> partitions, Delivery& delivery)
-    : pipeline_(pipeline), delivery_(delivery), now_(Clock::now()), last_tick_(now_) {
+Pump::Pump(headwater::Pipeline& pipeline, std::span<Partition> partitions, Delivery& delivery,
+           bool has_rivals)
+    : pipeline_(pipeline),
+      delivery_(delivery),
+      has_rivals_(has_rivals),
+      now_(Clock::now()),
+      last_tick_(now_) {
   for (const bool lookups : {true, false}) {
     for (Partition& partition : partitions) {
-      if (is_lookup(partition) == lookups)
-        if (!partition.has_ended) lanes_.push_back({.partition = &partition, .last_busy = now_});
+      if (is_lookup(partition) != lookups || partition.has_ended) continue;
+      lanes_.push_back({.partition = &partition, .last_busy = now_});
     }
   }
 }
@@ -32,21 +37,31 @@ Pump::Pump(headwater::Pipeline& pipeline, std::span<Partition> partitions, Deliv
 bool Pump::run() {
   while (!lanes_.empty()) {
     if (interrupted() != 0) return false;
-    now_ = Clock::now();
-    if (!step()) {
-      wait();
-    } else if (now_ - last_tick_ >= kTick && !lanes_.empty() && interrupted() == 0) {
-      tick();
-    }
+    if (!turn()) wait();
   }
   pipeline_.finish();
   delivery_.deliver(nullptr);
   return true;
 }
 
+bool Pump::turn(bool may_read) {
+  now_ = Clock::now();
+  for (Lane& lane : lanes_) lane.state = State::busy;
+  if (!may_read || lanes_.empty() || !step()) return false;
+  if (now_ - last_tick_ >= kTick && !lanes_.empty() && interrupted() == 0) tick();
+  return true;
+}
+
+std::optional<std::int64_t> Pump::position() const {
+  std::optional<std::int64_t> least;
+  for (const Lane& lane : lanes_) {
+    if (!lane.is_quiet) least = std::min(least.value_or(lane.reached), lane.reached);
+  }
+  return least;
+}
+
 // Serves the first input that has something. Returns false if none has.
 bool Pump::step() {
-  for (Lane& lane : lanes_) lane.state = State::busy;
   const bool loading = is_lookup(*lanes_.front().partition);
   bool files_held = false;
   for (auto lane = lanes_.begin(); lane != lanes_.end(); ++lane) {
@@ -60,11 +75,13 @@ bool Pump::step() {
     if (interrupted() != 0) return true;
     partition.bookmark = partition.input->bookmark(partition.batch);
     if (lane->state == State::waiting || lane->state == State::gathering) {
-      files_held |= holds_files_back(*lane);
+      lane->is_quiet = !holds_files_back(*lane);
+      files_held |= !lane->is_quiet;
       continue;
     }
     if (lane->state == State::busy) {
       lane->last_busy = now_;
+      lane->is_quiet = false;
       push(*lane);
       const auto place = std::find_if(lane + 1, lanes_.end(), [&](const Lane& other) {
         return loading || other.reached > lane->reached;
@@ -86,7 +103,7 @@ void Pump::push(Lane& lane) {
   RowBatch& batch = partition.batch;
   const auto accepted = [&] { return pipeline_.stat(partition.table, HEADWATER_ROWS_OUT); };
   const auto offered = [&] { return pipeline_.stat(partition.table, HEADWATER_ROWS_IN); };
-  const bool racing = lanes_.size() > 1 && !is_lookup(partition) && !batch.empty();
+  const bool racing = (has_rivals_ || lanes_.size() > 1) && !is_lookup(partition) && !batch.empty();
   const std::int64_t accepted_before = racing ? accepted() : 0;
   const std::int64_t offered_before = racing ? offered() : 0;
 
@@ -121,7 +138,6 @@ void Pump::close(std::vector<Lane>::iterator lane) {
   delivery_.deliver(nullptr);
 }
 
-// Runs the timers, and returns the time until the next.
 Duration Pump::tick() {
   last_tick_ = now_;
   // Only an input that was asked, and had nothing, is idle.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <headwater/pipeline.hpp>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -21,7 +22,9 @@ class Pump {
  public:
   using Clock = std::chrono::steady_clock;
 
-  Pump(headwater::Pipeline& pipeline, std::span<Partition> partitions, Delivery& delivery);
+  // `has_rivals` if other workers read partitions too.
+  Pump(headwater::Pipeline& pipeline, std::span<Partition> partitions, Delivery& delivery,
+       bool has_rivals);
 
   // Runs when the inputs have all been read, before closing the last one releases the state.
   std::function<void()> before_end = [] {};
@@ -33,6 +36,14 @@ class Pump {
   // interrupt. Then open windows stay open, as their results would be wrong.
   bool run();
 
+  // The parts of that, for a caller that has other things to wait for. A turn reads at most one
+  // batch, and is false if it found nothing to do. A tick returns the time until the next is due.
+  bool turn(bool may_read = true);
+  headwater::Duration tick();
+  bool has_ended() const { return lanes_.empty(); }
+  // The event time that has been reached by all inputs that have something to read, if any has.
+  std::optional<std::int64_t> position() const;
+
  private:
   static constexpr std::chrono::milliseconds kTick{50};
 
@@ -41,17 +52,18 @@ class Pump {
     std::int64_t reached = HEADWATER_NO_TIME;
     Clock::time_point last_busy;
     Input::State state = Input::State::busy;  // in this round; `busy` if it was not asked
+    bool is_quiet = false;                    // when it was last asked
   };
 
   bool step();
   bool holds_files_back(const Lane& lane) const;
   void push(Lane& lane);
   void close(std::vector<Lane>::iterator lane);
-  headwater::Duration tick();
   void wait();
 
   headwater::Pipeline& pipeline_;
   Delivery& delivery_;
+  bool has_rivals_;
   std::vector<Lane> lanes_;  // the open ones, in the order to ask them
   Clock::time_point now_;
   Clock::time_point last_tick_;

@@ -4,9 +4,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iomanip>
+#include <sstream>
 #include <vector>
 
 #include "bindings/cli/base/console.hpp"
+#include "bindings/cli/base/failure.hpp"
 #include "bindings/cli/base/text.hpp"
 #include "bindings/cli/print/json.hpp"
 #include "bindings/cli/print/values.hpp"
@@ -134,20 +137,61 @@ void append_rejection(std::string& out, const headwater_rejection& rejection,
 
 void Rejects::write_to(const std::string& path, bool append) {
   path_ = path;
+  wants_json_ = true;
   file_.emplace(File::to_write(path, append ? O_APPEND : O_TRUNC));
 }
 
+void Rejects::forward_to(std::function<void(std::string)> send, bool has_file) {
+  send_ = std::move(send);
+  wants_json_ = has_file;
+}
+
 void Rejects::add(const headwater_rejection& rejection, const Partition* current) {
-  Tally& tally = tallies_[{std::string(view(rejection.stream->name)), rejection.reason}];
-  if (++tally.count <= kReported) say(report(rejection, source_of(rejection, current)));
+  const std::string_view stream = view(rejection.stream->name);
+  Tally& tally = tallies_[{std::string(stream), rejection.reason}];
+  Entry entry;
+  if (tally.count < kReported) entry.report = report(rejection, source_of(rejection, current));
+  if (wants_json_) append_rejection(entry.json, rejection, source_of(rejection, current));
   if (rejection.reason == HEADWATER_REASON_LATE && rejection.lateness > tally.lateness &&
       rejection.input_count > 0) {
-    tally.lateness = rejection.lateness;
-    tally.latest = to_string(rejection.inputs[0]);
-    tally.moved_by = rejection.moved_by.stream == nullptr ? "" : to_string(rejection.moved_by);
+    entry.lateness = rejection.lateness;
+    entry.id = to_string(rejection.inputs[0]);
+    if (rejection.moved_by.stream != nullptr) entry.moved_by = to_string(rejection.moved_by);
+  }
+  if (send_) {
+    std::ostringstream message;
+    message << rejection.reason << ' ' << entry.lateness;
+    for (const std::string_view text :
+         {stream, {entry.report}, {entry.json}, {entry.id}, {entry.moved_by}}) {
+      message << std::quoted(text);
+    }
+    send_(std::move(message).str());
+  }
+  record(tally, std::move(entry));
+}
+
+void Rejects::add_forwarded(std::string_view message) {
+  std::istringstream words{std::string(message)};
+  headwater_reason reason = 0;
+  std::string stream;
+  Entry entry;
+  words >> reason >> entry.lateness;
+  for (std::string* text : {&stream, &entry.report, &entry.json, &entry.id, &entry.moved_by}) {
+    words >> std::quoted(*text);
+  }
+  if (!words) fail("another worker sent a rejection that cannot be read");
+  record(tallies_[{stream, reason}], std::move(entry));
+}
+
+void Rejects::record(Tally& tally, Entry entry) {
+  if (++tally.count <= kReported && !send_) say(entry.report);
+  if (entry.lateness > tally.lateness) {
+    tally.lateness = entry.lateness;
+    tally.latest = std::move(entry.id);
+    tally.moved_by = std::move(entry.moved_by);
   }
   if (file_) {
-    append_rejection(file_->text(), rejection, source_of(rejection, current));
+    file_->text() += entry.json;
     file_->end_line();
   }
 }
@@ -157,6 +201,7 @@ void Rejects::flush() {
 }
 
 void Rejects::sum_up(std::uint64_t in_all) {
+  if (send_) return;
   std::uint64_t total = 0;
   std::string details;
   for (const auto& [key, tally] : tallies_) {

@@ -47,7 +47,7 @@ void Stats::print() const {
     for (std::size_t at = 0; at + 1 < kColumns; ++at)
       widths[at] = std::max(widths[at], row[at].size());
   }
-  std::string table = "statistics";
+  std::string table = heading_;
   for (const auto& row : rows) {
     table += '\n';
     for (std::size_t at = 0; at < kColumns; ++at) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <headwater/pipeline.hpp>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace hw::cli {
@@ -10,7 +11,8 @@ namespace hw::cli {
 // The table that --stats prints.
 class Stats {
  public:
-  explicit Stats(headwater::Pipeline& pipeline) : pipeline_(pipeline) {}
+  Stats(headwater::Pipeline& pipeline, std::string heading)
+      : pipeline_(pipeline), heading_(std::move(heading)) {}
 
   // Notes what is held now. Ending the input releases it all, which would leave nothing to show.
   void sample_state();
@@ -19,6 +21,7 @@ class Stats {
 
  private:
   headwater::Pipeline& pipeline_;
+  std::string heading_;
   std::vector<std::array<std::string, 4>> states_;  // of each stream
 };
 

@@ -1,0 +1,194 @@
+#include "bindings/cli/run/run.hpp"
+
+#include <algorithm>
+
+#include "bindings/cli/base/period.hpp"
+#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/run/progress.hpp"
+
+namespace hw::cli {
+namespace {
+
+bool wants_feed(const RunArguments& arguments) {
+  return arguments.print == "feed" || !arguments.serve.empty() ||
+         !arguments.publish.endpoint.empty() || !arguments.journal.directory.empty();
+}
+
+headwater::Options pipeline_options(const RunArguments& arguments, const Role& role) {
+  headwater::Options options;
+  if (role.enlist) role.enlist(options);
+  options.set("provenance", provenance(arguments))
+      .set("memory_limit", arguments.memory_limit)
+      .set("keep_results", arguments.print == "results" || !arguments.outputs.empty());
+  return options;
+}
+
+std::vector<headwater::Stream> views_to_print(const headwater::Pipeline& pipeline,
+                                              std::string_view chosen) {
+  std::vector<headwater::Stream> views;
+  std::string names;
+  for (const headwater::Stream stream : pipeline.streams()) {
+    if (stream->kind != HEADWATER_OUTPUT) continue;
+    if (chosen.empty() || equal_ignoring_case(chosen, stream.name())) views.push_back(stream);
+    names.append(names.empty() ? "" : ", ").append(stream.name());
+  }
+  if (views.empty() && !chosen.empty()) refuse("--view {}: the outputs are {}", chosen, names);
+  return views;
+}
+
+void protect_inputs(const RunArguments& arguments, const std::vector<std::string>& paths) {
+  std::vector<std::string> inputs{arguments.query, arguments.server.secret_key,
+                                  arguments.publish.server_key, arguments.inputs.bus_config};
+  inputs.insert(inputs.end(), arguments.server.allowed_keys.begin(),
+                arguments.server.allowed_keys.end());
+  for (const std::string& path : paths) {
+    if (path == "-" && arguments.query == "-") {
+      refuse("the query and an input cannot both be standard input");
+    }
+    inputs.push_back(path);
+  }
+  for (const std::string& input : inputs) {
+    refuse_to_overwrite(arguments.rejects, input);
+    refuse_to_overwrite("-", input);
+  }
+}
+
+}  // namespace
+
+std::string provenance(const RunArguments& arguments) {
+  if (arguments.provenance.empty()) return wants_feed(arguments) ? "forward" : "backward";
+  if (wants_feed(arguments) && arguments.provenance != "forward") {
+    refuse("--print feed, --serve, --publish and --journal need --provenance forward, not {}",
+           arguments.provenance);
+  }
+  return arguments.provenance;
+}
+
+void check_usage(const RunArguments& arguments) {
+  if (arguments.print == "feed" && arguments.printing.format == Format::csv) {
+    refuse("a feed cannot be printed as CSV; use --format jsonl");
+  }
+  if (arguments.rejects == "-") refuse("--rejects needs a file, such as /dev/stderr");
+}
+
+Run::Run(const RunArguments& arguments, const Query& query, const Role& role)
+    : arguments_(arguments),
+      has_rivals_(role.workers > 1),
+      is_first_(role.worker == 0),
+      stats_period_(parse_period("--stats-every", arguments.stats_every)),
+      feed_(provenance(arguments) == "forward" ? std::optional(headwater::Feed()) : std::nullopt),
+      pipeline_(open_query(query, pipeline_options(arguments, role), feed_ ? &*feed_ : nullptr)),
+      checkpoints_(pipeline_, arguments.journal, arguments.restart),
+      partitions_(open_partitions(pipeline_, arguments.inputs, arguments.memory_limit, role)),
+      delivery_(pipeline_, arguments.printing, rejects_),
+      stats_(pipeline_,
+             has_rivals_ ? fmt::format("statistics of worker {}", role.worker) : "statistics") {
+  protect_inputs(arguments, input_paths(pipeline_, arguments.inputs));
+  checkpoints_.set_inputs(partitions_, arguments.inputs.files);
+  had_finished_ =
+      checkpoints_.is_resumed() && std::ranges::all_of(partitions_, &Partition::has_ended);
+  if (checkpoints_.logs_pulls()) delivery_.flush_each_pull();
+  if (arguments.print == "results" && !had_finished_) {
+    delivery_.print_results(views_to_print(pipeline_, arguments.view),
+                            provenance(arguments) != "off");
+  }
+  delivery_.send_results(arguments.outputs, arguments.inputs.bus_config);
+  attach_outlets();
+  if (arguments.print == "feed" && !had_finished_) delivery_.print_feed(*feed_);
+  checkpoints_.skip_lost_rows();
+  // Last, so that a run which cannot start leaves an old file as it was.
+  if (!arguments.rejects.empty()) rejects_.write_to(arguments.rejects, checkpoints_.is_resumed());
+}
+
+Pump& Run::begin() {
+  catch_interrupts();
+  if (arguments_.wait_for > 0) watcher_.emplace([this] { feed_->cancel(); });
+  checkpoints_.begin();
+  if (arguments_.wait_for > 0 &&
+      !feed_->wait_for_subscribers(arguments_.wait_for, std::chrono::seconds(2))) {
+    say(fmt::format("waiting for {}", counted(arguments_.wait_for, "subscriber")));
+    feed_->wait_for_subscribers(arguments_.wait_for);
+  }
+  started_ = last_stats_ = Pump::Clock::now();
+  Pump& pump = pump_.emplace(pipeline_, partitions_, delivery_, has_rivals_);
+  if (arguments_.stats) pump.before_end = [this] { stats_.sample_state(); };
+  pump.on_tick = [this] { return sooner(checkpoints_.tick(), tick()); };
+  return pump;
+}
+
+void Run::attempt(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (...) {
+    if (!failure_) failure_ = std::current_exception();
+  }
+}
+
+int Run::end(bool finished) {
+  attempt([&] { delivery_.deliver(nullptr); });
+  attempt([&] { delivery_.flush(); });
+  // After a failure, the pipeline may have taken part of a batch.
+  if (!failure_) attempt([&] { checkpoints_.end(); });
+  if (feed_) attempt([&] { drain(finished); });
+  attempt([&] { report(finished); });
+  if (failure_) std::rethrow_exception(failure_);
+  return rejects_.lost_any() ? kExitFailure : 0;
+}
+
+void Run::attach_outlets() {
+  const auto announce = [](std::string_view verb, std::string_view asked, std::string_view bound) {
+    if (bound != asked && !bound.empty()) say(fmt::format("{} at {}", verb, bound));
+  };
+  if (const std::string& directory = arguments_.journal.directory; !directory.empty()) {
+    const auto notice = feed_->journal(directory, journal_options(arguments_.journal));
+    if (!notice.empty()) say(notice);
+  }
+  if (!arguments_.serve.empty()) {
+    headwater::Options options = server_options(arguments_.server);
+    options.set("lossless", arguments_.wait_for > 0);
+    if (!arguments_.buffer_size.empty()) options.set("buffer_size", arguments_.buffer_size);
+    announce("serving", arguments_.serve, feed_->serve(arguments_.serve, options));
+  }
+  if (!arguments_.publish.endpoint.empty()) {
+    announce("publishing", arguments_.publish.endpoint,
+             feed_->publish(arguments_.publish.endpoint,
+                            publisher_options(arguments_.publish, arguments_.server)));
+  }
+}
+
+headwater::Duration Run::tick() {
+  const auto now = Pump::Clock::now();
+  if (is_first_) show_progress(partitions_, now - started_);
+  if (!stats_period_) return headwater::kForever;
+  if (now - last_stats_ >= *stats_period_) {
+    stats_.sample_state();
+    stats_.print();
+    last_stats_ = now;
+  }
+  return std::chrono::ceil<headwater::Duration>(last_stats_ + *stats_period_ - now);
+}
+
+// Only --wait-for promises to wait for subscribers. Others get a moment to take the end.
+void Run::drain(bool finished) {
+  const bool unhurried = arguments_.serve.empty() || (finished && arguments_.wait_for > 0);
+  feed_->drain(unhurried ? headwater::kForever : std::chrono::seconds(2));
+}
+
+void Run::report(bool finished) {
+  clear_status();
+  std::int64_t rejected = 0;
+  for (const headwater::Stream stream : pipeline_.streams()) {
+    if (checkpoints_.is_resumed() && !had_finished_) {
+      rejected += pipeline_.stat(stream.name(), HEADWATER_ROWS_REJECTED);
+    }
+  }
+  rejects_.sum_up(rejected);
+  if (arguments_.stats) {
+    if (!finished || partitions_.empty()) stats_.sample_state();
+    stats_.print();
+  }
+  if (!finished && is_first_ && interrupted() != 0)
+    say("interrupted; open windows gave no results");
+}
+
+}  // namespace hw::cli

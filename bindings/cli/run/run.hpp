@@ -1,0 +1,61 @@
+#pragma once
+
+#include <exception>
+#include <optional>
+
+#include "bindings/cli/base/interrupt.hpp"
+#include "bindings/cli/commands/commands.hpp"
+#include "bindings/cli/commands/query.hpp"
+#include "bindings/cli/run/pump.hpp"
+#include "bindings/cli/run/stats.hpp"
+
+namespace hw::cli {
+
+// Refuses flags that cannot go together.
+void check_usage(const RunArguments& arguments);
+// The mode that was asked for, or that follows from the other flags.
+std::string provenance(const RunArguments& arguments);
+
+// A query with all that the flags attach to it.
+class Run {
+ public:
+  Run(const RunArguments& arguments, const Query& query, const Role& role = {});
+
+  // Waits for subscribers, if it was asked to.
+  Pump& begin();
+  // Keeps the first failure for end().
+  void attempt(const std::function<void()>& work);
+  // Whatever stopped the run, delivers what it has made. Then throws the first failure, or returns
+  // the exit status.
+  int end(bool finished);
+
+  headwater::Pipeline& pipeline() { return pipeline_; }
+  Delivery& delivery() { return delivery_; }
+  Rejects& rejects() { return rejects_; }
+
+ private:
+  void attach_outlets();
+  headwater::Duration tick();
+  void drain(bool finished);
+  void report(bool finished);
+
+  const RunArguments& arguments_;
+  bool has_rivals_;
+  bool is_first_;
+  std::optional<headwater::Duration> stats_period_;
+  std::optional<headwater::Feed> feed_;
+  headwater::Pipeline pipeline_;
+  Checkpoints checkpoints_;
+  std::vector<Partition> partitions_;
+  bool had_finished_ = false;
+  Rejects rejects_;
+  Delivery delivery_;
+  Stats stats_;
+  std::optional<Pump> pump_;
+  std::optional<CancelOnInterrupt> watcher_;
+  Pump::Clock::time_point started_;
+  Pump::Clock::time_point last_stats_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace hw::cli
