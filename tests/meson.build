@@ -20,6 +20,9 @@ if get_option('command')
     subdir('fuzz')
   endif
 endif
+if get_option('sql')
+  subdir('cluster')
+endif
 subdir('interop')
 subdir('investigate')
 subdir('bench')
