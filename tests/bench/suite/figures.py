@@ -1,8 +1,9 @@
-"""The figures that are no race: growth, memory at rest and at the limit, latency and expiry."""
+"""The figures that are no race: growth, memory at rest and at the limit, latency and so on."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
+from cluster import cluster, cluster_memory
 from lab import Command, Lab
 from race import ratios
 from report import MEGABYTE, Table, at_most
@@ -107,5 +108,6 @@ def expiry(lab: Lab, _rounds: int) -> Table:
 
 
 FIGURES: dict[str, Callable[[Lab, int], Table]] = {
-    figure.__name__: figure for figure in (growth, idle, limits, latency, expiry)
+    figure.__name__: figure
+    for figure in (growth, idle, limits, latency, expiry, cluster, cluster_memory)
 }

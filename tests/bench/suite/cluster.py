@@ -1,0 +1,99 @@
+"""headwater-cluster on input in two partitions: speed, bytes exchanged, and memory over time."""
+
+import re
+import subprocess
+from dataclasses import replace
+from itertools import cycle
+from pathlib import Path
+
+from agreement import Digest, digest, read_command_csv, require_agreement
+from lab import Command, Lab
+from race import ratios
+from report import MEGABYTE, Table, Target, at_most, spell
+from workloads import ACCIDENTS, BLACKOUTS, WORKLOADS, Data, Workload
+
+
+def halves(lab: Lab, data: Data) -> list[Path]:
+    """The rows go to each in turn."""
+    whole = lab.csv(data)
+    paths = [whole.with_suffix(f".{half}.csv") for half in range(2)]
+    if not paths[0].exists():
+        with whole.open("rb") as rows, paths[0].open("wb") as a, paths[1].open("wb") as b:
+            header = next(rows)
+            for file in (a, b):
+                file.write(header)
+            for row, file in zip(rows, cycle((a, b))):
+                file.write(row)
+        subprocess.run(["sync", *paths], check=True)
+    return paths
+
+
+def command(lab: Lab, workload: Workload, workers: int | None, *flags: str | Path) -> Command:
+    """With no workers, it is `headwater run`."""
+    start: Command = [lab.build / "bindings" / "cli" / "headwater", "run"]
+    if workers:
+        program = lab.build / "bindings" / "cli" / "cluster" / "headwater-cluster"
+        start = [program, "run", "--workers", str(workers)]
+    inputs = [f"--input={workload.data.table}={half}" for half in halves(lab, workload.data)]
+    return [*start, workload.query, *inputs, *flags]
+
+
+def forward(lab: Lab, workload: Workload, workers: int | None) -> Command:
+    flags: Command = ["--journal", lab.journal, "--print", "none", "--checkpoint-every", "off"]
+    return command(lab, workload, workers, *flags)
+
+
+def results(lab: Lab, workload: Workload, workers: int | None) -> Digest:
+    printing = command(lab, workload, workers, "--format", "csv")
+    with subprocess.Popen(printing, stdout=subprocess.PIPE, text=True) as process:
+        return digest(read_command_csv(process.stdout or (), workload.data.table), True)
+
+
+def bytes_per_row(lab: Lab, workload: Workload, workers: int) -> float:
+    counting = command(lab, workload, workers, "--provenance=forward", "--print=none", "--stats")
+    said = subprocess.run(counting, capture_output=True, text=True, check=True).stderr
+    return sum(map(int, re.findall(r"sent (\d+) bytes", said))) / lab.rows(workload.data)
+
+
+def at_least(claim: str, measured: float, limit: float) -> Target:
+    return Target(f"{claim}: at least {limit:g}×", f"{spell(measured)}×", measured >= limit)
+
+
+def cluster(lab: Lab, rounds: int) -> Table:
+    table = Table(
+        "A cluster in one process, in forward mode: speed by the wall clock, and bytes sent a row",
+        ["Workload", "1 worker ÷ `run`", "2 workers ÷ 1", "Bytes, 2 workers", "Bytes, 16 workers"],
+    )
+    for workload in WORKLOADS:
+        digests = {f"{n} workers" if n else "run": results(lab, workload, n) for n in (None, 2)}
+        require_agreement(workload.name, digests)
+        commands = [forward(lab, workload, workers) for workers in (None, 1, 2)]
+        has_targets = workload in (BLACKOUTS, ACCIDENTS)
+        count = rounds if has_targets else min(rounds, 3)
+        turns = [[lab.measure(each) for each in commands] for _ in range(count)]
+        alone, one, two = ([turn[place] for turn in turns] for place in range(3))
+        share, gain = ratios(alone, one).wall, ratios(one, two).wall
+        sent = [bytes_per_row(lab, workload, workers) for workers in (2, 16)]
+        table.rows.append([workload.name, share, gain, *sent])
+        if has_targets:
+            table.targets.append(at_least(f"{workload.name}, one worker over `run`", share, 0.8))
+        if workload == ACCIDENTS:
+            table.targets.append(at_least("accidents, two workers over one", gain, 1.5))
+    return table
+
+
+def cluster_memory(lab: Lab, rounds: int) -> Table:
+    pair = [replace(BLACKOUTS, data=Data("grid", 10_000, days)) for days in (10, 100)]
+    commands = [forward(lab, workload, 2) for workload in pair]
+    turns = [[lab.measure(each) for each in commands] for _ in range(rounds)]
+    short, long = ([turn[place] for turn in turns] for place in range(2))
+    growth = ratios(long, short).peak
+    return Table(
+        "Blackouts on two workers, in forward mode",
+        ["Days", "Least peak MB", "Greatest peak MB"],
+        [
+            [days, *(pick(cost.peak for cost in costs) / MEGABYTE for pick in (min, max))]
+            for days, costs in ((10, short), (100, long))
+        ],
+        [at_most("Two workers, 100 days against 10, peak memory", growth, 1.1)],
+    )
