@@ -96,14 +96,21 @@ std::string absolute_path(const std::string& path) {
   return absolute.has_filename() ? absolute : absolute.parent_path();
 }
 
-Descriptor lock_for_writing(const std::string& directory) {
+WriterLock::WriterLock(const std::string& directory) {
   make_directory(directory);
-  Descriptor file(open((directory + "/lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-  if (!file) fail_system(errno, "write a journal in", directory);
+  file_ = Descriptor(open((directory + "/lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (!file_) fail_system(errno, "write a journal in", directory);
   struct flock lock = whole_file();
-  if (fcntl(file.get(), F_OFD_SETLK, &lock) == 0) return file;
+  if (fcntl(file_.get(), F_OFD_SETLK, &lock) == 0) return;
   if (errno != EAGAIN && errno != EACCES) fail_system(errno, "lock the journal", directory);
   fail(Code::io, "the journal {} already has a writer", directory);
+}
+
+// Closing would not do, as a child process may have a copy of the descriptor.
+WriterLock::~WriterLock() {
+  struct flock lock = whole_file();
+  lock.l_type = F_UNLCK;
+  fcntl(file_.get(), F_OFD_SETLK, &lock);
 }
 
 bool has_writer(const std::string& directory) {

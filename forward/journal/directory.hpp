@@ -27,8 +27,16 @@ std::vector<RunId> list_runs(const std::string& directory);
 // So that it outlasts a change of the working directory.
 std::string absolute_path(const std::string& path);
 
-// Makes the directory if need be. The lock lasts as long as the descriptor, or the process.
-Descriptor lock_for_writing(const std::string& directory);
+// Makes the directory if need be, and locks it for as long as this lasts, or the process.
+class WriterLock {
+ public:
+  explicit WriterLock(const std::string& directory);
+  ~WriterLock();
+
+ private:
+  Descriptor file_;
+};
+
 bool has_writer(const std::string& directory);
 
 // A file or a directory.

@@ -34,7 +34,7 @@ JournalFiles::JournalFiles(const std::string& directory, const RunId& run, Journ
     : directory_(absolute_path(directory)),
       run_(run),
       settings_(std::move(settings)),
-      lock_(lock_for_writing(directory_)) {
+      lock_(directory_) {
   next_upkeep_ = Deadline::max();
   if (settings_.resume_from) resumption_ = read_resumption(directory_, *settings_.resume_from);
   next_sequence_ = resumption_.next_sequence;

@@ -53,7 +53,7 @@ class JournalFiles {
   std::string directory_;
   RunId run_;
   JournalSettings settings_;
-  Descriptor lock_;
+  WriterLock lock_;
   std::string notice_;
   std::optional<RunId> predecessor_;
   Resumption resumption_;

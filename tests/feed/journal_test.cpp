@@ -1,4 +1,6 @@
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -135,6 +137,20 @@ TEST_F(JournalTest, HasOneWriterAndTellsWhenItHasGone) {
   TestFeed successor;
   successor.journal(directory_);
   EXPECT_TRUE(fails_with(Code::io, "writer stopped or died", [&] { reader.read(); }));
+}
+
+// A program's child has copies of its descriptors until it execs, if it ever does.
+TEST_F(JournalTest, IsNotKeptLockedByAChildOfItsWriter) {
+  auto feed = std::make_unique<TestFeed>();
+  feed->journal(directory_);
+  const pid_t child = fork();
+  if (child == 0) _exit(static_cast<int>(sleep(kPatience / kSecond)));
+  ASSERT_GT(child, 0);
+  feed.reset();
+  EXPECT_FALSE(has_writer(directory_));
+  EXPECT_NO_THROW(write(1));
+  kill(child, SIGKILL);
+  waitpid(child, nullptr, 0);
 }
 
 TEST_F(JournalTest, RetainsBySize) {
