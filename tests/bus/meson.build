@@ -7,17 +7,16 @@ if buses.length() == 3
   )
   test(
     'buses',
-    find_program('pytest-3', 'pytest'),
-    args: ['-q', '-p', 'no:cacheprovider', meson.current_source_dir()],
-    env: {
-      'HEADWATER': command.full_path(),
+    pytest,
+    args: meson.current_source_dir(),
+    env: command_environment + {
       'POSITIONS': positions.full_path(),
       'MODULES': meson.project_build_root() / 'bindings/cli/bus',
       'LD_LIBRARY_PATH': meson.project_build_root() / 'capi',  # for copies of those programs
-      'PYTHONDONTWRITEBYTECODE': '1',
     },
     depends: [command, positions],
     suite: 'bus',
+    priority: 1,  # it is the longest and mostly waits, so the others run beside it
     timeout: 900,
   )
 else

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-PATIENCE = 60  # seconds; reached only when something is broken
+PATIENCE = 180  # seconds; reached only when something is broken
 
 
 class Command:

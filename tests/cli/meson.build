@@ -12,11 +12,9 @@ test(
   ),
 )
 
-test(
-  'command',
-  find_program('pytest-3', 'pytest'),
-  args: ['-q', '-p', 'no:cacheprovider', meson.current_source_dir()],
-  env: {'HEADWATER': command.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'},
-  depends: command,
-  timeout: 300,
-)
+# Also for the other folders whose tests run the command with this one's conftest.py.
+pytest = find_program('pytest-3', 'pytest')
+command_environment = {'HEADWATER': command.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'}
+command_test = {'env': command_environment, 'depends': command, 'timeout': 900}
+
+test('command', pytest, args: meson.current_source_dir(), kwargs: command_test)

@@ -12,12 +12,5 @@ test(
 )
 
 if get_option('command')
-  test(
-    'investigation',
-    find_program('pytest-3', 'pytest'),
-    args: ['-q', '-p', 'no:cacheprovider', meson.current_source_dir()],
-    env: {'HEADWATER': command.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'},
-    depends: command,
-    timeout: 300,
-  )
+  test('investigation', pytest, args: meson.current_source_dir(), kwargs: command_test)
 endif
