@@ -129,7 +129,9 @@ def faults_of(page: Path) -> list[str]:
 
 
 def use_installed_command() -> None:
-    os.environ["PATH"] = f"{pkg_config('--variable=prefix')[0]}/bin:{os.environ['PATH']}"
+    """And after it those of ./dev, which builds the cluster's without installing it."""
+    prefix = pkg_config("--variable=prefix")[0]
+    os.environ["PATH"] = f"{prefix}/bin:{ROOT}/build:{os.environ['PATH']}"
 
 
 def main() -> int:
