@@ -69,7 +69,7 @@ def compare(shown: str, printed: str) -> None:
             pattern += r"(?:.*\n)*?"
         else:
             pattern += ".*".join(map(re.escape, line.rstrip().split("…"))) + r"\n"
-    trimmed = "".join(line.rstrip() + "\n" for line in printed.splitlines())
+    trimmed = "".join(line.rstrip() + "\n" for line in printed.rstrip().splitlines())
     if not re.fullmatch(pattern, trimmed):
         raise Fault(f"it shows\n{shown}but the output is\n{printed}")
 
