@@ -19,7 +19,7 @@ subdir('cmake')
 
 installed = [shared, static]
 if get_option('command')
-  installed += command
+  installed += get_option('cluster') ? [command, cluster] : [command]
   subdir('manual')
 endif
 # All that `meson install --no-rebuild` needs, without the tests.

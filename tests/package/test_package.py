@@ -1,6 +1,7 @@
 """What a user can do with the package alone."""
 
 import json
+import os
 import re
 import shutil
 import socket
@@ -78,13 +79,13 @@ def test_pkg_config_of_a_build_folder(shell, checkout, check_producer):
 
 
 @pytest.fixture
-def readings(checkout, tmp_path):
+def readings(tmp_path):
     """Half-hourly readings in which 20 meters read zero at 11:30 on 1 July 2013."""
-    real, copy = checkout.parent / "shared/data/meters.csv", tmp_path / "meters.csv"
-    if real.exists():
-        shutil.copy(real, copy)
+    copy = tmp_path / "meters.csv"
+    if "HEADWATER_DATA" in os.environ:
+        shutil.copy(Path(os.environ["HEADWATER_DATA"], "meters.csv"), copy)
     else:
-        warnings.warn(f"there is no {real}, so the readings are simulated", stacklevel=1)
+        warnings.warn("HEADWATER_DATA names no real readings, so they are simulated", stacklevel=1)
         lines = ["customer_id,reading_datetime,general_supply_kwh"]
         for time, dark in {"11:00": 7, "11:30": 20, "12:00": 3}.items():
             lines += [f"{n},2013-07-01 {time}:00,{0 if n < dark else 0.25}" for n in range(47)]
