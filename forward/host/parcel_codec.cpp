@@ -74,6 +74,9 @@ Column read(Cells::Reader from) {
     case 4:
       widen<std::uint32_t>(cells, size, column);
       break;
+    case 8:
+      widen<std::uint64_t>(cells, size, column);
+      break;
     default:
       for (std::size_t row = 0; row < size; ++row) column.append(cells.value(row));
   }

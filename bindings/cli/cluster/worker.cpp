@@ -9,7 +9,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int kBatchesInTurn = 4;
+constexpr int kBatchesInTurn = 8;
 // Timely waits for its messages alone, so inputs that have nothing are asked again this soon.
 constexpr headwater::Duration kWaitForInput = 5ms;
 constexpr headwater::Duration kLongestWait = 50ms;

@@ -34,17 +34,24 @@ Exchange::Exchange(const Site& site)
 void Exchange::push(std::size_t, const Batch& batch) {
   if (crew_.workers == 1) return emit(batch);
   if (plan_.is_broadcast) {
-    outgoing.push_back({AddressedParcel::kEveryoneElse, packer_.pack(batch, batch.rows)});
+    send(AddressedParcel::kEveryoneElse, batch, batch.rows);
     return emit(batch);
   }
   route(batch);
   for (std::uint32_t worker = 0; worker < crew_.workers; ++worker) {
-    if (worker == crew_.worker || routes_[worker].empty()) continue;
-    outgoing.push_back({worker, packer_.pack(batch, routes_[worker])});
+    if (worker != crew_.worker && !routes_[worker].empty()) send(worker, batch, routes_[worker]);
   }
   Batch staying = batch;
   staying.rows = routes_[crew_.worker];
   emit(staying);
+}
+
+// After a filter, a batch may have only a few rows for each worker, so they join the last ones.
+void Exchange::send(std::uint32_t worker, const Batch& batch, Selection rows) {
+  const auto last = std::find_if(outgoing.rbegin(), outgoing.rend(),
+                                 [&](const AddressedParcel& one) { return one.worker == worker; });
+  if (last != outgoing.rend() && packer_.pack(batch, rows, last->parcel)) return;
+  packer_.pack(batch, rows, outgoing.emplace_back(AddressedParcel{worker}).parcel);
 }
 
 // A NULL leaves the hash as it is, so rows without keys go to worker 0.

@@ -26,6 +26,7 @@ class Exchange final : public Operator {
 
  private:
   void route(const Batch& batch);
+  void send(std::uint32_t worker, const Batch& batch, Selection rows);
 
   const plan::Exchange& plan_;
   const Crew crew_;

@@ -7,6 +7,7 @@ constexpr std::size_t kFullWeight = std::size_t{4} << 20;
 
 Parcel::Ancestors no_rows_of(const Store& store) {
   Parcel::Ancestors none{static_cast<std::uint32_t>(store.rank), store.partition};
+  none.values.reserve(store.types.size());
   for (const Type type : store.types) none.values.emplace_back(type);
   return none;
 }
@@ -22,37 +23,54 @@ void add_values(Views columns, Selection rows, Parcel::Ancestors& into) {
   into.size += rows.size();
 }
 
-// Those of `columns` that are in `shared` are not copied.
-void add_columns(Views columns, Selection rows, Views shared, Parcel& parcel) {
+// Columns that are not among `shared` are numbered on from there.
+void find_layout(Views columns, Views shared, std::vector<std::uint32_t>& layout) {
+  layout.clear();
+  std::size_t next = shared.size();
   for (const ColumnView& column : columns) {
     const auto same = std::ranges::find_if(shared, [&](const ColumnView& other) {
       return std::tie(column.type, column.values, column.offsets, column.nulls) ==
              std::tie(other.type, other.values, other.offsets, other.nulls);
     });
-    if (same != shared.end()) {
-      parcel.layout.push_back(same - shared.begin());
-    } else {
-      parcel.layout.push_back(shared.size() + parcel.values.size());
-      parcel.values.emplace_back(column.type).append(column, rows);
-    }
+    layout.push_back(same != shared.end() ? same - shared.begin() : next++);
   }
+}
+
+bool is_of(const Parcel::Ancestors& rows, const Store& store) {
+  return rows.rank == store.rank && rows.partition == store.partition;
 }
 
 }  // namespace
 
-Parcel Packer::pack(const Batch& batch, Selection rows) {
-  Parcel parcel{static_cast<std::uint32_t>(rows.size())};
+bool Packer::pack(const Batch& batch, Selection rows, Parcel& parcel) {
   const Store& store = batch.lineage->store();
-  if (ancestry_.is_kept() && store.kind == Store::Kind::input) {
-    // They need never be stored here.
-    const NewRows& inputs = batch.lineage->rows();
-    Parcel::Ancestors& own = parcel.ancestors.emplace_back(no_rows_of(store));
-    add_values(inputs.columns, rows, own);
-    add_numbers(rows, own.numbers, [&](auto row) { return inputs.number(row); });
-    add_columns(batch.columns, rows, inputs.columns, parcel);
-    return parcel;
+  const bool are_inputs = ancestry_.is_kept() && store.kind == Store::Kind::input;
+  const NewRows& inputs = batch.lineage->rows();
+  const Views shared = are_inputs ? inputs.columns : Views();
+  find_layout(batch.columns, shared, layout_);
+  if (parcel.size > 0) {
+    const bool is_alike = are_inputs ? parcel.times.size() == 0 && is_of(parcel.ancestors[0], store)
+                                     : !ancestry_.is_kept();
+    if (!is_alike || layout_ != parcel.layout || parcel.size + rows.size() > kBatchRows ||
+        parcel.bytes_held() >= kFullWeight) {
+      return false;
+    }
   }
-  add_columns(batch.columns, rows, {}, parcel);
+  parcel.size += rows.size();
+  parcel.layout = layout_;
+  for (std::size_t i = 0; i < layout_.size(); ++i) {
+    if (layout_[i] < shared.size()) continue;
+    const std::size_t own = layout_[i] - shared.size();
+    if (own == parcel.values.size()) parcel.values.emplace_back(batch.columns[i].type);
+    parcel.values[own].append(batch.columns[i], rows);
+  }
+  if (are_inputs) {
+    // They need never be stored here.
+    if (parcel.ancestors.empty()) parcel.ancestors.push_back(no_rows_of(store));
+    add_values(shared, rows, parcel.ancestors[0]);
+    add_numbers(rows, parcel.ancestors[0].numbers, [&](auto row) { return inputs.number(row); });
+    return true;
+  }
   add_numbers(rows, parcel.times, [&](auto row) { return batch.times[row]; });
   held_.clear();
   batch.lineage->hold(rows, held_);
@@ -60,7 +78,7 @@ Parcel Packer::pack(const Batch& batch, Selection rows) {
   add_ancestors(parcel);
   add_places(held_, parcel.places);
   ancestry_.release(held_);
-  return parcel;
+  return true;
 }
 
 void Packer::find_ancestors(Refs refs) {

@@ -10,7 +10,8 @@ class Packer {
  public:
   explicit Packer(Ancestry& ancestry) : ancestry_(ancestry) {}
 
-  Parcel pack(const Batch& batch, Selection rows);
+  // Adds to a parcel that may have rows already. If they cannot share it, it is left as it was.
+  bool pack(const Batch& batch, Selection rows, Parcel& parcel);
 
  private:
   struct Visit {
@@ -31,6 +32,7 @@ class Packer {
   void add_places(Refs refs, Column& into) const;
 
   Ancestry& ancestry_;
+  std::vector<std::uint32_t> layout_;
   Buffer<Ref> held_;
   Buffer<Visit> visits_;
   std::vector<Found> found_;

@@ -41,6 +41,16 @@ struct Parcel {
     std::uint64_t count = 0;
   };
 
+  // Of the values alone.
+  std::size_t bytes_held() const {
+    std::size_t bytes = 0;
+    for (const Column& column : values) bytes += column.bytes_held();
+    for (const Ancestors& rows : ancestors) {
+      for (const Column& column : rows.values) bytes += column.bytes_held();
+    }
+    return bytes;
+  }
+
   std::uint32_t size = 0;  // up to kBatchRows
   // Rows that come straight from a table are their own ancestors, in the same order, and do not
   // repeat its columns. Each of these is a place among those, followed by `values`.
@@ -58,7 +68,7 @@ struct AddressedParcel {
   static constexpr std::uint32_t kEveryoneElse = ~std::uint32_t{0};
 
   std::uint32_t worker;
-  Parcel parcel;
+  Parcel parcel{};
 };
 
 // What holds for all that is still to come over a link between stages.

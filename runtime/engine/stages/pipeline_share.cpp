@@ -22,12 +22,7 @@ void Pipeline::receive(std::size_t link, const Parcel& parcel) {
   is_working_ = true;
   own.receive(link, parcel);
   is_working_ = false;
-  std::size_t bytes = 0;
-  for (const Column& column : parcel.values) bytes += column.bytes_held();
-  for (const Parcel::Ancestors& ancestors : parcel.ancestors) {
-    for (const Column& column : ancestors.values) bytes += column.bytes_held();
-  }
-  gauge_.count(parcel.size, bytes);
+  gauge_.count(parcel.size, parcel.bytes_held());
 }
 
 void Pipeline::reach(std::span<const Progress> links) {

@@ -60,7 +60,6 @@ void Share::receive(std::size_t link, const Parcel& parcel) {
   if (link == exchanges_.size()) return hear(parcel);
   const Time oldest = exchanges_[link]->receive(parcel);
   if (follows_oldest_) oldest_ = std::min(oldest_, oldest);
-  rows_received_ += parcel.size;
 }
 
 void Share::reach(std::span<const Progress> links) {
@@ -92,10 +91,10 @@ Time Share::horizon_before(std::size_t link) const {
 // It visits every stored input, so it waits for a like number of new rows, or of nanoseconds.
 void Share::look_for_oldest(Time now) {
   Time unread = kEndOfTime;
-  std::uint64_t rows = rows_received_;
+  std::uint64_t rows = 0;
+  for (const Exchange* exchange : exchanges_) rows += exchange->rows_out();
   for (const Table* table : dataflow_.tables()) {
     if (!table->is_lookup()) unread = std::min(unread, table->watermark());
-    rows += table->rows_in();
   }
   may_have_moved_ |= std::exchange(unread_, unread) != unread;
   if (!may_have_moved_ || (rows < look_at_rows_ && now < look_at_time_)) return;

@@ -39,7 +39,6 @@ class Share {
   Time oldest_;
   const bool follows_oldest_;
   bool may_have_moved_ = true;
-  std::uint64_t rows_received_ = 0;
   std::uint64_t look_at_rows_ = 0;
   Time look_at_time_ = kNoTime;
   Time unread_ = kNoTime;

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-const LEAD: usize = 8;
+const LEAD: usize = 6;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Report {
