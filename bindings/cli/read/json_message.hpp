@@ -83,7 +83,7 @@ class JsonMessage {
     }
     const std::string_view text = text_of(value);
     double number = 0;
-    if (!value.is_number() || text.find_first_of(".eE") == text.npos ||
+    if (!is_verbatim_ || !value.is_number() || text.find_first_of(".eE") == text.npos ||
         std::from_chars(text.begin(), text.end(), number).ec != std::errc()) {
       return text;
     }
