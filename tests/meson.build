@@ -10,6 +10,8 @@ if get_option('sql')
 endif
 subdir('feed')
 subdir('tracker')
+subdir('limits')
+subdir('soak')
 subdir('edge')
 if get_option('command')
   subdir('cli')
