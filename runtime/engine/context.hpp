@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "runtime/engine/outbox.hpp"
@@ -46,7 +47,16 @@ struct Context {
     } else if (settings.crew && settings.crew->has_feed) {
       ++untold_rejections[{rejection.stream->index, rejection.reason}];
     }
-    if (settings.keep_rejections) outbox.add(std::move(rejection));
+    if (!settings.keep_rejections) return;
+    count_made(1 + rejection.inputs.size());
+    outbox.add(std::move(rejection));
+  }
+
+  // For work that can make any number of rows from a few, so that memory is watched within a call.
+  void count_made(std::size_t rows) {
+    if (!check_memory || (unchecked_rows += rows) < kBatchRows) return;
+    unchecked_rows = 0;
+    check_memory();
   }
 
   // Whether windows and joins should wait until results have been pulled.
@@ -64,6 +74,8 @@ struct Context {
   std::vector<std::uint64_t> rejected;
   // Of a worker whose feed is on another.
   std::map<std::pair<std::uint32_t, Reason>, std::uint64_t> untold_rejections;
+  std::function<void()> check_memory;  // set if there is a limit
+  std::size_t unchecked_rows = 0;
   std::size_t pull_limit = settings.pull_limit();  // while retracing a run, it is that run's
   bool drops_results = false;  // while retracing a run some of whose rows are lost
 };

@@ -52,6 +52,7 @@ class Outbox {
   bool empty() const { return results_.empty() && !pulled_ && rejections_.empty(); }
   bool has_rejections() const { return !rejections_.empty(); }
   std::size_t waiting_weight() const { return waiting_weight_; }
+  std::size_t rejection_bytes() const { return rejection_bytes_; }
   std::size_t bytes_held() const { return result_bytes_ + rejection_bytes_; }
 
   void save(Saver& saver) const;

@@ -25,6 +25,7 @@ Pipeline::Pipeline(std::string_view sql, plan::Plan plan, const Settings& settin
       context_(settings, plan_.streams),
       dataflow_(plan_, context_),
       gauge_(settings.memory_limit) {
+  if (settings.memory_limit != 0) context_.check_memory = [this] { require_below_ceiling(); };
   if (settings.crew) share_.emplace(context_, dataflow_);
 }
 
@@ -185,6 +186,17 @@ bool Pipeline::has_room() {
        dataflow_.describe_memory());
 }
 
+// A call that is under way cannot be taken back, so it is let run well past the limit.
+void Pipeline::require_below_ceiling() const {
+  constexpr std::size_t kLeeway = std::size_t{4} << 20;
+  const std::size_t limit = context_.settings.memory_limit;
+  const std::size_t held = dataflow_.bytes_held();
+  if (recovery_ || held <= 2 * limit + kLeeway) return;
+  fail(Code::out_of_memory, "one call went far past the memory_limit of {} bytes: {}", limit,
+       context_.outbox.rejection_bytes() > held / 2 ? "rejected rows hold the most"
+                                                    : dataflow_.describe_memory());
+}
+
 std::size_t Pipeline::chunk_length(Views columns, std::size_t first, std::size_t count) const {
   const std::size_t limit = context_.settings.memory_limit;
   const std::size_t most_bytes = limit == 0 ? kChunkBytes : std::min(kChunkBytes, limit / 32);
@@ -216,6 +228,10 @@ void Pipeline::push(std::uint32_t source, Views columns, std::size_t count,
 void Pipeline::push_malformed(std::uint32_t source, const std::uint64_t* number,
                               std::string_view message) {
   Source& into = find_open(source);
+  const std::size_t limit = context_.settings.memory_limit;
+  if (limit != 0 && !recovery_ && context_.outbox.rejection_bytes() >= limit) {
+    fail(Code::limit, "memory_limit of {} bytes reached: pull the rejections first", limit);
+  }
   submit(into.call(Kind::malformed, 1), &into, {{}, number, message});
 }
 

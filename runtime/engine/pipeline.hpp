@@ -90,6 +90,7 @@ class Pipeline {
   Source& source_for(Table& table, std::uint32_t partition);
   void require_lookups_loaded(const Table& table) const;
   bool has_room();
+  void require_below_ceiling() const;
   std::size_t chunk_length(Views columns, std::size_t first, std::size_t count) const;
 
   // Every change is a call. `submit` takes the program's, and `perform` makes one, in its turn.

@@ -311,6 +311,40 @@ TEST(MemoryLimit, MakesPairsOnlyAsFastAsTheyArePulled) {
   EXPECT_EQ(std::count(seen.begin(), seen.end(), true), 360'000);
 }
 
+TEST(MemoryLimit, StopsOneCallThatMakesFarTooMuch) {
+  const std::string pairs =
+      "CREATE VIEW w AS SELECT k, window_time ts FROM TUMBLE(t, ts, '1 s') GROUP BY 1, 2;"
+      "CREATE VIEW pairs AS SELECT a.k * 1000 + b.k k, ts FROM w a JOIN w b USING (ts);";
+  const std::string hops =
+      "CREATE VIEW pairs AS SELECT k, window_time ts FROM HOP(t, ts, '1 s', '1000 s') GROUP BY 1, "
+      "2;";
+  const char* window = "SELECT count(*) FROM TUMBLE(pairs, ts, '1 s') GROUP BY k, window_end";
+  const std::pair<std::string, const char*> cases[] = {
+      {pairs + window, "result holds the most"},
+      {hops + window, "result holds the most"},
+      {pairs + "SELECT k / (k - k) FROM pairs", "rejected rows hold the most"}};
+  for (const auto& [sql, cause] : cases) {
+    Query query(kTable + sql, {{"memory_limit", "1MiB"}});
+    push_rows(query, 0, 1000, [](auto i) { return Reading{0, i}; });
+    const Error error = error_of([&] { query->finish(); });
+    EXPECT_EQ(error.code(), HEADWATER_OUT_OF_MEMORY) << sql;
+    EXPECT_NE(std::string(error.what()).find(cause), std::string::npos) << error.what();
+  }
+}
+
+TEST(MemoryLimit, TakesMalformedRowsOnlyAsFastAsTheyArePulled) {
+  Query query(std::string(kTable) + "SELECT k FROM t", {{"memory_limit", "64KiB"}});
+  const auto push = [&] { query->push_malformed(query.source(), "unreadable"); };
+  std::size_t taken = 0;
+  const Error error = error_of([&] {
+    for (; taken < 10'000; ++taken) push();
+  });
+  EXPECT_EQ(error.code(), HEADWATER_LIMIT);
+  EXPECT_EQ(query.rejected().size(), taken);
+  push();
+  EXPECT_EQ(query.rejected(), Lines{"malformed t:" + std::to_string(taken + 1)});
+}
+
 TEST(MemoryLimit, ClosesWindowsOnlyAsFastAsTheyArePulled) {
   Query query(std::string(kTable) +
                   "SELECT k FROM HOP(t, ts, INTERVAL '1 second', INTERVAL '1000 seconds') "

@@ -157,6 +157,7 @@ class Join final : public Operator {
     }
     for (const std::uint32_t pair : batch.rows) sides_[kLeft].matched[pairs_[kLeft][pair]] = 1;
     finish(batch);
+    context_.count_made(count);
   }
 
   void emit_unmatched() {

@@ -34,6 +34,9 @@ void Window::emit_closed(const KeyTable& keys, Groups& groups) {
   Batch batch{columns_.views(), times, count, first_rows(count), &lineage_};
   reject_failed(batch, failures_, unfailed_);
   emit_new(transform(plan_.transform, batch));
+  // Only windows that overlap can give more rows than they took.
+  const auto* grid = std::get_if<WindowGrid>(&plan_.shape);
+  if (grid != nullptr && grid->size() > grid->slide()) context_.count_made(count);
 }
 
 }  // namespace hw::engine
