@@ -190,8 +190,10 @@ bool Pipeline::has_room() {
 void Pipeline::require_below_ceiling() const {
   constexpr std::size_t kLeeway = std::size_t{4} << 20;
   const std::size_t limit = context_.settings.memory_limit;
+  // With results to pull, the work stops by itself once the window in hand has closed.
+  if (recovery_ || context_.is_congested()) return;
   const std::size_t held = dataflow_.bytes_held();
-  if (recovery_ || held <= 2 * limit + kLeeway) return;
+  if (held <= 2 * limit + kLeeway) return;
   fail(Code::out_of_memory, "one call went far past the memory_limit of {} bytes: {}", limit,
        context_.outbox.rejection_bytes() > held / 2 ? "rejected rows hold the most"
                                                     : dataflow_.describe_memory());

@@ -332,6 +332,16 @@ TEST(MemoryLimit, StopsOneCallThatMakesFarTooMuch) {
   }
 }
 
+TEST(MemoryLimit, LetsOverlappingWindowsCloseOnceItIsReached) {
+  Query query(std::string(kTable) +
+                  "SELECT k, count(*) FROM HOP(t, ts, '1 s', '2 s') GROUP BY k, window_end",
+              {{"memory_limit", "24MiB"}});
+  const auto row = [](std::int64_t i) { return Reading{0, i}; };
+  EXPECT_EQ(error_of([&] { push_rows(query, 0, 10'000'000, row); }).code(), HEADWATER_LIMIT);
+  query->finish();
+  EXPECT_EQ(count_results(query), 2U * query->stat("t", HEADWATER_ROWS_IN));
+}
+
 TEST(MemoryLimit, TakesMalformedRowsOnlyAsFastAsTheyArePulled) {
   Query query(std::string(kTable) + "SELECT k FROM t", {{"memory_limit", "64KiB"}});
   const auto push = [&] { query->push_malformed(query.source(), "unreadable"); };
