@@ -54,7 +54,8 @@ struct Context {
 
   // For work that can make any number of rows from a few, so that memory is watched within a call.
   void count_made(std::size_t rows) {
-    if (!check_memory || (unchecked_rows += rows) < kBatchRows) return;
+    unchecked_rows += rows;
+    if (!check_memory || unchecked_rows < kBatchRows) return;
     unchecked_rows = 0;
     check_memory();
   }
