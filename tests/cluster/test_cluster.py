@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import socket
+import subprocess
 from collections import Counter
 from contextlib import ExitStack, closing
 
@@ -53,9 +54,11 @@ def run(headwater):
     return ["run", "q.sql", *inputs, "--input=streets=s.csv", "--batch-rows=20", "--format=jsonl"]
 
 
-def loopback_hosts(command, count):
+def loopback_hosts(command, processes):
     with ExitStack() as stack:
-        probes = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        probes = [
+            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(processes)
+        ]
         hosts = [f"127.0.0.1:{probe.getsockname()[1]}" for probe in probes]
     command.write("hosts", "\n".join(hosts))
     return hosts
@@ -156,6 +159,34 @@ def test_a_quiet_pipe_holds_back_results_but_not_the_files(cluster, run):
     finish([process])
 
 
+def test_a_pipe_idles_while_another_worker_reads(cluster, run):
+    cluster.write("q.sql", QUERY.format(", idle_timeout = '100ms'"))
+    inputs = ["--input=readings=quiet", "--input=readings=-", "--input=streets=s.csv"]
+    flags = ["--workers=2", "--batch-rows=1", "--format=jsonl"]
+    os.mkfifo(cluster.folder / "quiet")
+    endless = ["awk", 'BEGIN { print "ts,meter,wh"; while (1) print ts++ ",1,0" }']
+    with (
+        (cluster.folder / "quiet").open("r+b", buffering=0),
+        subprocess.Popen(endless, stdout=subprocess.PIPE) as writer,
+    ):
+        try:
+            process = cluster.start("run", "q.sql", *inputs, *flags, stdin=writer.stdout)
+            read_until(process, lambda result: True)
+        finally:
+            writer.kill()
+
+
+def test_streams_wait_for_a_lookup_table_on_another_worker(cluster, run):
+    piped = [word.replace("s.csv", "-") for word in run]
+    process = cluster.start(*piped, "--workers=4", "--stats-every=200ms")
+    counts = []
+    while len(counts) < 12:
+        words = process.stderr.readline().split()
+        counts += words[1:2] if words[0] == "readings" else []
+    assert set(counts) == {"0"}
+    assert process.communicate((cluster.folder / "s.csv").read_text())[0]
+
+
 def start_on_a_pipe(cluster, run, places):
     """Process 0 reads its input, which stays open."""
     piped = [word.replace("0.csv", "-") for word in run]
@@ -181,15 +212,20 @@ def test_the_others_name_a_process_that_dies(headwater, cluster, run, victim, ca
 
 
 def test_a_failure_stops_every_worker_and_is_said_once(cluster, run):
-    done = cluster(*run, "--input=readings=absent.csv", "--workers=5", "--print=feed", status=2)
-    assert done.stderr.count("absent.csv") == 1 and '"end"' not in done.stdout
+    cluster.write("rejects", "old")
+    outputs = ["--rejects=rejects", "--journal=j"]
+    done = cluster(*run, "--input=readings=absent.csv", "--workers=5", *outputs, status=2)
+    assert done.stderr.count("absent.csv") == 1
+    assert (cluster.folder / "rejects").read_text() == "old"
+    assert not (cluster.folder / "j").exists()
     done = cluster(*run, "--workers=2", "--memory-limit=4KiB", "--print=feed", status=1)
     assert "memory" in done.stderr and '"end"' not in done.stdout
 
 
-def test_processes_that_disagree_do_not_start(cluster, run):
+@pytest.mark.parametrize("more", ["--workers=2", "--sort=readings"])
+def test_processes_that_disagree_do_not_start(cluster, run, more):
     loopback_hosts(cluster, 2)
-    other = cluster.start(*run, "--hosts=hosts", "--process=1", "--workers=2")
+    other = cluster.start(*run, "--hosts=hosts", "--process=1", more)
     assert "process 1 at" in cluster(*run, "--hosts=hosts", status=1).stderr
     assert "other arguments" in other.communicate()[1] and other.returncode == 1
 

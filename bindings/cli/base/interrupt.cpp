@@ -54,6 +54,11 @@ void wait_for(std::span<const int> descriptors, std::chrono::microseconds timeou
   ::ppoll(wanted.data(), wanted.size(), timeout.count() < 0 ? nullptr : &limit, nullptr);
 }
 
+bool is_readable(int descriptor) {
+  pollfd wanted{descriptor, POLLIN, 0};
+  return ::poll(&wanted, 1, 0) != 0;
+}
+
 CancelOnInterrupt::CancelOnInterrupt(std::function<void()> cancel)
     : dismissed_(new_event()), watcher_([this, cancel = std::move(cancel)] {
         wait_for({&dismissed_, 1}, std::chrono::microseconds(-1));

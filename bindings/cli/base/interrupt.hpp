@@ -16,6 +16,8 @@ int interrupted();
 // Returns when a descriptor is readable, on an interrupt, or after `timeout` unless it is negative.
 void wait_for(std::span<const int> descriptors, std::chrono::microseconds timeout);
 
+bool is_readable(int descriptor);
+
 // While it lives, an interrupt calls `cancel` on another thread, to end a call that blocks.
 class CancelOnInterrupt {
  public:

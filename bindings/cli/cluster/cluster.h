@@ -31,7 +31,9 @@ void cluster_execute(cluster_job* job, const cluster_layout* layout);
 
 void cluster_fail(cluster_job* job, headwater_text message);
 
+/* Opens its inputs. Its outputs wait for `begin`, which comes once all workers have opened. */
 cluster_worker* cluster_worker_open(cluster_job* job, uint32_t worker, uint32_t workers);
+bool cluster_worker_begin(cluster_worker* worker);
 /* Borrowed from the worker, for the calls of headwater_host.h. */
 headwater_pipeline* cluster_worker_pipeline(cluster_worker* worker);
 

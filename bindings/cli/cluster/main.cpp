@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -15,9 +16,12 @@ namespace {
 
 std::uint64_t fingerprint(const cluster_job& job, const cluster_layout& layout) {
   const RunArguments& run = job.arguments;
+  const InputFlags& inputs = run.inputs;
   const std::string agreed =
-      fmt::format("{} {} {} {} {} {} {}", headwater_version(), layout.host_count, layout.workers,
-                  provenance(run), run.inputs.inputs.size(), run.rejects.empty(), job.query.sql);
+      fmt::format("{} {} {} {} {} {} {} {} {} {}", headwater_version(), layout.host_count,
+                  layout.workers, provenance(run), run.rejects.empty(),
+                  fmt::join(inputs.inputs, " "), fmt::join(inputs.sorted_tables, " "),
+                  describe(inputs.files), inputs.stop_at_end, job.query.sql);
   return XXH3_64bits(agreed.data(), agreed.size());
 }
 

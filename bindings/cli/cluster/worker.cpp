@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 
 #include "bindings/cli/cluster/job.hpp"
@@ -9,7 +10,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int kBatchesInTurn = 8;
+constexpr std::uint64_t kMostBatchesInTurn = 8;
+constexpr std::uint64_t kMemoryForEachBatch = 8 << 20;
 // Timely waits for its messages alone, so inputs that have nothing are asked again this soon.
 constexpr headwater::Duration kWaitForInput = 5ms;
 constexpr headwater::Duration kLongestWait = 50ms;
@@ -24,6 +26,19 @@ RunArguments arguments_of(std::uint32_t worker, const RunArguments& all) {
           .memory_limit = all.memory_limit,
           .stats = all.stats,
           .stats_every = all.stats_every};
+}
+
+// What readers gain on each other waits in windows, so a tight limit needs short turns.
+std::uint64_t batches_in_turn(std::uint64_t memory_limit) {
+  if (memory_limit == 0) return kMostBatchesInTurn;
+  return std::clamp<std::uint64_t>(memory_limit / kMemoryForEachBatch, 1, kMostBatchesInTurn);
+}
+
+bool has_all_lookups(const headwater::Pipeline& pipeline) {
+  return std::ranges::all_of(pipeline.streams(), [&](headwater::Stream stream) {
+    return stream->kind != HEADWATER_TABLE || stream->time_column >= 0 ||
+           pipeline.stat(stream.name(), HEADWATER_WATERMARK) == INT64_MAX;
+  });
 }
 
 Role role_of(std::uint32_t worker, std::uint32_t workers, bool has_feed) {
@@ -46,32 +61,51 @@ struct cluster_worker {
       : job(whole),
         index(worker),
         arguments(arguments_of(worker, job.arguments)),
-        run(arguments, job.query, role_of(worker, workers, provenance(job.arguments) == "forward")),
-        pump(run.begin()) {
+        run(arguments, job.query,
+            role_of(worker, workers, provenance(job.arguments) == "forward")) {
     if (worker == 0) return;
     run.rejects().forward_to([this](std::string text) { to_forward.push_back(std::move(text)); },
                              !job.arguments.rejects.empty());
   }
 
+  // Rows that came before the other workers' lookup tables would have to be held.
+  bool is_free_to_read() {
+    has_loaded = has_loaded || has_all_lookups(run.pipeline());
+    return has_loaded || pump->is_loading();
+  }
+
   cluster_turn take_turn(bool may_read) {
     run.delivery().deliver(nullptr);
-    int batches = 0;
-    while (batches < kBatchesInTurn && interrupted() == 0 && pump.turn(may_read)) ++batches;
+    const std::uint64_t most = batches_in_turn(arguments.memory_limit);
+    std::uint64_t batches = 0;
+    while (batches < most && interrupted() == 0 && pump->turn(may_read && is_free_to_read()))
+      ++batches;
     if (interrupted() != 0) return {};
-    if (pump.has_ended() && !std::exchange(has_finished, true)) run.pipeline().finish();
-    const auto position = pump.position();
+    if (pump->has_ended() && !std::exchange(has_finished, true)) run.pipeline().finish();
+    const auto position = pump->position();
     cluster_turn turn{batches > 0, position.has_value(), position.value_or(0)};
-    if (batches > 0) return turn;
-    turn.wait =
-        sooner(pump.tick(), may_read && !has_finished ? kWaitForInput : kLongestWait).count();
+    if (batches == 0)
+      turn.wait =
+          sooner(rest(), may_read && !has_finished ? kWaitForInput : headwater::kForever).count();
     return turn;
+  }
+
+  // Returns the time until the next tick. Ticking sooner would never end where all inputs are
+  // idle, as each tick then moves time on, and the news of that wakes the workers again.
+  headwater::Duration rest() {
+    const auto now = Pump::Clock::now();
+    if (now >= next_tick) next_tick = now + sooner(pump->tick(), kLongestWait);
+    run.delivery().flush();
+    return std::chrono::ceil<headwater::Duration>(next_tick - now);
   }
 
   cluster_job& job;
   const std::uint32_t index;
   const RunArguments arguments;
   Run run;
-  Pump& pump;
+  Pump* pump = nullptr;
+  Pump::Clock::time_point next_tick;
+  bool has_loaded = false;
   bool has_finished = false;
   std::vector<std::string> to_forward;
 };
@@ -80,6 +114,13 @@ cluster_worker* cluster_worker_open(cluster_job* job, uint32_t worker, uint32_t 
   cluster_worker* opened = nullptr;
   job->attempt([&] { opened = new cluster_worker(*job, worker, workers); });
   return opened;
+}
+
+bool cluster_worker_begin(cluster_worker* worker) {
+  return worker->job.attempt([&] {
+    worker->run.open_outputs();
+    worker->pump = &worker->run.begin();
+  });
 }
 
 headwater_pipeline* cluster_worker_pipeline(cluster_worker* worker) {
@@ -102,6 +143,7 @@ bool cluster_worker_give(cluster_worker* worker, headwater_text message) {
 bool cluster_worker_close(cluster_worker* worker, bool has_finished, uint64_t bytes_sent) {
   const std::unique_ptr<cluster_worker> closing(worker);
   return worker->job.attempt([&] {
+    if (worker->pump == nullptr) return;
     worker->job.status |= worker->run.end(has_finished);
     if (!worker->arguments.stats) return;
     say(fmt::format("worker {} sent {} bytes to others", worker->index, bytes_sent));

@@ -5,6 +5,7 @@ namespace hw::cli {
 int run(const RunArguments& arguments) {
   check_usage(arguments);
   Run alone(arguments, read_query(arguments.query));
+  alone.open_outputs();
   bool finished = false;
   alone.attempt([&] { finished = alone.begin().run(); });
   return alone.end(finished);

@@ -22,17 +22,6 @@ struct Saved {
   std::uint64_t read_hash = 0;
 };
 
-std::string describe(const FileFlags& flags) {
-  std::string text;
-  for (const auto& [name, values] :
-       {std::pair("decimal", flags.decimal), std::pair("delimiter", flags.delimiter),
-        std::pair("encoding", flags.encoding), std::pair("field", flags.fields),
-        std::pair("header", flags.header), std::pair("input-format", flags.format)}) {
-    for (const std::string& value : values) text += fmt::format(" --{} {}", name, value);
-  }
-  return text.empty() ? "none" : text.substr(1);
-}
-
 // A file is known by its content, and a topic by its name: either may have moved.
 std::string kind_of(const Partition& partition) {
   const std::string sorted = partition.is_sorted ? " with --sort" : "";

@@ -47,6 +47,17 @@ std::uint64_t parse_header(std::string_view text) {
 
 }  // namespace
 
+std::string describe(const FileFlags& flags) {
+  std::string text;
+  for (const auto& [name, values] :
+       {std::pair("decimal", flags.decimal), std::pair("delimiter", flags.delimiter),
+        std::pair("encoding", flags.encoding), std::pair("field", flags.fields),
+        std::pair("header", flags.header), std::pair("input-format", flags.format)}) {
+    for (const std::string& value : values) text += fmt::format(" --{} {}", name, value);
+  }
+  return text.empty() ? "none" : text.substr(1);
+}
+
 std::vector<Table> tables_of(const headwater::Pipeline& pipeline, const FileFlags& flags) {
   std::vector<Table> tables;
   for (const headwater::Stream stream : pipeline.streams()) {

@@ -18,6 +18,9 @@ struct FileFlags {
   std::vector<std::string> fields;  // [TABLE.]COLUMN=NAME
 };
 
+// As on a command line, or "none". Checkpoints store this.
+std::string describe(const FileFlags& flags);
+
 // The query's tables, with the fields that `flags` renames.
 std::vector<Table> tables_of(const headwater::Pipeline& pipeline, const FileFlags& flags);
 // As SQL does, it ignores case unless that tells two tables apart.

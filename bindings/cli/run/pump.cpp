@@ -46,11 +46,18 @@ bool Pump::run() {
 
 bool Pump::turn(bool may_read) {
   now_ = Clock::now();
-  for (Lane& lane : lanes_) lane.state = State::busy;
+  for (Lane& lane : lanes_) {
+    // Being held up is not idleness, but it does not end it either.
+    const bool has_nothing = !may_read && lane.answer != State::busy &&
+                             !is_readable(lane.partition->input->descriptor());
+    lane.state = has_nothing ? lane.answer : State::busy;
+  }
   if (!may_read || lanes_.empty() || !step()) return false;
   if (now_ - last_tick_ >= kTick && !lanes_.empty() && interrupted() == 0) tick();
   return true;
 }
+
+bool Pump::is_loading() const { return !lanes_.empty() && is_lookup(*lanes_.front().partition); }
 
 std::optional<std::int64_t> Pump::position() const {
   std::optional<std::int64_t> least;
@@ -62,7 +69,7 @@ std::optional<std::int64_t> Pump::position() const {
 
 // Serves the first input that has something. Returns false if none has.
 bool Pump::step() {
-  const bool loading = is_lookup(*lanes_.front().partition);
+  const bool loading = is_loading();
   bool files_held = false;
   for (auto lane = lanes_.begin(); lane != lanes_.end(); ++lane) {
     Partition& partition = *lane->partition;
@@ -70,7 +77,7 @@ bool Pump::step() {
     if (files_held && partition.input->descriptor() < 0) continue;
 
     partition.batch.clear();
-    lane->state = partition.input->read(partition.batch);
+    lane->state = lane->answer = partition.input->read(partition.batch);
     // Ctrl-C stops the writer of a pipe too, and then neither its end nor its last row is real.
     if (interrupted() != 0) return true;
     partition.bookmark = partition.input->bookmark(partition.batch);
@@ -155,7 +162,7 @@ Duration Pump::tick() {
 void Pump::wait() {
   Duration timeout = tick();
   std::vector<int> descriptors;
-  const bool loading = is_lookup(*lanes_.front().partition);
+  const bool loading = is_loading();
   for (const Lane& lane : lanes_) {
     if (lane.state != State::busy) {
       descriptors.push_back(lane.partition->input->descriptor());

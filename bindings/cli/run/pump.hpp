@@ -40,6 +40,7 @@ class Pump {
   // batch, and is false if it found nothing to do. A tick returns the time until the next is due.
   bool turn(bool may_read = true);
   headwater::Duration tick();
+  bool is_loading() const;  // lookup tables
   bool has_ended() const { return lanes_.empty(); }
   // The event time that has been reached by all inputs that have something to read, if any has.
   std::optional<std::int64_t> position() const;
@@ -51,8 +52,9 @@ class Pump {
     Partition* partition;
     std::int64_t reached = HEADWATER_NO_TIME;
     Clock::time_point last_busy;
-    Input::State state = Input::State::busy;  // in this round; `busy` if it was not asked
-    bool is_quiet = false;                    // when it was last asked
+    Input::State state = Input::State::busy;   // in this round; `busy` if it was not asked
+    Input::State answer = Input::State::busy;  // when it was last asked
+    bool is_quiet = false;
   };
 
   bool step();

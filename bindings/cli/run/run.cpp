@@ -92,12 +92,15 @@ Run::Run(const RunArguments& arguments, const Query& query, const Role& role)
     delivery_.print_results(views_to_print(pipeline_, arguments.view),
                             provenance(arguments) != "off");
   }
-  delivery_.send_results(arguments.outputs, arguments.inputs.bus_config);
+}
+
+void Run::open_outputs() {
+  delivery_.send_results(arguments_.outputs, arguments_.inputs.bus_config);
   attach_outlets();
-  if (arguments.print == "feed" && !had_finished_) delivery_.print_feed(*feed_);
+  if (arguments_.print == "feed" && !had_finished_) delivery_.print_feed(*feed_);
   checkpoints_.skip_lost_rows();
   // Last, so that a run which cannot start leaves an old file as it was.
-  if (!arguments.rejects.empty()) rejects_.write_to(arguments.rejects, checkpoints_.is_resumed());
+  if (!arguments_.rejects.empty()) rejects_.write_to(arguments_.rejects, checkpoints_.is_resumed());
 }
 
 Pump& Run::begin() {

@@ -19,8 +19,10 @@ std::string provenance(const RunArguments& arguments);
 // A query with all that the flags attach to it.
 class Run {
  public:
+  // Opens the inputs, and writes nothing.
   Run(const RunArguments& arguments, const Query& query, const Role& role = {});
 
+  void open_outputs();
   // Waits for subscribers, if it was asked to.
   Pump& begin();
   // Keeps the first failure for end().

@@ -72,6 +72,12 @@ void Exchange::route(const Batch& batch) {
   }
 }
 
+std::size_t Exchange::bytes_held() const {
+  std::size_t bytes = 0;
+  for (const AddressedParcel& each : outgoing) bytes += each.parcel.bytes_held();
+  return bytes;
+}
+
 Time Exchange::receive(const Parcel& parcel) {
   const Batch batch = unpacker_.unpack(parcel, types());
   expect_of_parcel(*std::min_element(batch.times, batch.times + batch.size) >= watermark_);

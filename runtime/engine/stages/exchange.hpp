@@ -16,6 +16,8 @@ class Exchange final : public Operator {
   void push(std::size_t port, const Batch& batch) override;
   void advance() override { watermark_ = reached.watermark; }
   bool can_save() const override { return false; }
+  std::size_t bytes_held() const override;
+  std::string_view what_it_holds() const override { return "rows that are to go to other workers"; }
 
   // Returns the time of the parcel's oldest input.
   Time receive(const Parcel& parcel);

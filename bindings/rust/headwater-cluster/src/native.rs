@@ -84,6 +84,7 @@ type Parcels = Vec<(u32, Vec<u8>)>;
 unsafe extern "C" {
     fn cluster_fail(job: Job, message: Text);
     fn cluster_worker_open(job: Job, worker: u32, workers: u32) -> Option<Handle>;
+    fn cluster_worker_begin(worker: Handle) -> bool;
     fn cluster_worker_pipeline(worker: Handle) -> Handle;
     fn cluster_worker_turn(
         worker: Handle,
@@ -112,7 +113,7 @@ unsafe extern "C" {
 /// The run cannot go on. The job knows why, unless it was interrupted.
 pub struct Stopped;
 
-fn go_on(is_well: bool) -> Result<(), Stopped> {
+pub fn go_on(is_well: bool) -> Result<(), Stopped> {
     is_well.then_some(()).ok_or(Stopped)
 }
 
@@ -152,6 +153,11 @@ impl Share {
                 pipeline,
             })
         }
+    }
+
+    pub fn begin(&mut self) -> Result<(), Stopped> {
+        // SAFETY: the worker is open.
+        go_on(unsafe { cluster_worker_begin(self.worker) })
     }
 
     pub fn close(self, has_finished: bool, bytes_sent: u64) -> Result<(), Stopped> {

@@ -31,7 +31,7 @@ impl Pace {
     pub fn new(worker: usize, workers: usize) -> Self {
         Self {
             worker,
-            round: 0,
+            round: 1,
             positions: vec![Some(i64::MIN); workers],
             trail: VecDeque::new(),
         }

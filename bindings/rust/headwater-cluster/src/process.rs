@@ -8,13 +8,12 @@ use std::time::{Duration, Instant};
 
 use crate::native::{Job, Layout, Share, Stopped};
 use crate::network;
-use crate::worker::Worker;
+use crate::worker::{LOOK_EVERY, Worker};
 
 /// A worker can be stuck, as in writing to a pipe that nobody reads.
 const TIME_TO_STOP: Duration = Duration::from_secs(5);
 /// Leaving at once could make the others take this process for the one that failed.
 const TIME_FOR_OTHERS_TO_NOTICE: Duration = Duration::from_secs(1);
-const LOOK_EVERY: Duration = Duration::from_millis(50);
 
 static MUST_STOP: AtomicBool = AtomicBool::new(false);
 static HAS_LOST_A_PROCESS: AtomicBool = AtomicBool::new(false);

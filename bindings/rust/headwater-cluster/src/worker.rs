@@ -1,14 +1,18 @@
 //! One worker's loop: read, send, let timely work, receive.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use crate::link::Link;
-use crate::native::{EVERYONE_ELSE, Share, Stopped, Turn};
+use crate::native::{EVERYONE_ELSE, Share, Stopped, Turn, go_on};
 use crate::pace::{Pace, Report};
 use crate::progress::EventTimes;
+
+/// For a reason to stop.
+pub const LOOK_EVERY: Duration = Duration::from_millis(50);
 
 /// What the workers say about their reading, beside the query's own links.
 #[derive(Clone, Serialize, Deserialize)]
@@ -42,10 +46,16 @@ impl Worker {
         share: &mut Share,
         must_stop: &AtomicBool,
     ) -> Result<(), Stopped> {
+        // A run that cannot start leaves its outputs as they were, so all must get this far.
+        self.notes.promise(EventTimes::START, self.pace.round());
+        while self.notes.reached().round < self.pace.round() {
+            go_on(!must_stop.load(Ordering::Relaxed))?;
+            timely.step_or_park(Some(LOOK_EVERY));
+        }
+        share.begin()?;
+
         while self.notes.reached().times != EventTimes::END {
-            if must_stop.load(Ordering::Relaxed) {
-                return Err(Stopped);
-            }
+            go_on(!must_stop.load(Ordering::Relaxed))?;
             let rounds = self.links.iter().map(|link| link.reached().round);
             let slowest = rounds.fold(self.notes.reached().round, u64::min);
             let turn = share.turn(self.pace.may_read(slowest))?;
