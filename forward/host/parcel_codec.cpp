@@ -118,7 +118,8 @@ Parcel::Ancestors read(wire::Parcel::Ancestors::Reader from) {
 }  // namespace
 
 Words encode_parcel(const Parcel& parcel) {
-  capnp::MallocMessageBuilder message;
+  // Enough for most, as numbers are narrower on the wire.
+  capnp::MallocMessageBuilder message(256 + parcel.bytes_held() / 32);
   auto to = message.initRoot<wire::Parcel>();
   to.setSize(parcel.size);
   to.setLayout(kj::arrayPtr(parcel.layout.data(), parcel.layout.size()));

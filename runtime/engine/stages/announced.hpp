@@ -30,7 +30,15 @@ class Announced {
     std::size_t count = 0;
   };
 
-  std::unordered_map<const Store*, std::unordered_map<std::uint64_t, Page>> pages_;
+  using PageId = std::pair<const Store*, std::uint64_t>;
+
+  struct Hash {
+    std::size_t operator()(const PageId& id) const {
+      return id.second * 31 + id.first->partition + id.first->rank;
+    }
+  };
+
+  std::unordered_map<PageId, Page, Hash> pages_;
   std::map<Time, Buffer<Input>> by_time_;
 };
 

@@ -4,11 +4,22 @@ namespace hw::engine {
 namespace {
 
 constexpr std::size_t kFullWeight = std::size_t{4} << 20;
+constexpr std::size_t kBatchesExpected = 10;  // in a parcel of inputs
 
-Parcel::Ancestors no_rows_of(const Store& store) {
+// A column that grew a few rows at a time would spend more on that than on its cells.
+Column with_room(Type type, std::size_t rows) {
+  Column column(type);
+  if (type != Type::boolean && !has_offsets(type)) column.extend<std::int64_t>(rows);
+  column.clear();
+  return column;
+}
+
+Parcel::Ancestors no_rows_of(const Store& store, std::size_t expected) {
+  expected = std::min(expected, kBatchRows);
   Parcel::Ancestors none{static_cast<std::uint32_t>(store.rank), store.partition};
   none.values.reserve(store.types.size());
-  for (const Type type : store.types) none.values.emplace_back(type);
+  for (const Type type : store.types) none.values.push_back(with_room(type, expected));
+  none.numbers = with_room(Type::bigint, expected);
   return none;
 }
 
@@ -66,7 +77,8 @@ bool Packer::pack(const Batch& batch, Selection rows, Parcel& parcel) {
   }
   if (are_inputs) {
     // They need never be stored here.
-    if (parcel.ancestors.empty()) parcel.ancestors.push_back(no_rows_of(store));
+    if (parcel.ancestors.empty())
+      parcel.ancestors.push_back(no_rows_of(store, kBatchesExpected * rows.size()));
     add_values(shared, rows, parcel.ancestors[0]);
     add_numbers(rows, parcel.ancestors[0].numbers, [&](auto row) { return inputs.number(row); });
     return true;
@@ -100,7 +112,7 @@ void Packer::visit(Ref ref) {
   visits_.push_back({ref, 0});
   if (segment->mark >= found_.size() || found_[segment->mark].segment != segment) {
     segment->mark = found_.size();
-    found_.push_back({segment});
+    found_.emplace_back(Found{segment}).rows.reserve(segment->size());
   }
   found_[segment->mark].rows.push_back(row);
 }
@@ -117,13 +129,13 @@ void Packer::add_ancestors(Parcel& parcel) {
   for (Found& found : found_) {
     const Segment& segment = *found.segment;
     if (!std::ranges::is_sorted(found.rows)) std::ranges::sort(found.rows);
-    for (const std::uint32_t row : found.rows) visits_[segment.marks[row]].place = place++;
     if (&segment.store != store || weight >= kFullWeight ||
         parcel.ancestors.back().size + found.rows.size() > kBatchRows) {
       store = &segment.store;
       weight = 0;
-      parcel.ancestors.push_back(no_rows_of(*store));
+      parcel.ancestors.push_back(no_rows_of(*store, visits_.size() - place));
     }
+    for (const std::uint32_t row : found.rows) visits_[segment.marks[row]].place = place++;
     weight += segment.weight;
     add_rows(found, parcel.ancestors.back());
   }
