@@ -14,13 +14,17 @@ esac
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 unset CARGO_TARGET_DIR
-# Debian 12's cargo-web cannot clone by itself: it was built for a later libgit2 than it runs with.
-export CARGO_NET_GIT_FETCH_WITH_CLI=true
 
 cargo new --quiet --vcs none "$scratch/meters"
 cd "$scratch/meters"
 repository=file://$root
-cargo add headwater --git "$repository" --quiet
+if ! cargo add headwater --git "$repository" --quiet 2>said; then
+  # Debian 12's cargo-web was built for a later libgit2 than it runs with.
+  grep -q 'invalid version 0 on git_proxy_options' said || { cat said >&2 && exit 1; }
+  echo 'outside.sh: this cargo can take no git dependency, so only a path is tested' >&2
+  git clone "$repository" ../headwater --quiet
+  cargo add headwater --path ../headwater/bindings/rust/headwater --quiet
+fi
 cp "$root/examples/rust/pipeline.rs" src/main.rs
 cargo run --quiet | tee printed
 grep -qx 'blackouts:1: 8 meters used nothing all day, as 192 readings show' printed
