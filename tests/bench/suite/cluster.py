@@ -38,6 +38,10 @@ def command(lab: Lab, workload: Workload, workers: int | None, *flags: str | Pat
     return [*start, workload.query, *inputs, *flags]
 
 
+def backward(lab: Lab, workload: Workload, workers: int | None) -> Command:
+    return command(lab, workload, workers, "--format", "jsonl")
+
+
 def forward(lab: Lab, workload: Workload, workers: int | None) -> Command:
     flags: Command = ["--journal", lab.journal, "--print", "none", "--checkpoint-every", "off"]
     return command(lab, workload, workers, *flags)
@@ -49,10 +53,18 @@ def results(lab: Lab, workload: Workload, workers: int | None) -> Digest:
         return digest(read_command_csv(process.stdout or (), workload.data.table), True)
 
 
-def bytes_per_row(lab: Lab, workload: Workload, workers: int) -> float:
-    counting = command(lab, workload, workers, "--provenance=forward", "--print=none", "--stats")
-    said = subprocess.run(counting, capture_output=True, text=True, check=True).stderr
-    return sum(map(int, re.findall(r"sent (\d+) bytes", said))) / lab.rows(workload.data)
+def exchanged(lab: Lab, workload: Workload) -> list[float]:
+    """By two workers, by sixteen, and by those of the sixteen that read nothing."""
+
+    def sent_by(workers: int) -> dict[int, float]:
+        counting = command(lab, workload, workers, "--print=none", "--stats")
+        said = subprocess.run(counting, capture_output=True, text=True, check=True).stderr
+        counts = re.findall(r"worker (\d+) sent (\d+) bytes", said)
+        return {int(worker): int(count) / lab.rows(workload.data) for worker, count in counts}
+
+    many = sent_by(16)
+    later = sum(count for worker, count in many.items() if worker >= 2)
+    return [sum(sent_by(2).values()), sum(many.values()), later]
 
 
 def at_least(claim: str, measured: float, limit: float) -> Target:
@@ -61,25 +73,34 @@ def at_least(claim: str, measured: float, limit: float) -> Target:
 
 def cluster(lab: Lab, rounds: int) -> Table:
     table = Table(
-        "A cluster in one process, in forward mode: speed by the wall clock, and bytes sent a row",
-        ["Workload", "1 worker ÷ `run`", "2 workers ÷ 1", "Bytes, 2 workers", "Bytes, 16 workers"],
+        "A cluster in one process, on two partitions: speed by the wall clock",
+        ["Workload", "Mode", "1 worker ÷ `run`", "2 workers ÷ 1"],
     )
     for workload in WORKLOADS:
         digests = {f"{n} workers" if n else "run": results(lab, workload, n) for n in (None, 2)}
         require_agreement(workload.name, digests)
-        commands = [forward(lab, workload, workers) for workers in (None, 1, 2)]
         has_targets = workload in (BLACKOUTS, ACCIDENTS)
-        count = rounds if has_targets else min(rounds, 3)
-        turns = [[lab.measure(each) for each in commands] for _ in range(count)]
-        alone, one, two = ([turn[place] for turn in turns] for place in range(3))
-        share, gain = ratios(alone, one).wall, ratios(one, two).wall
-        sent = [bytes_per_row(lab, workload, workers) for workers in (2, 16)]
-        table.rows.append([workload.name, share, gain, *sent])
-        if has_targets:
-            table.targets.append(at_least(f"{workload.name}, one worker over `run`", share, 0.8))
-        if workload == ACCIDENTS:
-            table.targets.append(at_least("accidents, two workers over one", gain, 1.5))
+        for mode in (backward, forward) if has_targets else (forward,):
+            commands = [mode(lab, workload, workers) for workers in (None, 1, 2)]
+            count = 2 * rounds + 1 if has_targets else min(rounds, 3)
+            turns = [[lab.measure(each) for each in commands] for _ in range(count)]
+            alone, one, two = ([turn[place] for turn in turns] for place in range(3))
+            share, gain = ratios(alone, one).wall, ratios(one, two).wall
+            table.rows.append([workload.name, mode.__name__, share, gain])
+            name = f"{workload.name}, {mode.__name__}"
+            if has_targets:
+                table.targets.append(at_least(f"{name}, one worker over `run`", share, 0.8))
+            if workload == ACCIDENTS:
+                table.targets.append(at_least(f"{name}, two workers over one", gain, 1.5))
     return table
+
+
+def cluster_bytes(lab: Lab, _rounds: int) -> Table:
+    return Table(
+        "Bytes that workers exchange for each input row, with provenance",
+        ["Workload", "2 workers", "16 workers", "Of those, by the 14 that read nothing"],
+        [[workload.name, *exchanged(lab, workload)] for workload in WORKLOADS],
+    )
 
 
 def cluster_memory(lab: Lab, rounds: int) -> Table:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from cluster import cluster, cluster_memory
+from cluster import cluster, cluster_bytes, cluster_memory
 from lab import Command, Lab
 from race import ratios
 from report import MEGABYTE, Table, at_most
@@ -109,5 +109,5 @@ def expiry(lab: Lab, _rounds: int) -> Table:
 
 FIGURES: dict[str, Callable[[Lab, int], Table]] = {
     figure.__name__: figure
-    for figure in (growth, idle, limits, latency, expiry, cluster, cluster_memory)
+    for figure in (growth, idle, limits, latency, expiry, cluster, cluster_bytes, cluster_memory)
 }
