@@ -29,6 +29,9 @@ headwater_error* headwater_host_disown(headwater_pipeline* pipeline, headwater_s
 /* The same on every worker. Links are numbered from 0. */
 headwater_error* headwater_host_count_links(headwater_pipeline* pipeline, size_t* count);
 
+/* The rows that wait to go over any link. */
+headwater_error* headwater_host_count_unsent(headwater_pipeline* pipeline, size_t* count);
+
 #define HEADWATER_HOST_EVERYONE_ELSE UINT32_MAX
 
 /* Hands `send` each parcel that waits to go over the link: Cap'n Proto bytes, borrowed for the

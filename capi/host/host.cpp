@@ -38,6 +38,11 @@ headwater_error* headwater_host_count_links(headwater_pipeline* pipeline, size_t
                    [&](Pipeline& worker) { out(count, "count") = worker.share().link_count(); });
 }
 
+headwater_error* headwater_host_count_unsent(headwater_pipeline* pipeline, size_t* count) {
+  return on_worker(pipeline,
+                   [&](Pipeline& worker) { out(count, "count") = worker.share().unsent_rows(); });
+}
+
 headwater_error* headwater_host_take(headwater_pipeline* pipeline, size_t link,
                                      void (*send)(void*, uint32_t, headwater_text), void* context) {
   return on_worker(pipeline, [&](Pipeline& worker) {

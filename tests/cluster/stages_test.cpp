@@ -226,7 +226,7 @@ TEST(Stages, ADamagedParcelIsTakenOrRefused) {
   crew.assign("t", 0, 1);
   for (const double key : {1, 2, 3, 4}) crew[1].push({at(key), key, "é"});
   crew.finish();
-  std::mt19937 random(1);
+  std::mt19937 random(setting("HEADWATER_SEED", 1));
   std::size_t refused = 0;
   for (int trial = 0; trial < 400; ++trial) {
     Crew other(with_table(kCounts), 2, "backward");

@@ -11,6 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::uint64_t kMostBatchesInTurn = 8;
+constexpr std::size_t kRowsSentInTurn = 3000;
 constexpr std::uint64_t kMemoryForEachBatch = 8 << 20;
 // Timely waits for its messages alone, so inputs that have nothing are asked again this soon.
 constexpr headwater::Duration kWaitForInput = 5ms;
@@ -32,6 +33,12 @@ RunArguments arguments_of(std::uint32_t worker, const RunArguments& all) {
 std::uint64_t batches_in_turn(std::uint64_t memory_limit) {
   if (memory_limit == 0) return kMostBatchesInTurn;
   return std::clamp<std::uint64_t>(memory_limit / kMemoryForEachBatch, 1, kMostBatchesInTurn);
+}
+
+bool has_enough_to_send(headwater::Pipeline& pipeline) {
+  std::size_t rows = 0;
+  headwater::check(headwater_host_count_unsent(pipeline.get(), &rows));
+  return rows >= kRowsSentInTurn;
 }
 
 bool has_all_lookups(const headwater::Pipeline& pipeline) {
@@ -78,8 +85,10 @@ struct cluster_worker {
     run.delivery().deliver(nullptr);
     const std::uint64_t most = batches_in_turn(arguments.memory_limit);
     std::uint64_t batches = 0;
-    while (batches < most && interrupted() == 0 && pump->turn(may_read && is_free_to_read()))
+    while (batches < most && interrupted() == 0 && pump->turn(may_read && is_free_to_read())) {
       ++batches;
+      if (has_enough_to_send(run.pipeline())) break;
+    }
     if (interrupted() != 0) return {};
     if (pump->has_ended() && !std::exchange(has_finished, true)) run.pipeline().finish();
     const auto position = pump->position();

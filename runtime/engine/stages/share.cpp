@@ -18,6 +18,14 @@ Share::Share(Context& context, Dataflow& dataflow)
                                                                                : kEndOfTime),
       follows_oldest_(oldest_ == kNoTime) {}
 
+std::size_t Share::unsent_rows() const {
+  std::size_t rows = 0;
+  for (const Exchange* exchange : exchanges_) {
+    for (const AddressedParcel& each : exchange->outgoing) rows += each.parcel.size;
+  }
+  return rows;
+}
+
 void Share::require_link(std::size_t link) const {
   if (link >= link_count()) fail(Code::invalid_argument, "there is no link {}", link);
 }

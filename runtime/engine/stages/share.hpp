@@ -12,6 +12,7 @@ class Share {
   Share(Context& context, Dataflow& dataflow);
 
   std::size_t link_count() const { return exchanges_.size() + 1; }
+  std::size_t unsent_rows() const;
 
   std::optional<AddressedParcel> take(std::size_t link);
   // Holds for all that is taken from the link afterwards.

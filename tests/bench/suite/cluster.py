@@ -39,6 +39,10 @@ def command(lab: Lab, workload: Workload, workers: int | None, *flags: str | Pat
 
 
 def backward(lab: Lab, workload: Workload, workers: int | None) -> Command:
+    return command(lab, workload, workers, "--print", "none")
+
+
+def printing(lab: Lab, workload: Workload, workers: int | None) -> Command:
     return command(lab, workload, workers, "--format", "jsonl")
 
 
@@ -48,8 +52,8 @@ def forward(lab: Lab, workload: Workload, workers: int | None) -> Command:
 
 
 def results(lab: Lab, workload: Workload, workers: int | None) -> Digest:
-    printing = command(lab, workload, workers, "--format", "csv")
-    with subprocess.Popen(printing, stdout=subprocess.PIPE, text=True) as process:
+    as_csv = command(lab, workload, workers, "--format", "csv")
+    with subprocess.Popen(as_csv, stdout=subprocess.PIPE, text=True) as process:
         return digest(read_command_csv(process.stdout or (), workload.data.table), True)
 
 
@@ -80,9 +84,9 @@ def cluster(lab: Lab, rounds: int) -> Table:
         digests = {f"{n} workers" if n else "run": results(lab, workload, n) for n in (None, 2)}
         require_agreement(workload.name, digests)
         has_targets = workload in (BLACKOUTS, ACCIDENTS)
-        for mode in (backward, forward) if has_targets else (forward,):
+        for mode in (backward, printing, forward) if has_targets else (forward,):
             commands = [mode(lab, workload, workers) for workers in (None, 1, 2)]
-            count = 2 * rounds + 1 if has_targets else min(rounds, 3)
+            count = rounds if has_targets else min(rounds, 3)
             turns = [[lab.measure(each) for each in commands] for _ in range(count)]
             alone, one, two = ([turn[place] for turn in turns] for place in range(3))
             share, gain = ratios(alone, one).wall, ratios(one, two).wall
