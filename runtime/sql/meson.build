@@ -53,6 +53,7 @@ layers += static_library(
   'tokens.cpp',
   'tree.cpp',
   'typing.cpp',
+  'windowing.cpp',
   dependencies: [fmt, cctz, threads],
   kwargs: layer_defaults,
 )
