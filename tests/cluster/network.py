@@ -1,12 +1,16 @@
 """Machines that are network namespaces, joined by a bridge that leads nowhere else."""
 
+import os
 import subprocess
+
+# Others need a namespace in which they are root.
+IS_ROOT = os.geteuid() == 0
 
 
 class Network:
     def __init__(self) -> None:
         self._holders: list[subprocess.Popen[bytes]] = []
-        self._switch = self._hold(["unshare", "--map-root-user", "--net"])
+        self._switch = self._hold(["unshare", "--net", *([] if IS_ROOT else ["--map-root-user"])])
         self._ip(self._switch, "link add bridge0 up type bridge")
 
     def add_machine(self, address: str) -> list[str]:
@@ -35,7 +39,8 @@ class Network:
         self._holders.append(holder)
         if not (holder.stdout and holder.stdout.readline()):
             raise PermissionError("this machine does not allow user and network namespaces")
-        return ["nsenter", f"--target={holder.pid}", "--user", "--net", "--preserve-credentials"]
+        as_its_root = [] if IS_ROOT else ["--user", "--preserve-credentials"]
+        return ["nsenter", f"--target={holder.pid}", "--net", *as_its_root]
 
     @staticmethod
     def _ip(place: list[str], words: str) -> None:

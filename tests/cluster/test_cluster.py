@@ -6,8 +6,10 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 from collections import Counter
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 from network import Network
@@ -51,7 +53,7 @@ def run(headwater):
     for part in range(3):
         headwater.write(f"{part}.csv", HEADER + readings(range(600), part))
     inputs = [f"--input=readings={part}.csv" for part in range(3)]
-    return ["run", "q.sql", *inputs, "--input=streets=s.csv", "--batch-rows=20", "--format=jsonl"]
+    return ["run", "q.sql", *inputs, "--input=streets=s.csv", "--batch-rows=4", "--format=jsonl"]
 
 
 def loopback_hosts(command, processes):
@@ -108,6 +110,7 @@ def check_feed(events, expected):
         elif event["event"] == "expired":
             live.remove(event["id"])
     assert events[-1]["event"] == "end" and not live
+    # A reader leads each stage by six turns at most, and has some 250 turns to take.
     assert expired_early > len(announced) / 2
     assert results_in(events) == results_in(expected) != Counter()
 
@@ -269,3 +272,11 @@ def test_three_machines(headwater, cluster, run):
         for process in processes[:2]:
             assert process.wait() == 1
             assert "lost process 2 at 192.0.2.3:2101" in process.stderr.read()
+
+
+def test_its_benchmarks_can_be_taken(cluster):
+    suite = Path(__file__).parent.parent / "bench" / "suite" / "run.py"
+    parts = "--only=cluster,cluster_bytes,cluster_memory"
+    small = [sys.executable, suite, Path(cluster.program).parent, "--scale=0.01", "--rounds=1"]
+    figures = json.loads(subprocess.check_output([*small, parts, "--json"]))["figures"]
+    assert all(0 < row["2 workers"] < row["16 workers"] for row in figures["cluster_bytes"])

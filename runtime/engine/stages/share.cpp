@@ -96,7 +96,7 @@ Time Share::horizon_before(std::size_t link) const {
   return horizon;
 }
 
-// It visits every stored input, so it waits for a like number of new rows, or of nanoseconds.
+// It visits every stored input, so when they are many it waits for as many new ones, or a while.
 void Share::look_for_oldest(Time now) {
   Time unread = kEndOfTime;
   std::uint64_t rows = 0;
@@ -123,7 +123,7 @@ void Share::look_for_oldest(Time now) {
     }
   }
   may_have_moved_ = false;
-  look_at_rows_ = rows + stored;
+  look_at_rows_ = rows + stored - std::min(stored, kBatchRows);
   look_at_time_ = now + std::max<Duration>(kLookInterval, stored / kRowsLookedAtInAMicrosecond);
 }
 

@@ -35,7 +35,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--seed", type=int, default=1, help="of the simulated data (default: 1)")
     add("--rounds", type=int, default=7, help="slow contenders get fewer (default: 7)")
     add("--only", metavar="NAME,...", default="", help=f"of: {', '.join(PARTS + NAMES)}")
-    add("--no-peers", action="store_true", help="leave out DuckDB and Timely")
+    add("--no-peers", action="store_true", help="leave out DuckDB, Timely and the cluster")
     add("--floor", type=Path, metavar="PROGRAM", help="takes blackouts|accidents FILE")
     add("--json", action="store_true", help="print JSON instead of tables")
     add("--write-docs", action="store_true", help="put this run in docs/performance.md")
@@ -50,7 +50,9 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--write-docs needs a whole run")
     chosen = [name for name in NAMES if name in only]
     arguments.parts = [part for part in PARTS if part in only] or [
-        part for part in PARTS if not (chosen and part in FIGURES)
+        part
+        for part in PARTS
+        if not (chosen and part in FIGURES or arguments.no_peers and part.startswith("cluster"))
     ]
     arguments.names = [n for n in chosen or NAMES if not (arguments.no_peers and n in PEERS)]
     if set(arguments.parts) <= set(FIGURES):
