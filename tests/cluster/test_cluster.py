@@ -271,7 +271,7 @@ def test_three_machines(headwater, cluster, run):
         assert '"end"' not in processes[0].stdout.read()
         for process in processes[:2]:
             assert process.wait() == 1
-            assert "lost process 2 at 192.0.2.3:2101" in process.stderr.read()
+            assert "lost process 2 at 192.0.2.3:2101 (it fell silent)" in process.stderr.read()
 
 
 def test_its_benchmarks_can_be_taken(cluster):

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::io::{self, Read, Write};
 use std::net::TcpStream;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use socket2::{SockRef, TcpKeepalive};
@@ -18,6 +19,9 @@ use crate::native::Layout;
 /// A machine that loses power closes no socket.
 const SILENCE: Duration = Duration::from_secs(15);
 const PROBE_EVERY: Duration = Duration::from_secs(1);
+
+/// A second handle on the link to each other process, by its number.
+static LINKS: OnceLock<Vec<Option<TcpStream>>> = OnceLock::new();
 
 /// What each worker communicates through, and the threads behind that.
 pub type Channels = (Vec<AllocatorBuilder>, Box<dyn Any + Send>);
@@ -34,6 +38,10 @@ pub fn connect(layout: &Layout) -> Result<Channels, String> {
     let mut sockets = onto_standard_error(|| create_sockets(hosts.clone(), *process, false))
         .map_err(cannot_listen)?;
     greet(&mut sockets, layout)?;
+    let handles = sockets
+        .iter()
+        .map(|socket| socket.as_ref()?.try_clone().ok());
+    LINKS.get_or_init(|| handles.collect());
 
     let hooks = Hooks::default();
     let local = ProcessBuilder::new_typed_vector(layout.workers, hooks.refill.clone(), None);
@@ -46,6 +54,31 @@ pub fn connect(layout: &Layout) -> Result<Channels, String> {
 
 pub fn name_of(process: usize, hosts: &[String]) -> String {
     format!("process {process} at {}", hosts[process])
+}
+
+/// A process that has answered no probe for a while. Others may give up on it before this one does,
+/// and their leaving is then not the cause.
+pub fn silent_process() -> Option<usize> {
+    let is_silent = |link: &TcpStream| {
+        // SAFETY: the struct is all integers, and the call is given its size.
+        let info = unsafe {
+            let mut info: libc::tcp_info = std::mem::zeroed();
+            let mut size = size_of_val(&info) as libc::socklen_t;
+            let place = (&raw mut info).cast();
+            libc::getsockopt(
+                link.as_raw_fd(),
+                libc::SOL_TCP,
+                libc::TCP_INFO,
+                place,
+                &mut size,
+            );
+            info
+        };
+        let heard = info.tcpi_last_ack_recv.min(info.tcpi_last_data_recv);
+        Duration::from_millis(heard.into()) > SILENCE / 2
+    };
+    let mut links = LINKS.get()?.iter();
+    links.position(|link| link.as_ref().is_some_and(is_silent))
 }
 
 /// Timely says whom it waits for on standard output, which is for data.

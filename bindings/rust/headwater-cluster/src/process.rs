@@ -97,6 +97,8 @@ fn report_panics(job: Job, hosts: Vec<String>) {
         });
         match lost {
             Some(process) => {
+                let silent = network::silent_process();
+                let (process, cause) = silent.map_or((process, cause), |it| (it, "it fell silent"));
                 let name = network::name_of(process, &hosts);
                 job.fail(&format!("lost {name} ({cause}); the run is incomplete"));
                 HAS_LOST_A_PROCESS.store(true, Ordering::Relaxed);
