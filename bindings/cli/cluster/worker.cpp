@@ -11,7 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::uint64_t kMostBatchesInTurn = 8;
-constexpr std::size_t kRowsSentInTurn = 3000;
+constexpr std::size_t kRowsSentInTurn = 3000;  // to each other worker
 constexpr std::uint64_t kMemoryForEachBatch = 8 << 20;
 // Timely waits for its messages alone, so inputs that have nothing are asked again this soon.
 constexpr headwater::Duration kWaitForInput = 5ms;
@@ -35,10 +35,10 @@ std::uint64_t batches_in_turn(std::uint64_t memory_limit) {
   return std::clamp<std::uint64_t>(memory_limit / kMemoryForEachBatch, 1, kMostBatchesInTurn);
 }
 
-bool has_enough_to_send(headwater::Pipeline& pipeline) {
+bool has_enough_to_send(headwater::Pipeline& pipeline, std::uint32_t others) {
   std::size_t rows = 0;
   headwater::check(headwater_host_count_unsent(pipeline.get(), &rows));
-  return rows >= kRowsSentInTurn;
+  return rows > kRowsSentInTurn * others;
 }
 
 bool has_all_lookups(const headwater::Pipeline& pipeline) {
@@ -67,6 +67,7 @@ struct cluster_worker {
   cluster_worker(cluster_job& whole, std::uint32_t worker, std::uint32_t workers)
       : job(whole),
         index(worker),
+        others(workers - 1),
         arguments(arguments_of(worker, job.arguments)),
         run(arguments, job.query,
             role_of(worker, workers, provenance(job.arguments) == "forward")) {
@@ -87,7 +88,7 @@ struct cluster_worker {
     std::uint64_t batches = 0;
     while (batches < most && interrupted() == 0 && pump->turn(may_read && is_free_to_read())) {
       ++batches;
-      if (has_enough_to_send(run.pipeline())) break;
+      if (has_enough_to_send(run.pipeline(), others)) break;
     }
     if (interrupted() != 0) return {};
     if (pump->has_ended() && !std::exchange(has_finished, true)) run.pipeline().finish();
@@ -110,6 +111,7 @@ struct cluster_worker {
 
   cluster_job& job;
   const std::uint32_t index;
+  const std::uint32_t others;
   const RunArguments arguments;
   Run run;
   Pump* pump = nullptr;
