@@ -39,6 +39,11 @@ need_package_tools() {
   need dpkg-dev cmake mandoc bash-completion zsh fish
 }
 
+need_sanitizers() {
+  need_library_tools
+  need clang-22 libclang-rt-22-dev llvm-22 # the last for llvm-symbolizer
+}
+
 need_lint_tools() {
   need git clang-format-14 clang-tidy-22 shellcheck
   python_with lint .ci/requirements.txt
