@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -11,7 +13,10 @@
 namespace headwater::test {
 namespace {
 
+using ::testing::AllOf;
+using ::testing::AnyOf;
 using ::testing::Contains;
+using ::testing::Each;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsSupersetOf;
@@ -133,6 +138,62 @@ TEST(Checkpoint, IsRefusedWithAnyByteFlippedOrCutOff) {
     }
   }
   EXPECT_EQ(second->restore(whole), "here");
+}
+
+std::string word(std::int64_t number) {
+  return {reinterpret_cast<const char*>(&number), sizeof number};
+}
+
+// Its state has window 77 closed, and 3 rows of "é", the last at second 783, in the next.
+class Forged : public testing::Test {
+ protected:
+  static constexpr std::string_view kSql = R"(
+    CREATE TABLE t (ts TIMESTAMP, k TEXT, n BIGINT) WITH (event_time = 'ts');
+    SELECT length(max(k)) AS size, count(*), sum(n), avg(n), max(ts) + INTERVAL '1 day' AS next
+    FROM TUMBLE(t, ts, INTERVAL '10 seconds') GROUP BY k, window_start)";
+
+  Forged() {
+    Query query(kSql);
+    for (const int second : {771, 781, 782, 783}) query.push({at(second), "é", INT64_MAX});
+    query.results();
+    checkpoint_ = query->save().value().bytes();
+  }
+
+  // With each occurrence of `old` replaced in turn and the checksum mended, what comes of going on.
+  std::vector<headwater_code> outcomes(std::string_view old, std::string_view forged) const {
+    std::vector<headwater_code> codes;
+    for (std::size_t place = 23; (place = checkpoint_.find(old, place + 1)) != std::string::npos;) {
+      std::string bytes = std::string(checkpoint_).replace(place, old.size(), forged);
+      bytes.replace(16, 8, word(XXH3_64bits(&bytes[24], bytes.size() - 24)));
+      codes.push_back(error_of([&] {
+                        Query query(kSql);
+                        query->restore(bytes);
+                        query.push({at(784), "é", INT64_MAX});
+                        query->finish();
+                        query.explained();
+                      }).code());
+    }
+    return codes;
+  }
+
+ private:
+  std::string checkpoint_;
+};
+
+TEST_F(Forged, TextTimesAndWindowsAreChecked) {
+  constexpr headwater_code kCorrupt = HEADWATER_CORRUPT;
+  EXPECT_THAT(outcomes("é", "è"), AllOf(Contains(0U), Each(0U)));
+  EXPECT_THAT(outcomes("é", "a\xf0"), AllOf(Contains(kCorrupt), Each(kCorrupt)));
+  EXPECT_THAT(outcomes(word(77), word(INT64_MAX / 8)), ElementsAre(kCorrupt));
+  // Only the time at which a maximum came is never added to.
+  const auto codes = outcomes(word(783'000'000), word(INT64_MAX - 1));
+  EXPECT_EQ(std::ranges::count(codes, kCorrupt), codes.size() - 2);
+}
+
+// The sanitizers would see one overflow.
+TEST_F(Forged, CountsMayStartAnywhere) {
+  EXPECT_THAT(outcomes(word(3), word(INT64_MAX)),
+              AllOf(Contains(0U), Each(AnyOf(0U, headwater_code{HEADWATER_CORRUPT}))));
 }
 
 TEST(Resuming, RepeatsNothingAndSavesOnlyOnceItHasCaughtUp) {

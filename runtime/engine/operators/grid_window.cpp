@@ -97,8 +97,8 @@ class GridWindow final : public Window {
   }
 
   void load_state(Loader& loader) override {
-    last_closed_ = loader.time();
-    Loader::expect(last_closed_ != kEndOfTime);
+    loader(last_closed_);
+    Loader::expect(last_closed_ <= grid_.last_at(kEndOfTime / 4));
     reached_ = loader.time();
     for (std::size_t count = loader.entries(); count > 0; --count) {
       const Time start = loader.time();
