@@ -144,18 +144,20 @@ std::string word(std::int64_t number) {
   return {reinterpret_cast<const char*>(&number), sizeof number};
 }
 
-// Its state has window 77 closed, and 3 rows of "é", the last at second 783, in the next.
 class Forged : public testing::Test {
  protected:
+  static constexpr headwater_code kCorrupt = HEADWATER_CORRUPT;
   static constexpr std::string_view kSql = R"(
     CREATE TABLE t (ts TIMESTAMP, k TEXT, n BIGINT) WITH (event_time = 'ts');
     SELECT length(max(k)) AS size, count(*), sum(n), avg(n), max(ts) + INTERVAL '1 day' AS next
     FROM TUMBLE(t, ts, INTERVAL '10 seconds') GROUP BY k, window_start)";
 
-  Forged() {
-    Query query(kSql);
+  // With kSql, window 77 is closed, and the next has 3 rows.
+  void save(std::string_view sql = kSql) {
+    sql_ = sql;
+    Query query(sql_);
     for (const int second : {771, 781, 782, 783}) query.push({at(second), "é", INT64_MAX});
-    query.results();
+    if (sql == kSql) query.results();
     checkpoint_ = query->save().value().bytes();
   }
 
@@ -166,7 +168,7 @@ class Forged : public testing::Test {
       std::string bytes = std::string(checkpoint_).replace(place, old.size(), forged);
       bytes.replace(16, 8, word(XXH3_64bits(&bytes[24], bytes.size() - 24)));
       codes.push_back(error_of([&] {
-                        Query query(kSql);
+                        Query query(sql_);
                         query->restore(bytes);
                         query.push({at(784), "é", INT64_MAX});
                         query->finish();
@@ -177,23 +179,34 @@ class Forged : public testing::Test {
   }
 
  private:
+  std::string sql_;
   std::string checkpoint_;
 };
 
 TEST_F(Forged, TextTimesAndWindowsAreChecked) {
-  constexpr headwater_code kCorrupt = HEADWATER_CORRUPT;
+  save();
   EXPECT_THAT(outcomes("é", "è"), AllOf(Contains(0U), Each(0U)));
   EXPECT_THAT(outcomes("é", "a\xf0"), AllOf(Contains(kCorrupt), Each(kCorrupt)));
   EXPECT_THAT(outcomes(word(77), word(INT64_MAX / 8)), ElementsAre(kCorrupt));
-  // Only the time at which a maximum came is never added to.
+  // All but the time at which max(ts) came, which is only ever compared.
   const auto codes = outcomes(word(783'000'000), word(INT64_MAX - 1));
-  EXPECT_EQ(std::ranges::count(codes, kCorrupt), codes.size() - 2);
+  EXPECT_EQ(std::ranges::count(codes, kCorrupt), codes.size() - 1);
 }
 
 // The sanitizers would see one overflow.
 TEST_F(Forged, CountsMayStartAnywhere) {
-  EXPECT_THAT(outcomes(word(3), word(INT64_MAX)),
-              AllOf(Contains(0U), Each(AnyOf(0U, headwater_code{HEADWATER_CORRUPT}))));
+  save();
+  EXPECT_THAT(outcomes(word(3), word(INT64_MAX)), AllOf(Contains(0U), Each(AnyOf(0U, kCorrupt))));
+}
+
+TEST_F(Forged, EveryStepHasAParent) {
+  save(R"(CREATE TABLE t (ts TIMESTAMP, k TEXT, n BIGINT) WITH (event_time = 'ts');
+    SELECT lag(n) OVER (ORDER BY ts) FROM t)");
+  // The start of the array that says how many each of the four steps has.
+  const auto counts = [](std::int64_t first, std::int64_t second) {
+    return word(16) + word(first + (second << 32));
+  };
+  EXPECT_THAT(outcomes(counts(1, 2), counts(0, 3)), ElementsAre(kCorrupt));
 }
 
 TEST(Resuming, RepeatsNothingAndSavesOnlyOnceItHasCaughtUp) {

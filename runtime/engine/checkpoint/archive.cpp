@@ -196,6 +196,7 @@ void Loader::load_piece(Store& store, std::size_t rows, std::size_t possible_par
   std::size_t total = 0;
   for (const std::uint32_t count :
        array<std::uint32_t>(store.kind == Store::Kind::input ? 0 : rows)) {
+    expect(count > 0);
     parents.ends.push_back(total += count);
   }
   append(parents.refs, loaded_.data(), places(total, possible_parents));

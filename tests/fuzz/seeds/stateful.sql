@@ -8,3 +8,4 @@ SELECT a.k, c.n FROM t a LEFT JOIN t c ON a.k = c.k AND c.ts > a.ts AND c.ts <= 
 SELECT name, 10 / n AS share FROM t JOIN names USING (k) WHERE b UNION ALL SELECT k, n FROM t WHERE n > 5
 WITH w AS (SELECT window_time AS ts, k, max(n) AS top FROM TUMBLE(t, ts, INTERVAL '4 seconds') GROUP BY k, window_time) SELECT count(*), min(top) FROM HOP(w, ts, INTERVAL '5 seconds', INTERVAL '15 seconds') GROUP BY window_start
 CREATE MATERIALIZED VIEW v AS SELECT window_time AS ts, count(*) AS c FROM TUMBLE(t, ts, INTERVAL '3 seconds') GROUP BY window_time; SELECT c, t.n FROM v, t WHERE t.ts - v.ts BETWEEN INTERVAL '0 seconds' AND INTERVAL '5 seconds'
+SELECT lag(n) OVER (ORDER BY ts) AS a, lag(k) OVER (PARTITION BY k ORDER BY ts) AS c FROM (SELECT * FROM t UNION ALL SELECT * FROM t WHERE b) AS twice
