@@ -13,7 +13,7 @@ trap 'rm -r "$TMPDIR"' EXIT
 HEADWATER_SEEDS=$TMPDIR "$program"
 # By name, as the order of a folder differs between machines.
 seeds=$(printf '%s,' "$TMPDIR"/seed-*)
-options=(-seed_inputs="${seeds%,}" -artifact_prefix="$program-" -timeout=60)
+options=(-seed_inputs="${seeds%,}" -artifact_prefix="$program-" -timeout=60 -print_funcs=0)
 [ ! -f "$dictionary" ] || options+=(-dict="$dictionary")
 
 if "$program" "${options[@]}" "${@:3}" 2>"$program.log"; then
