@@ -1,6 +1,6 @@
 host = static_library(
   'host', 'host.cpp', parcel_codec, dependencies: [fmt, capnp], build_by_default: false,
-  kwargs: layer_defaults,
+  cpp_args: ['-include', 'forward/frames/capnp.hpp'], kwargs: layer_defaults,
 )
 
 # The static library with the calls for host engines, for programs in this tree. Linked whole, it

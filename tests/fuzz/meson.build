@@ -18,6 +18,7 @@ fuzz_harness = static_library(
 word_mutator = declare_dependency(
   link_whole: static_library('word_mutator', 'harness/words.cpp', kwargs: fuzz_defaults),
 )
+with_host = declare_dependency(link_whole: layers + host, dependencies: layer_dependencies)
 
 fuzzers = []
 foreach name, needs : {
@@ -27,6 +28,7 @@ foreach name, needs : {
   'frames': [word_mutator, headwater_internals, declare_dependency(sources: wire[1])],
   'journal': [word_mutator],
   'json': [headwater_cli_reading],
+  'parcels': [word_mutator, with_host],
   'requests': [word_mutator, headwater_internals],
   'resume': [word_mutator],
   'sql': [],
