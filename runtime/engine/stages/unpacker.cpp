@@ -10,11 +10,25 @@ const std::int64_t* numbers_in(const Column& column, std::size_t size) {
   return column.view().cells<std::int64_t>();
 }
 
+// Windows and joins take times a little beyond those of events, and add to them.
+void expect_plausible(const Time* times, std::size_t size, bool may_be_absent) {
+  expect_of_parcel(std::all_of(times, times + size, [&](Time time) {
+    return (time > kNoTime / 4 && time < kEndOfTime / 4) || (may_be_absent && time == kNoTime);
+  }));
+}
+
+const Time* times_in(const Column& column, std::size_t size) {
+  const Time* times = numbers_in(column, size);
+  expect_plausible(times, size, true);
+  return times;
+}
+
 void add_views(const std::vector<Column>& columns, std::size_t size,
                std::vector<ColumnView>& into) {
   for (const Column& column : columns) {
     expect_of_parcel(column.size() == size);
     into.push_back(column.view());
+    if (column.type() == Type::timestamp) expect_plausible(into.back().cells<Time>(), size, false);
   }
 }
 
@@ -44,7 +58,7 @@ Batch Unpacker::unpack(const Parcel& parcel, std::span<const Type> types) {
     times = column < 0 ? no_times_.data() : views_[column].cells<Time>();
     lineage_.begin_stored(stored_);
   } else {
-    times = numbers_in(parcel.times, size);
+    times = times_in(parcel.times, size);
     views_.clear();
     refs_.clear();
     add_refs(parcel.places, refs_);
@@ -83,13 +97,13 @@ const Store& Unpacker::store(const Parcel::Ancestors& rows) {
   if (store.kind != Store::Kind::link) {
     added.numbers = reinterpret_cast<const std::uint64_t*>(numbers_in(rows.numbers, size));
   }
-  if (store.kind == Store::Kind::step) added.times = numbers_in(rows.times, size);
+  if (store.kind == Store::Kind::step) added.times = times_in(rows.times, size);
   parents_.clear();
   if (store.kind != Store::Kind::input) {
     add_refs(rows.parents, parents_.refs);
     std::size_t end = 0;
     for (const std::size_t count : std::span(numbers_in(rows.parent_counts, size), size)) {
-      expect_of_parcel(count <= parents_.refs.size() - end);
+      expect_of_parcel(count > 0 && count <= parents_.refs.size() - end);
       parents_.ends.push_back(end += count);
     }
     expect_of_parcel(end == parents_.refs.size());
