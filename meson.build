@@ -15,8 +15,12 @@ endif
 cpp = meson.get_compiler('cpp')
 # Initialisers leave trailing fields zero on purpose.
 add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
+if cpp.get_id() == 'gcc' and get_option('b_pch')
+  # With a precompiled header, GCC 12 reports these inside std::string's own code.
+  add_project_arguments('-Wno-array-bounds', '-Wno-stringop-overflow', language: 'cpp')
+endif
 
-root_include = include_directories('.')
+root_include = include_directories('.', 'runtime/pch')
 fmt = dependency('fmt')
 threads = dependency('threads')
 
@@ -24,6 +28,8 @@ threads = dependency('threads')
 layers = []
 layer_dependencies = [fmt, threads]
 bundled_archives = []
+# For a target's `cpp_pch`. It pays from about four sources on.
+precompiled_header = meson.current_source_dir() / 'runtime/pch/standard.hpp'
 layer_defaults = {
   'include_directories': [root_include, include_directories('capi/include')],
   'gnu_symbol_visibility': 'inlineshidden',

@@ -1,13 +1,4 @@
-capi_sources = files('explanation.cpp', 'guard.cpp', 'options.cpp', 'rows.cpp')
-capi_dependencies = [fmt]
-subdir('arrow')
-subdir('feed')
-subdir('journal')
-subdir('pipeline')
-subdir('tracker')
-layers += static_library(
-  'capi', capi_sources, dependencies: capi_dependencies, kwargs: layer_defaults,
-)
+subdir('src')
 
 version_script = meson.current_source_dir() / 'headwater.map'
 shared = shared_library(
@@ -43,5 +34,5 @@ headwater_internals = declare_dependency(
 )
 
 if get_option('sql')
-  subdir('host')
+  subdir('internal')
 endif

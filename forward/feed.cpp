@@ -48,7 +48,7 @@ class Feed::Producer final : public ResumableListener {
     return feed_->checkpoint();
   }
   void resume(const FeedPosition& position) override { feed_->resume(position); }
-  std::optional<Aftermath> aftermath() override { return feed_->take_aftermath(); }
+  std::optional<JournalTail> journal_tail() override { return feed_->take_journal_tail(); }
 
  private:
   // Made late, as a restore may yet change the run.
@@ -242,12 +242,12 @@ void Feed::resume(const FeedPosition& position) {
   kept_from_ = last_checkpoint_ = position.sequence;
 }
 
-std::optional<Aftermath> Feed::take_aftermath() {
+std::optional<JournalTail> Feed::take_journal_tail() {
   const std::lock_guard lock(setup_mutex_);
   restored_from_.reset();
   if (!journal_) return std::nullopt;
-  has_ended_ = resumption_.aftermath.has_ended;
-  return std::move(resumption_.aftermath);
+  has_ended_ = resumption_.journal_tail.has_ended;
+  return std::move(resumption_.journal_tail);
 }
 
 std::optional<RunId> Feed::take_predecessor() {

@@ -10,7 +10,7 @@
 #include "forward/frame_queue.hpp"
 #include "forward/journal/journal.hpp"
 #include "forward/outlet.hpp"
-#include "runtime/graph/resumable.hpp"
+#include "runtime/provenance/model/resumable.hpp"
 
 namespace hw {
 
@@ -49,7 +49,7 @@ class Feed : public std::enable_shared_from_this<Feed> {
   void abandon() noexcept;
   FeedPosition checkpoint();
   void resume(const FeedPosition& position);
-  std::optional<Aftermath> take_aftermath();
+  std::optional<JournalTail> take_journal_tail();
   std::optional<RunId> take_predecessor();
 
   void deliver(std::span<const FramePtr> frames);

@@ -89,4 +89,3 @@ layers += static_library(
   dependencies: capnp,
   kwargs: layer_defaults,
 )
-subdir('host')

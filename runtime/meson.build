@@ -1,20 +1,26 @@
-layers += static_library(
-  'rows',
-  'base/options.cpp',
-  'base/quantity.cpp',
-  'base/text.cpp',
-  'base/time.cpp',
-  'rows/column.cpp',
-  'rows/columns.cpp',
-  'rows/validation.cpp',
-  dependencies: fmt,
-  kwargs: layer_defaults,
-)
+subdir('base')
 
+# One library for most folders, because each library compiles the precompiled header again.
+runtime_sources = base_sources
+runtime_dependencies = [fmt, threads]
+subdir('columns')
+subdir('provenance/tracker')
 if get_option('sql')
   cctz = cpp.find_library('cctz', has_headers: 'cctz/time_zone.h')
   layer_dependencies += cctz
-  subdir('sql')
-  subdir('engine')
+  runtime_dependencies += cctz
+  foreach folder : [
+    'expr', 'plan', 'sql', 'provenance/columnar', 'checkpoint', 'state', 'results', 'operators',
+    'exchange', 'pipeline',
+  ]
+    subdir(folder)
+  endforeach
 endif
-subdir('tracker')
+
+layers += static_library(
+  'runtime',
+  runtime_sources,
+  dependencies: runtime_dependencies,
+  cpp_pch: precompiled_header,
+  kwargs: layer_defaults,
+)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "forward/frames/wire.hpp"
-#include "runtime/rows/column.hpp"
+#include "runtime/columns/column.hpp"
 
 namespace hw {
 

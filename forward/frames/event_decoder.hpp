@@ -6,7 +6,7 @@
 
 #include "forward/frames/frame.hpp"
 #include "forward/frames/input_block.hpp"
-#include "runtime/graph/trace.hpp"
+#include "runtime/provenance/model/trace.hpp"
 
 namespace hw {
 

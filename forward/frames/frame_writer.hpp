@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "forward/frames/frame.hpp"
-#include "runtime/graph/listener.hpp"
+#include "runtime/provenance/model/listener.hpp"
 
 namespace hw {
 

@@ -7,7 +7,7 @@
 #include "forward/frames/frame.hpp"
 #include "forward/frames/ids.hpp"
 #include "runtime/base/time.hpp"
-#include "runtime/rows/stream.hpp"
+#include "runtime/columns/stream.hpp"
 
 namespace hw {
 

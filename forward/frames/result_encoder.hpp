@@ -5,7 +5,7 @@
 
 #include "forward/frames/ids.hpp"
 #include "forward/frames/wire.hpp"
-#include "runtime/graph/trace.hpp"
+#include "runtime/provenance/model/trace.hpp"
 
 namespace hw {
 

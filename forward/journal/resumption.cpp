@@ -27,12 +27,12 @@ class Retracer {
   Resumption finish() {
     if (!order_.run() && from_ == 1) return std::move(found_);
     if (!order_.in_step() || order_.next() < from_) refuse("the journal ends before it");
-    Aftermath& aftermath = found_.aftermath;
-    graph_.inputs().for_each([&](const InputId& id, auto) { aftermath.live.push_back(id); });
-    aftermath.rejected = graph_.rejections();
-    aftermath.watermark = graph_.watermark();
-    aftermath.has_ended = order_.has_ended();
-    aftermath.for_each_expired = [all = std::move(expired_)](const auto& visit) {
+    JournalTail& journal_tail = found_.journal_tail;
+    graph_.inputs().for_each([&](const InputId& id, auto) { journal_tail.live.push_back(id); });
+    journal_tail.rejected = graph_.rejections();
+    journal_tail.watermark = graph_.watermark();
+    journal_tail.has_ended = order_.has_ended();
+    journal_tail.for_each_expired = [all = std::move(expired_)](const auto& visit) {
       for (const Ids& ids : all) {
         ids.for_each([&](std::uint64_t number) { visit({ids.stream, ids.partition, number}); });
       }
@@ -65,11 +65,11 @@ class Retracer {
   }
 
   void note(const Event& event) {
-    if (event.kind == Event::Kind::calls) found_.aftermath.calls += event.message;
+    if (event.kind == Event::Kind::calls) found_.journal_tail.calls += event.message;
     if (event.kind == Event::Kind::expired) expired_.push_back(event.expired);
     if (event.kind != Event::Kind::result) return;
     graph_.decoder().read_result(trace_, graph_.inputs().size());
-    found_.aftermath.results[trace_.result.view->index] = trace_.number;
+    found_.journal_tail.results[trace_.result.view->index] = trace_.number;
   }
 
   const std::string& directory_;

@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "forward/live/live_graph.hpp"
-#include "runtime/graph/resumable.hpp"
+#include "runtime/provenance/model/resumable.hpp"
 
 namespace hw {
 
 // Where a run's journal stops, for a writer that is to go on with it.
 struct Resumption {
-  Aftermath aftermath;
+  JournalTail journal_tail;
   std::uint64_t next_sequence = 1;
   // What a reader that knows nothing needs there: a snapshot, or the end. Empty before frame 1.
   std::vector<FramePtr> greeting;

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "runtime/base/error.hpp"
-#include "runtime/rows/column.hpp"
+#include "runtime/columns/column.hpp"
 
 namespace hw {
 

@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "runtime/rows/column.hpp"
+#include "runtime/columns/column.hpp"
+#include "runtime/columns/failure.hpp"
 
 namespace hw {
 
@@ -17,13 +18,6 @@ struct Operands {
   std::span<const ColumnView> columns;
   std::size_t size = 0;
 };
-
-// A row on which an expression or an aggregate has no value: an overflow, say.
-struct Failure {
-  std::uint32_t row;
-  std::string message;
-};
-using Failures = std::vector<Failure>;
 
 // A typed expression, worked out a column at a time. It owns the cells of its last answer, so it
 // belongs to one operator. Selections ascend.

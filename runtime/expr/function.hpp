@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/rows/column.hpp"
+#include "runtime/columns/column.hpp"
 
 namespace hw {
 

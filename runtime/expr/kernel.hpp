@@ -5,8 +5,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "runtime/columns/stream.hpp"
 #include "runtime/expr/builtin.hpp"
-#include "runtime/rows/stream.hpp"
 
 // Turns a lambda on cells into a Builtin on columns.
 namespace hw::kernel {

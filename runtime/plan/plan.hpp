@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "runtime/base/time.hpp"
+#include "runtime/columns/stream.hpp"
 #include "runtime/expr/expression.hpp"
 #include "runtime/expr/function.hpp"
 #include "runtime/plan/window_grid.hpp"
-#include "runtime/rows/stream.hpp"
 
 // What the planner hands to the operators. Besides its columns, every row has a time, and every
 // node a watermark, below which no later row's time lies.

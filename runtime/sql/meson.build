@@ -16,18 +16,6 @@ bundled_archives += pg_query
 
 layers += static_library(
   'sql',
-  '../expr/arithmetic.cpp',
-  '../expr/builtin.cpp',
-  '../expr/calendar.cpp',
-  '../expr/calls.cpp',
-  '../expr/casts.cpp',
-  '../expr/choices.cpp',
-  '../expr/conditions.cpp',
-  '../expr/leaves.cpp',
-  '../expr/text_functions.cpp',
-  '../expr/zone.cpp',
-  '../plan/stages.cpp',
-  '../plan/window_grid.cpp',
   'aggregates.cpp',
   'binder.cpp',
   'compile.cpp',
@@ -55,5 +43,6 @@ layers += static_library(
   'typing.cpp',
   'windowing.cpp',
   dependencies: [fmt, cctz, threads],
+  cpp_pch: precompiled_header,
   kwargs: layer_defaults,
 )

@@ -3,7 +3,7 @@
 #include "runtime/base/error.hpp"
 #include "runtime/base/options.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/rows/column.hpp"
+#include "runtime/columns/column.hpp"
 
 namespace hw {
 namespace {

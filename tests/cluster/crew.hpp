@@ -3,7 +3,7 @@
 #include <deque>
 #include <random>
 
-#include "capi/host/headwater_host.h"
+#include "capi/internal/headwater_host.h"
 #include "tests/support/query.hpp"
 
 namespace headwater::test {

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "capi/feed/claim.hpp"
+#include "capi/src/feed/claim.hpp"
 #include "forward/system.hpp"
 
 namespace hw::test {

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "capi/feed/handle.hpp"
+#include "capi/src/feed/handle.hpp"
 #include "forward/frames/frame_writer.hpp"
 #include "forward/journal/segment_reader.hpp"
 #include "tests/feed/client.hpp"

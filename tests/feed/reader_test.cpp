@@ -5,7 +5,7 @@
 #include <sstream>
 #include <thread>
 
-#include "capi/feed/claim.hpp"
+#include "capi/src/feed/claim.hpp"
 #include "forward/frames/frame_writer.hpp"
 #include "forward/live/live_graph.hpp"
 #include "tests/feed/client.hpp"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/graph/listener.hpp"
+#include "runtime/provenance/model/listener.hpp"
 
 namespace hw::test {
 

@@ -1,6 +1,6 @@
 // What one worker of a cluster sends another. Each part is a word that names a link, and a parcel.
 
-#include "capi/host/headwater_host.h"
+#include "capi/internal/headwater_host.h"
 #include "tests/fuzz/harness/target.hpp"
 #include "tests/support/query.hpp"
 

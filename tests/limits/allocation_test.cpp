@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include "capi/arrow/abi.hpp"
+#include "capi/src/arrow/abi.hpp"
 #include "tests/limits/failing_heap.hpp"
 #include "tests/support/query.hpp"
 #include "tests/support/scratch.hpp"

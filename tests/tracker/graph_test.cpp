@@ -6,7 +6,7 @@
 #include <random>
 #include <utility>
 
-#include "capi/tracker/tracker.hpp"
+#include "capi/src/tracker/tracker.hpp"
 #include "tests/tracker/fixture.hpp"
 
 namespace tracker_test {

@@ -3,7 +3,7 @@
 
 #include "bindings/cli/cluster/job.hpp"
 #include "bindings/cli/run/run.hpp"
-#include "capi/host/headwater_host.h"
+#include "capi/internal/headwater_host.h"
 
 namespace hw::cli {
 namespace {

@@ -1,0 +1,83 @@
+#include "capi/internal/headwater_host.h"
+#include "capi/internal/message_codec.hpp"
+#include "capi/src/options.hpp"
+#include "capi/src/pipeline/handle.hpp"
+
+using namespace hw;
+using namespace hw::capi;
+using namespace hw::engine;
+
+static_assert(HEADWATER_HOST_EVERYONE_ELSE == AddressedMessage::kEveryoneElse);
+
+namespace {
+
+template <class Body>
+headwater_error* on_worker(headwater_pipeline* pipeline, Body body) {
+  return guard([&] { use(pipeline, [&](headwater_pipeline& handle) { body(handle.pipeline); }); });
+}
+
+}  // namespace
+
+headwater_error* headwater_host_enlist(headwater_options* options, uint32_t worker,
+                                       uint32_t workers, uint8_t has_feed) {
+  return guard([&] {
+    if (workers > WorkerTopology::kMostWorkers) {
+      fail(Code::limit, "there may be {} workers at most, not {}", WorkerTopology::kMostWorkers,
+           workers);
+    }
+    if (worker >= workers) fail(Code::invalid_argument, "{} is not of {} workers", worker, workers);
+    required(options, "options").topology = WorkerTopology{worker, workers, has_feed != 0};
+  });
+}
+
+headwater_error* headwater_host_disown(headwater_pipeline* pipeline, headwater_source source) {
+  return on_worker(pipeline, [&](Pipeline& worker) { worker.disown(source); });
+}
+
+headwater_error* headwater_host_count_links(headwater_pipeline* pipeline, size_t* count) {
+  return on_worker(pipeline,
+                   [&](Pipeline& worker) { out(count, "count") = worker.share().channel_count(); });
+}
+
+headwater_error* headwater_host_count_unsent(headwater_pipeline* pipeline, size_t* count) {
+  return on_worker(pipeline,
+                   [&](Pipeline& worker) { out(count, "count") = worker.share().unsent_rows(); });
+}
+
+headwater_error* headwater_host_take(headwater_pipeline* pipeline, size_t link,
+                                     void (*send)(void*, uint32_t, headwater_text), void* context) {
+  return on_worker(pipeline, [&](Pipeline& worker) {
+    required(send, "send");
+    while (const auto next = worker.share().take(link)) {
+      const Words words = encode_message(next->message);
+      send(context, next->worker,
+           {reinterpret_cast<const char*>(words.data()), std::span(words).size_bytes()});
+    }
+  });
+}
+
+headwater_error* headwater_host_give(headwater_pipeline* pipeline, size_t link,
+                                     headwater_text message) {
+  return on_worker(pipeline, [&](Pipeline& worker) {
+    worker.receive(link, decode_message(bytes_of(message, "message")));
+  });
+}
+
+headwater_error* headwater_host_promise(headwater_pipeline* pipeline, size_t link,
+                                        headwater_host_progress* progress) {
+  return on_worker(pipeline, [&](Pipeline& worker) {
+    const auto [watermark, horizon] = worker.share().promise(link);
+    required(progress, "progress") = {watermark, horizon};
+  });
+}
+
+headwater_error* headwater_host_reach(headwater_pipeline* pipeline,
+                                      const headwater_host_progress* links, size_t count) {
+  return on_worker(pipeline, [&](Pipeline& worker) {
+    std::vector<Progress> reached;
+    for (const auto& [watermark, horizon] : std::span(&required(links, "links"), count)) {
+      reached.push_back({watermark, horizon});
+    }
+    worker.reach(reached);
+  });
+}

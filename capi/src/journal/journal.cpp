@@ -1,0 +1,195 @@
+#include <algorithm>
+#include <deque>
+
+#include "capi/src/explanation.hpp"
+#include "capi/src/guard.hpp"
+#include "capi/src/options.hpp"
+#include "forward/index/lookup.hpp"
+
+using namespace hw;
+using namespace hw::capi;
+
+struct headwater_journal {
+  Lookup lookup;
+  std::deque<std::string> run_ids;
+  std::vector<headwater_run> runs;
+};
+
+struct headwater_cursor {
+  ResultCursor results;
+  StreamCatalog catalog;
+  headwater_row result;
+  std::vector<headwater_value> result_values;
+
+  // Of an impact.
+  headwater_impact impact;
+  std::string run;
+  InputBlockPtr input_block;
+  headwater_row input;
+  std::vector<headwater_value> input_values;
+};
+
+namespace {
+
+headwater_run describe(const RunIndex& run, const std::string& id, bool is_being_written) {
+  headwater_run about{to_c(id), HEADWATER_RUN_STOPPED, 0, 0, kNoTime, kNoTime};
+  if (is_being_written) about.state = HEADWATER_RUN_WRITING;
+  if (run.has_ended()) about.state = HEADWATER_RUN_ENDED;
+  for (const RunIndex::Part& part : run.parts) {
+    about.result_count += part.index->summary.result_count;
+    for (const SegmentIndex::Span& span : part.index->spans) {
+      if (span.key.topic != Topic::times) continue;
+      const Time first = time_of(span.first);
+      about.first_time = about.first_time == kNoTime ? first : std::min(about.first_time, first);
+      about.last_time = std::max(about.last_time, time_of(span.last));
+    }
+  }
+  return about;
+}
+
+std::unique_ptr<headwater_cursor> cursor_of(Lookup::Impact impact) {
+  std::unique_ptr<headwater_cursor> cursor(new headwater_cursor{std::move(impact.results)});
+  const InputBlock& rows = *(cursor->input_block = impact.input.rows);
+  for (const PackedCells& column : rows.columns) {
+    cursor->input_values.push_back(to_c(column.value(impact.input.row)));
+  }
+  cursor->input = {
+      {cursor->catalog.share(*rows.table).get(), impact.id.number, impact.id.partition},
+      rows.time(impact.input.row),
+      cursor->input_values.data()};
+  cursor->run = cursor->results.run().id.hex();
+  cursor->impact = {&cursor->input, to_c(cursor->run), impact.is_live, impact.is_partial};
+  return cursor;
+}
+
+// A table that the run lacks gets an index that no input has.
+std::vector<InputId> ids_in(const RunIndex& run, std::span<const headwater_id> inputs) {
+  std::vector<InputId> ids;
+  ids.reserve(inputs.size());
+  const headwater_stream* named = nullptr;
+  const Stream* table = nullptr;
+  for (const headwater_id& input : inputs) {
+    if (&required(input.stream, "an input's stream") != named) {
+      named = input.stream;
+      table = run.find_stream(bytes_of(named->name, "a stream's name"));
+    }
+    ids.push_back({table != nullptr ? table->index : UINT32_MAX, input.partition, input.number});
+  }
+  return ids;
+}
+
+}  // namespace
+
+headwater_error* headwater_journal_open(headwater_text directory, const headwater_options* options,
+                                        headwater_journal** journal) {
+  return guard([&] {
+    auto& made = out(journal, "journal");
+    const Options& settings = settings_of(options);
+    settings.allow_only({"run"});
+    made = new headwater_journal{
+        Lookup(std::string(bytes_of(directory, "directory")), settings.text("run"))};
+  });
+}
+
+void headwater_journal_free(headwater_journal* journal) { delete journal; }
+
+headwater_error* headwater_journal_runs(headwater_journal* journal, const headwater_run** runs,
+                                        size_t* count) {
+  return guard([&] {
+    auto& first = out(runs, "runs");
+    auto& size = out(count, "count");
+    auto& self = required(journal, "journal");
+    self.runs.clear();
+    self.run_ids.clear();
+    for (RunIndexPtr run : self.lookup.runs()) {
+      const bool is_being_written = self.lookup.is_being_written(*run);
+      // Its writer may have ended it, and gone, since it was read.
+      if (!is_being_written && !run->has_ended()) {
+        const RunIndexPtr latest = self.lookup.latest_run();
+        if (latest->id == run->id) run = latest;
+      }
+      self.runs.push_back(
+          describe(*run, self.run_ids.emplace_back(run->id.hex()), is_being_written));
+    }
+    first = self.runs.data();
+    size = self.runs.size();
+  });
+}
+
+headwater_error* headwater_journal_why(headwater_journal* journal, headwater_text result,
+                                       headwater_explanation** explanation) {
+  return guard([&] {
+    auto& made = out(explanation, "explanation");
+    ResultCursor found = required(journal, "journal").lookup.find(text_of(result, "the id"));
+    StreamCatalog catalog;
+    made = new Explanation(found.explain(), catalog);
+  });
+}
+
+headwater_error* headwater_journal_results(headwater_journal* journal, headwater_text view,
+                                           int64_t from, int64_t to, headwater_cursor** cursor) {
+  return guard([&] {
+    auto& made = out(cursor, "cursor");
+    const std::int64_t last = to == INT64_MIN ? to : to - 1;
+    made = new headwater_cursor{
+        required(journal, "journal").lookup.results(text_of(view, "view"), from, last)};
+  });
+}
+
+headwater_error* headwater_journal_impact(headwater_journal* journal, headwater_text input,
+                                          const headwater_impact** impact,
+                                          headwater_cursor** cursor) {
+  return guard([&] {
+    if (impact != nullptr) *impact = nullptr;
+    auto& made = out(cursor, "cursor");
+    made =
+        cursor_of(required(journal, "journal").lookup.impact(text_of(input, "the id"))).release();
+    if (impact != nullptr) *impact = &made->impact;
+  });
+}
+
+headwater_error* headwater_journal_live(headwater_journal* journal, const headwater_id* inputs,
+                                        size_t count, uint8_t* live) {
+  return guard([&] {
+    auto& self = required(journal, "journal");
+    if (count == 0) return;
+    required(live, "live");
+    const RunIndexPtr run = self.lookup.latest_run();
+    const std::vector<InputId> ids = ids_in(*run, {&required(inputs, "inputs"), count});
+    std::vector<InputId> distinct = ids;
+    std::ranges::sort(distinct);
+    distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+    const std::vector<bool> answers = InputFinder(run).are_live(distinct);
+    for (std::size_t i = 0; i < count; ++i) {
+      live[i] = answers[std::ranges::lower_bound(distinct, ids[i]) - distinct.begin()];
+    }
+  });
+}
+
+headwater_error* headwater_cursor_next(headwater_cursor* cursor, const headwater_row** result) {
+  return guard([&] {
+    auto& row = out(result, "result");
+    auto& self = required(cursor, "cursor");
+    const Trace* trace = self.results.next();
+    if (trace == nullptr) return;
+    self.result_values.clear();
+    for (const Value& value : trace->result.values.of(trace->values)) {
+      self.result_values.push_back(to_c(value));
+    }
+    self.result = {{self.catalog.share(*trace->result.view).get(), trace->number},
+                   trace->result.time,
+                   self.result_values.data()};
+    row = &self.result;
+  });
+}
+
+headwater_error* headwater_cursor_why(headwater_cursor* cursor,
+                                      headwater_explanation** explanation) {
+  return guard([&] {
+    auto& made = out(explanation, "explanation");
+    auto& self = required(cursor, "cursor");
+    made = new Explanation(self.results.explain(), self.catalog);
+  });
+}
+
+void headwater_cursor_free(headwater_cursor* cursor) { delete cursor; }

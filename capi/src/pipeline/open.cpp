@@ -1,0 +1,105 @@
+#include "capi/src/feed/claim.hpp"
+#include "capi/src/options.hpp"
+#include "capi/src/pipeline/handle.hpp"
+#include "runtime/sql/planner.hpp"
+
+// Opening a pipeline, and asking about it.
+using namespace hw;
+using namespace hw::capi;
+using namespace hw::engine;
+
+namespace {
+
+Settings pipeline_settings(const Options& options, bool has_feed) {
+  options.allow_only({"provenance", "memory_limit", "keep_results", "keep_rejections"});
+  return {provenance_mode(options, has_feed),
+          static_cast<std::size_t>(options.bytes("memory_limit", 0)),
+          options.flag("keep_results", true), options.flag("keep_rejections", true)};
+}
+
+std::int64_t pick_stat(const Stats& stats, headwater_stat stat) {
+  switch (stat) {
+    case HEADWATER_ROWS_IN:
+      return static_cast<std::int64_t>(stats.rows_in);
+    case HEADWATER_ROWS_OUT:
+      return static_cast<std::int64_t>(stats.rows_out);
+    case HEADWATER_ROWS_REJECTED:
+      return static_cast<std::int64_t>(stats.rows_rejected);
+    case HEADWATER_BYTES_HELD:
+      return static_cast<std::int64_t>(stats.bytes_held);
+    case HEADWATER_WATERMARK:
+      return stats.watermark;
+    case HEADWATER_LAGGING_PARTITION:
+      return stats.lagging_partition ? std::int64_t{*stats.lagging_partition} : -1;
+    default:
+      fail(Code::invalid_argument, "{} is not a statistic", stat);
+  }
+}
+
+}  // namespace
+
+headwater_error* headwater_pipeline_open(headwater_text sql, const headwater_options* options,
+                                         headwater_feed* feed, headwater_pipeline** pipeline) {
+  return guard([&] {
+    auto& opened = out(pipeline, "pipeline");
+    Settings settings = pipeline_settings(settings_of(options), feed != nullptr);
+    if (options != nullptr) settings.topology = options->topology;
+    const std::string_view text = bytes_of(sql, "sql");
+    auto made = std::make_unique<headwater_pipeline>(
+        text, plan_query(text, options != nullptr ? options->functions : UserFunctions()),
+        settings);
+    if (feed != nullptr) made->pipeline.report_to(claim_feed(*feed));
+    opened = made.release();
+  });
+}
+
+void headwater_pipeline_free(headwater_pipeline* pipeline) { delete pipeline; }
+
+const headwater_stream* headwater_pipeline_stream(const headwater_pipeline* pipeline,
+                                                  size_t index) {
+  return pipeline == nullptr ? nullptr : pipeline->streams.find(index);
+}
+
+headwater_error* headwater_pipeline_table_option(const headwater_pipeline* pipeline,
+                                                 headwater_text table, headwater_text name,
+                                                 headwater_text* value) {
+  return guard([&] {
+    auto& text = out(value, "value");
+    const auto& options =
+        required(pipeline, "pipeline").pipeline.table(text_of(table, "table")).plan().options;
+    const std::string_view wanted = text_of(name, "name");
+    const auto found = options.find(wanted);
+    if (found == options.end()) fail(Code::unknown_option, "tables have no option {}", wanted);
+    text = to_c(found->second);
+  });
+}
+
+headwater_text headwater_pipeline_plan(const headwater_pipeline* pipeline) {
+  return pipeline == nullptr ? headwater_text{} : to_c(pipeline->pipeline.plan().description);
+}
+
+headwater_error* headwater_pipeline_stat(const headwater_pipeline* pipeline, headwater_text stream,
+                                         headwater_stat stat, int64_t* value) {
+  return guard([&] {
+    auto& answer = out(value, "value");
+    require_usable(required(pipeline, "pipeline"));
+    const Pipeline& asked = pipeline->pipeline;
+    answer = pick_stat(asked.dataflow().stats(asked.stream(text_of(stream, "stream"))), stat);
+  });
+}
+
+headwater_error* headwater_pipeline_oldest_input(headwater_pipeline* pipeline,
+                                                 headwater_text stream, headwater_id* id,
+                                                 int64_t* time) {
+  return guard([&] {
+    auto& oldest_id = out(id, "id");
+    auto& oldest_time = required(time, "time") = kNoTime;
+    use(pipeline, [&](headwater_pipeline& handle) {
+      const Stream& asked = handle.pipeline.stream(text_of(stream, "stream"));
+      if (const auto oldest = handle.pipeline.dataflow().oldest_input(asked)) {
+        oldest_id = handle.to_c(oldest->id);
+        oldest_time = oldest->time;
+      }
+    });
+  });
+}

@@ -1,0 +1,180 @@
+// Exported ancestry is a run of frames, end to end, whose run id is zero: the streams that it
+// uses, its inputs in order, and last one result as Tracer::trace_all makes it.
+
+#include <array>
+#include <cstring>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "capi/src/tracker/tracker.hpp"
+#include "forward/frames/capnp.hpp"
+#include "forward/frames/event_decoder.hpp"
+#include "forward/frames/frame_writer.hpp"
+#include "runtime/provenance/tracker/announcer.hpp"
+
+using namespace hw;
+using namespace hw::capi;
+
+namespace {
+
+constexpr std::string_view kWrapper = ":exported";  // no declared stream can have this name
+
+// Ranges of ids let a few bytes name a great many inputs.
+void check_size(std::size_t inputs, std::size_t cells, std::size_t links) {
+  if (inputs <= 1 << 22 && cells <= 1 << 24 && links <= 1 << 24) return;
+  fail(Code::limit, "ancestry has at most 2^22 inputs, 2^24 cells in them, and 2^24 edges");
+}
+
+struct Ancestry : headwater_ancestry {
+  std::string frames;
+};
+
+std::string write_ancestry(tracker::Catalog& catalog, std::span<const tracker::Handle> handles) {
+  Stream wrapper{.name = std::string(kWrapper), .kind = StreamKind::output};
+  tracker::Tracer tracer(catalog);
+  tracer.trace_all(handles, wrapper);
+  const Trace& trace = tracer.get();
+
+  std::map<std::uint32_t, const Stream*> streams;
+  std::size_t cells = 0;
+  for (const tracker::Node* input : tracer.input_nodes()) {
+    const Stream* table = catalog.source_of(*input).stream;
+    streams[table->index] = table;
+    cells += table->columns.size();
+  }
+  check_size(trace.inputs.size(), cells, trace.parent_steps.size() + trace.parent_inputs.size());
+  for (const Trace::Derived& step : std::span(trace.steps).subspan(handles.size())) {
+    streams[step.view->index] = step.view;
+  }
+  while (streams.contains(wrapper.index)) ++wrapper.index;
+
+  std::string frames;
+  FrameWriter writer({}, [&](const FramePtr& frame) { frames += frame->bytes(); });
+  for (const auto& [index, stream] : streams) {
+    // A result here is only a step over there.
+    Stream copy = *stream;
+    if (copy.kind == StreamKind::output) copy.kind = StreamKind::view;
+    writer.on_stream(copy);
+  }
+  writer.on_stream(wrapper);
+  tracker::send_inputs(tracer.input_nodes(), catalog, writer);
+  writer.on_result(trace);
+  writer.flush();
+  return frames;
+}
+
+class AncestryReader {
+ public:
+  // The trace, with its input rows, borrows from the reader.
+  const Trace& read(std::string_view bytes, std::size_t handles) {
+    for (std::uint64_t sequence = 1; !bytes.empty(); ++sequence) {
+      const FramePtr frame = take_frame(bytes);
+      if (frame->run != RunId{} || frame->sequence != sequence) refuse("a frame is out of place");
+      decoder_.open(frame);
+      while (const Event* event = decoder_.next()) {
+        if (event->kind == Event::Kind::inputs) add_block(event->inputs);
+        if (event->kind != Event::Kind::result) continue;
+        if (!bytes.empty()) refuse("other bytes follow its end");
+        decoder_.read_result(trace_, inputs_);
+        check_steps(handles);
+        add_input_rows();
+        return trace_;
+      }
+    }
+    refuse("it is cut short");
+  }
+
+ private:
+  [[noreturn]] static void refuse(std::string_view why) {
+    fail(Code::corrupt, "the bytes are not exported ancestry: {}", why);
+  }
+
+  // A frame's first few words give its size. They may not be aligned.
+  static FramePtr take_frame(std::string_view& bytes) {
+    constexpr std::size_t kWord = sizeof(capnp::word);
+    std::array<capnp::word, 64> start;
+    const std::size_t words = std::min(start.size(), bytes.size() / kWord);
+    std::memcpy(static_cast<void*>(start.data()), bytes.data(), words * kWord);
+    const std::size_t size = capnp::expectedSizeInWordsFromPrefix({start.data(), words});
+    if (size > bytes.size() / kWord) refuse("it is cut short");
+    FramePtr frame = read_frame(bytes.substr(0, size * kWord));
+    bytes.remove_prefix(size * kWord);
+    return frame;
+  }
+
+  void add_block(const InputBlockPtr& block) {
+    inputs_ += block->ids.count;
+    cells_ += block->ids.count * block->columns.size();
+    check_size(inputs_, cells_, 0);
+    blocks_.push_back(block);
+  }
+
+  void check_steps(std::size_t handles) const {
+    check_size(0, 0, trace_.parent_steps.size() + trace_.parent_inputs.size());
+    const Stream* wrapper = trace_.result.view;
+    if (wrapper->name != kWrapper) refuse("its result is of another kind");
+    const std::size_t exported = trace_.result.parent_steps.count;
+    for (std::size_t place = 0; place < trace_.steps.size(); ++place) {
+      const Trace::Derived& step = trace_.steps[place];
+      const auto parents = step.parent_steps.of(trace_.parent_steps);
+      if ((place < exported ? step.view != wrapper : step.view->kind != StreamKind::view) ||
+          (!parents.empty() && parents.front() < exported)) {
+        refuse("a step is out of place");
+      }
+    }
+    if (exported == handles) return;
+    fail(Code::invalid_argument, "count is {}, but {} handles were exported", handles, exported);
+  }
+
+  void add_input_rows() {
+    if (inputs_ != trace_.inputs.size()) refuse("it has inputs that nothing leads to");
+    for (const InputBlockPtr& block : blocks_) {
+      std::size_t row = 0;
+      block->ids.for_each([&](std::uint64_t number) {
+        const InputId id{block->ids.stream, block->ids.partition, number};
+        if (trace_.inputs[trace_.input_rows.size()] != id) refuse("an input is missing");
+        trace_.input_rows.push_back({block->table.get(),
+                                     block->time(row),
+                                     {static_cast<std::uint32_t>(trace_.values.size()),
+                                      static_cast<std::uint32_t>(block->columns.size())}});
+        for (const PackedCells& column : block->columns) trace_.values.push_back(column.value(row));
+        ++row;
+      });
+    }
+  }
+
+  EventDecoder decoder_;
+  std::vector<InputBlockPtr> blocks_;
+  std::size_t inputs_ = 0;
+  std::size_t cells_ = 0;
+  Trace trace_;
+};
+
+}  // namespace
+
+void headwater_ancestry_free(headwater_ancestry* ancestry) {
+  delete static_cast<Ancestry*>(ancestry);
+}
+
+headwater_error* headwater_tracker_export(headwater_tracker* tracker,
+                                          const headwater_handle* handles, size_t count,
+                                          headwater_ancestry** ancestry) {
+  return guard([&] {
+    auto& made = out(ancestry, "ancestry");
+    tracker::Tracker& core = core_of(tracker);
+    core.check_own(array_of(handles, count, "handles"));
+    auto* exported = new Ancestry{{}, write_ancestry(core.catalog(), {handles, count})};
+    exported->bytes = to_c(exported->frames);
+    made = exported;
+  });
+}
+
+headwater_error* headwater_tracker_import(headwater_tracker* tracker, headwater_text bytes,
+                                          size_t count, headwater_handle* handles) {
+  return guard([&] {
+    const std::span made = out_handles(handles, count);
+    AncestryReader reader;
+    core_of(tracker).import(reader.read(bytes_of(bytes, "bytes"), count), made);
+  });
+}

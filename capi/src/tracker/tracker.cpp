@@ -1,0 +1,95 @@
+// A tracker's life, its streams and its explanations.
+
+#include "capi/src/tracker/tracker.hpp"
+
+#include "capi/src/explanation.hpp"
+#include "capi/src/feed/claim.hpp"
+#include "capi/src/options.hpp"
+
+using namespace hw;
+using namespace hw::capi;
+
+namespace {
+
+std::string name_of(headwater_text given, std::string_view of) {
+  tracker::check_name(bytes_of(given, "a name"), of);  // before a long one is copied
+  return std::string(text_of(given, fmt::format("the name of a {}", of)));
+}
+
+Stream stream_of(const headwater_stream& given) {
+  Stream stream{.name = name_of(given.name, "stream"),
+                .kind = static_cast<StreamKind>(given.kind),
+                .time_column = given.time_column};
+  if (given.column_count > kMaxColumns) {
+    fail(Code::limit, "{} has more than {} columns", stream.name, kMaxColumns);
+  }
+  for (const headwater_field& field : array_of(given.columns, given.column_count, "columns")) {
+    std::string name = name_of(field.name, "column");
+    if (field.reserved != 0) fail(Code::invalid_argument, "{}: `reserved` must be zero", name);
+    stream.columns.push_back({std::move(name), column_type_of(field.type)});
+  }
+  return stream;
+}
+
+}  // namespace
+
+headwater_error* headwater_tracker_open(const headwater_options* options, headwater_feed* feed,
+                                        headwater_tracker** tracker) {
+  return guard([&] {
+    auto& made = out(tracker, "tracker");
+    const Options& settings = settings_of(options);
+    settings.allow_only({"provenance", "horizon"});
+    const Mode mode = provenance_mode(settings, feed != nullptr);
+    std::optional<Duration> horizon;
+    if (settings.has("horizon")) horizon = settings.duration("horizon", 0);
+
+    auto opened = std::make_unique<headwater_tracker>();
+    opened->core = std::make_shared<tracker::Tracker>(
+        mode, feed != nullptr ? claim_feed(*feed) : nullptr, horizon);
+    made = opened.release();
+  });
+}
+
+void headwater_tracker_free(headwater_tracker* tracker) { delete tracker; }
+
+headwater_error* headwater_tracker_declare(headwater_tracker* tracker,
+                                           const headwater_stream* stream, uint32_t partition,
+                                           headwater_source* source) {
+  return guard([&] {
+    auto& made = out(source, "source");
+    made = core_of(tracker).catalog().declare(stream_of(required(stream, "stream")), partition).id;
+  });
+}
+
+headwater_error* headwater_tracker_why(headwater_tracker* tracker, headwater_handle handle,
+                                       headwater_explanation** explanation) {
+  return guard([&] {
+    auto& made = out(explanation, "explanation");
+    tracker::Tracker& core = core_of(tracker);
+    core.check_own({&handle, 1});
+    if (core.mode() == Mode::off) fail(Code::out_of_order, "provenance is off");
+    if (handle == 0 || tracker::node_of(handle).kind != tracker::Kind::step) {
+      fail(Code::invalid_argument, "only the handle of a result or a step can be explained");
+    }
+    tracker::Tracer tracer(core.catalog());
+    tracer.trace(tracker::node_of(handle));
+    tracer.add_input_rows();
+    const std::lock_guard lock(tracker->catalog_mutex);
+    made = new Explanation(tracer.get(), tracker->catalog);
+  });
+}
+
+headwater_error* headwater_tracker_advance(headwater_tracker* tracker, int64_t watermark) {
+  return guard([&] {
+    tracker::check_time(watermark, "the watermark");
+    core_of(tracker).ledger().advance(watermark);
+  });
+}
+
+headwater_error* headwater_tracker_finish(headwater_tracker* tracker, uint64_t* leaked) {
+  return guard([&] {
+    if (leaked != nullptr) *leaked = 0;
+    const std::uint64_t handles = core_of(tracker).finish();
+    if (leaked != nullptr) *leaked = handles;
+  });
+}

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <headwater.h>
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+#include <span>
+
+#include "capi/src/guard.hpp"
+#include "capi/src/rows.hpp"
+#include "runtime/provenance/tracker/tracker.hpp"
+
+struct headwater_tracker {
+  ~headwater_tracker() {
+    if (core) core->close();
+  }
+
+  std::shared_ptr<hw::tracker::Tracker> core;
+  std::mutex catalog_mutex;
+  hw::capi::StreamCatalog catalog;  // what explanations share
+};
+
+namespace hw::capi {
+
+inline tracker::Tracker& core_of(headwater_tracker* tracker) {
+  return *required(tracker, "tracker").core;
+}
+
+template <class T>
+std::span<T> array_of(T* first, std::size_t count, std::string_view name) {
+  return {count == 0 ? first : &required(first, name), count};
+}
+
+// As `out`, for an array of handles.
+inline std::span<headwater_handle> out_handles(headwater_handle* handles, std::size_t count) {
+  const std::span made = array_of(handles, count, "handles");
+  std::ranges::fill(made, 0);
+  return made;
+}
+
+}  // namespace hw::capi

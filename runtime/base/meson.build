@@ -1,0 +1,1 @@
+base_sources = files('options.cpp', 'quantity.cpp', 'text.cpp', 'time.cpp')

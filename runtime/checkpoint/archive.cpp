@@ -1,0 +1,225 @@
+#include "runtime/checkpoint/archive.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "runtime/base/text.hpp"
+#include "runtime/provenance/columnar/ancestry.hpp"
+
+namespace hw::engine {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr std::size_t kWord = sizeof(std::int64_t);
+constexpr std::uint32_t kAbsent = ~std::uint32_t{0};
+
+std::size_t padded(std::size_t bytes) { return (bytes + kWord - 1) / kWord * kWord; }
+std::size_t width_of(Type type) { return type == Type::boolean ? 1 : kWord; }
+
+// Parents first.
+std::vector<Store*> stores_by_rank(Ancestry& ancestry) {
+  std::vector<Store*> stores;
+  for (Store& store : ancestry.stores()) stores.push_back(&store);
+  std::ranges::sort(stores, {},
+                    [](const Store* store) { return std::pair(store->rank, store->partition); });
+  return stores;
+}
+
+}  // namespace
+
+std::uint64_t checksum(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+void Saver::bytes(std::string_view bytes) {
+  put(bytes.size());
+  output_.append(bytes);
+  output_.resize(padded(output_.size()), 0);
+}
+
+void Saver::columns(Views columns, std::size_t rows) {
+  for (const ColumnView& column : columns) {
+    array<std::uint8_t>({column.nulls, column.nulls == nullptr ? 0 : rows});
+    if (has_offsets(column.type)) array<std::uint32_t>({column.offsets, rows + 1});
+    bytes({column.cells<char>(),
+           has_offsets(column.type) ? column.offsets[rows] : rows * width_of(column.type)});
+  }
+}
+
+void Saver::id(const std::optional<InputId>& id) {
+  put(id.has_value());
+  if (id) (*this)(id->stream, id->partition, id->number);
+}
+
+// Each store is a list of pieces, which ends with one of no rows. A row is known from then on by
+// its place among all that were saved, which its mark holds meanwhile.
+void Saver::stored_rows() {
+  std::uint32_t saved = 0;
+  Buffer<std::uint32_t> live;
+  Buffer<std::int64_t> stamps;
+  Buffer<std::uint32_t> parent_counts;
+  Buffer<Ref> parents;
+  for (const Store* store : stores_by_rank(ancestry_)) {
+    Columns values(store->types);
+    for (const auto& segment : store->segments) {
+      live.clear();
+      stamps.clear();
+      parent_counts.clear();
+      parents.clear();
+      for (std::uint32_t row = 0; row < segment->size(); ++row) {
+        if (segment->holds[row] == 0 && !segment->is_pinned(row)) continue;
+        live.push_back(row);
+        segment->at(segment->marks, row) = saved++;
+        if (store->kind == Store::Kind::input) {
+          stamps.push_back(static_cast<std::int64_t>(segment->number(row)));
+          continue;
+        }
+        stamps.push_back(store->kind == Store::Kind::step ? segment->times[row] : 0);
+        parent_counts.push_back(static_cast<std::uint32_t>(segment->parents_of(row).size()));
+        parents.append(segment->parents_of(row));
+      }
+      if (live.empty()) continue;
+      put(live.size());
+      array<std::int64_t>(stamps);
+      values.clear();
+      values.append_ascending(segment->columns.views(), live);
+      columns(values.views(), live.size());
+      array<std::uint32_t>(parent_counts);
+      refs(parents);
+    }
+    put(0);
+  }
+}
+
+void Saver::refs(Refs refs) {
+  Buffer<std::uint32_t> places;
+  std::uint32_t* place = places.extend(refs.size());
+  for (const Ref ref : refs) {
+    const Place at = ref == kNoRef ? Place{} : ancestry_.locate(ref);
+    *place++ = ref == kNoRef ? kAbsent : at.segment->marks[at.row];
+  }
+  array<std::uint32_t>(places);
+}
+
+void Loader::expect(bool holds) {
+  if (!holds) fail(Code::corrupt, "the checkpoint is damaged: its state does not add up");
+}
+
+void Loader::expect_sound(const Value& cell) {
+  expect(cell.type != Type::timestamp || is_plausible(cell.integer));
+  expect(cell.type != Type::text || is_utf8(cell.bytes));
+}
+
+std::int64_t Loader::word() {
+  expect(rest_.size() >= kWord);
+  std::int64_t word = 0;
+  std::memcpy(&word, rest_.data(), kWord);
+  rest_.remove_prefix(kWord);
+  return word;
+}
+
+std::size_t Loader::count(std::size_t most) {
+  const auto number = static_cast<std::size_t>(word());
+  expect(number <= most);
+  return number;
+}
+
+Reason Loader::reason() {
+  const auto reason = static_cast<Reason>(count(static_cast<std::size_t>(Reason::error)));
+  expect(reason >= Reason::late);
+  return reason;
+}
+
+Time Loader::time() {
+  const Time time = word();
+  expect(time == kNoTime || time == kEndOfTime || is_plausible(time));
+  return time;
+}
+
+std::string_view Loader::bytes() {
+  const std::size_t size = count(rest_.size());
+  expect(padded(size) <= rest_.size());
+  return std::exchange(rest_, rest_.substr(padded(size))).substr(0, size);
+}
+
+Selection Loader::places(std::size_t size, std::size_t end) {
+  const Selection places = array<std::uint32_t>(size);
+  for (const std::uint32_t place : places) expect(place < end);
+  return places;
+}
+
+std::span<const Time> Loader::times() {
+  const auto times = array<Time>();
+  for (const Time time : times) expect(time == kNoTime || is_plausible(time));
+  return times;
+}
+
+std::vector<ColumnView> Loader::columns(std::span<const Type> types, std::size_t rows) {
+  std::vector<ColumnView> columns;
+  for (const Type type : types) {
+    ColumnView& column = columns.emplace_back(ColumnView{type});
+    const auto nulls = array<std::uint8_t>();
+    expect(nulls.empty() || nulls.size() == rows);
+    if (!nulls.empty()) column.nulls = nulls.data();
+    if (has_offsets(type)) {
+      column.offsets = array<std::uint32_t>(rows + 1).data();
+      expect(std::is_sorted(column.offsets, column.offsets + rows + 1));
+    }
+    column.values =
+        array<char>(has_offsets(type) ? column.offsets[rows] : rows * width_of(type)).data();
+    if (type != Type::timestamp && type != Type::text) continue;
+    for (std::size_t row = 0; row < rows; ++row) expect_sound(column.value(row));
+  }
+  return columns;
+}
+
+std::optional<InputId> Loader::id(std::size_t streams) {
+  if (count(1) == 0) return std::nullopt;
+  InputId id{static_cast<std::uint32_t>(count(streams - 1))};
+  (*this)(id.partition, id.number);
+  return id;
+}
+
+void Loader::stored_rows() {
+  for (Store* store : stores_by_rank(ancestry_)) {
+    const std::size_t possible_parents = loaded_.size();
+    while (const std::size_t rows = count(kBatchRows)) load_piece(*store, rows, possible_parents);
+  }
+}
+
+void Loader::load_piece(Store& store, std::size_t rows, std::size_t possible_parents) {
+  const auto stamps = array<std::int64_t>(rows);
+  const std::vector<ColumnView> values = columns(store.types, rows);
+  ParentLists parents;
+  std::size_t total = 0;
+  for (const std::uint32_t count :
+       array<std::uint32_t>(store.kind == Store::Kind::input ? 0 : rows)) {
+    expect(count > 0);
+    parents.ends.push_back(total += count);
+  }
+  append(parents.refs, loaded_.data(), places(total, possible_parents));
+  ancestry_.add(store,
+                {values, stamps.data(), reinterpret_cast<const std::uint64_t*>(stamps.data())},
+                first_rows(rows), parents, loaded_.extend(rows));
+}
+
+void Loader::refs(std::size_t size, Buffer<Ref>& into, bool may_be_absent) {
+  for (const std::uint32_t place : array<std::uint32_t>(ancestry_.is_kept() ? size : 0)) {
+    expect(place < loaded_.size() || (may_be_absent && place == kAbsent));
+    into.push_back(place == kAbsent ? kNoRef : loaded_[place]);
+  }
+}
+
+void Loader::held_refs(std::size_t size, Buffer<Ref>& into, bool may_be_absent) {
+  const std::size_t first = into.size();
+  refs(size, into, may_be_absent);
+  for (const Ref& ref : Refs(into).subspan(first)) {
+    if (ref != kNoRef) ancestry_.hold({&ref, 1});
+  }
+}
+
+void Loader::finish() {
+  expect(rest_.empty());
+  ancestry_.release(loaded_);
+}
+
+}  // namespace hw::engine

@@ -1,0 +1,1 @@
+runtime_sources += files('column.cpp', 'columns.cpp', 'validation.cpp')

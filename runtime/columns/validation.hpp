@@ -1,0 +1,12 @@
+#pragma once
+
+#include "runtime/columns/columns.hpp"
+#include "runtime/columns/failure.hpp"
+
+namespace hw {
+
+// Replaces `malformed` with the rows that no stream can hold, ascending and each once: those with
+// text that is not UTF-8, too many bytes, a NULL event time or another time out of range.
+void find_malformed(const Stream& stream, Views columns, std::size_t count, Failures& malformed);
+
+}  // namespace hw

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+
+namespace hw {
+
+// Numbered as in the C ABI and on the wire.
+enum class Type : std::uint32_t { null, boolean, bigint, real, text, bytes, timestamp };
+
+constexpr bool has_offsets(Type type) { return type == Type::text || type == Type::bytes; }
+
+// As SQL spells it.
+constexpr std::string_view type_name(Type type) {
+  constexpr std::string_view kNames[] = {"NULL", "BOOLEAN", "BIGINT",   "DOUBLE PRECISION",
+                                         "TEXT", "BYTEA",   "TIMESTAMP"};
+  return type <= Type::timestamp ? kNames[static_cast<std::uint32_t>(type)] : "an unknown type";
+}
+
+// One cell. It borrows its bytes.
+struct Value {
+  Type type = Type::null;
+  std::int64_t integer = 0;  // boolean, bigint, timestamp
+  double real = 0;
+  std::string_view bytes{};  // text, bytes
+};
+
+// Calls `visit` with a value of the C++ type that holds cells of `type`.
+template <class Visit>
+decltype(auto) with_cell_type(Type type, Visit&& visit) {
+  if (type == Type::boolean) return visit(std::uint8_t{});
+  if (type == Type::real) return visit(double{});
+  if (has_offsets(type)) return visit(std::string_view{});
+  return visit(std::int64_t{});
+}
+
+// One bit pattern for all doubles that SQL calls equal (every NaN; 0 and -0), for hashing keys.
+inline double canonical(double real) {
+  return std::isnan(real) ? std::numeric_limits<double>::quiet_NaN() : real + 0.0;
+}
+
+// PostgreSQL's order, in which NaN equals itself and is the greatest number.
+template <class Cell>
+bool sql_less(const Cell& left, const Cell& right) {
+  return left < right;
+}
+inline bool sql_less(double left, double right) {
+  return left < right || (std::isnan(right) && !std::isnan(left));
+}
+
+}  // namespace hw

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "runtime/exchange/exchange.hpp"
+#include "runtime/operators/dataflow.hpp"
+
+namespace hw::engine {
+
+// What one worker of a topology has to tell the others, and hear from them. There is a channel for
+// each exchange, inputs first, and a last one for news of partitions and rejections.
+class WorkerExchange {
+ public:
+  WorkerExchange(Context& context, Dataflow& dataflow);
+
+  std::size_t channel_count() const { return exchanges_.size() + 1; }
+  std::size_t unsent_rows() const;
+
+  std::optional<AddressedMessage> take(std::size_t channel);
+  // Holds for all that is taken from the channel afterwards.
+  Progress promise(std::size_t channel);
+  void receive(std::size_t channel, const ExchangeMessage& message);
+  void reach(std::span<const Progress> channels);
+
+  // Follows each advance of the dataflow, and gives the progress of the whole topology's results.
+  Progress settle(Time now);
+
+ private:
+  void require_channel(std::size_t channel) const;
+  ExchangeMessage gather_news() const;
+  void hear(const ExchangeMessage& news);
+  void look_for_oldest(Time now);
+  Time horizon_before(std::size_t channel) const;
+
+  Context& context_;
+  Dataflow& dataflow_;
+  std::vector<Exchange*> exchanges_;
+  std::vector<ExchangeMessage::Partition> told_;
+  bool news_has_ended_ = false;
+
+  // No input that this worker holds, or has yet to read, is older. Only a feed needs it.
+  Time oldest_;
+  const bool follows_oldest_;
+  bool may_have_moved_ = true;
+  std::uint64_t look_at_rows_ = 0;
+  Time look_at_time_ = kNoTime;
+  Time unread_ = kNoTime;
+};
+
+}  // namespace hw::engine

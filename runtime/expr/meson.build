@@ -1,0 +1,12 @@
+runtime_sources += files(
+  'arithmetic.cpp',
+  'builtin.cpp',
+  'calendar.cpp',
+  'calls.cpp',
+  'casts.cpp',
+  'choices.cpp',
+  'conditions.cpp',
+  'leaves.cpp',
+  'text_functions.cpp',
+  'zone.cpp',
+)

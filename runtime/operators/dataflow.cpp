@@ -1,0 +1,137 @@
+#include "runtime/operators/dataflow.hpp"
+
+namespace hw::engine {
+namespace {
+
+void keep_older(std::optional<OldestInput>& oldest, const Segment& segment, std::size_t row) {
+  const OldestInput input{segment.id(row), segment.time(row)};
+  if (!oldest || std::tie(input.time, input.id) < std::tie(oldest->time, oldest->id))
+    oldest = input;
+}
+
+}  // namespace
+
+Dataflow::Dataflow(std::vector<std::unique_ptr<Operator>> operators, Context& context)
+    : context_(context), operators_(std::move(operators)), tables_(all_of_type<Table>()) {}
+
+void Dataflow::advance() {
+  for (const auto& op : operators_) {
+    if (op->watermark() != kEndOfTime) op->advance();
+  }
+}
+
+bool Dataflow::is_stalled() const {
+  return std::any_of(operators_.begin(), operators_.end(),
+                     [](const auto& op) { return op->is_stalled(); });
+}
+
+Time Dataflow::watermark() const {
+  Time least = kEndOfTime;
+  for (const auto& op : operators_) least = std::min(least, op->watermark());
+  return least;
+}
+
+bool Dataflow::can_save() const {
+  return std::all_of(operators_.begin(), operators_.end(),
+                     [](const auto& op) { return op->can_save(); });
+}
+
+// Tables come first, as each partition has a store.
+void Dataflow::save(Saver& saver) {
+  for (Table* table : tables_) table->save(saver);
+  saver.stored_rows();
+  for (const auto& op : operators_) {
+    if (!op->inputs().empty()) op->save(saver);
+  }
+  context_.outbox.save(saver);
+  saver.array<std::uint64_t>(context_.results);
+  saver.array<std::uint64_t>(context_.rejected);
+}
+
+void Dataflow::load(Loader& loader) {
+  for (Table* table : tables_) table->load(loader);
+  loader.stored_rows();
+  for (const auto& op : operators_) {
+    if (!op->inputs().empty()) op->load(loader);
+  }
+  context_.outbox.load(loader, context_.streams);
+  for (auto* counts : {&context_.results, &context_.rejected}) {
+    std::ranges::copy(loader.array<std::uint64_t>(counts->size()), counts->begin());
+  }
+}
+
+std::size_t Dataflow::bytes_held() const {
+  std::size_t bytes = context_.outbox.bytes_held();
+  for (const auto& op : operators_) bytes += op->bytes_held();
+  for (const Store& store : context_.ancestry.stores()) bytes += store.bytes;
+  return bytes;
+}
+
+Stats Dataflow::stats(const Stream& stream) const {
+  Stats stats{.rows_rejected = context_.rejected[stream.index]};
+  for (const auto& op : operators_) {
+    if (&op->stream() != &stream) continue;
+    for (const Operator* input : op->inputs()) {
+      if (&input->stream() != &stream) stats.rows_in += input->rows_out();
+    }
+    stats.rows_out = op->rows_out();
+    stats.watermark = op->watermark();
+    stats.bytes_held += op->bytes_held();
+  }
+  for (const Store& store : context_.ancestry.stores()) {
+    if (store.stream == &stream) stats.bytes_held += store.bytes;
+  }
+  for (const Table* table : tables_) {
+    if (&table->stream() != &stream) continue;
+    stats.rows_in = table->rows_in();
+    if (const auto* slowest = table->slowest()) stats.lagging_partition = slowest->number();
+  }
+  return stats;
+}
+
+std::optional<OldestInput> Dataflow::oldest_input(const Stream& stream) const {
+  std::optional<OldestInput> oldest;
+  context_.ancestry.for_each_held_input([&](const Segment& segment, std::uint32_t row) {
+    if (segment.store.stream == &stream) keep_older(oldest, segment, row);
+  });
+  Buffer<Ref> holds;
+  for (const auto& op : operators_) {
+    if (&op->stream() == &stream) op->list_holds(holds);
+  }
+  // A few at a time, since a trace takes far more memory than the rows that it lists.
+  Trace trace;
+  for (std::size_t first = 0; first < holds.size(); first += kBatchRows) {
+    context_.tracer.trace(Refs(holds).subspan(first, std::min(kBatchRows, holds.size() - first)),
+                          trace);
+    for (const auto [segment, row] : context_.tracer.inputs()) keep_older(oldest, *segment, row);
+  }
+  return oldest;
+}
+
+std::string Dataflow::describe_memory() const {
+  const Operator& largest = **std::max_element(
+      operators_.begin(), operators_.end(),
+      [](const auto& a, const auto& b) { return a->bytes_held() < b->bytes_held(); });
+  std::string text =
+      fmt::format("{} holds the most, for {}", largest.stream().name, largest.what_it_holds());
+  const Table* lagging = nullptr;
+  Time furthest = kNoTime;
+  for (const Table* table : tables_) {
+    if (table->is_lookup() || table->watermark() == kEndOfTime) continue;
+    if (lagging == nullptr || table->watermark() < lagging->watermark()) lagging = table;
+    furthest = std::max(furthest, table->furthest());
+  }
+  if (lagging != nullptr && lagging->watermark() < furthest) {
+    const Table::Partition* slowest = lagging->slowest();
+    text += fmt::format(
+        ". {}table {} is holding time back {}; give it rows, or advance, idle or close it (see "
+        "idle_timeout)",
+        slowest != nullptr ? fmt::format("Partition {} of ", slowest->number()) : "The ",
+        lagging->stream().name,
+        lagging->watermark() == kNoTime ? "from the start"
+                                        : "at " + format_time(lagging->watermark()));
+  }
+  return text;
+}
+
+}  // namespace hw::engine

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "runtime/operators/table.hpp"
+
+namespace hw::engine {
+
+struct Stats {
+  std::uint64_t rows_in = 0;
+  std::uint64_t rows_out = 0;
+  std::uint64_t rows_rejected = 0;
+  std::size_t bytes_held = 0;
+  Time watermark = kNoTime;
+  std::optional<std::uint32_t> lagging_partition;
+};
+
+struct OldestInput {
+  InputId id;
+  Time time;
+};
+
+// The operators of a plan, joined up, and what can be said of them together.
+class Dataflow {
+ public:
+  // Each operator comes after its inputs.
+  Dataflow(std::vector<std::unique_ptr<Operator>> operators, Context& context);
+
+  std::span<Table* const> tables() const { return tables_; }
+
+  template <class Kind>
+  std::vector<Kind*> all_of_type() const {
+    std::vector<Kind*> found;
+    for (const auto& op : operators_) {
+      if (auto* wanted = dynamic_cast<Kind*>(op.get())) found.push_back(wanted);
+    }
+    return found;
+  }
+
+  // Takes the tables' watermarks through every operator.
+  void advance();
+  bool is_stalled() const;
+  // No result that is still to come has an earlier time.
+  Time watermark() const;
+
+  std::size_t bytes_held() const;
+  Stats stats(const Stream& stream) const;
+  std::optional<OldestInput> oldest_input(const Stream& stream) const;
+  // Names the stream that holds the most, and any partition that keeps it from letting go.
+  std::string describe_memory() const;
+
+  // False while an operator has stopped in the middle of a batch.
+  bool can_save() const;
+  // With the ancestry and the outbox.
+  void save(Saver& saver);
+  void load(Loader& loader);
+
+ private:
+  Context& context_;
+  std::vector<std::unique_ptr<Operator>> operators_;  // inputs first
+  std::vector<Table*> tables_;
+};
+
+}  // namespace hw::engine

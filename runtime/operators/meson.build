@@ -1,0 +1,11 @@
+runtime_sources += files(
+  'dataflow.cpp',
+  'grid_window.cpp',
+  'join.cpp',
+  'lag.cpp',
+  'operator.cpp',
+  'session_window.cpp',
+  'stateless.cpp',
+  'table.cpp',
+  'window.cpp',
+)

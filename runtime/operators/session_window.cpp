@@ -1,0 +1,205 @@
+#include <deque>
+
+#include "runtime/operators/window.hpp"
+#include "runtime/state/held_rows.hpp"
+
+namespace hw::engine {
+namespace {
+
+// Rows wait until the watermark puts them in order. A row that bridges two bursts has then come
+// before either is a session, so sessions only ever grow at their end.
+class SessionWindow final : public Window {
+ public:
+  explicit SessionWindow(const OperatorArgs& args)
+      : Window(args),
+        gap_(std::get<plan::Session>(plan_.shape).gap),
+        waiting_(input_types(), plan_.time.index),
+        keys_(new_keys()),
+        groups_(new_groups()) {}
+
+  void push(std::size_t, const Batch& batch) override { waiting_.add(batch); }
+
+  void advance() override {
+    const Time reached = input_watermark(plan_.time);
+    while (waiting_.take(reached, rows_)) add_in_order();
+    waiting_.compact(rows_);
+    close_until(reached);
+    watermark_ = reached;
+    if (watermark_ == kEndOfTime) waiting_.clear();
+    if (watermark_ == kEndOfTime || worth_compacting(closed_rows_, open_rows_, bytes_held())) {
+      compact();
+    }
+  }
+
+  std::size_t bytes_held() const override {
+    return waiting_.bytes_held() + keys_.bytes_held() + groups_.bytes_held() +
+           sessions_.bytes_held() + latest_.bytes_held() + endings_.size() * sizeof(Ending);
+  }
+
+  std::string_view what_it_holds() const override { return "sessions that have not ended"; }
+
+  void list_holds(Buffer<Ref>& into) const override {
+    waiting_.list_holds(into);
+    if (!context_.ancestry.is_kept()) return;
+    for (const Ending& ending : endings_) {
+      if (is_current(ending)) groups_.members_of(ending.session, into);
+    }
+  }
+
+ private:
+  static constexpr std::uint32_t kNone = ~std::uint32_t{0};
+
+  // Its number is its group's.
+  struct Session {
+    Time start;
+    Time end;
+    std::uint32_t key;
+    std::uint32_t rows;
+  };
+
+  // When a session ends, unless a later row has moved that.
+  struct Ending {
+    Time end;
+    std::uint32_t session;
+  };
+
+  bool is_current(const Ending& ending) const {
+    return sessions_[ending.session].end == ending.end;
+  }
+
+  void save_state(Saver& saver) override {
+    compact();
+    waiting_.save(saver);
+    keys_.save(saver);
+    groups_.save(saver);
+    for (const Session& session : sessions_) saver(session.start, session.end, session.rows);
+  }
+
+  void load_state(Loader& loader) override {
+    waiting_.load(loader);
+    keys_.load(loader);
+    groups_.load(loader, keys_.size());
+    for (std::uint32_t number = 0; number < keys_.size(); ++number) {
+      Session session{loader.time(), loader.time(), number};
+      loader(session.rows);
+      Loader::expect(session.start < session.end && session.end != kEndOfTime);
+      sessions_.push_back(session);
+      latest_.push_back(number);
+      endings_.push_back({session.end, number});
+      open_rows_ += session.rows;
+    }
+  }
+
+  void add_in_order() {
+    const Views columns = waiting_.columns();
+    const Time* times = columns[plan_.time.index].cells<Time>();
+    pick(columns, plan_.keys, key_columns_);
+    keys_.intern(key_columns_, rows_, ids_);
+    latest_.resize(keys_.size(), kNone);
+    for (std::size_t i = 0; i < rows_.size(); ++i) ids_[i] = join_session(ids_[i], times[rows_[i]]);
+    if (context_.ancestry.is_kept()) append(groups_.members(), waiting_.refs().data(), rows_);
+    groups_.resize(sessions_.size());
+    groups_.add(columns, rows_, ids_);
+    open_rows_ += rows_.size();
+  }
+
+  std::uint32_t join_session(std::uint32_t key, Time time) {
+    std::uint32_t& number = latest_[key];
+    if (number == kNone || sessions_[number].end <= time) {
+      number = static_cast<std::uint32_t>(sessions_.size());
+      sessions_.push_back({time, kNoTime, key, 0});
+    }
+    Session& session = sessions_[number];
+    ++session.rows;
+    if (std::exchange(session.end, time + gap_) != time + gap_) {
+      endings_.push_back({session.end, number});
+    }
+    return number;
+  }
+
+  void close_until(Time limit) {
+    while (!endings_.empty() && endings_.front().end <= limit) {
+      if (is_current(endings_.front())) close(endings_.front().session);
+      endings_.pop_front();
+      if (closed_.groups.size() == kBatchRows) emit_sessions();
+    }
+    if (!closed_.groups.empty()) emit_sessions();
+  }
+
+  void close(std::uint32_t number) {
+    const Session& session = sessions_[number];
+    closed_.groups.push_back(number);
+    closed_.keys.push_back(session.key);
+    closed_.starts.push_back(session.start);
+    closed_.ends.push_back(session.end);
+    open_rows_ -= session.rows;
+    closed_rows_ += session.rows;
+  }
+
+  void emit_sessions() {
+    emit_closed(keys_, groups_);
+    if (context_.ancestry.is_kept()) {
+      Buffer<Ref> members;
+      for (const std::uint32_t number : closed_.groups) groups_.members_of(number, members);
+      context_.ancestry.release(members);
+    }
+    closed_.groups.clear();
+    closed_.keys.clear();
+    closed_.starts.clear();
+    closed_.ends.clear();
+  }
+
+  void add_parents(std::uint32_t group, Buffer<Ref>& parents) override {
+    groups_.members_of(group, parents);
+  }
+
+  // Moves the open sessions to fresh state, which leaves closed ones and their keys behind.
+  void compact() {
+    Buffer<std::uint32_t> open;
+    for (const Ending& ending : endings_) {
+      if (is_current(ending)) open.push_back(ending.session);
+    }
+    keep(sessions_, open);
+    rows_.clear();
+    for (const Session& session : sessions_) rows_.push_back(session.key);
+    KeyTable keys = new_keys();
+    // A key has one open session, so keys and sessions get the same new numbers.
+    Buffer<std::uint32_t> numbers;
+    keys.intern(keys_.keys(), rows_, numbers);
+    Groups groups = new_groups();
+    groups.resize(open.size());
+    groups.merge(groups_, open, numbers);
+    endings_.clear();
+    for (const std::uint32_t number : numbers) {
+      groups.copy_members(groups_, open[number], number);
+      sessions_[number].key = number;
+      endings_.push_back({sessions_[number].end, number});
+    }
+    keys_ = std::move(keys);
+    groups_ = std::move(groups);
+    latest_ = std::move(numbers);
+    closed_rows_ = 0;
+  }
+
+  const Duration gap_;
+  HeldRows waiting_;
+  KeyTable keys_;
+  Groups groups_;
+  Buffer<Session> sessions_;
+  Buffer<std::uint32_t> latest_;  // by key: its last session
+  std::deque<Ending> endings_;    // in order
+  std::size_t open_rows_ = 0;
+  std::size_t closed_rows_ = 0;
+
+  std::vector<ColumnView> key_columns_;
+  Buffer<std::uint32_t> rows_;
+  Buffer<std::uint32_t> ids_;
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_session_window(const OperatorArgs& args) {
+  return std::make_unique<SessionWindow>(args);
+}
+
+}  // namespace hw::engine

@@ -1,0 +1,226 @@
+#include "runtime/operators/table.hpp"
+
+#include "runtime/columns/validation.hpp"
+
+namespace hw::engine {
+namespace {
+
+using State = Table::Partition::State;
+
+constexpr std::size_t kMaxPartitions = 4096;
+constexpr Duration kLongestTick = kSecond;
+
+}  // namespace
+
+Table::Table(const OperatorArgs& args)
+    : Operator(args), plan_(std::get<plan::Table>(args.node.operation)) {
+  if (is_lookup()) no_times_.assign(kBatchRows, kNoTime);
+}
+
+Table::Partition& Table::open(std::uint32_t number) {
+  if (watermark_ == kEndOfTime) fail(Code::out_of_order, "table {} has ended", stream().name);
+  if (partitions_.size() == kMaxPartitions) {
+    fail(Code::limit, "table {} may have {} partitions at most", stream().name, kMaxPartitions);
+  }
+  Ancestry& ancestry = context_.ancestry;
+  return partitions_.emplace_back(
+      ancestry, ancestry.add_store(Store::Kind::input, stream(), lower_rank(), number));
+}
+
+void Table::wake(Partition& partition) {
+  partition.state = State::active;
+  partition.silent_since = kNoTime;
+}
+
+void Table::offer(Partition& partition, Views columns, std::size_t count,
+                  const std::uint64_t* numbers, Time now) {
+  const Time* times = is_lookup() ? no_times_.data() : columns[stream().time_column].cells<Time>();
+  const NewRows rows{columns, times, numbers, partition.last_number + 1};
+  partition.last_number = rows.number(count - 1);
+  rows_in_ += count;
+  find_malformed(stream(), columns, count, malformed_);
+  accept(partition, rows, count, now);
+  emit_new({columns, times, count, accepted_, &partition.lineage}, numbers, rows.first_number);
+}
+
+void Table::accept(Partition& partition, const NewRows& rows, std::size_t count, Time now) {
+  const Time ceiling =
+      plan_.max_future ? std::min(now + *plan_.max_future, kLatestTime) : kLatestTime;
+  const Time least = is_lookup() ? kNoTime : std::max(watermark_, kEarliestTime);
+  const Duration lateness = plan_.lateness;
+  const Time* times = rows.times;
+  accepted_.resize(count);
+  std::uint32_t* next = accepted_.data();
+  auto malformed = malformed_.begin();
+  for (std::uint32_t row = 0; row < count; ++row) {
+    // Runs over the rows that can be taken, up to the next that cannot.
+    const std::size_t end = malformed == malformed_.end() ? count : malformed->row;
+    Time floor = std::max(least, partition.watermark);
+    Time newest = shifted(partition.watermark, lateness);
+    std::optional<std::uint32_t> mover;
+    for (; row < end && times[row] >= floor && times[row] <= ceiling; ++row) {
+      *next++ = row;
+      if (times[row] <= newest) continue;
+      newest = times[row];
+      floor = std::max(floor, newest - lateness);
+      mover = row;
+    }
+    if (mover) {
+      partition.watermark = newest - lateness;
+      partition.moved_by = InputId{stream().index, partition.number(), rows.number(*mover)};
+    }
+    if (row < end) {
+      reject_untimely(partition, rows, row, ceiling);
+    } else if (row < count) {
+      context_.reject(
+          rejection(partition, rows.number(row), Reason::malformed, std::move(malformed->message)));
+      ++malformed;
+    }
+  }
+  accepted_.resize(next - accepted_.data());
+}
+
+void Table::reject_untimely(const Partition& partition, const NewRows& rows, std::size_t row,
+                            Time ceiling) {
+  const Time time = rows.times[row];
+  Rejection made = rejection(partition, rows.number(row), Reason::late, {});
+  if (time < kEarliestTime || time > kLatestTime) {
+    made.reason = time > 0 && plan_.max_future ? Reason::future : Reason::malformed;
+    made.message = fmt::format("event time {} microseconds is not in the years 1 to 9999", time);
+    return context_.reject(std::move(made));
+  }
+  made.time = time;
+  if (time > ceiling) {
+    made.reason = Reason::future;
+    made.message = fmt::format("{} is more than max_future ({}) ahead of the host's clock",
+                               format_time(time), format_duration(*plan_.max_future));
+  } else {
+    const bool is_own = partition.watermark >= watermark_;
+    const Time watermark = is_own ? partition.watermark : watermark_;
+    made.lateness = plan_.lateness + (watermark - time);
+    made.moved_by = is_own ? partition.moved_by : moved_by_;
+    made.message = fmt::format("{} is {} behind the watermark", format_time(time),
+                               format_duration(watermark - time));
+  }
+  context_.reject(std::move(made));
+}
+
+Rejection Table::rejection(const Partition& partition, std::uint64_t number, Reason reason,
+                           std::string message) const {
+  return {reason,
+          &stream(),
+          {{stream().index, partition.number(), number}},
+          kNoTime,
+          std::move(message)};
+}
+
+void Table::offer_malformed(Partition& partition, const std::uint64_t* number,
+                            std::string message) {
+  partition.last_number = number != nullptr ? *number : partition.last_number + 1;
+  ++rows_in_;
+  context_.reject(
+      rejection(partition, partition.last_number, Reason::malformed, std::move(message)));
+}
+
+void Table::save_state(Saver& saver) {
+  saver(rows_in_, partitions_.size());
+  saver.id(moved_by_);
+  for (const Partition& partition : partitions_) {
+    saver(partition.number(), partition.state, partition.last_number, partition.watermark);
+    saver.id(partition.moved_by);
+  }
+}
+
+void Table::load_state(Loader& loader) {
+  loader(rows_in_);
+  std::size_t count = loader.count(kMaxPartitions);
+  moved_by_ = loader.id(context_.streams.size());
+  for (; count > 0; --count) {
+    Partition& partition = open(static_cast<std::uint32_t>(loader.word()));
+    partition.state = static_cast<State>(loader.count(static_cast<std::size_t>(State::closed)));
+    loader(partition.last_number);
+    partition.watermark = loader.time();
+    partition.moved_by = loader.id(context_.streams.size());
+  }
+}
+
+void Table::close_all() {
+  for (Partition& partition : partitions_) partition.state = State::closed;
+  watermark_ = kEndOfTime;
+}
+
+const Table::Partition* Table::slowest() const {
+  const Partition* found = nullptr;
+  for (const Partition& partition : partitions_) {
+    if (partition.state != State::active) continue;
+    if (found == nullptr || partition.watermark < found->watermark) found = &partition;
+  }
+  return found;
+}
+
+Time Table::furthest() const {
+  Time greatest = kNoTime;
+  for (const Partition& partition : partitions_) greatest = std::max(greatest, partition.watermark);
+  return greatest;
+}
+
+void Table::raise(Time watermark, const std::optional<InputId>& moved_by) {
+  if (watermark <= watermark_) return;
+  watermark_ = watermark;
+  moved_by_ = moved_by;
+}
+
+void Table::advance() {
+  if (const Partition* partition = slowest()) {
+    drifted_until_ = kNoTime;
+    return raise(partition->watermark, partition->moved_by);
+  }
+  // None holds time back, so the order in which they fell silent must not matter.
+  bool all_closed = !partitions_.empty();
+  for (const Partition& partition : partitions_) {
+    raise(partition.watermark, partition.moved_by);
+    all_closed = all_closed && partition.state == State::closed;
+  }
+  if (all_closed) watermark_ = kEndOfTime;
+}
+
+Time Table::run_timers(Time now, const Pace& pace,
+                       const std::function<void(std::uint32_t)>& timed_out) {
+  if (!plan_.idle_timeout || is_lookup() || partitions_.empty() || watermark_ == kEndOfTime) {
+    return kEndOfTime;
+  }
+  Time next = kEndOfTime;
+  Time all_silent_since = kNoTime;
+  for (Partition& partition : partitions_) {
+    if (partition.state == State::closed) continue;
+    if (partition.is_remote && partition.state == State::active) {
+      partition.silent_since = kNoTime;
+      next = std::min(next, now + kLongestTick);
+      continue;
+    }
+    if (partition.silent_since == kNoTime) {
+      partition.silent_since = partition.is_remote ? now - *plan_.idle_timeout : now;
+    }
+    all_silent_since = std::max(all_silent_since, partition.silent_since);
+    const Time timeout = partition.silent_since + *plan_.idle_timeout;
+    if (timeout <= now && std::exchange(partition.state, State::idle) == State::active) {
+      timed_out(partition.number());
+    }
+    if (partition.state == State::active) next = std::min(next, timeout);
+  }
+  if (next != kEndOfTime) return next;
+
+  advance();
+  const Time since = std::max(drifted_until_, all_silent_since);
+  // With no row to count from, it keeps pace with the tables that have one, and goes on from where
+  // they ended.
+  const bool follows = !has_had_rows() && pace.least_open != kEndOfTime;
+  if (!has_had_rows()) raise(follows ? pace.least_open : pace.furthest, std::nullopt);
+  if (!follows && watermark_ != kNoTime && now > since) {
+    raise(std::min(watermark_ + (now - since), kLatestTime), std::nullopt);
+  }
+  drifted_until_ = now;
+  return now + std::clamp(*plan_.idle_timeout, kMillisecond, kLongestTick);
+}
+
+}  // namespace hw::engine

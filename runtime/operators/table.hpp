@@ -1,0 +1,86 @@
+#pragma once
+
+#include <deque>
+
+#include "runtime/operators/operator.hpp"
+
+namespace hw::engine {
+
+// Where rows enter: it numbers them, turns away those that it cannot take, and keeps the watermark.
+class Table final : public Operator {
+ public:
+  struct Partition {
+    enum class State { active, idle, closed };
+
+    Partition(Ancestry& ancestry, Store& store) : lineage(ancestry, store, nullptr) {}
+    std::uint32_t number() const { return lineage.store().partition; }
+
+    Lineage lineage;
+    State state = State::active;
+    bool is_remote = false;  // another worker reads it, and says how it stands
+    std::uint64_t last_number = 0;
+    Time watermark = kNoTime;
+    std::optional<InputId> moved_by;
+    Time silent_since = kNoTime;  // on the steady clock: the first poll after its last rows
+  };
+
+  explicit Table(const OperatorArgs& args);
+
+  const plan::Table& plan() const { return plan_; }
+  bool is_lookup() const { return stream().time_column < 0; }
+  std::uint64_t rows_in() const { return rows_in_; }
+  bool has_had_rows() const { return rows_out_ > 0 || has_remote_rows_; }
+  void note_remote_rows() { has_remote_rows_ = true; }
+
+  Partition& open(std::uint32_t number);
+  // Notes that the partition has something to read.
+  static void wake(Partition& partition);
+  // Takes up to kBatchRows rows. `now` is the host's clock.
+  void offer(Partition& partition, Views columns, std::size_t count, const std::uint64_t* numbers,
+             Time now);
+  void offer_malformed(Partition& partition, const std::uint64_t* number, std::string message);
+  void close_all();
+
+  // The watermarks of the tables that have had rows.
+  struct Pace {
+    Time least_open = kEndOfTime;
+    Time furthest = kNoTime;
+  };
+
+  // Idles the partitions that have been silent for long enough, and moves time on if all are.
+  // Returns when to call again. Both times are on the steady clock.
+  Time run_timers(Time now, const Pace& pace, const std::function<void(std::uint32_t)>& timed_out);
+
+  // The active partition with the least watermark, if there is one.
+  const Partition* slowest() const;
+  // The greatest watermark of any partition.
+  Time furthest() const;
+
+  void push(std::size_t, const Batch&) override {}
+  void advance() override;
+
+  void raise(Time watermark, const std::optional<InputId>& moved_by);
+  std::deque<Partition>& partitions() { return partitions_; }
+
+ private:
+  void save_state(Saver& saver) override;
+  void load_state(Loader& loader) override;
+  void accept(Partition& partition, const NewRows& rows, std::size_t count, Time now);
+  void reject_untimely(const Partition& partition, const NewRows& rows, std::size_t row,
+                       Time ceiling);
+  Rejection rejection(const Partition& partition, std::uint64_t number, Reason reason,
+                      std::string message) const;
+
+  const plan::Table& plan_;
+  std::deque<Partition> partitions_;
+  std::optional<InputId> moved_by_;
+  std::uint64_t rows_in_ = 0;
+  bool has_remote_rows_ = false;
+  Time drifted_until_ = kNoTime;  // on the steady clock, while all partitions are idle
+
+  Buffer<Time> no_times_;
+  Failures malformed_;
+  Buffer<std::uint32_t> accepted_;
+};
+
+}  // namespace hw::engine

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "runtime/operators/operator.hpp"
+#include "runtime/state/groups.hpp"
+#include "runtime/state/key_table.hpp"
+
+namespace hw::engine {
+
+// What all shapes of window share: turning closed groups into rows.
+class Window : public Operator {
+ public:
+  explicit Window(const OperatorArgs& args);
+
+ protected:
+  // Up to kBatchRows groups that have closed, as lists of one length.
+  struct Closed {
+    Buffer<std::uint32_t> groups;
+    Buffer<std::uint32_t> keys;
+    Buffer<Time> starts;
+    Buffer<Time> ends;
+  };
+
+  // Emits a row for each of `closed_`.
+  void emit_closed(const KeyTable& keys, Groups& groups);
+  virtual void add_parents(std::uint32_t group, Buffer<Ref>& parents) = 0;
+
+  std::span<const Type> input_types() const { return inputs()[0]->types(); }
+  KeyTable new_keys() const { return KeyTable(types_at(input_types(), plan_.keys)); }
+  Groups new_groups() const { return {plan_, input_types()}; }
+
+  plan::Window& plan_;
+  Closed closed_;
+
+ private:
+  std::vector<Type> closed_types() const;
+
+  Columns columns_;
+  Lineage lineage_;
+  Failures failures_;
+  Buffer<std::uint32_t> unfailed_;
+};
+
+}  // namespace hw::engine

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "runtime/columns/column.hpp"
+#include "runtime/provenance/model/trace.hpp"
+
+namespace hw {
+
+// Receives the live graph of a pipeline or tracker, in the order that a feed must keep. Calls come
+// one at a time, and their arguments are borrowed for the call.
+class GraphListener {
+ public:
+  virtual ~GraphListener() = default;
+
+  virtual void on_stream(const Stream& stream) = 0;
+  // `numbers` ascend, and each column has a cell for each of them.
+  virtual void on_inputs(const Stream& table, std::uint32_t partition,
+                         std::span<const std::uint64_t> numbers,
+                         std::span<const ColumnView> columns) = 0;
+  virtual void on_result(const Trace& trace) = 0;
+  // `numbers` ascend.
+  virtual void on_expired(const Stream& table, std::uint32_t partition,
+                          std::span<const std::uint64_t> numbers) = 0;
+  virtual void on_watermark(Time watermark) = 0;
+  // `count` is the total since the run began.
+  virtual void on_rejected(const Stream& stream, Reason reason, std::uint64_t count) = 0;
+  virtual void on_end() = 0;
+
+  // Sends on what has been gathered, and throws if an outlet has failed. Cheap if there is nothing.
+  virtual void flush() = 0;
+};
+
+}  // namespace hw

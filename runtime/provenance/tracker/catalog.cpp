@@ -1,0 +1,148 @@
+#include "runtime/provenance/tracker/catalog.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "runtime/base/error.hpp"
+
+namespace hw::tracker {
+namespace {
+
+constexpr std::size_t kMaxNameBytes = 255;
+
+std::string_view kind_name(StreamKind kind) {
+  if (kind == StreamKind::table) return "a table";
+  return kind == StreamKind::view ? "a view" : "an output";
+}
+
+void check_stream(const Stream& stream) {
+  check_name(stream.name, "stream");
+  if (stream.name.find_first_of(".:") != std::string::npos) {
+    fail(Code::invalid_argument, "the name {} has a '.' or ':', which ids use", stream.name);
+  }
+  if (stream.kind < StreamKind::table || stream.kind > StreamKind::output) {
+    fail(Code::invalid_argument, "{} must be a table, a view or an output", stream.name);
+  }
+  std::set<std::string_view> names;
+  for (const Field& field : stream.columns) {
+    check_name(field.name, "column");
+    if (names.insert(field.name).second) continue;
+    fail(Code::invalid_argument, "{} has two columns named {}", stream.name, field.name);
+  }
+  if (stream.time_column == -1) return;
+  if (stream.kind != StreamKind::table) {
+    fail(Code::invalid_argument, "{} is not a table, so its time_column must be -1", stream.name);
+  }
+  if (stream.time_column < 0 || stream.time_column >= std::ssize(stream.columns) ||
+      stream.columns[stream.time_column].type != Type::timestamp) {
+    fail(Code::invalid_argument, "the time_column of {} must be a TIMESTAMP column, or -1",
+         stream.name);
+  }
+}
+
+std::string columns_of(const Stream& stream) {
+  std::string list;
+  for (std::int32_t column = 0; const Field& field : stream.columns) {
+    list += fmt::format("{}{} {}{}", column == 0 ? "" : ", ", field.name, type_name(field.type),
+                        column == stream.time_column ? " as event time" : "");
+    ++column;
+  }
+  return list;
+}
+
+}  // namespace
+
+void check_name(std::string_view name, std::string_view of) {
+  // Imported names end up in messages.
+  const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7f; };
+  if (name.empty() || name.size() > kMaxNameBytes || std::ranges::any_of(name, is_control)) {
+    fail(Code::invalid_argument,
+         "the name of a {} must have 1 to {} bytes and no control character", of, kMaxNameBytes);
+  }
+}
+
+const Stream* Catalog::find_equal(const Stream& stream, bool view_may_be_output) const {
+  const auto found = by_name_.find(stream.name);
+  if (found == by_name_.end()) {
+    check_stream(stream);
+    return nullptr;
+  }
+  const Stream& known = *found->second;
+  if (known.kind != stream.kind && !(view_may_be_output && stream.kind == StreamKind::view &&
+                                     known.kind == StreamKind::output)) {
+    fail(Code::invalid_argument, "{} is already {}", known.name, kind_name(known.kind));
+  }
+  if (known.columns != stream.columns || known.time_column != stream.time_column) {
+    check_stream(stream);
+    fail(Code::invalid_argument, "{} has the columns ({}), not ({})", known.name, columns_of(known),
+         columns_of(stream));
+  }
+  return &known;
+}
+
+const Stream* Catalog::match(const Stream& stream) {
+  const std::lock_guard lock(mutex_);
+  return find_equal(stream, true);
+}
+
+Source& Catalog::declare(const Stream& stream, std::uint32_t partition) {
+  const std::lock_guard lock(mutex_);
+  const Stream* known = find_equal(stream, false);
+  if (stream.kind != StreamKind::table && partition != 0) {
+    fail(Code::invalid_argument, "{} is not a table, so its partition must be 0", stream.name);
+  }
+  if (known == nullptr) {
+    if (streams_.size() == kMaxStreams) {
+      fail(Code::limit, "a tracker has at most {} streams", kMaxStreams);
+    }
+    Stream& added = streams_.emplace_back(stream);
+    added.index = static_cast<std::uint32_t>(streams_.size() - 1);
+    try {
+      known = by_name_.emplace(added.name, &added).first->second;
+    } catch (...) {
+      streams_.pop_back();
+      throw;
+    }
+  }
+
+  const std::pair key(known->index, partition);
+  if (const auto found = by_partition_.find(key); found != by_partition_.end()) {
+    return at(found->second);
+  }
+  const std::uint32_t id = last_id_ + 1;
+  if (id == kMaxSources) fail(Code::limit, "a tracker has fewer than {} partitions", kMaxSources);
+  auto& chunk = chunks_[id / kChunk];
+  if (!chunk) chunk = std::make_unique<std::array<Source, kChunk>>();
+  by_partition_.emplace(key, id);
+  Source& source = at(id);
+  source.stream = known;
+  source.id = id;
+  source.partition = partition;
+  last_id_ = id;
+  return source;
+}
+
+void Catalog::refuse(std::uint32_t id, StreamKind kind) const {
+  if (id == 0 || id > last_id_) fail(Code::invalid_argument, "source {} was not declared", id);
+  const Stream& stream = *at(id).stream;
+  fail(Code::invalid_argument, "{} is {}, but this call takes {}", stream.name,
+       kind_name(stream.kind), kind_name(kind));
+}
+
+InputId Catalog::id_of(const Node& input) const {
+  const Source& source = source_of(input);
+  return {source.stream->index, source.partition, input.number};
+}
+
+std::string Catalog::name_of(const InputId& id) {
+  const std::string& table = stream(id.stream)->name;
+  if (id.partition == 0) return fmt::format("{}:{}", table, id.number);
+  return fmt::format("{}.{}:{}", table, id.partition, id.number);
+}
+
+const Stream* Catalog::stream(std::size_t index) {
+  const std::lock_guard lock(mutex_);
+  return index < streams_.size() ? &streams_[index] : nullptr;
+}
+
+}  // namespace hw::tracker

@@ -1,0 +1,130 @@
+#include "runtime/provenance/tracker/pool.hpp"
+
+#include <utility>
+
+#include "runtime/provenance/tracker/tracker.hpp"
+
+namespace hw::tracker {
+namespace {
+
+// Threads are dealt out in turn, so that a few of them never share an arena.
+std::size_t thread_number() {
+  static std::atomic<std::size_t> threads{0};
+  thread_local const std::size_t number = threads++;
+  return number;
+}
+
+}  // namespace
+
+Pool::Writer::Writer(Pool& pool)
+    : pool_(pool), arena_(pool.arenas_[thread_number() % kArenas]), lock_(arena_.mutex) {}
+
+Pool::Page& Pool::Writer::add_page(std::size_t bytes) {
+  static_assert(size_class(129) == size_class(128) + 1);
+  static_assert(size_class(kLargestSlot) == kOversize - 1);
+  const std::size_t kind = size_class(bytes);
+  while (kind != kOversize && size_class(bytes + 1) == kind) ++bytes;
+  const std::size_t slots = kind == kOversize ? 1 : (kPageBytes - sizeof(Page)) / bytes;
+
+  Page& page = *new (::operator new(sizeof(Page) + slots * bytes)) Page;
+  page.owner = pool_.owner_.shared_from_this();
+  page.arena = &arena_;
+  page.slot_bytes = bytes;
+  page.size_class = static_cast<std::uint16_t>(kind);
+  page.slots = static_cast<std::uint16_t>(slots);
+  page.move_to(arena_.open[kind]);
+  ASAN_POISON_MEMORY_REGION(page.slot(0), slots * bytes);
+  return page;
+}
+
+void Pool::Page::move_to(Page*& list) {
+  if (link != nullptr) {
+    *link = next;
+    if (next != nullptr) next->link = link;
+  }
+  next = std::exchange(list, this);
+  link = &list;
+  if (next != nullptr) next->link = &next;
+}
+
+void Pool::Arena::free(Node& node, Page*& emptied) {
+  Page& page = page_of(node);
+  const std::uint32_t offset = node.page_offset - sizeof(Page);
+  const std::uint32_t index =
+      offset == 0 ? 0 : offset / static_cast<std::uint32_t>(page.slot_bytes);
+  ASAN_POISON_MEMORY_REGION(&node, page.slot_bytes);
+  page.taken[index / 64] &= ~(std::uint64_t{1} << index % 64);
+  page.first_word = std::min<std::uint16_t>(page.first_word, index / 64);
+
+  Page*& list = open[page.size_class];
+  if (page.used-- == page.slots) page.move_to(list);
+  if (page.used != 0) return;
+  // The one page with room stays, so that a node made and freed in a loop costs no page.
+  const bool spare =
+      keeps_spares && page.size_class != kOversize && list == &page && page.next == nullptr;
+  if (!spare) page.move_to(emptied);
+}
+
+void Pool::Arena::for_each_page(const std::function<void(Page&)>& visit) {
+  const auto walk = [&](Page* page) {
+    while (page != nullptr) visit(*std::exchange(page, page->next));
+  };
+  for (Page* list : open) walk(list);
+  walk(full);
+}
+
+void Pool::free(std::span<Node* const> nodes) noexcept {
+  Page* emptied = nullptr;
+  for (auto node = nodes.begin(); node != nodes.end();) {
+    Arena& arena = *page_of(**node).arena;
+    const std::lock_guard lock(arena.mutex);
+    for (; node != nodes.end() && page_of(**node).arena == &arena; ++node) {
+      arena.free(**node, emptied);
+    }
+  }
+  // Last of all, as a tracker and its arenas may go with a page.
+  delete_pages(emptied);
+}
+
+void Pool::delete_pages(Page* list) noexcept {
+  while (list != nullptr) {
+    Page* page = std::exchange(list, list->next);
+    page->~Page();
+    ::operator delete(page);
+  }
+}
+
+void Pool::for_each(const std::function<void(const Node&)>& visit) {
+  for (Arena& arena : arenas_) {
+    const std::lock_guard lock(arena.mutex);
+    arena.for_each_page([&](Page& page) {
+      for (std::size_t index = 0; index < page.slots; ++index) {
+        if ((page.taken[index / 64] >> index % 64 & 1) == 0) continue;
+        visit(*reinterpret_cast<const Node*>(page.slot(index)));
+      }
+    });
+  }
+}
+
+std::size_t Pool::bytes_held() {
+  std::size_t bytes = 0;
+  for (Arena& arena : arenas_) {
+    const std::lock_guard lock(arena.mutex);
+    arena.for_each_page([&](Page& page) { bytes += sizeof(Page) + page.slots * page.slot_bytes; });
+  }
+  return bytes;
+}
+
+void Pool::close() noexcept {
+  Page* emptied = nullptr;
+  for (Arena& arena : arenas_) {
+    const std::lock_guard lock(arena.mutex);
+    arena.keeps_spares = false;
+    arena.for_each_page([&](Page& page) {
+      if (page.used == 0) page.move_to(emptied);
+    });
+  }
+  delete_pages(emptied);
+}
+
+}  // namespace hw::tracker

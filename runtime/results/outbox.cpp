@@ -1,0 +1,118 @@
+#include "runtime/results/outbox.hpp"
+
+#include <numeric>
+
+#include "runtime/base/text.hpp"
+
+namespace hw::engine {
+namespace {
+
+constexpr std::size_t kFullWeight = std::size_t{1} << 20;
+constexpr std::size_t kHeaderWeight = 512;
+
+}  // namespace
+
+std::size_t Results::bytes_held() const {
+  return sizeof(Results) + columns.bytes_held() + times.bytes_held() + numbers.bytes_held() +
+         pinned.bytes_held();
+}
+
+std::size_t Results::weight() const {
+  return kHeaderWeight + times.size() * (columns.width() + 3) * sizeof(Time) +
+         variable_bytes(columns.views(), 0, times.size());
+}
+
+void Outbox::add(const Stream& view, const Batch& batch, std::uint64_t first_number, Refs refs) {
+  if (results_.empty() || results_.back().view != &view ||
+      results_.back().times.size() + batch.rows.size() > kBatchRows ||
+      results_.back().weight() >= kFullWeight) {
+    results_.emplace_back(view);
+  } else {
+    result_bytes_ -= results_.back().bytes_held();
+    waiting_weight_ -= results_.back().weight();
+  }
+  Results& results = results_.back();
+  results.columns.append_ascending(batch.columns, batch.rows);
+  append(results.times, batch.times, batch.rows);
+  std::uint64_t* numbers = results.numbers.extend(batch.rows.size());
+  std::iota(numbers, numbers + batch.rows.size(), first_number);
+  results.pinned.append(refs);
+  ancestry_.pin(refs);
+  count_in(results);
+}
+
+void Outbox::count_in(const Results& results) {
+  result_bytes_ += results.bytes_held();
+  waiting_weight_ += results.weight();
+}
+
+void Outbox::add(Rejection rejection) {
+  // Twice, for the room that the list keeps in hand.
+  rejection_bytes_ += 2 * sizeof(Rejection) + rejection.message.capacity() +
+                      rejection.inputs.capacity() * sizeof(InputId);
+  rejections_.push_back(std::move(rejection));
+}
+
+void Outbox::drop_pulled() {
+  if (!pulled_) return;
+  ancestry_.unpin(pulled_->pinned);
+  result_bytes_ -= pulled_->bytes_held();
+  pulled_.reset();
+}
+
+const Results* Outbox::pull() {
+  drop_pulled();
+  if (results_.empty()) return nullptr;
+  pulled_ = std::move(results_.front());
+  results_.pop_front();
+  waiting_weight_ -= pulled_->weight();
+  return &*pulled_;
+}
+
+std::vector<Rejection> Outbox::pull_rejections() {
+  rejection_bytes_ = 0;
+  return std::exchange(rejections_, {});
+}
+
+void Outbox::save(Saver& saver) const {
+  saver(results_.size());
+  for (const Results& results : results_) {
+    saver(results.view->index);
+    saver.array<Time>(results.times);
+    saver.array<std::uint64_t>(results.numbers);
+    saver.columns(results.columns.views(), results.times.size());
+    saver.refs(results.pinned);
+  }
+  saver(rejections_.size());
+  for (const Rejection& rejection : rejections_) {
+    saver(rejection.reason, rejection.stream->index, rejection.time, rejection.message,
+          rejection.lateness, rejection.inputs.size());
+    for (const InputId& id : rejection.inputs) saver.id(id);
+    saver.id(rejection.moved_by);
+  }
+}
+
+void Outbox::load(Loader& loader, std::span<const Stream> streams) {
+  for (std::size_t count = loader.entries(); count > 0; --count) {
+    Results& results = results_.emplace_back(streams[loader.count(streams.size() - 1)]);
+    results.times.append(loader.times());
+    const std::size_t rows = results.times.size();
+    results.numbers.append(loader.array<std::uint64_t>(rows));
+    const std::vector<ColumnView> values = loader.columns(results.columns.types(), rows);
+    results.columns.append(values, all_rows(rows));
+    loader.refs(rows, results.pinned);
+    ancestry_.pin(results.pinned);
+    count_in(results);
+  }
+  for (std::size_t count = loader.entries(); count > 0; --count) {
+    Rejection rejection{loader.reason(), &streams[loader.count(streams.size() - 1)]};
+    loader(rejection.time, rejection.message, rejection.lateness);
+    rejection.message = repaired_utf8(rejection.message);
+    rejection.inputs.resize(loader.entries());
+    for (InputId& id : rejection.inputs) id = loader.id(streams.size()).value_or(InputId{});
+    rejection.moved_by = loader.id(streams.size());
+    add(std::move(rejection));
+  }
+}
+
+}  // namespace hw::engine
