@@ -66,7 +66,7 @@ need_rust() {
 need_go() {
   command -v go >/dev/null || need golang-go
   local tools
-  tools=$(tests/go/toolchain.sh)
+  tools=$(packaging/go-toolchain.sh)
   PATH=$tools:$PATH
 }
 

@@ -2,3 +2,4 @@ install_headers('headwater.hpp')
 install_subdir('headwater', install_dir: get_option('includedir'))
 
 headwater_cpp = declare_dependency(dependencies: headwater, include_directories: '.')
+cpp_binding_tests = files('tests/cpp_test.cpp')

@@ -8,7 +8,7 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-BUILD = Path(__file__).resolve().parent.parent / "interop" / "build.sh"
+BUILD = Path(__file__).resolve().parent.parent / "system" / "interop" / "build.sh"
 TARGET = 0.9
 
 

@@ -50,7 +50,7 @@ Strings rare_frames() {
 }  // namespace
 
 Strings seeds() {
-  const Strings golden = files_in("tests/feed/golden/1/frames");
+  const Strings golden = files_in("tests/compat/golden/feed/1/frames");
   Strings all{joined(golden), joined({golden[0]}), joined(rare_frames())};
 
   Reader relayed = relay();

@@ -76,7 +76,7 @@ Strings seeds() {
     all.push_back(joined(pack_journal(journal.files())));
   };
   const Scratch golden;
-  golden.replace(Scratch::files_in(HEADWATER_SOURCE "/tests/feed/golden/1/journal"));
+  golden.replace(Scratch::files_in(HEADWATER_SOURCE "/tests/compat/golden/feed/1/journal"));
   add(golden);
   for (const std::size_t query : {3, 4, 7, 8}) {
     const Scratch journal;

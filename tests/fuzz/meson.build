@@ -1,4 +1,5 @@
-# run.sh and ../sanitize.sh build these, with Clang. Other builds know them so that they are linted.
+# run.sh and ../support/sanitizers/run.sh build these, with Clang.
+# Other builds know them so that they are linted.
 fuzz_defaults = {
   'include_directories': root_include,
   'cpp_args': '-DHEADWATER_SOURCE="@0@"'.format(meson.project_source_root()),

@@ -8,14 +8,14 @@
 namespace hw::fuzz {
 namespace {
 
-constexpr const char* kJournal = HEADWATER_SOURCE "/tests/feed/golden/1/journal";
+constexpr const char* kJournal = HEADWATER_SOURCE "/tests/compat/golden/feed/1/journal";
 constexpr std::size_t kMostRequests = 8;
 constexpr std::size_t kBufferBytes = 4096;
 
 const std::vector<FramePtr>& golden_frames() {
   static const std::vector<FramePtr> kFrames = [] {
     std::vector<FramePtr> frames;
-    for (const std::string& bytes : files_in("tests/feed/golden/1/frames")) {
+    for (const std::string& bytes : files_in("tests/compat/golden/feed/1/frames")) {
       if (FramePtr frame = read_frame(bytes); !frame->is_snapshot) frames.push_back(frame);
     }
     return frames;

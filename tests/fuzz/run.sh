@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 targets=("${@:2}")
 [ $# -gt 1 ] || mapfile -t targets < <(basename -s .cpp tests/fuzz/*.cpp)
 
-tests/instrumented/configure.sh build-fuzz 1 address,undefined,fuzzer-no-link
+tests/support/sanitizers/configure.sh build-fuzz 1 address,undefined,fuzzer-no-link
 ninja -j "$(nproc)" -C build-fuzz fuzzers
 status=0
 for target in "${targets[@]}"; do

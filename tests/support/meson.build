@@ -1,6 +1,22 @@
 test_support = declare_dependency(
   link_with: static_library(
-    'test_support', 'query.cpp', 'scratch.cpp', dependencies: [headwater_cpp, fmt], kwargs: test_defaults,
+    'test_support',
+    'query.cpp',
+    'scratch.cpp',
+    dependencies: [headwater_cpp, fmt],
+    kwargs: test_defaults,
   ),
   dependencies: [headwater_cpp, fmt],
+)
+
+# Random queries, and a slow model of the results and ancestry that each must give.
+property_model = declare_dependency(
+  link_with: static_library(
+    'property_model',
+    'property/bags.cpp',
+    'property/model.cpp',
+    dependencies: [gtest, test_support],
+    kwargs: test_defaults,
+  ),
+  dependencies: test_support,
 )

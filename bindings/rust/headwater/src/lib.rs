@@ -56,5 +56,5 @@ pub fn version() -> u32 {
 }
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../../tests/rust/must_not_compile.md")]
+#[doc = include_str!("../tests/must_not_compile.md")]
 struct MustNotCompile;

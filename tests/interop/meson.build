@@ -1,2 +1,0 @@
-# Built here for the compiler's warnings. test_interop.py uses the installed library instead.
-executable('interop', 'interop.c', dependencies: headwater)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "tests/support/property/model.hpp"
+#include "tests/support/query.hpp"
+
+// Results of the model and of a pipeline, as text that can be compared in any order.
+namespace headwater::test {
+
+using Bag = std::multiset<std::string>;
+
+std::vector<Value> cells_of(const Model& model, const ModelTable& table, std::size_t index);
+// The model's tables have one partition.
+std::string model_id(headwater_id id);
+
+std::string values_of(const Results& results, std::size_t row);
+std::string in_full(ExplanationView why);
+
+struct Expected {
+  Bag values;
+  Bag explained;
+};
+Expected results_of(const Model& model);
+
+// Shows only where two bags differ, as they can be large.
+void expect_same(const Bag& got, const Bag& expected, std::string_view what);
+
+// A number from the environment.
+std::uint64_t setting(const char* name, std::uint64_t otherwise);
+
+}  // namespace headwater::test

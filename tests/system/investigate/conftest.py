@@ -1,0 +1,80 @@
+"""Journals to investigate, made by the command."""
+
+import csv
+import io
+
+import pytest
+
+METERS = """
+CREATE TABLE readings (ts TIMESTAMP, meter BIGINT, wh BIGINT) WITH (event_time = 'ts');
+CREATE VIEW totals AS
+  SELECT meter, window_time, sum(wh) AS total
+  FROM HOP(readings, ts, INTERVAL '1 hour', INTERVAL '2 hours') WHERE wh >= 0
+  GROUP BY meter, window_time;
+CREATE VIEW peaks AS
+  SELECT max(total) AS peak FROM TUMBLE(totals, window_time, INTERVAL '1 hour') GROUP BY window_end;
+CREATE VIEW spikes AS SELECT meter, wh FROM readings WHERE wh > 1000;
+"""
+
+# Two meters report every half hour for six hours. Row 3 causes nothing, and row 10 is a spike.
+READINGS = "ts,meter,wh\n" + "".join(
+    f"{row // 2 * 1800},{row % 2},{ {2: -1, 9: 5000}.get(row, row) }\n" for row in range(24)
+)
+
+
+class Awkward:
+    """Names and text that mean something in HTML, DOT, SQL, JSON or a terminal."""
+
+    table = 'Nodes"; DROP TABLE run; -- <i>&amp;\\'
+    column = '"><img src=x onerror=alert(1)>'
+    texts = (
+        "</script><script>alert(1)</script>",
+        "<!--<script>",
+        '"]; x -> y [label="\\N &lt;',
+        "'); DROP TABLE nodes; --",
+        "\x1b[2J\x9b31m\u2028é\\",
+    )
+
+
+@pytest.fixture
+def record(headwater):
+    def run(sql=METERS, rows=READINGS, table="readings"):
+        headwater.write("q.sql", sql)
+        headwater.write("in.csv", rows)
+        flags = ("--input", f"{table}=in.csv", "--journal", "j", "--rejects", "rejects")
+        return headwater.objects("run", "q.sql", *flags)
+
+    return run
+
+
+@pytest.fixture
+def writer(headwater):
+    """A run that has journalled all the readings, and is waiting for more."""
+    headwater.write("q.sql", METERS)
+    process = headwater.start("run", "q.sql", "--input", "readings=-", "--journal", "j")
+    process.stdin.write(READINGS + "19800,0,9999\n")
+    process.stdin.flush()
+    tail = headwater.start("tail", "j", "--format", "jsonl")
+    assert any('"id":"spikes:2"' in line for line in tail.stdout)
+    return process
+
+
+@pytest.fixture
+def awkward(record):
+    table, column = (
+        '"' + name.replace('"', '""') + '"' for name in (Awkward.table, Awkward.column)
+    )
+    sql = f"""
+      CREATE TABLE {table} (ts TIMESTAMP, {column} TEXT, _id BIGINT, x DOUBLE PRECISION)
+        WITH (event_time = 'ts');
+      CREATE VIEW nodes AS SELECT count(*) AS n, min({column}) AS "A", 1 AS a
+        FROM TUMBLE({table}, ts, INTERVAL '1 day') GROUP BY window_end;"""
+    rows = io.StringIO()
+    reals = ("NaN", "-Infinity", "", "1e308", "-1e308")
+    csv.writer(rows).writerows(
+        [("ts", Awkward.column, "_id", "x")]
+        + [(n, text, 2**53 + 1, reals[n]) for n, text in enumerate(Awkward.texts)]
+    )
+    (result,) = record(sql, rows.getvalue(), Awkward.table)
+    assert len(result["inputs"]) == len(Awkward.texts)
+    return Awkward

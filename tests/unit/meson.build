@@ -1,0 +1,19 @@
+# Tests of single parts, which call internal C++ directly.
+gtests += {
+  'base': {'sources': files('base/base_test.cpp'), 'needs': headwater_internals},
+  'plan': {
+    'sources': files('sql/plan_test.cpp'),
+    'needs': headwater_internals,
+    'env': {'TZ': 'Asia/Tokyo'},
+    'if': get_option('sql'),
+  },
+}
+
+if get_option('command')
+  gtests += {
+    'cli': {
+      'sources': files('cli/print_test.cpp', 'cli/read_test.cpp'),
+      'needs': [headwater_cli, cpp.find_library('csv', has_headers: 'csv.h')],
+    },
+  }
+endif
