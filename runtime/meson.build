@@ -4,6 +4,7 @@ subdir('base')
 runtime_sources = base_sources
 runtime_dependencies = [fmt, threads]
 subdir('columns')
+subdir('provenance/model')
 subdir('provenance/tracker')
 if get_option('sql')
   cctz = cpp.find_library('cctz', has_headers: 'cctz/time_zone.h')
@@ -21,6 +22,7 @@ layers += static_library(
   'runtime',
   runtime_sources,
   dependencies: runtime_dependencies,
+  cpp_args: '-ftree-vectorize',  # at -O2, GCC leaves loops of unknown length scalar
   cpp_pch: precompiled_header,
   kwargs: layer_defaults,
 )

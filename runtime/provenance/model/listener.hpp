@@ -4,6 +4,8 @@
 #include <span>
 
 #include "runtime/columns/column.hpp"
+#include "runtime/provenance/model/explanations.hpp"
+#include "runtime/provenance/model/number_range.hpp"
 #include "runtime/provenance/model/trace.hpp"
 
 namespace hw {
@@ -23,6 +25,13 @@ class GraphListener {
   // `numbers` ascend.
   virtual void on_expired(const Stream& table, std::uint32_t partition,
                           std::span<const std::uint64_t> numbers) = 0;
+
+  // The same three as columns and ranges. Unless overridden, they call those above.
+  virtual void on_inputs(const Stream& table, std::uint32_t partition, NumberRanges numbers,
+                         Views columns);
+  virtual void on_results(const Explanations& results);
+  virtual void on_expired(const Stream& table, std::uint32_t partition, NumberRanges numbers);
+
   virtual void on_watermark(Time watermark) = 0;
   // `count` is the total since the run began.
   virtual void on_rejected(const Stream& stream, Reason reason, std::uint64_t count) = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -56,5 +57,10 @@ struct Trace {
     parent_inputs.clear();
   }
 };
+
+struct Explanations;
+
+// Calls `visit` with each result in turn.
+void for_each_trace(const Explanations& results, const std::function<void(const Trace&)>& visit);
 
 }  // namespace hw

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+
+#include "runtime/provenance/model/number_range.hpp"
+
+namespace hw {
+
+// The numbers of one partition's inputs that have been announced and have not expired. It is a
+// sparse bitmap, so a range costs a step for every 64 numbers.
+class LiveSet {
+ public:
+  LiveSet() = default;
+  LiveSet(const LiveSet&) = delete;
+  LiveSet& operator=(const LiveSet&) = delete;
+
+  std::uint64_t size() const { return size_; }
+  bool contains_any(NumberRange numbers) const;
+  // Appends all that are live.
+  void list(Buffer<NumberRange>& into) const;
+
+  // Each returns how many of the numbers it changed.
+  std::uint64_t add(NumberRange numbers);
+  std::uint64_t remove(NumberRange numbers);
+  // Removes them, and remembers those that were live for `take_expired`.
+  void expire(NumberRange numbers);
+
+  bool has_expired() const { return !with_expired_.empty(); }
+  // Appends what has expired since the last call, in ascending order.
+  void take_expired(Buffer<NumberRange>& into);
+
+ private:
+  static constexpr std::uint64_t kPageNumbers = 1024;
+  using Bits = std::array<std::uint64_t, kPageNumbers / 64>;
+
+  struct Page {
+    std::uint64_t index = 0;  // its first number, over kPageNumbers
+    std::uint32_t live_count = 0;
+    bool has_expired = false;
+    Bits live{};
+    Bits expired{};
+  };
+
+  Page* find(std::uint64_t index) const;
+  void erase_if_empty(const Page& page);
+
+  mutable std::map<std::uint64_t, Page> pages_;
+  mutable std::array<Page*, 256> recent_{};  // by index, modulo its size: saves searching the map
+  Buffer<Page*> with_expired_;
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace hw

@@ -1,0 +1,1 @@
+runtime_sources += files('announcer.cpp', 'live_set.cpp', 'trace.cpp')

@@ -1,0 +1,90 @@
+#include <map>
+
+#include "runtime/provenance/model/listener.hpp"
+
+// From columns to rows, for listeners that take one result at a time.
+namespace hw {
+namespace {
+
+std::vector<std::uint64_t> each_of(NumberRanges ranges) {
+  std::vector<std::uint64_t> numbers;
+  for (const NumberRange& range : ranges) {
+    for (std::uint64_t i = 0; i < range.count; ++i) numbers.push_back(range.first + i);
+  }
+  return numbers;
+}
+
+Trace::Slice add_values(Views columns, std::size_t row, Trace& trace) {
+  const auto first = static_cast<std::uint32_t>(trace.values.size());
+  for (const ColumnView& column : columns) trace.values.push_back(column.value(row));
+  return {first, static_cast<std::uint32_t>(columns.size())};
+}
+
+Trace::Slice add_list(Selection list, std::vector<std::uint32_t>& all) {
+  const auto first = static_cast<std::uint32_t>(all.size());
+  all.insert(all.end(), list.begin(), list.end());
+  return {first, static_cast<std::uint32_t>(list.size())};
+}
+
+}  // namespace
+
+void for_each_trace(const Explanations& all, const std::function<void(const Trace&)>& visit) {
+  struct Cursor {
+    const Stream* stream;
+    Views columns;
+    std::size_t row = 0;
+  };
+  std::map<std::uint32_t, Cursor> cells;
+  for (const auto* list : {&all.input_cells, &all.step_cells}) {
+    for (const auto& each : *list) cells[each.stream->index] = {each.stream, each.columns.views()};
+  }
+  Trace trace;
+  std::size_t list = 0;
+  const auto add_parents = [&](Trace::Derived& row) {
+    row.parent_steps = add_list(all.parent_steps.of(list), trace.parent_steps);
+    row.parent_inputs = add_list(all.parent_inputs.of(list++), trace.parent_inputs);
+  };
+  for (std::size_t i = 0; i < all.size; ++i) {
+    trace.clear();
+    trace.number = all.numbers[i];
+    trace.result = {all.view, all.times[i], add_values(all.columns, i, trace)};
+    for (std::size_t edge = all.inputs.start(i); edge < all.inputs.ends[i]; ++edge) {
+      const PartitionId id =
+          all.partitions[all.input_partitions.empty() ? 0 : all.input_partitions[edge]];
+      trace.inputs.push_back({id.stream, id.partition, all.inputs.items[edge]});
+      if (all.input_cells.empty()) continue;
+      Cursor& table = cells[id.stream];
+      const std::int32_t column = table.stream->time_column;
+      const Time time = column < 0 ? kNoTime : table.columns[column].at<Time>(table.row);
+      trace.input_rows.push_back(
+          {table.stream, time, add_values(table.columns, table.row++, trace)});
+    }
+    if (all.steps.ends.empty()) {
+      trace.result.parent_inputs = add_list(all_rows(trace.inputs.size()), trace.parent_inputs);
+    } else {
+      add_parents(trace.result);
+      for (std::size_t step = all.steps.start(i); step < all.steps.ends[i]; ++step) {
+        Cursor& view = cells[all.steps.items[step]];
+        trace.steps.push_back(
+            {view.stream, all.step_times[step], add_values(view.columns, view.row++, trace)});
+        add_parents(trace.steps.back());
+      }
+    }
+    visit(trace);
+  }
+}
+
+void GraphListener::on_inputs(const Stream& table, std::uint32_t partition, NumberRanges numbers,
+                              Views columns) {
+  on_inputs(table, partition, each_of(numbers), columns);
+}
+
+void GraphListener::on_results(const Explanations& results) {
+  for_each_trace(results, [&](const Trace& trace) { on_result(trace); });
+}
+
+void GraphListener::on_expired(const Stream& table, std::uint32_t partition, NumberRanges numbers) {
+  on_expired(table, partition, each_of(numbers));
+}
+
+}  // namespace hw
