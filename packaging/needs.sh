@@ -22,8 +22,12 @@ need_library_tools() {
   need g++ meson ninja-build pkg-config ccache ca-certificates tzdata capnproto libcapnp-dev \
     libzmq3-dev cppzmq-dev liburing-dev libpg-query-dev libprotobuf-c-dev libcctz-dev libfmt-dev \
     libxxhash-dev libutfcpp-dev libcli11-dev libsimdjson-dev libfast-float-dev zlib1g-dev \
-    libsqlite3-dev librdkafka-dev libnats-dev libmosquitto-dev libgtest-dev libgmock-dev \
-    libcsv-dev python3-pytest
+    libsqlite3-dev librdkafka-dev libnats-dev libmosquitto-dev
+}
+
+# What Meson looks for when it builds the tests.
+need_test_libraries() {
+  need libgtest-dev libgmock-dev libcsv-dev python3-pytest
 }
 
 need_test_tools() {
@@ -41,11 +45,12 @@ need_package_tools() {
 
 need_sanitizers() {
   need_library_tools
+  need_test_libraries
   need clang-22 libclang-rt-22-dev llvm-22 # the last for llvm-symbolizer
 }
 
 need_lint_tools() {
-  need git clang-format-14 clang-tidy-22 shellcheck
+  need git clang-22 clang-format-14 clang-tidy-22 shellcheck
   python_with lint .ci/requirements.txt
 }
 

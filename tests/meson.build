@@ -4,9 +4,9 @@ gtests = {'cpp': {'sources': cpp_binding_tests, 'needs': headwater_cpp, 'if': ge
 pytests = {}
 
 gtest = [dependency('gtest_main'), dependency('gmock')]
+test_header = meson.current_source_dir() / 'support/precompiled.hpp'
 test_defaults = {
-  'include_directories': root_include,
-  'cpp_args': '-DHEADWATER_SOURCE="@0@"'.format(meson.project_source_root()),
+  'include_directories': [root_include, include_directories('support')],
   'override_options': ['optimization=0'],  # tests build quickly rather than run quickly
 }
 
@@ -22,13 +22,34 @@ if get_option('command')
 endif
 subdir('bench')
 
+# Meson precompiles a header once for each target, so one target compiles every program's sources.
+# Only its objects are used.
+all_sources = []
+all_needs = gtest
+foreach name, spec : gtests
+  if spec.get('if', true)
+    all_sources += spec['sources']
+    all_needs += spec['needs']
+  endif
+endforeach
+test_objects = static_library(
+  'gtests',
+  all_sources,
+  dependencies: declare_dependency(dependencies: all_needs).partial_dependency(
+    compile_args: true, includes: true, sources: true,
+  ),
+  cpp_pch: test_header,
+  build_by_default: false,
+  kwargs: test_defaults,
+)
+
 foreach name, spec : gtests
   if spec.get('if', true)
     program = executable(
       name + '_test',
-      spec['sources'],
-      dependencies: [gtest, spec['needs']],
-      kwargs: test_defaults,
+      objects: test_objects.extract_objects(spec['sources']),
+      dependencies: [gtest, checkout, spec['needs']],
+      link_language: 'cpp',
     )
     test(name, program, env: spec.get('env', {}), timeout: 600)
   endif

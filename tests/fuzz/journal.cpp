@@ -2,6 +2,7 @@
 
 #include "tests/fuzz/harness/storage.hpp"
 #include "tests/fuzz/harness/workload.hpp"
+#include "tests/support/checkout.hpp"
 
 namespace hw::fuzz {
 namespace {
@@ -76,7 +77,8 @@ Strings seeds() {
     all.push_back(joined(pack_journal(journal.files())));
   };
   const Scratch golden;
-  golden.replace(Scratch::files_in(HEADWATER_SOURCE "/tests/compat/golden/feed/1/journal"));
+  golden.replace(
+      Scratch::files_in(headwater::test::in_checkout("tests/compat/golden/feed/1/journal")));
   add(golden);
   for (const std::size_t query : {3, 4, 7, 8}) {
     const Scratch journal;

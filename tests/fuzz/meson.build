@@ -2,7 +2,6 @@
 # Other builds know them so that they are linted.
 fuzz_defaults = {
   'include_directories': root_include,
-  'cpp_args': '-DHEADWATER_SOURCE="@0@"'.format(meson.project_source_root()),
   'build_by_default': false,
 }
 fuzz_dependencies = [test_support, xxhash]
@@ -14,6 +13,7 @@ fuzz_harness = static_library(
   'harness/text_rows.cpp',
   'harness/workload.cpp',
   dependencies: fuzz_dependencies,
+  cpp_pch: precompiled_header,
   kwargs: fuzz_defaults,
 )
 word_mutator = declare_dependency(

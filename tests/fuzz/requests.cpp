@@ -4,11 +4,12 @@
 #include "forward/net/subscription.hpp"
 #include "runtime/base/error.hpp"
 #include "tests/fuzz/harness/target.hpp"
+#include "tests/support/checkout.hpp"
 
 namespace hw::fuzz {
 namespace {
 
-constexpr const char* kJournal = HEADWATER_SOURCE "/tests/compat/golden/feed/1/journal";
+constexpr const char* kJournal = "tests/compat/golden/feed/1/journal";
 constexpr std::size_t kMostRequests = 8;
 constexpr std::size_t kBufferBytes = 4096;
 
@@ -86,7 +87,9 @@ Strings seeds() {
 
 void run(std::string_view input) {
   const RunId run = golden_frames()[0]->run;
-  Client clients[] = {{run, "", false}, {run, kJournal, false}, {RunId::random(), kJournal, true}};
+  Client clients[] = {{run, "", false},
+                      {run, headwater::test::in_checkout(kJournal), false},
+                      {RunId::random(), headwater::test::in_checkout(kJournal), true}};
   auto parts = parts_of(input);
   parts.resize(std::min(parts.size(), kMostRequests));
   for (const std::string_view bytes : parts) {

@@ -10,9 +10,8 @@ gtests += {
         'feed/untrusted_test.cpp',
       ),
       zeromq.found() ? files('feed/process_test.cpp', 'feed/proxy.cpp', 'feed/socket_test.cpp') : [],
-      wire[1],
     ],
-    'needs': headwater_internals,
+    'needs': [headwater_internals, declare_dependency(sources: wire[1])],
   },
 
   'tracker': {

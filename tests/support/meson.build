@@ -1,3 +1,12 @@
+checkout = declare_dependency(
+  link_with: static_library(
+    'checkout',
+    'checkout.cpp',
+    cpp_args: '-DHEADWATER_SOURCE="@0@"'.format(meson.project_source_root()),
+    kwargs: test_defaults,
+  ),
+)
+
 test_support = declare_dependency(
   link_with: static_library(
     'test_support',
@@ -6,7 +15,7 @@ test_support = declare_dependency(
     dependencies: [headwater_cpp, fmt],
     kwargs: test_defaults,
   ),
-  dependencies: [headwater_cpp, fmt],
+  dependencies: [headwater_cpp, fmt, checkout],
 )
 
 # Random queries, and a slow model of the results and ancestry that each must give.

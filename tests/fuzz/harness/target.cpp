@@ -9,6 +9,7 @@
 #include <headwater/base.hpp>
 #include <utility>
 
+#include "tests/support/checkout.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace hw::fuzz {
@@ -72,14 +73,15 @@ std::vector<std::string_view> parts_of(std::string_view input) {
 
 Strings files_in(const std::string& directory) {
   Strings contents;
-  for (auto& [name, content] : Scratch::files_in(HEADWATER_SOURCE "/" + directory)) {
+  for (auto& [name, content] : Scratch::files_in(headwater::test::in_checkout(directory))) {
     contents.push_back(std::move(content));
   }
   return contents;
 }
 
 Strings lines_in(const std::string& directory, const std::string& file) {
-  const std::string text = Scratch::files_in(HEADWATER_SOURCE "/" + directory, file).at(file);
+  const std::string text =
+      Scratch::files_in(headwater::test::in_checkout(directory), file).at(file);
   const auto lines = split(text, "\n");
   return {lines.begin(), lines.end()};
 }

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "tests/support/checkout.hpp"
 #include "tests/support/query.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -404,7 +405,7 @@ class GoldenRun {
 
 // Only a new format version needs new files: HEADWATER_NEW_GOLDEN names where they are to go.
 TEST(Checkpoint, OfTheFirstReleaseIsRestoredAndFinished) {
-  const Scratch::Files golden = Scratch::files_in(HEADWATER_SOURCE "/tests/compat/golden/engine/1");
+  const Scratch::Files golden = Scratch::files_in(in_checkout("tests/compat/golden/engine/1"));
   const std::string& sql = golden.at("query.sql");
   const Scratch unbroken;
   GoldenRun run(unbroken, sql);

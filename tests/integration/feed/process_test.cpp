@@ -10,6 +10,7 @@
 
 #include "forward/journal/segment_reader.hpp"
 #include "tests/integration/feed/client.hpp"
+#include "tests/support/checkout.hpp"
 
 namespace hw::test {
 namespace {
@@ -112,8 +113,8 @@ class Python : public testing::Test {
   }
 
   Lines command(const std::string& endpoint) const {
-    return {python_, HEADWATER_SOURCE "/examples/python/subscriber.py",
-            HEADWATER_SOURCE "/forward/headwater.capnp", endpoint};
+    return {python_, headwater::test::in_checkout("examples/python/subscriber.py"),
+            headwater::test::in_checkout("forward/headwater.capnp"), endpoint};
   }
 
   // Each result and each of its inputs must be a line that begins with its id and first cells.

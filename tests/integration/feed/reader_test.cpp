@@ -9,6 +9,7 @@
 #include "forward/frames/frame_writer.hpp"
 #include "forward/live/live_graph.hpp"
 #include "tests/integration/feed/client.hpp"
+#include "tests/support/checkout.hpp"
 
 namespace hw::test {
 namespace {
@@ -297,7 +298,7 @@ TEST(LiveGraph, LetsGoOfFramesThatAreMostlyDead) {
 
 // These files were written by the first release. Never change them: add others.
 TEST(Golden, FramesAndJournalOfVersion1) {
-  const std::string golden = HEADWATER_SOURCE "/tests/compat/golden/feed/1/";
+  const std::string golden = headwater::test::in_checkout("tests/compat/golden/feed/1/");
   Lines expected;
   std::istringstream text(read_file(golden + "events.txt"));
   for (std::string line; std::getline(text, line);) expected.push_back(line);

@@ -8,15 +8,11 @@ export CC=clang-22 CXX=clang++-22
 
 flags=("-fsanitize=$3" -fno-sanitize-recover=all -fno-omit-frame-pointer -gline-tables-only)
 [[ $3 != *fuzzer* ]] || flags+=("-fsanitize-coverage-ignorelist=$here/uncovered.txt")
-# A precompiled header fits only sources with the same flags, so all get those that any would.
-cpp_flags=("${flags[@]}" -std=c++20 -fPIC -pthread -D_FILE_OFFSET_BITS=64 -D_GLIBCXX_ASSERTIONS
-  -Wno-deprecated-declarations)
-if [ "$2" = 0 ]; then
+cpp_flags=("${flags[@]}" -D_GLIBCXX_ASSERTIONS -Wno-deprecated-declarations
+  -fpch-instantiate-templates)
+if [[ $2 = 0 && $3 = *fuzzer* ]]; then
   # Such a build runs the tests too, so it gives a fuzzer only what is cheap and repeatable.
-  [[ $3 != *fuzzer* ]] || cpp_flags+=("-fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth")
-  mkdir -p "$folder"
-  $CXX "${cpp_flags[@]}" -fpch-instantiate-templates "$here/common.hpp" -o "$folder/common.pch"
-  cpp_flags+=(-include-pch "$folder/common.pch")
+  cpp_flags+=("-fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth")
 fi
 
 [ ! -f "$folder/build.ninja" ] || exit 0
