@@ -6,7 +6,7 @@ set -euo pipefail
 
 # A precompiled header fits only sources with the same flags, so these override each source's own.
 flags=(-std=c++20 -O0 -fPIC -pthread -fvisibility=default -fvisibility-inlines-hidden
-  -D_FILE_OFFSET_BITS=64 -Wno-deprecated-declarations -Wno-unknown-warning-option)
+  -D_FILE_OFFSET_BITS=64 -DGTEST_HAS_PTHREAD=1 -Wno-deprecated-declarations)
 mkdir -p build/tidy
 
 precompile() {
