@@ -9,7 +9,7 @@ schema = files('headwater.capnp')
 install_data(schema, install_dir: get_option('datadir') / 'headwater')
 namespaced_schema = custom_target(
   'namespaced_schema',
-  input: [schema, 'frames/namespace.capnp.in'],
+  input: [schema, 'wire/namespace.capnp.in'],
   output: 'headwater.capnp',
   command: ['cat', '@INPUT@'],
   capture: true,
@@ -24,68 +24,24 @@ wire = custom_target(
   ],
 )
 
-forward_sources = files(
-  'feed.cpp',
-  'frame_queue.cpp',
-  'frames/column_encoder.cpp',
-  'frames/event_decoder.cpp',
-  'frames/event_parts.cpp',
-  'frames/frame.cpp',
-  'frames/frame_packer.cpp',
-  'frames/frame_writer.cpp',
-  'frames/result_decoder.cpp',
-  'frames/result_encoder.cpp',
-  'journal/directory.cpp',
-  'journal/format.cpp',
-  'journal/journal.cpp',
-  'journal/journal_cursor.cpp',
-  'journal/journal_files.cpp',
-  'journal/journal_source.cpp',
-  'journal/plain_disk.cpp',
-  'journal/resumption.cpp',
-  'journal/segment_reader.cpp',
-  'journal/segment_writer.cpp',
-  'journal/upkeep.cpp',
-  'live/follower.cpp',
-  'live/frame_order.cpp',
-  'live/live_graph.cpp',
-  'live/live_inputs.cpp',
-  'live/seeker.cpp',
-  'reader.cpp',
-  'system.cpp',
-  uring.found() ? 'journal/uring_disk.cpp' : 'journal/no_uring_disk.cpp',
-)
-subdir('index')
-if zeromq.found()
-  cpp.has_header('zmq.hpp', required: true)
-  forward_sources += files(
-    'net/endpoint.cpp',
-    'net/frame_buffer.cpp',
-    'net/gate.cpp',
-    'net/link.cpp',
-    'net/publisher.cpp',
-    'net/request.cpp',
-    'net/server.cpp',
-    'net/socket.cpp',
-    'net/socket_outlet.cpp',
-    'net/subscriber.cpp',
-    'net/subscription.cpp',
-  )
-else
-  forward_sources += files('net/no_zeromq.cpp')
-endif
+forward_sources = []
+foreach folder : ['system', 'wire', 'live', 'journal', 'lookup', 'net', 'feed']
+  subdir(folder)
+endforeach
 
 layers += static_library(
   'forward',
   forward_sources,
   wire[1],
   dependencies: [fmt, threads, forward_dependencies],
+  cpp_args: zeromq.found() ? '-DHEADWATER_HAS_ZEROMQ' : [],
+  cpp_pch: 'pch/forward.hpp',
   kwargs: layer_defaults,
 )
 layers += static_library(
   'wire',
   wire,
-  cpp_args: ['-include', 'forward/frames/capnp.hpp'],
+  cpp_args: ['-include', 'forward/wire/capnp.hpp'],
   dependencies: capnp,
   kwargs: layer_defaults,
 )

@@ -12,7 +12,7 @@ message_codec = [files('message_codec.cpp'), exchange_wire, wire[1]]
 
 host = static_library(
   'host', 'host.cpp', message_codec, dependencies: [fmt, capnp], build_by_default: false,
-  cpp_args: ['-include', 'forward/frames/capnp.hpp'], kwargs: layer_defaults,
+  cpp_args: ['-include', 'forward/wire/capnp.hpp'], kwargs: layer_defaults,
 )
 
 # The static library with the calls for host engines, for programs in this tree. Linked whole, it

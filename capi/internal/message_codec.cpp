@@ -1,8 +1,8 @@
 #include "capi/internal/message_codec.hpp"
 
 #include "capi/internal/exchange.capnp.h"
-#include "forward/frames/column_encoder.hpp"
-#include "forward/frames/event_parts.hpp"
+#include "forward/wire/column_encoder.hpp"
+#include "forward/wire/event_parts.hpp"
 
 namespace hw {
 namespace {

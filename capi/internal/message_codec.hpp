@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "forward/frames/frame.hpp"
+#include "forward/wire/frame.hpp"
 #include "runtime/exchange/message.hpp"
 
 namespace hw {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "forward/frames/frame.hpp"
-#include "forward/system.hpp"
+#include "forward/system/system.hpp"
+#include "forward/wire/frame.hpp"
 
 // A journal's directory: the names of its segments, and the lock of its one writer.
 namespace hw {

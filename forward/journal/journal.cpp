@@ -57,9 +57,9 @@ bool Journal::sync(Deadline deadline) {
   return done;
 }
 
-void Journal::ask_for_upkeep() {
+void Journal::request_retention() {
   const std::lock_guard lock(mutex_);
-  wants_upkeep_ = true;
+  wants_retention_ = true;
   has_work_.notify_one();
 }
 
@@ -85,14 +85,14 @@ void Journal::work() {
   Deadline sync_by = Deadline::max();
   for (bool is_last = false; !is_last;) {
     std::unique_lock lock(mutex_);
-    has_work_.wait_until(lock, std::min(sync_by, files_.next_upkeep()), [&] {
-      return write_wanted_ > written_ || sync_wanted_ > synced_ || wants_upkeep_ || is_stopping_;
+    has_work_.wait_until(lock, std::min(sync_by, files_.next_retention()), [&] {
+      return write_wanted_ > written_ || sync_wanted_ > synced_ || wants_retention_ || is_stopping_;
     });
     frames.swap(queue_);
     queued_bytes_ = 0;
     const std::uint64_t count = appended_;
     is_last = is_stopping_;
-    const bool wants_upkeep = std::exchange(wants_upkeep_, false);
+    const bool wants_retention = std::exchange(wants_retention_, false);
     const bool must_sync = is_last || sync_wanted_ > synced_;
     lock.unlock();
 
@@ -106,7 +106,8 @@ void Journal::work() {
     lock.unlock();
     made_progress_.notify_all();
 
-    if (wants_upkeep || Clock::now() >= files_.next_upkeep()) files_.upkeep(hooks_.needed());
+    if (wants_retention || Clock::now() >= files_.next_retention())
+      files_.enforce_retention(hooks_.needed());
     if (must_sync || Clock::now() >= sync_by) files_.sync();
     if (!files_.is_synced()) {
       sync_by = std::min(sync_by, deadline_after(kSyncDelay));

@@ -36,7 +36,7 @@ class Journal {
   // Waits until all frames so far are synced; false if the deadline comes first. Throws a failure.
   bool sync(Deadline deadline);
   // Has retention look again, as less is needed.
-  void ask_for_upkeep();
+  void request_retention();
   // Throws a failure.
   void check() const;
 
@@ -58,7 +58,7 @@ class Journal {
   std::uint64_t written_ = 0;
   std::uint64_t sync_wanted_ = 0;
   std::uint64_t synced_ = 0;
-  bool wants_upkeep_ = false;
+  bool wants_retention_ = false;
   bool is_stopping_ = false;
   std::exception_ptr failure_;
   std::atomic<bool> has_failed_ = false;

@@ -6,7 +6,7 @@
 
 namespace hw {
 
-JournalCursor::JournalCursor(std::string directory, const Start& start)
+JournalCursor::JournalCursor(std::string directory, const StartPosition& start)
     : directory_(std::move(directory)), start_(start) {}
 
 Delivery JournalCursor::next() {

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "forward/index/index_file.hpp"
+#include "forward/journal/index_file.hpp"
 #include "runtime/base/error.hpp"
 
 namespace hw {
@@ -35,7 +35,7 @@ JournalFiles::JournalFiles(const std::string& directory, const RunId& run, Journ
       run_(run),
       settings_(std::move(settings)),
       lock_(directory_) {
-  next_upkeep_ = Deadline::max();
+  next_retention_ = Deadline::max();
   if (settings_.resume_from) resumption_ = read_resumption(directory_, *settings_.resume_from);
   next_sequence_ = resumption_.next_sequence;
   if (next_sequence_ == 1) {
@@ -46,7 +46,7 @@ JournalFiles::JournalFiles(const std::string& directory, const RunId& run, Journ
   // The files stay as they are for now, as the pipeline may yet find that its input has changed.
   notice_ = resumption_.notice;
   sync_path(list_segments(directory_).back().path);
-  for (const FramePtr& frame : resumption_.greeting) graph_.apply(frame);
+  for (const FramePtr& frame : resumption_.opening_frames) graph_.apply(frame);
 }
 
 // Returns what had to be repaired.
@@ -66,7 +66,7 @@ JournalFiles::~JournalFiles() {
 
 void JournalFiles::append(std::span<const FramePtr> frames) {
   if (!segment_) begin();
-  if (next_sequence_ == 1) next_upkeep_ = Clock::now();
+  if (next_sequence_ == 1) next_retention_ = Clock::now();
   std::size_t written = 0;
   for (std::size_t i = 0; i < frames.size(); ++i) {
     const Frame& frame = *frames[i];
@@ -86,12 +86,13 @@ void JournalFiles::append(std::span<const FramePtr> frames) {
   if (!frames.empty() && frames.back()->is_end) save_index(segment_->segment(), indexer_->index());
 }
 
-void JournalFiles::upkeep(std::uint64_t needed) {
+void JournalFiles::enforce_retention(std::uint64_t needed) {
   const Retention& retention = settings_.retention;
   if (can_roll_ && Clock::now() >= roll_by_) roll();
-  next_upkeep_ = retention.age == 0
-                     ? Deadline::max()
-                     : deadline_after(std::clamp(retention.age / 16, 10 * kMillisecond, kMinute));
+  next_retention_ =
+      retention.age == 0
+          ? Deadline::max()
+          : deadline_after(std::clamp(retention.age / 16, 10 * kMillisecond, kMinute));
   if (retention.bytes == 0 && retention.age == 0) return;
   sync();  // the snapshot that takes the place of what goes
   apply_retention(directory_, retention, needed);
@@ -120,7 +121,7 @@ void JournalFiles::write_snapshot() {
   for (const FramePtr& frame : snapshot) indexer_->add(frame);
   // However many inputs are live, snapshots take at most half of what is written.
   room_ = std::max(room_, segment_->size());
-  next_upkeep_ = Clock::now();
+  next_retention_ = Clock::now();
 }
 
 }  // namespace hw

@@ -4,10 +4,10 @@
 #include <optional>
 #include <span>
 
-#include "forward/index/indexer.hpp"
+#include "forward/journal/indexer.hpp"
 #include "forward/journal/resumption.hpp"
+#include "forward/journal/retention.hpp"
 #include "forward/journal/segment_writer.hpp"
-#include "forward/journal/upkeep.hpp"
 #include "forward/live/live_graph.hpp"
 #include "runtime/base/options.hpp"
 
@@ -41,8 +41,8 @@ class JournalFiles {
   bool is_synced() const { return !segment_ || segment_->is_synced(); }
 
   // When retention next has work to do, and that work. Frames from `needed` on are spared.
-  Deadline next_upkeep() const { return next_upkeep_; }
-  void upkeep(std::uint64_t needed);
+  Deadline next_retention() const { return next_retention_; }
+  void enforce_retention(std::uint64_t needed);
 
  private:
   void open_segment(std::uint64_t number);
@@ -66,7 +66,7 @@ class JournalFiles {
   std::optional<Indexer> indexer_;
   std::uint64_t room_ = 0;  // for more frames in this segment
   Deadline roll_by_;
-  Deadline next_upkeep_;
+  Deadline next_retention_;
 };
 
 }  // namespace hw

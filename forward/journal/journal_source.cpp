@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "forward/journal/journal_cursor.hpp"
-#include "forward/live/seeker.hpp"
+#include "forward/live/seeking_cursor.hpp"
 
 namespace hw {
 namespace {
@@ -15,18 +15,18 @@ constexpr Duration kLongestPause = 100 * kMillisecond;
 
 // It looks again after a pause that grows while nothing comes. Unlike inotify, that works on every
 // file system, and before the directory exists.
-class JournalSource final : public Source {
+class JournalSource final : public FrameSource {
  public:
-  JournalSource(const std::string& directory, const Start& start)
-      : seeker_(std::make_unique<JournalCursor>(absolute_path(directory), start), start),
+  JournalSource(const std::string& directory, const StartPosition& start)
+      : cursor_(std::make_unique<JournalCursor>(absolute_path(directory), start), start),
         timer_(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)) {
     if (!timer_) fail_system(errno, "make", "a timer");
     ring_after(0);
   }
 
   Delivery next() override {
-    Delivery delivery = seeker_.next();
-    while (seeker_.is_busy()) delivery = seeker_.next();
+    Delivery delivery = cursor_.next();
+    while (cursor_.is_busy()) delivery = cursor_.next();
     if (delivery) {
       pause_ = kShortestPause;
     } else {
@@ -45,14 +45,15 @@ class JournalSource final : public Source {
     timerfd_settime(timer_.get(), 0, &when, nullptr);
   }
 
-  Seeker seeker_;
+  SeekingCursor cursor_;
   Descriptor timer_;
   Duration pause_ = kShortestPause;
 };
 
 }  // namespace
 
-std::shared_ptr<Source> follow_journal(const std::string& directory, const Start& start) {
+std::shared_ptr<FrameSource> follow_journal(const std::string& directory,
+                                            const StartPosition& start) {
   return std::make_shared<JournalSource>(directory, start);
 }
 

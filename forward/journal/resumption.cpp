@@ -7,9 +7,10 @@
 namespace hw {
 namespace {
 
-class Retracer {
+class TailReader {
  public:
-  Retracer(const std::string& directory, std::uint64_t from) : directory_(directory), from_(from) {}
+  TailReader(const std::string& directory, std::uint64_t from)
+      : directory_(directory), from_(from) {}
 
   void read(const Segment& segment, bool is_last) {
     auto reader = SegmentReader::open(segment);
@@ -38,7 +39,7 @@ class Retracer {
       }
     };
     found_.next_sequence = order_.next();
-    if (!order_.has_ended()) found_.greeting = graph_.snapshot(*order_.run(), order_.next());
+    if (!order_.has_ended()) found_.opening_frames = graph_.snapshot(*order_.run(), order_.next());
     return std::move(found_);
   }
 
@@ -56,7 +57,7 @@ class Retracer {
     if (!verdict.gap.empty()) refuse(verdict.gap);
     if (verdict.forget_inputs) graph_.forget_inputs();
     if (!verdict.take) return;
-    if (frame->is_end) found_.greeting = {frame};
+    if (frame->is_end) found_.opening_frames = {frame};
     graph_.open(frame);
     while (const Event* event = graph_.decoder().next()) {
       if (!graph_.apply(*event)) refuse("its inputs and expiries do not add up");
@@ -85,7 +86,7 @@ class Retracer {
 
 Resumption read_resumption(const std::string& directory, const FeedPosition& position) {
   const RunId run{position.run};
-  Retracer retracer(directory, position.sequence);
+  TailReader reader(directory, position.sequence);
   std::vector<Segment> segments = list_segments(directory);
   std::erase_if(segments, [&](const Segment& segment) { return segment.run != run; });
   if (segments.empty() && position.sequence > 1) {
@@ -98,9 +99,9 @@ Resumption read_resumption(const std::string& directory, const FeedPosition& pos
     ++first;
   }
   for (std::size_t i = first; i < segments.size(); ++i) {
-    retracer.read(segments[i], i + 1 == segments.size());
+    reader.read(segments[i], i + 1 == segments.size());
   }
-  Resumption found = retracer.finish();
+  Resumption found = reader.finish();
   if (const auto latest = latest_run(directory); found.next_sequence > 1 && latest != run) {
     fail(Code::out_of_order, "run {} cannot go on, as run {} has followed it in {}", run.hex(),
          latest.value_or(run).hex(), directory);

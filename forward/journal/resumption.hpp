@@ -14,7 +14,7 @@ struct Resumption {
   JournalTail journal_tail;
   std::uint64_t next_sequence = 1;
   // What a reader that knows nothing needs there: a snapshot, or the end. Empty before frame 1.
-  std::vector<FramePtr> greeting;
+  std::vector<FramePtr> opening_frames;
   std::string notice;  // of a torn tail
 };
 

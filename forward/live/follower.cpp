@@ -1,6 +1,6 @@
 #include "forward/live/follower.hpp"
 
-#include "forward/frames/ids.hpp"
+#include "forward/wire/ids.hpp"
 #include "runtime/base/error.hpp"
 
 namespace hw {

@@ -15,14 +15,14 @@ void note_missed(std::uint64_t first, std::uint64_t end, FrameOrder::Verdict& ve
 
 }  // namespace
 
-bool is_way_in(const Frame& frame) {
+bool is_entry_point(const Frame& frame) {
   if (frame.is_snapshot) return frame.part == 0;
   return !frame.is_heartbeat && (frame.sequence == 1 || frame.is_end);
 }
 
 FrameOrder::Verdict FrameOrder::admit(const Frame& frame, bool damage) {
   Verdict verdict;
-  const bool usable = damage || is_way_in(frame);
+  const bool usable = damage || is_entry_point(frame);
   if (frame.run != run_ && !(usable && turn_to_run(frame, verdict))) return verdict;
   if (ended_ || frame.sequence < next_) return verdict;
   if (frame.sequence > next_) {

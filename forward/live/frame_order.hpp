@@ -5,12 +5,12 @@
 #include <optional>
 #include <string>
 
-#include "forward/frames/frame.hpp"
+#include "forward/wire/frame.hpp"
 
 namespace hw {
 
 // Whether a reader that knows nothing can start with this frame.
-bool is_way_in(const Frame& frame);
+bool is_entry_point(const Frame& frame);
 
 // Decides, from headers alone, what a reader is to do with frames that may be repeated, missing or
 // from another run.

@@ -1,6 +1,6 @@
 #include "forward/live/live_graph.hpp"
 
-#include "forward/frames/frame_writer.hpp"
+#include "forward/wire/frame_writer.hpp"
 #include "runtime/base/error.hpp"
 
 namespace hw {

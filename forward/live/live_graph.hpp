@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "forward/frames/event_decoder.hpp"
 #include "forward/live/live_inputs.hpp"
+#include "forward/wire/event_decoder.hpp"
 
 namespace hw {
 

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "forward/frames/input_block.hpp"
+#include "forward/wire/input_block.hpp"
 
 namespace hw {
 

@@ -7,7 +7,7 @@
 
 #include <charconv>
 
-#include "forward/system.hpp"
+#include "forward/system/system.hpp"
 #include "runtime/base/error.hpp"
 
 namespace hw {

@@ -10,9 +10,9 @@ std::size_t cost_of(const Frame& frame) { return sizeof frame + frame.words.byte
 
 }  // namespace
 
-class FrameBuffer::Place final : public Cursor {
+class FrameBuffer::BufferCursor final : public FrameCursor {
  public:
-  Place(const FrameBuffer& buffer, std::uint64_t next) : buffer_(buffer), next_(next) {}
+  BufferCursor(const FrameBuffer& buffer, std::uint64_t next) : buffer_(buffer), next_(next) {}
 
   Delivery next() override {
     const auto& frames = buffer_.frames_;
@@ -55,9 +55,9 @@ void FrameBuffer::trim(std::uint64_t needed) {
   }
 }
 
-std::unique_ptr<Cursor> FrameBuffer::cursor(const Start& start) const {
-  return std::make_unique<Place>(*this,
-                                 start.in_step ? std::max<std::uint64_t>(start.sequence, 1) : 1);
+std::unique_ptr<FrameCursor> FrameBuffer::cursor(const StartPosition& start) const {
+  return std::make_unique<BufferCursor>(
+      *this, start.in_step ? std::max<std::uint64_t>(start.sequence, 1) : 1);
 }
 
 }  // namespace hw

@@ -3,8 +3,8 @@
 #include <deque>
 #include <memory>
 
+#include "forward/live/frame_source.hpp"
 #include "forward/live/live_graph.hpp"
-#include "forward/source.hpp"
 
 namespace hw {
 
@@ -20,10 +20,10 @@ class FrameBuffer {
 
   // Gives a snapshot first, unless the reader is in step, and whenever it has fallen off the end.
   // It borrows the buffer.
-  std::unique_ptr<Cursor> cursor(const Start& start) const;
+  std::unique_ptr<FrameCursor> cursor(const StartPosition& start) const;
 
  private:
-  class Place;
+  class BufferCursor;
 
   std::size_t capacity_;
   std::size_t bytes_ = 0;

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "forward/outlet.hpp"
-#include "forward/source.hpp"
+#include "forward/live/frame_source.hpp"
+#include "forward/live/outlet.hpp"
 #include "runtime/base/options.hpp"
 
 // All that ZeroMQ does for a feed. In a build without it, each throws Code::unsupported.
@@ -21,9 +21,10 @@ BoundOutlet serve(const std::string& endpoint, const Options& options, const Run
 BoundOutlet publish(const std::string& endpoint, const Options& options, const RunId& run,
                     const std::function<void()>& changed);
 
-std::shared_ptr<Source> subscribe(const std::string& endpoint, const Options& options,
-                                  const Start& start);
-std::shared_ptr<Source> listen_to_publisher(const std::string& endpoint, const Options& options);
+std::shared_ptr<FrameSource> subscribe(const std::string& endpoint, const Options& options,
+                                       const StartPosition& start);
+std::shared_ptr<FrameSource> listen_to_publisher(const std::string& endpoint,
+                                                 const Options& options);
 
 // Each gets 40 characters and a zero.
 void make_keys(char* public_key, char* secret_key);

@@ -16,9 +16,11 @@ BoundOutlet publish(const std::string&, const Options&, const RunId&,
   refuse();
 }
 
-std::shared_ptr<Source> subscribe(const std::string&, const Options&, const Start&) { refuse(); }
+std::shared_ptr<FrameSource> subscribe(const std::string&, const Options&, const StartPosition&) {
+  refuse();
+}
 
-std::shared_ptr<Source> listen_to_publisher(const std::string&, const Options&) { refuse(); }
+std::shared_ptr<FrameSource> listen_to_publisher(const std::string&, const Options&) { refuse(); }
 
 void make_keys(char*, char*) { refuse(); }
 

@@ -1,5 +1,5 @@
 #include "forward/live/live_graph.hpp"
-#include "forward/net/gate.hpp"
+#include "forward/net/authenticated_socket.hpp"
 #include "forward/net/net.hpp"
 #include "forward/net/socket_outlet.hpp"
 
@@ -9,17 +9,17 @@ namespace {
 constexpr Duration kHeartbeat = 500 * kMillisecond;
 constexpr std::size_t kLongestTopic = 1024;
 
-class Publisher final : public Service {
+class Publisher final : public SocketService {
  public:
   Publisher(const std::string& endpoint, const Options& options, const RunId& run)
       : topic_(options.text("topic", kDefaultTopic)),
         snapshot_every_(options.duration("snapshot_every", 5 * kSecond)),
         run_(run),
-        gate_(zmq::socket_type::pub, endpoint, options) {
+        listener_(zmq::socket_type::pub, endpoint, options) {
     plan_snapshot();
   }
 
-  const std::string& endpoint() const { return gate_.endpoint(); }
+  const std::string& endpoint() const { return listener_.endpoint(); }
 
   void add(FramePtr frame) override {
     if (snapshot_every_ > 0) graph_.apply(frame);
@@ -40,7 +40,7 @@ class Publisher final : public Service {
   }
 
   Outlet::Status status() const override { return {.taken = sent()}; }
-  void wait(const Signal& signal, Deadline deadline) override { gate_.wait(signal, deadline); }
+  void wait(const Signal& signal, Deadline deadline) override { listener_.wait(signal, deadline); }
 
  private:
   std::uint64_t sent() const { return last_ ? last_->sequence - (last_->is_snapshot ? 1 : 0) : 0; }
@@ -50,15 +50,15 @@ class Publisher final : public Service {
   }
 
   void send(FramePtr frame) {
-    gate_.socket().send(zmq::buffer(topic_), zmq::send_flags::sndmore);
-    gate_.socket().send(message_of(std::move(frame)), zmq::send_flags::none);
+    listener_.socket().send(zmq::buffer(topic_), zmq::send_flags::sndmore);
+    listener_.socket().send(message_of(std::move(frame)), zmq::send_flags::none);
     next_heartbeat_ = deadline_after(kHeartbeat);
   }
 
   std::string topic_;
   Duration snapshot_every_;
   RunId run_;
-  Gate gate_;
+  AuthenticatedSocket listener_;
   LiveGraph graph_;
   FramePtr last_;
   Deadline next_snapshot_;

@@ -1,6 +1,6 @@
 #include "forward/net/request.hpp"
 
-#include "forward/frames/wire.hpp"
+#include "forward/wire/wire.hpp"
 
 namespace hw {
 namespace {
@@ -26,11 +26,12 @@ Request Request::decode(std::string_view bytes) {
                     read_id(from.getRun()), from.getTaken()};
     if (!from.isSubscribe()) return request;
 
-    const auto wish = from.getSubscribe();
+    const auto subscription = from.getSubscribe();
     request.kind = Kind::subscribe;
-    request.start = {read_id(wish.getRun()), wish.getSequence(), wish.getNow(), wish.getInStep()};
-    request.or_latest = wish.getOrLatest();
-    request.name = read_id(wish.getName());
+    request.start = {read_id(subscription.getRun()), subscription.getSequence(),
+                     subscription.getNow(), subscription.getInStep()};
+    request.or_latest = subscription.getOrLatest();
+    request.name = read_id(subscription.getName());
     return request;
   });
 }
@@ -44,13 +45,13 @@ std::string Request::encode() const {
   to.setTaken(taken);
   if (kind == Kind::leave) to.setLeave();
   if (kind == Kind::subscribe) {
-    auto wish = to.initSubscribe();
-    if (start.run) wish.setRun(data_of(*start.run));
-    wish.setSequence(start.sequence);
-    wish.setNow(start.now);
-    wish.setInStep(start.in_step);
-    wish.setOrLatest(or_latest);
-    if (name) wish.setName(data_of(*name));
+    auto subscription = to.initSubscribe();
+    if (start.run) subscription.setRun(data_of(*start.run));
+    subscription.setSequence(start.sequence);
+    subscription.setNow(start.now);
+    subscription.setInStep(start.in_step);
+    subscription.setOrLatest(or_latest);
+    if (name) subscription.setName(data_of(*name));
   }
   return std::string(view_of(capnp::messageToFlatArray(message).asBytes()));
 }

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "forward/source.hpp"
+#include "forward/live/frame_source.hpp"
 
 namespace hw {
 
@@ -20,7 +20,7 @@ struct Request {
   std::optional<RunId> run;
   std::uint64_t taken = 0;
 
-  Start start;
+  StartPosition start;
   bool or_latest = false;
   std::optional<RunId> name;
 };

@@ -1,7 +1,7 @@
 #include <map>
 #include <set>
 
-#include "forward/net/gate.hpp"
+#include "forward/net/authenticated_socket.hpp"
 #include "forward/net/net.hpp"
 #include "forward/net/socket_outlet.hpp"
 #include "forward/net/subscription.hpp"
@@ -13,38 +13,38 @@ constexpr std::uint64_t kMostCredit = 256;
 constexpr int kRequestsAtOnce = 256;
 constexpr Duration kTimeToReconnect = 2 * kSecond;
 
-class Server final : public Service {
+class Server final : public SocketService {
  public:
   Server(const std::string& endpoint, const Options& options, const RunId& run)
-      : patience_(options),
+      : timeouts_(options),
         most_subscribers_(options.count("max_subscribers", 64)),
         buffer_bytes_(std::max<std::int64_t>(1, options.bytes("buffer_size", 64 << 20))),
         is_lossless_(options.flag("lossless", false)),
-        stock_{run, 0, FrameBuffer(buffer_bytes_)},
-        gate_(zmq::socket_type::router, endpoint, options) {}
+        served_{run, 0, FrameBuffer(buffer_bytes_)},
+        listener_(zmq::socket_type::router, endpoint, options) {}
 
-  const std::string& endpoint() const { return gate_.endpoint(); }
+  const std::string& endpoint() const { return listener_.endpoint(); }
   std::size_t most_ahead() const { return is_lossless_ ? buffer_bytes_ : 0; }
 
   bool accepts_replay() const override { return true; }
 
   void use_journal(const std::string& directory, bool is_replay) override {
-    stock_.journal = directory;
-    stock_.is_replay = is_replay;
+    served_.journal = directory;
+    served_.is_replay = is_replay;
   }
 
   void listen() override {
     listened_at_ = Clock::now();
     for (int count = 0; count < kRequestsAtOnce; ++count) {
-      auto parts = receive(gate_.socket());
+      auto parts = receive(listener_.socket());
       if (parts.empty()) break;
       if (parts.size() == 2) requests_.emplace_back(parts[0].to_string(), std::move(parts[1]));
     }
   }
 
   void add(FramePtr frame) override {
-    stock_.head = frame->sequence - (frame->is_snapshot ? 1 : 0);
-    if (stock_.journal.empty()) stock_.buffer.add(std::move(frame));
+    served_.head = frame->sequence - (frame->is_snapshot ? 1 : 0);
+    if (served_.journal.empty()) served_.buffer.add(std::move(frame));
   }
 
   Deadline work() override {
@@ -52,9 +52,9 @@ class Server final : public Service {
     requests_.clear();
     Deadline due = Deadline::max();
     for (auto entry = peers_.begin(); entry != peers_.end();) {
-      entry = attend(entry->first, entry->second, due) ? std::next(entry) : peers_.erase(entry);
+      entry = serve_peer(entry->first, entry->second, due) ? std::next(entry) : peers_.erase(entry);
     }
-    stock_.buffer.trim(status().needed);
+    served_.buffer.trim(status().needed);
     return due;
   }
 
@@ -83,7 +83,7 @@ class Server final : public Service {
   }
 
   bool is_eager() const override { return !peers_.empty(); }
-  void wait(const Signal& signal, Deadline deadline) override { gate_.wait(signal, deadline); }
+  void wait(const Signal& signal, Deadline deadline) override { listener_.wait(signal, deadline); }
 
  private:
   struct Peer {
@@ -113,7 +113,7 @@ class Server final : public Service {
       } else if (Peer& peer = entry->second; !peer.is_cut_off) {
         peer.subscription.note_progress(request);
         peer.credit = std::min(kMostCredit, peer.credit + request.credit);
-        peer.drop_at = deadline_after(patience_.timeout);
+        peer.drop_at = deadline_after(timeouts_.timeout);
       }
     } catch (const Error& error) {
       refuse(route, error);
@@ -128,11 +128,11 @@ class Server final : public Service {
     if (peers_.size() >= most_subscribers_) {
       fail(Code::limit, "the server already has its limit of {} subscribers", most_subscribers_);
     }
-    peers_.emplace(route, Peer{{stock_, request}, request.name});
+    peers_.emplace(route, Peer{{served_, request}, request.name});
   }
 
   // Returns whether to keep the peer, and brings `due` forward to when it next needs attention.
-  bool attend(const std::string& route, Peer& peer, Deadline& due) {
+  bool serve_peer(const std::string& route, Peer& peer, Deadline& due) {
     // Time that the server has spent since it listened is not the peer's silence.
     if (listened_at_ >= peer.drop_at) return false;
     try {
@@ -159,7 +159,7 @@ class Server final : public Service {
   }
 
   void tell(const std::string& route, Peer& peer, std::string_view kind, zmq::message_t body) {
-    peer.next_heartbeat = deadline_after(patience_.heartbeat);
+    peer.next_heartbeat = deadline_after(timeouts_.heartbeat);
     if (!peer.is_cut_off) replies_.push_back({route, kind, std::move(body)});
   }
 
@@ -170,7 +170,7 @@ class Server final : public Service {
 
   bool send(Reply& reply) {
     constexpr auto kMore = zmq::send_flags::sndmore | zmq::send_flags::dontwait;
-    zmq::socket_t& socket = gate_.socket();
+    zmq::socket_t& socket = listener_.socket();
     try {
       return socket.send(zmq::buffer(reply.route), kMore) &&
              socket.send(zmq::buffer(reply.kind), kMore) &&
@@ -181,12 +181,12 @@ class Server final : public Service {
     }
   }
 
-  const Patience patience_;
+  const HeartbeatTimeouts timeouts_;
   const std::size_t most_subscribers_;
   const std::size_t buffer_bytes_;
   const bool is_lossless_;
-  Stock stock_;
-  Gate gate_;
+  ServedFrames served_;
+  AuthenticatedSocket listener_;
   std::map<std::string, Peer> peers_;  // by the id of their connection
 
   // Of this round.

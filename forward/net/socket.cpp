@@ -14,7 +14,7 @@ constexpr int kLingerMilliseconds = 1000;
 
 }  // namespace
 
-Patience::Patience(const Options& options)
+HeartbeatTimeouts::HeartbeatTimeouts(const Options& options)
     : timeout(options.duration("timeout", 10 * kSecond)),
       heartbeat(std::min(timeout / 4, 500 * kMillisecond)) {
   if (timeout < 10 * kMillisecond) fail(Code::invalid_option, "option timeout is under 10 ms");

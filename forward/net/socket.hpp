@@ -6,9 +6,9 @@
 #include <vector>
 #include <zmq.hpp>
 
-#include "forward/frames/frame.hpp"
 #include "forward/net/endpoint.hpp"
-#include "forward/system.hpp"
+#include "forward/system/system.hpp"
+#include "forward/wire/frame.hpp"
 #include "runtime/base/error.hpp"
 #include "runtime/base/options.hpp"
 
@@ -26,8 +26,8 @@ inline constexpr std::string_view kUnknownReply = "unknown";
 inline constexpr std::string_view kErrorReply = "error";
 
 // How long a peer may be silent, and how often to speak so as not to seem so.
-struct Patience {
-  explicit Patience(const Options& options);
+struct HeartbeatTimeouts {
+  explicit HeartbeatTimeouts(const Options& options);
 
   Duration timeout;
   Duration heartbeat;

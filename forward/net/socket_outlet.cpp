@@ -12,7 +12,7 @@ constexpr std::size_t kLazyBytes = std::size_t{1} << 20;
 
 class SocketOutlet final : public Outlet {
  public:
-  SocketOutlet(std::unique_ptr<Service> service, std::size_t most_ahead,
+  SocketOutlet(std::unique_ptr<SocketService> service, std::size_t most_ahead,
                std::function<void()> changed)
       : service_(std::move(service)),
         most_ahead_(most_ahead),
@@ -113,7 +113,7 @@ class SocketOutlet final : public Outlet {
     if (has_changed) changed_();
   }
 
-  const std::unique_ptr<Service> service_;
+  const std::unique_ptr<SocketService> service_;
   const std::size_t most_ahead_;
   const std::function<void()> changed_;
   const Signal signal_;
@@ -134,7 +134,7 @@ class SocketOutlet final : public Outlet {
 
 }  // namespace
 
-std::unique_ptr<Outlet> run_outlet(std::unique_ptr<Service> service, std::size_t most_ahead,
+std::unique_ptr<Outlet> run_outlet(std::unique_ptr<SocketService> service, std::size_t most_ahead,
                                    std::function<void()> changed) {
   return std::make_unique<SocketOutlet>(std::move(service), most_ahead, std::move(changed));
 }

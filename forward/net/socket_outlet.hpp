@@ -3,17 +3,17 @@
 #include <functional>
 #include <memory>
 
-#include "forward/outlet.hpp"
-#include "forward/system.hpp"
+#include "forward/live/outlet.hpp"
+#include "forward/system/system.hpp"
 
 namespace hw {
 
 // The work of an outlet that has a socket. All but `accepts_replay` runs on the outlet's thread,
 // in rounds: listen, add, work, status, answer, wait. So a request finds every frame that was sent
 // before it was made, and the feed knows of a subscriber before the subscriber has an answer.
-class Service {
+class SocketService {
  public:
-  virtual ~Service() = default;
+  virtual ~SocketService() = default;
 
   virtual bool accepts_replay() const { return false; }
   virtual void use_journal(const std::string& /*directory*/, bool /*is_replay*/) {}
@@ -30,7 +30,7 @@ class Service {
 
 // Runs the service on a thread. With a `most_ahead`, the outlet is full while the frames that some
 // subscriber has not taken have more bytes than that.
-std::unique_ptr<Outlet> run_outlet(std::unique_ptr<Service> service, std::size_t most_ahead,
+std::unique_ptr<Outlet> run_outlet(std::unique_ptr<SocketService> service, std::size_t most_ahead,
                                    std::function<void()> changed);
 
 }  // namespace hw

@@ -2,9 +2,9 @@
 #include <charconv>
 #include <mutex>
 
-#include "forward/frame_queue.hpp"
 #include "forward/live/frame_order.hpp"
-#include "forward/net/link.hpp"
+#include "forward/live/frame_queue.hpp"
+#include "forward/net/connection.hpp"
 #include "forward/net/net.hpp"
 #include "forward/net/request.hpp"
 #include "runtime/base/text.hpp"
@@ -34,16 +34,16 @@ std::string notice_of(std::string_view text) {
 
 // Receives from `serve` or `publish` on a thread of its own, so that a reader that is busy or
 // stalled is still seen to be alive.
-class Subscriber final : public Source {
+class Subscriber final : public FrameSource {
  public:
-  Subscriber(const std::string& endpoint, const Options& options, const Start& start,
+  Subscriber(const std::string& endpoint, const Options& options, const StartPosition& start,
              std::optional<std::string> topic)
       : endpoint_(endpoint, Endpoint::Use::connect),
         keys_(options),
-        patience_(options),
+        timeouts_(options),
         start_(start),
         topic_(std::move(topic)),
-        link_(std::in_place, context_, endpoint_, keys_, topic_),
+        connection_(std::in_place, context_, endpoint_, keys_, topic_),
         thread_(start_thread("hw-subscriber", [this] { run(); })) {}
 
   ~Subscriber() override {
@@ -72,21 +72,21 @@ class Subscriber final : public Source {
   void run() noexcept {
     try {
       for (int refusals = 0;;) {
-        const Link::State outcome = converse();
-        link_.reset();
+        const Connection::State outcome = use_connection();
+        connection_.reset();
         if (is_stopping_ || (!topic_ && received_.has_ended())) return;
-        refusals = outcome == Link::State::refused ? refusals + 1 : 0;
-        complain(outcome, refusals);
+        refusals = outcome == Connection::State::refused ? refusals + 1 : 0;
+        report_refusal(outcome, refusals);
         pause(std::min(kLongestPause, (5 * kMillisecond) << std::min(refusals, 10)));
-        link_.emplace(context_, endpoint_, keys_, topic_);
+        connection_.emplace(context_, endpoint_, keys_, topic_);
       }
     } catch (...) {
       queue_.fail(std::current_exception());
     }
   }
 
-  void complain(Link::State outcome, int refusals) {
-    if (outcome == Link::State::denied) {
+  void report_refusal(Connection::State outcome, int refusals) {
+    if (outcome == Connection::State::denied) {
       fail(Code::io, "{} does not allow this reader's key", endpoint_.address);
     }
     if (refusals != kRefusalsToReport || has_connected_) return;
@@ -104,35 +104,35 @@ class Subscriber final : public Source {
   }
 
   // Uses the link for as long as it lasts.
-  Link::State converse() {
-    Link::State state = Link::State::connecting;
-    while (!is_stopping_ && (state = link_->state()) == Link::State::connecting) {
-      link_->wait(false, signal_, Deadline::max());
+  Connection::State use_connection() {
+    Connection::State state = Connection::State::connecting;
+    while (!is_stopping_ && (state = connection_->state()) == Connection::State::connecting) {
+      connection_->wait(false, signal_, Deadline::max());
       signal_.clear();
     }
-    if (state != Link::State::open) return state;
+    if (state != Connection::State::open) return state;
     has_connected_ = true;
     damage_.clear();
     report(Request::Kind::subscribe);
-    for (Deadline give_up = deadline_after(patience_.timeout); !is_stopping_;) {
-      state = link_->state();
+    for (Deadline give_up = deadline_after(timeouts_.timeout); !is_stopping_;) {
+      state = connection_->state();
       bool has_room = true;
       while ((has_room = queue_.size() <= kWindow) && !is_stopping_) {
-        const auto parts = receive(link_->socket());
+        const auto parts = receive(connection_->socket());
         if (parts.empty()) break;
-        give_up = deadline_after(patience_.timeout);
+        give_up = deadline_after(timeouts_.timeout);
         if (parts.size() == 2 && !take(parts[0].to_string_view(), parts[1].to_string_view())) {
-          return Link::State::lost;
+          return Connection::State::lost;
         }
       }
-      if (!has_room) give_up = deadline_after(patience_.timeout);
-      if ((state != Link::State::open && has_room) || Clock::now() >= give_up) return state;
+      if (!has_room) give_up = deadline_after(timeouts_.timeout);
+      if ((state != Connection::State::open && has_room) || Clock::now() >= give_up) return state;
       report(Request::Kind::progress);
-      if (!is_stopping_) link_->wait(has_room, signal_, std::min(give_up, next_report_));
+      if (!is_stopping_) connection_->wait(has_room, signal_, std::min(give_up, next_report_));
       signal_.clear();
     }
     report(Request::Kind::leave);
-    if (!topic_) link_->linger();
+    if (!topic_) connection_->linger();
     return state;
   }
 
@@ -166,7 +166,7 @@ class Subscriber final : public Source {
     progress_.credit = 0;
     const std::size_t room = kWindow - std::min(kWindow, queue_.size());
     lock.unlock();
-    next_report_ = deadline_after(patience_.heartbeat);
+    next_report_ = deadline_after(timeouts_.heartbeat);
     if (topic_) return;
 
     request.kind = kind;
@@ -174,17 +174,18 @@ class Subscriber final : public Source {
       request.credit = room;
       request.name = name_;
       request.or_latest = received_.run() && !start_.run;
-      request.start = !received_.run() ? start_
-                                       : Start{received_.run(), received_.next(), false,
-                                               received_.in_step() || received_.is_salvaging()};
+      request.start = !received_.run()
+                          ? start_
+                          : StartPosition{received_.run(), received_.next(), false,
+                                          received_.in_step() || received_.is_salvaging()};
     }
-    link_->send(request.encode());
+    connection_->send(request.encode());
   }
 
   const Endpoint endpoint_;
   const ClientKeys keys_;
-  const Patience patience_;
-  const Start start_;
+  const HeartbeatTimeouts timeouts_;
+  const StartPosition start_;
   const std::optional<std::string> topic_;
   const RunId name_ = RunId::random();
 
@@ -196,7 +197,7 @@ class Subscriber final : public Source {
 
   // The thread's own.
   zmq::context_t context_;
-  std::optional<Link> link_;
+  std::optional<Connection> connection_;
   FrameOrder received_;
   std::string damage_;
   Deadline next_report_;
@@ -207,16 +208,17 @@ class Subscriber final : public Source {
 
 }  // namespace
 
-std::shared_ptr<Source> subscribe(const std::string& endpoint, const Options& options,
-                                  const Start& start) {
+std::shared_ptr<FrameSource> subscribe(const std::string& endpoint, const Options& options,
+                                       const StartPosition& start) {
   return with_zeromq("connect to", endpoint, [&] {
     return std::make_shared<Subscriber>(endpoint, options, start, std::nullopt);
   });
 }
 
-std::shared_ptr<Source> listen_to_publisher(const std::string& endpoint, const Options& options) {
+std::shared_ptr<FrameSource> listen_to_publisher(const std::string& endpoint,
+                                                 const Options& options) {
   return with_zeromq("connect to", endpoint, [&] {
-    return std::make_shared<Subscriber>(endpoint, options, Start{},
+    return std::make_shared<Subscriber>(endpoint, options, StartPosition{},
                                         options.text("topic", kDefaultTopic));
   });
 }

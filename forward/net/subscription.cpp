@@ -14,11 +14,11 @@ constexpr Duration kReplayPause = 20 * kMillisecond;
 
 }  // namespace
 
-Subscription::Subscription(const Stock& stock, const Request& request)
-    : stock_(stock), start_(request.start), or_latest_(request.or_latest) {
+Subscription::Subscription(const ServedFrames& served, const Request& request)
+    : served_(served), start_(request.start), or_latest_(request.or_latest) {
   if (!start_.run) start_.in_step = false;
-  if (!start_.run && !stock_.is_replay) start_.run = stock_.run;
-  if (start_.now && is_live()) start_ = {stock_.run, stock_.head + 1};
+  if (!start_.run && !served_.is_replay) start_.run = served_.run;
+  if (start_.now && is_live()) start_ = {served_.run, served_.head + 1};
   note_progress(request);
 }
 
@@ -26,8 +26,8 @@ Delivery Subscription::next() {
   if (end_ != 0) return {};
   if (!held_) held_ = read();
   if (const Frame* frame = held_.frame.get()) {
-    if (is_live() && frame->sequence > stock_.head + (frame->is_snapshot ? 1 : 0)) return {};
-    if (!frame->is_snapshot && frame->sequence == stock_.head) dry_at_ = stock_.head;
+    if (is_live() && frame->sequence > served_.head + (frame->is_snapshot ? 1 : 0)) return {};
+    if (!frame->is_snapshot && frame->sequence == served_.head) drained_at_ = served_.head;
     if (frame->is_end) end_ = frame->sequence;
     start_.run = frame->run;
   }
@@ -36,16 +36,16 @@ Delivery Subscription::next() {
 
 Delivery Subscription::read() {
   // A feed may become a replay after a subscriber has come.
-  if (stock_.is_replay && start_.run == stock_.run) start_.run.reset();
-  if (is_live() && dry_at_ == stock_.head) return {};
-  if (!seeker_) open();
+  if (served_.is_replay && start_.run == served_.run) start_.run.reset();
+  if (is_live() && drained_at_ == served_.head) return {};
+  if (!cursor_) open();
   try {
-    Delivery delivery = seeker_ ? seeker_->next() : Delivery{};
-    if (!delivery && seeker_ && !seeker_->is_busy()) dry_at_ = stock_.head;
+    Delivery delivery = cursor_ ? cursor_->next() : Delivery{};
+    if (!delivery && cursor_ && !cursor_->is_busy()) drained_at_ = served_.head;
     return delivery;
   } catch (const Error&) {
-    if (!or_latest_ || is_live() || list_runs(stock_.journal).empty() ||
-        list_runs(stock_.journal).back() == start_.run) {
+    if (!or_latest_ || is_live() || list_runs(served_.journal).empty() ||
+        list_runs(served_.journal).back() == start_.run) {
       throw;
     }
     turn_to_latest();
@@ -54,8 +54,8 @@ Delivery Subscription::read() {
 }
 
 void Subscription::open() {
-  if (!stock_.journal.empty()) {
-    seeker_.emplace(std::make_unique<JournalCursor>(stock_.journal, start_), start_);
+  if (!served_.journal.empty()) {
+    cursor_.emplace(std::make_unique<JournalCursor>(served_.journal, start_), start_);
     return;
   }
   if (!is_live()) {
@@ -63,17 +63,17 @@ void Subscription::open() {
     turn_to_latest();
   }
   // Until the first frame, the feed can still be given a journal.
-  if (stock_.head > 0) seeker_.emplace(stock_.buffer.cursor(start_), start_);
+  if (served_.head > 0) cursor_.emplace(served_.buffer.cursor(start_), start_);
 }
 
 void Subscription::turn_to_latest() {
-  start_ = {stock_.run};
-  seeker_.reset();
-  dry_at_ = taken_ = 0;
+  start_ = {served_.run};
+  cursor_.reset();
+  drained_at_ = taken_ = 0;
 }
 
 Duration Subscription::pause() const {
-  if (seeker_ && seeker_->is_busy()) return 0;
+  if (cursor_ && cursor_->is_busy()) return 0;
   return is_live() || end_ != 0 ? -1 : kReplayPause;
 }
 
@@ -83,7 +83,7 @@ void Subscription::note_progress(const Request& request) {
 
 std::uint64_t Subscription::taken() const {
   if (is_live()) return taken_;
-  return !stock_.is_replay || (end_ != 0 && taken_ >= end_) ? kEverything : 0;
+  return !served_.is_replay || (end_ != 0 && taken_ >= end_) ? kEverything : 0;
 }
 
 }  // namespace hw

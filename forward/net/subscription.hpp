@@ -3,14 +3,14 @@
 #include <optional>
 #include <string>
 
-#include "forward/live/seeker.hpp"
+#include "forward/live/seeking_cursor.hpp"
 #include "forward/net/frame_buffer.hpp"
 #include "forward/net/request.hpp"
 
 namespace hw {
 
 // What a server has to offer.
-struct Stock {
+struct ServedFrames {
   RunId run;               // the feed's own; no frame has it in a replay
   std::uint64_t head = 0;  // the last frame of it that subscribers may see
   FrameBuffer buffer;
@@ -18,10 +18,10 @@ struct Stock {
   bool is_replay = false;
 };
 
-// One subscriber's place in the stock, which it borrows.
+// One subscriber's place in the served, which it borrows.
 class Subscription {
  public:
-  Subscription(const Stock& stock, const Request& request);
+  Subscription(const ServedFrames& served, const Request& request);
 
   // Throws what the subscriber is to be told.
   Delivery next();
@@ -35,16 +35,16 @@ class Subscription {
  private:
   void open();
   void turn_to_latest();
-  bool is_live() const { return !stock_.is_replay && start_.run == stock_.run; }
+  bool is_live() const { return !served_.is_replay && start_.run == served_.run; }
   Delivery read();
 
-  const Stock& stock_;
-  Start start_;
+  const ServedFrames& served_;
+  StartPosition start_;
   bool or_latest_;
-  std::optional<Seeker> seeker_;
-  Delivery held_;             // read from the journal before the feed has let it out
-  std::uint64_t dry_at_ = 0;  // the head when there was last nothing more
-  std::uint64_t end_ = 0;     // the frame that ends the run, once it has been given
+  std::optional<SeekingCursor> cursor_;
+  Delivery held_;                 // read from the journal before the feed has let it out
+  std::uint64_t drained_at_ = 0;  // the head when there was last nothing more
+  std::uint64_t end_ = 0;         // the frame that ends the run, once it has been given
   std::uint64_t taken_ = 0;
 };
 

@@ -1,6 +1,6 @@
 // Frames from a bus, one to a part. They are decoded, and also relayed with snapshots added.
 
-#include "forward/frames/wire.hpp"
+#include "forward/wire/wire.hpp"
 #include "tests/fuzz/harness/workload.hpp"
 
 namespace hw::fuzz {

@@ -27,12 +27,12 @@ const std::vector<FramePtr>& golden_frames() {
 class Client {
  public:
   Client(const RunId& run, const char* journal, bool is_replay)
-      : stock_{run, 0, FrameBuffer(kBufferBytes), journal, is_replay} {}
+      : served_{run, 0, FrameBuffer(kBufferBytes), journal, is_replay} {}
 
   void say(const Request& request) {
     if (request.kind == Request::Kind::leave) subscription_.reset();
     if (request.kind == Request::Kind::subscribe) {
-      subscription_.emplace(stock_, request);
+      subscription_.emplace(served_, request);
       last_sequence_ = 0;
     }
     add_frames();
@@ -48,11 +48,11 @@ class Client {
 
  private:
   void add_frames() {
-    for (int count = 0; count < 3 && stock_.head < golden_frames().size(); ++count) {
-      const FramePtr& frame = golden_frames()[stock_.head++];
-      if (stock_.journal.empty()) stock_.buffer.add(frame);
+    for (int count = 0; count < 3 && served_.head < golden_frames().size(); ++count) {
+      const FramePtr& frame = golden_frames()[served_.head++];
+      if (served_.journal.empty()) served_.buffer.add(frame);
     }
-    stock_.buffer.trim(UINT64_MAX);
+    served_.buffer.trim(UINT64_MAX);
   }
 
   bool take_frame() {
@@ -61,11 +61,12 @@ class Client {
     if (!delivery.frame) return subscription_->pause() == 0;
     require(delivery.frame->sequence > last_sequence_, "no frame is sent twice");
     if (!delivery.frame->is_snapshot) last_sequence_ = delivery.frame->sequence;
-    require(stock_.is_replay || last_sequence_ <= stock_.head, "no frame is sent before its time");
+    require(served_.is_replay || last_sequence_ <= served_.head,
+            "no frame is sent before its time");
     return true;
   }
 
-  Stock stock_;
+  ServedFrames served_;
   std::optional<Subscription> subscription_;
   std::uint64_t last_sequence_ = 0;
 };
@@ -77,8 +78,9 @@ Strings seeds() {
   const RunId run = golden_frames()[0]->run;
   const std::string progress = Request{Kind::progress, 2, run, 3}.encode();
   Strings all;
-  for (const Start& start : {Start{}, Start{.now = true}, Start{run, 5}, Start{run, 2, false, true},
-                             Start{RunId{}, 1}}) {
+  for (const StartPosition& start :
+       {StartPosition{}, StartPosition{.now = true}, StartPosition{run, 5},
+        StartPosition{run, 2, false, true}, StartPosition{RunId{}, 1}}) {
     const Request subscribe{Kind::subscribe, 3, run, 0, start, true, RunId{}};
     all.push_back(joined({progress, subscribe.encode(), progress, Request{Kind::leave}.encode()}));
   }

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <string>
 
-#include "forward/feed.hpp"
+#include "forward/feed/feed.hpp"
 
 struct headwater_feed {
   // Keeps text for as long as the handle, and points `lent`, which may be NULL, to it.

@@ -1,4 +1,4 @@
-#include "forward/reader.hpp"
+#include "forward/feed/reader.hpp"
 
 #include "capi/src/feed/event_batch.hpp"
 #include "capi/src/feed/handle.hpp"
@@ -27,8 +27,8 @@ Reader::Settings reader_settings(const Options& options) {
   return {.snapshot_every = options.duration("snapshot_every", 0)};
 }
 
-Start start_of(const Options& options) {
-  Start start;
+StartPosition start_of(const Options& options) {
+  StartPosition start;
   const std::string from = options.text("from", "start");
   if (from != "start" && from != "now") {
     fail(Code::invalid_option, "option from is '{}', but must be start or now", from);
@@ -62,7 +62,7 @@ headwater_reader* open_reader(const std::string& address, const Options& options
   } else {
     options.allow_only({"from", "run", "sequence", "snapshot_every"});
   }
-  const Start start = start_of(options);
+  const StartPosition start = start_of(options);
   settings.wanted = start.sequence;
   return new headwater_reader{
       {is_endpoint ? subscribe(address, options, start) : follow_journal(address, start),

@@ -4,7 +4,7 @@
 #include "capi/src/explanation.hpp"
 #include "capi/src/guard.hpp"
 #include "capi/src/options.hpp"
-#include "forward/index/lookup.hpp"
+#include "forward/lookup/lookup.hpp"
 
 using namespace hw;
 using namespace hw::capi;
@@ -35,10 +35,10 @@ headwater_run describe(const RunIndex& run, const std::string& id, bool is_being
   headwater_run about{to_c(id), HEADWATER_RUN_STOPPED, 0, 0, kNoTime, kNoTime};
   if (is_being_written) about.state = HEADWATER_RUN_WRITING;
   if (run.has_ended()) about.state = HEADWATER_RUN_ENDED;
-  for (const RunIndex::Part& part : run.parts) {
-    about.result_count += part.index->summary.result_count;
-    for (const SegmentIndex::Span& span : part.index->spans) {
-      if (span.key.topic != Topic::times) continue;
+  for (const RunIndex::IndexedSegment& indexed : run.segments) {
+    about.result_count += indexed.index->summary.result_count;
+    for (const SegmentIndex::Span& span : indexed.index->spans) {
+      if (span.key.kind != SpanKind::times) continue;
       const Time first = time_of(span.first);
       about.first_time = about.first_time == kNoTime ? first : std::min(about.first_time, first);
       about.last_time = std::max(about.last_time, time_of(span.last));

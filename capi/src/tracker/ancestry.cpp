@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "capi/src/tracker/tracker.hpp"
-#include "forward/frames/capnp.hpp"
-#include "forward/frames/event_decoder.hpp"
-#include "forward/frames/frame_writer.hpp"
+#include "forward/wire/capnp.hpp"
+#include "forward/wire/event_decoder.hpp"
+#include "forward/wire/frame_writer.hpp"
 #include "runtime/provenance/tracker/announcer.hpp"
 
 using namespace hw;

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "forward/index/segment_index.hpp"
 #include "forward/journal/format.hpp"
+#include "forward/journal/segment_index.hpp"
 
 namespace hw::fuzz {
 namespace {

@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "capi/src/feed/claim.hpp"
-#include "forward/system.hpp"
+#include "forward/system/system.hpp"
 
 namespace hw::test {
 namespace {

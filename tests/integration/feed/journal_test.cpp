@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "capi/src/feed/handle.hpp"
-#include "forward/frames/frame_writer.hpp"
 #include "forward/journal/segment_reader.hpp"
+#include "forward/wire/frame_writer.hpp"
 #include "tests/integration/feed/client.hpp"
 
 namespace hw::test {

@@ -4,7 +4,7 @@
 #include <string>
 #include <thread>
 
-#include "forward/system.hpp"
+#include "forward/system/system.hpp"
 
 namespace hw::test {
 

@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "capi/src/feed/claim.hpp"
-#include "forward/frames/frame_writer.hpp"
 #include "forward/live/live_graph.hpp"
+#include "forward/wire/frame_writer.hpp"
 #include "tests/integration/feed/client.hpp"
 #include "tests/support/checkout.hpp"
 

@@ -1,8 +1,8 @@
 
 #include <functional>
 
-#include "forward/frames/frame_writer.hpp"
-#include "forward/frames/wire.hpp"
+#include "forward/wire/frame_writer.hpp"
+#include "forward/wire/wire.hpp"
 #include "tests/integration/feed/client.hpp"
 
 namespace hw::test {

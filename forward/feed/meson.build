@@ -1,0 +1,4 @@
+forward_sources += files(
+  'feed.cpp',
+  'reader.cpp',
+)

@@ -1,0 +1,16 @@
+forward_sources += files(
+  'directory.cpp',
+  'format.cpp',
+  'index_file.cpp',
+  'indexer.cpp',
+  'journal.cpp',
+  'journal_cursor.cpp',
+  'journal_files.cpp',
+  'journal_source.cpp',
+  'plain_disk.cpp',
+  'resumption.cpp',
+  'retention.cpp',
+  'segment_reader.cpp',
+  'segment_writer.cpp',
+  uring.found() ? 'uring_disk.cpp' : 'no_uring_disk.cpp',
+)

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+
+#include "forward/lookup/result_cursor.hpp"
+
+namespace hw {
+
+// Answers questions about a journal, as it stands at each call.
+class Lookup {
+ public:
+  // `run` is a run's id or the start of one, or else empty.
+  Lookup(const std::string& directory, const std::string& run);
+
+  // Oldest first, and never empty.
+  std::vector<RunIndexPtr> runs();
+  RunIndexPtr latest_run();
+  bool is_being_written(const RunIndex& run) const;
+
+  // A cursor that stands at the result.
+  ResultCursor find(std::string_view result);
+  ResultCursor results(std::string_view view, Time from, Time to);
+
+  struct Impact {
+    InputId id;
+    InputFinder::Found input;
+    bool is_live;
+    bool is_partial;
+    ResultCursor results;
+  };
+  Impact impact(std::string_view input);
+
+ private:
+  std::vector<std::vector<Segment>> list();
+  RunIndexPtr refresh(const std::vector<Segment>& segments);
+
+  std::string directory_;
+  std::optional<RunId> only_;
+  std::map<RunId, RunIndexPtr> known_;
+};
+
+}  // namespace hw

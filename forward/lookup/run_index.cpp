@@ -1,0 +1,139 @@
+#include "forward/lookup/run_index.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "forward/journal/index_file.hpp"
+#include "forward/journal/indexer.hpp"
+#include "forward/lookup/block_reader.hpp"
+#include "forward/wire/event_parts.hpp"
+
+namespace hw {
+namespace {
+
+using IndexedSegment = RunIndex::IndexedSegment;
+
+// Catching up with less than this is quicker than writing the index again.
+constexpr std::uint64_t kUnsavedBytes = std::uint64_t{256} << 10;
+
+// Nothing if the segment is gone.
+std::optional<IndexedSegment> index_segment(const Segment& segment,
+                                            std::shared_ptr<const SegmentIndex> known) {
+  struct stat file {};
+  const std::uint64_t size = stat(segment.path.c_str(), &file) == 0 ? file.st_size : 0;
+  if (!known || known->summary.end > size) {
+    known = std::make_shared<const SegmentIndex>(
+        load_index(segment).value_or(SegmentIndex{{.next_sequence = segment.first_sequence}}));
+  }
+  const std::uint64_t start = known->summary.end;
+  if (start != 0 && start == size) return IndexedSegment{segment, known, known->damage};
+
+  auto reader = SegmentReader::open(segment);
+  if (!reader) return std::nullopt;
+  reader->seek(start);
+  Indexer indexer(*known);
+  for (auto record = reader->next(); record.frame; record = reader->next()) {
+    indexer.note_damage(record.damage);
+    indexer.add(record.frame, record.offset);
+  }
+  const auto index = std::make_shared<const SegmentIndex>(indexer.index());
+  if (start == 0 || index->summary.end / kUnsavedBytes > start / kUnsavedBytes) {
+    save_index(segment, *index);
+  }
+  const SegmentReader::Tail tail = reader->tail();
+  return IndexedSegment{segment, index,
+                        index->damage.empty() && !tail.is_torn ? tail.damage : index->damage};
+}
+
+void read_streams_of(const IndexedSegment& indexed, std::uint32_t block, Streams& streams) {
+  BlockReader reader(indexed, block);
+  while (const auto event = reader.next()) {
+    if (!event->isStream()) continue;
+    Stream stream = read_stream(event->getStream());
+    if (stream.index >= streams.size()) streams.resize(stream.index + 1);
+    auto& known = streams[stream.index];
+    if (!known) known = std::make_shared<const Stream>(std::move(stream));
+  }
+  reader.check();
+}
+
+// Every snapshot restates the streams, so one that is lost to damage may be found in a later
+// indexed.
+void read_streams(IndexedSegment& indexed, Streams& streams) {
+  std::optional<std::uint32_t> tried;
+  for (const auto& [key, block, first, last] : indexed.index->spans) {
+    if (key.kind != SpanKind::stream || block == tried) continue;
+    if (key.stream < streams.size() && streams[key.stream]) continue;
+    tried = block;
+    try {
+      reading("a stream", [&] { read_streams_of(indexed, *tried, streams); });
+    } catch (const Error& error) {
+      if (error.code() == Code::not_found) return;
+      if (error.code() != Code::corrupt) throw;
+      if (indexed.damage.empty()) indexed.damage = error.what();
+    }
+  }
+}
+
+void note_missing_frames(IndexedSegment& indexed, const Segment& next) {
+  const std::uint64_t expected = indexed.index->summary.next_sequence;
+  if (!indexed.damage.empty() || expected >= next.first_sequence) return;
+  indexed.damage = fmt::format("frames {} to {} are missing before {}", expected,
+                               next.first_sequence - 1, next.path);
+}
+
+}  // namespace
+
+std::string RunIndex::damage() const {
+  for (const IndexedSegment& indexed : segments) {
+    if (!indexed.damage.empty()) return indexed.damage;
+  }
+  return {};
+}
+
+const Stream* RunIndex::find_stream(std::string_view name) const {
+  for (const auto& stream : streams) {
+    if (stream && stream->name == name) return stream.get();
+  }
+  return nullptr;
+}
+
+std::optional<RunIndex::Extent> RunIndex::extent(const SegmentIndex::Key& key) const {
+  std::optional<Extent> all;
+  for (const IndexedSegment& indexed : segments) {
+    for (const SegmentIndex::Span& span : indexed.index->spans) {
+      if (span.key != key) continue;
+      if (!all) all = Extent{span.first, span.last};
+      all = Extent{std::min(all->first, span.first), std::max(all->last, span.last)};
+    }
+  }
+  return all;
+}
+
+RunIndexPtr index_run(const std::vector<Segment>& segments, const RunIndex* before) {
+  auto run = std::make_shared<RunIndex>();
+  run->id = segments.front().run;
+  if (before != nullptr) run->streams = before->streams;
+  const auto known_index = [&](const Segment& segment) -> std::shared_ptr<const SegmentIndex> {
+    if (before == nullptr) return nullptr;
+    const auto indexed =
+        std::ranges::lower_bound(before->segments, segment.number, {},
+                                 [](const IndexedSegment& old) { return old.file.number; });
+    return indexed != before->segments.end() && indexed->file.path == segment.path ? indexed->index
+                                                                                   : nullptr;
+  };
+  for (const Segment& segment : segments) {
+    auto indexed = index_segment(segment, known_index(segment));
+    if (!indexed) {
+      run->segments.clear();  // retention takes the oldest first
+      continue;
+    }
+    read_streams(*indexed, run->streams);
+    if (!run->segments.empty()) note_missing_frames(run->segments.back(), segment);
+    run->segments.push_back(std::move(*indexed));
+  }
+  return run;
+}
+
+}  // namespace hw

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "forward/journal/directory.hpp"
+#include "forward/journal/segment_index.hpp"
+#include "forward/wire/event_decoder.hpp"
+
+namespace hw {
+
+// What a journal held of one run at one moment. It never changes, so threads may share it.
+struct RunIndex {
+  struct IndexedSegment {
+    Segment file;
+    std::shared_ptr<const SegmentIndex> index;
+    std::string damage;  // in it, at its end, or between it and the next
+  };
+
+  struct Extent {
+    std::uint64_t first;
+    std::uint64_t last;
+  };
+
+  bool has_ended() const {
+    return !segments.empty() && segments.back().index->summary.has_end != 0;
+  }
+  // Whether retention has taken its start.
+  bool is_trimmed() const { return !segments.empty() && segments.front().file.first_sequence > 1; }
+  // The first, or empty.
+  std::string damage() const;
+
+  // NULL if there is none.
+  const Stream* find_stream(std::string_view name) const;
+  // The least and greatest number of all the key's spans.
+  std::optional<Extent> extent(const SegmentIndex::Key& key) const;
+
+  RunId id;
+  std::vector<IndexedSegment> segments;  // oldest first
+  Streams streams;
+};
+
+using RunIndexPtr = std::shared_ptr<const RunIndex>;
+
+// Indexes what is new in a run's segments since `before`, which may be NULL.
+RunIndexPtr index_run(const std::vector<Segment>& segments, const RunIndex* before);
+
+}  // namespace hw

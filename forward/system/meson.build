@@ -1,0 +1,3 @@
+forward_sources += files(
+  'system.cpp',
+)
