@@ -11,8 +11,8 @@ if get_option('sql')
   layer_dependencies += cctz
   runtime_dependencies += cctz
   foreach folder : [
-    'expr', 'plan', 'sql', 'provenance/columnar', 'checkpoint', 'state', 'results', 'operators',
-    'exchange', 'pipeline',
+    'expr', 'plan', 'sql', 'provenance/columnar', 'checkpoint', 'state', 'aggregates', 'results',
+    'operators', 'exchange', 'pipeline',
   ]
     subdir(folder)
   endforeach

@@ -22,9 +22,15 @@ Selection first_rows(std::size_t count) { return {kAscending.data(), count}; }
 
 Value ColumnView::value(std::size_t row) const {
   if (is_null(row)) return {};
-  if (type == Type::real) return {.type = type, .real = at<double>(row)};
-  if (has_offsets(type)) return {.type = type, .bytes = at<std::string_view>(row)};
-  return {type, type == Type::boolean ? at<std::uint8_t>(row) : at<std::int64_t>(row)};
+  return with_cell_type(type, [&]<class Cell>(Cell) -> Value {
+    if constexpr (std::is_same_v<Cell, std::string_view>) {
+      return {.type = type, .bytes = at<Cell>(row)};
+    } else if constexpr (std::is_same_v<Cell, double>) {
+      return {.type = type, .real = at<Cell>(row)};
+    } else {
+      return {type, at<Cell>(row)};
+    }
+  });
 }
 
 ColumnView ColumnView::from(std::size_t first_row) const {
@@ -55,56 +61,127 @@ void Column::clear() {
 }
 
 void Column::append(const Value& value) {
-  if (has_offsets(type_)) {
-    append_bytes(value.type == Type::null ? std::string_view() : value.bytes);
-  } else if (type_ == Type::real) {
-    *extend<double>(1) = value.real;
-  } else if (type_ == Type::boolean) {
-    *extend<std::uint8_t>(1) = value.integer != 0 ? 1 : 0;
-  } else {
-    *extend<std::int64_t>(1) = value.integer;
+  switch (type_) {
+    case Type::text:
+    case Type::bytes:
+      append_bytes(value.type == Type::null ? std::string_view() : value.bytes);
+      break;
+    case Type::real:
+      *extend<double>(1) = value.real;
+      break;
+    case Type::boolean:
+      *extend<std::uint8_t>(1) = value.integer != 0 ? 1 : 0;
+      break;
+    case Type::null:
+    case Type::bigint:
+    case Type::timestamp:
+      *extend<std::int64_t>(1) = value.integer;
+      break;
   }
   if (value.type == Type::null) set_null(size_ - 1);
 }
 
 void Column::append(const ColumnView& source, Selection rows) {
+  if (rows.empty()) return;
   with_cell_type(type_, [&]<class Cell>(Cell) {
     if constexpr (std::is_same_v<Cell, std::string_view>) {
-      for (const std::uint32_t row : rows) append_bytes(source.at<Cell>(row));
+      std::size_t bytes = 0;
+      for (const std::uint32_t row : rows) bytes += source.at<Cell>(row).size();
+      char* to = extend_bytes(bytes);
+      std::uint32_t* end = offsets_.extend(rows.size());
+      for (const std::uint32_t row : rows) {
+        const Cell cell = source.at<Cell>(row);
+        to = std::copy(cell.begin(), cell.end(), to);
+        *end++ = static_cast<std::uint32_t>(to - values_.data());
+      }
+      grow(rows.size());
     } else {
       const Cell* from = source.cells<Cell>();
       Cell* to = extend<Cell>(rows.size());
       for (const std::uint32_t row : rows) *to++ = from[row];
     }
   });
-  if (source.nulls == nullptr) return;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (source.nulls[rows[i]] != 0) set_null(size_ - rows.size() + i);
-  }
+  const auto is_null = [nulls = source.nulls](std::uint32_t row) { return nulls[row] != 0; };
+  if (source.nulls == nullptr || std::none_of(rows.begin(), rows.end(), is_null)) return;
+  nulls_.resize(size_, 0);
+  std::transform(rows.begin(), rows.end(), nulls_.end() - rows.size(), is_null);
 }
 
 void Column::append(const ColumnView& source, std::size_t first_row, std::size_t count) {
+  if (count == 0) return;
   with_cell_type(type_, [&]<class Cell>(Cell) {
     if constexpr (std::is_same_v<Cell, std::string_view>) {
-      for (std::size_t i = 0; i < count; ++i) append_bytes(source.at<Cell>(first_row + i));
+      const std::uint32_t* from = source.offsets + first_row;
+      const std::uint32_t shift = static_cast<std::uint32_t>(values_.size()) - from[0];
+      const std::size_t bytes = from[count] - from[0];
+      std::copy_n(source.cells<char>() + from[0], bytes, extend_bytes(bytes));
+      std::transform(from + 1, from + 1 + count, offsets_.extend(count),
+                     [shift](std::uint32_t end) { return end + shift; });
+      grow(count);
     } else {
       std::copy_n(source.cells<Cell>() + first_row, count, extend<Cell>(count));
     }
   });
   if (source.nulls == nullptr) return;
-  for (std::size_t i = 0; i < count; ++i) {
-    if (source.nulls[first_row + i] != 0) set_null(size_ - count + i);
-  }
+  const std::span flags(source.nulls + first_row, count);
+  const auto is_null = [](std::uint8_t flag) { return flag != 0; };
+  if (std::none_of(flags.begin(), flags.end(), is_null)) return;
+  nulls_.resize(size_, 0);
+  std::transform(flags.begin(), flags.end(), nulls_.end() - count, is_null);
 }
 
 void Column::append_bytes(std::string_view bytes) {
-  if (values_.size() + bytes.size() > std::numeric_limits<std::uint32_t>::max()) {
+  std::copy(bytes.begin(), bytes.end(), extend_bytes(bytes.size()));
+  offsets_.push_back(static_cast<std::uint32_t>(values_.size()));
+  grow(1);
+}
+
+void Column::append_nulls(std::size_t count) {
+  if (count == 0) return;
+  with_cell_type(type_, [&]<class Cell>(Cell) {
+    if constexpr (std::is_same_v<Cell, std::string_view>) {
+      extend_bytes(0);
+      offsets_.resize(offsets_.size() + count, offsets_.back());
+      grow(count);
+    } else {
+      std::fill_n(extend<Cell>(count), count, Cell{});
+    }
+  });
+  nulls_.resize(size_, 0);
+  std::fill_n(nulls_.end() - count, count, 1);
+}
+
+void Column::keep_in_place(Selection rows) {
+  if (rows.empty()) return clear();
+  with_cell_type(type_, [&]<class Cell>(Cell) {
+    if constexpr (std::is_same_v<Cell, std::string_view>) {
+      std::uint32_t end = 0;
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        const std::uint32_t from = offsets_[rows[i]];
+        const std::uint32_t bytes = offsets_[rows[i] + 1] - from;
+        if (bytes > 0) std::memmove(&values_[end], &values_[from], bytes);
+        offsets_[i] = std::exchange(end, end + bytes);
+      }
+      offsets_[rows.size()] = end;
+      offsets_.resize(rows.size() + 1);
+      values_.resize(end);
+    } else {
+      move_to_front(reinterpret_cast<Cell*>(values_.data()), rows);
+      values_.resize(rows.size() * sizeof(Cell));
+    }
+  });
+  size_ = rows.size();
+  if (nulls_.empty()) return;
+  move_to_front(nulls_.data(), rows);
+  nulls_.resize(size_);
+}
+
+char* Column::extend_bytes(std::size_t bytes) {
+  if (values_.size() + bytes > std::numeric_limits<std::uint32_t>::max()) {
     fail(Code::limit, "one column of an operator's state would hold more than 4 GiB of text");
   }
   if (offsets_.empty()) offsets_.push_back(0);
-  values_.append(bytes);
-  offsets_.push_back(static_cast<std::uint32_t>(values_.size()));
-  grow(1);
+  return values_.extend(bytes);
 }
 
 void Column::set_null(std::size_t row) {

@@ -19,6 +19,16 @@ inline constexpr std::size_t kBatchRows = 4096;
 // The selection 0, 1, ... of up to kBatchRows rows.
 Selection first_rows(std::size_t count);
 
+// Moves values[rows[i]] to values[i]. The rows ascend, and there is at least one.
+template <class T>
+void move_to_front(T* values, Selection rows) {
+  if (rows.back() - rows.front() + 1 == rows.size()) {
+    std::memmove(values, values + rows.front(), rows.size() * sizeof(T));
+  } else {
+    for (std::size_t i = 0; i < rows.size(); ++i) values[i] = values[rows[i]];
+  }
+}
+
 // Borrowed cells. A NULL cell still has some value, which may be read.
 struct ColumnView {
   Type type = Type::null;
@@ -61,6 +71,9 @@ class Column {
   void append(const ColumnView& source, Selection rows);  // in any order, also repeated
   void append(const ColumnView& source, std::size_t first_row, std::size_t count);
   void append_bytes(std::string_view bytes);
+  void append_nulls(std::size_t count);
+  // Keeps only `rows`, which ascend, by moving them to the front. The capacity stays.
+  void keep_in_place(Selection rows);
 
   // Adds `count` fixed-width cells for the caller to write.
   template <class Cell>
@@ -76,6 +89,8 @@ class Column {
     size_ += count;
     if (!nulls_.empty()) nulls_.resize(size_, 0);
   }
+
+  char* extend_bytes(std::size_t bytes);
 
   Type type_;
   std::size_t size_ = 0;

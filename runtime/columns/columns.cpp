@@ -64,9 +64,7 @@ void Columns::append_ascending(Views source, Selection rows) {
 }
 
 void Columns::append_nulls(std::size_t count) {
-  for (Column& column : columns_) {
-    for (std::size_t i = 0; i < count; ++i) column.append(Value{});
-  }
+  for (Column& column : columns_) column.append_nulls(count);
 }
 
 void Columns::keep(Selection rows) {

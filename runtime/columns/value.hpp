@@ -30,10 +30,20 @@ struct Value {
 // Calls `visit` with a value of the C++ type that holds cells of `type`.
 template <class Visit>
 decltype(auto) with_cell_type(Type type, Visit&& visit) {
-  if (type == Type::boolean) return visit(std::uint8_t{});
-  if (type == Type::real) return visit(double{});
-  if (has_offsets(type)) return visit(std::string_view{});
-  return visit(std::int64_t{});
+  switch (type) {
+    case Type::boolean:
+      return visit(std::uint8_t{});
+    case Type::real:
+      return visit(double{});
+    case Type::text:
+    case Type::bytes:
+      return visit(std::string_view{});
+    case Type::null:
+    case Type::bigint:
+    case Type::timestamp:
+      return visit(std::int64_t{});
+  }
+  __builtin_unreachable();
 }
 
 // One bit pattern for all doubles that SQL calls equal (every NaN; 0 and -0), for hashing keys.

@@ -6,136 +6,144 @@
 namespace hw::plan {
 namespace {
 
-using Places = std::vector<std::size_t>;
+using Indices = std::vector<std::size_t>;
 
-// The columns whose hash says which worker has a row. With none, worker 0 has all the rows. If it
-// is absent, a row may be anywhere.
-using Spread = std::optional<Places>;
+// How a node's rows are divided among the workers: by the hash of these columns. An empty list puts
+// all rows on worker 0, and no list means that a row may be on any worker.
+using Partitioning = std::optional<Indices>;
 
-// Where each of `columns` is in `list`.
-Spread places_in(const Places& list, const Spread& columns) {
+// The index in `list` of each of `columns`, or nothing if one is missing.
+Partitioning indices_in(const Indices& list, const Partitioning& columns) {
   if (!columns) return std::nullopt;
-  Places places;
+  Indices indices;
   for (const std::size_t column : *columns) {
     const auto found = std::ranges::find(list, column);
     if (found == list.end()) return std::nullopt;
-    places.push_back(found - list.begin());
+    indices.push_back(found - list.begin());
   }
-  return places;
+  return indices;
 }
 
-Spread after(const Transform& transform, const Spread& spread) {
-  Places sources;
+// A partitioning survives a transform if its columns are passed on unchanged.
+Partitioning after_transform(const Transform& transform, const Partitioning& partitioning) {
+  Indices passed;
   for (const ExpressionPtr& column : transform.columns) {
-    sources.push_back(column->passed_column().value_or(SIZE_MAX));
+    passed.push_back(column->passed_column().value_or(SIZE_MAX));
   }
-  return places_in(sources, spread);
+  return indices_in(passed, partitioning);
 }
 
-Places at(const Places& list, const Places& places) {
-  Places picked;
-  for (const std::size_t place : places) picked.push_back(list[place]);
+Indices pick_at(const Indices& list, const Indices& indices) {
+  Indices picked;
+  for (const std::size_t index : indices) picked.push_back(list[index]);
   return picked;
 }
 
-Places every(const Places& list) {
-  Places places(list.size());
-  std::iota(places.begin(), places.end(), 0);
-  return places;
+Indices all_indices(const Indices& list) {
+  Indices indices(list.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
 }
 
 class StagePlanner {
  public:
-  std::vector<Node> cut(std::vector<Node> whole) && {
-    Places new_index;
-    for (Node& node : whole) {
-      node.inputs = at(new_index, node.inputs);
-      Spread spread = std::visit([&](const auto& op) { return place(op, node); }, node.operation);
-      new_index.push_back(add(std::move(node), std::move(spread)));
+  std::vector<PlanNode> add_exchanges(std::vector<PlanNode> unstaged) && {
+    Indices new_index;
+    for (PlanNode& node : unstaged) {
+      node.inputs = pick_at(new_index, node.inputs);
+      Partitioning partitioning =
+          std::visit([&](const auto& op) { return distribute(op, node); }, node.operation);
+      new_index.push_back(add(std::move(node), std::move(partitioning)));
     }
     return std::move(nodes_);
   }
 
  private:
-  // Each of these gives the node the inputs that it needs, and returns the spread of its own rows.
-  static Spread place(const Table&, Node&) { return std::nullopt; }
-  static Spread place(const Exchange&, Node&) { return std::nullopt; }
+  // One overload for each operator. It adds the exchanges that the operator's inputs need, and
+  // returns the partitioning of its output.
+  static Partitioning distribute(const Table&, PlanNode&) { return std::nullopt; }
+  static Partitioning distribute(const Exchange&, PlanNode&) { return std::nullopt; }
 
-  Spread place(const Select& select, Node& node) {
-    return after(select.transform, spreads_[node.inputs[0]]);
+  Partitioning distribute(const Select& select, PlanNode& node) {
+    return after_transform(select.transform, partitionings_[node.inputs[0]]);
   }
 
-  Spread place(const Union&, Node& node) {
-    const Spread& first = spreads_[node.inputs[0]];
-    const auto agrees = [&](std::size_t input) { return spreads_[input] == first; };
+  Partitioning distribute(const Union&, PlanNode& node) {
+    const Partitioning& first = partitionings_[node.inputs[0]];
+    const auto agrees = [&](std::size_t input) { return partitionings_[input] == first; };
     return std::ranges::all_of(node.inputs, agrees) ? first : std::nullopt;
   }
 
-  Spread place(const Window& window, Node& node) {
-    return after(window.transform, bring_together(node, 0, window.keys));
+  Partitioning distribute(const Window& window, PlanNode& node) {
+    return after_transform(window.transform, colocate(node, 0, window.keys));
   }
 
-  Spread place(const Lag& lag, Node& node) {
-    return at(lag.keys, bring_together(node, 0, lag.keys));
+  Partitioning distribute(const Lag& lag, PlanNode& node) {
+    return pick_at(lag.keys, colocate(node, 0, lag.keys));
   }
 
-  Spread place(const Join& join, Node& node) {
+  Partitioning distribute(const Join& join, PlanNode& node) {
     if (!join.bound) {
       exchange(node, 1, {.is_broadcast = true});
-    } else if (!keys_in_use(node, 0, join.left_keys) && keys_in_use(node, 1, join.right_keys)) {
-      spread_by(node, 0, at(join.left_keys, bring_together(node, 1, join.right_keys)));
+    } else if (!keys_already_partitioning(node, 0, join.left_keys) &&
+               keys_already_partitioning(node, 1, join.right_keys)) {
+      partition_by(node, 0, pick_at(join.left_keys, colocate(node, 1, join.right_keys)));
     } else {
-      spread_by(node, 1, at(join.right_keys, bring_together(node, 0, join.left_keys)));
+      partition_by(node, 1, pick_at(join.right_keys, colocate(node, 0, join.left_keys)));
     }
-    return after(join.transform, spreads_[node.inputs[0]]);
+    return after_transform(join.transform, partitionings_[node.inputs[0]]);
   }
 
-  Spread place(const Output&, Node& node) { return bring_together(node, 0, {}); }
+  Partitioning distribute(const Output&, PlanNode& node) { return colocate(node, 0, {}); }
 
-  // Rows that are spread by some of the keys are together already. So are those on worker 0, but
-  // they are better shared out again.
-  Spread keys_in_use(const Node& node, std::size_t port, const Places& keys) const {
-    const Spread used = places_in(keys, spreads_[node.inputs[port]]);
+  // If the input is already partitioned by some of `keys`, rows with equal keys are together, and
+  // this returns which keys those are. Rows that are all on worker 0 do not count, as spreading
+  // them again is faster.
+  Partitioning keys_already_partitioning(const PlanNode& node, std::size_t port,
+                                         const Indices& keys) const {
+    const Partitioning used = indices_in(keys, partitionings_[node.inputs[port]]);
     return used && used->empty() == keys.empty() ? used : std::nullopt;
   }
 
-  // Gets the rows with equal keys to one worker. Returns which of the keys decide that.
-  Places bring_together(Node& node, std::size_t port, const Places& keys) {
-    Places used = keys_in_use(node, port, keys).value_or(every(keys));
-    spread_by(node, port, at(keys, used));
+  // Ensures that rows with equal keys reach one worker. Returns which of `keys` are hashed for
+  // that.
+  Indices colocate(PlanNode& node, std::size_t port, const Indices& keys) {
+    Indices used = keys_already_partitioning(node, port, keys).value_or(all_indices(keys));
+    partition_by(node, port, pick_at(keys, used));
     return used;
   }
 
-  void spread_by(Node& node, std::size_t port, const Places& columns) {
-    if (spreads_[node.inputs[port]] != columns) exchange(node, port, {columns});
+  void partition_by(PlanNode& node, std::size_t port, const Indices& columns) {
+    if (partitionings_[node.inputs[port]] != columns) exchange(node, port, {columns});
   }
 
-  void exchange(Node& node, std::size_t port, const Exchange& wanted) {
+  // Reroutes an input through an Exchange, sharing an equal one if it exists.
+  void exchange(PlanNode& node, std::size_t port, const Exchange& wanted) {
     std::size_t& input = node.inputs[port];
-    const auto existing = std::ranges::find_if(nodes_, [&](const Node& other) {
+    const auto existing = std::ranges::find_if(nodes_, [&](const PlanNode& other) {
       const auto* made = std::get_if<Exchange>(&other.operation);
       return made != nullptr && *made == wanted && other.inputs[0] == input;
     });
     input = existing != nodes_.end() ? existing - nodes_.begin()
                                      : add({wanted, {input}, nodes_[input].types, node.stream},
-                                           wanted.is_broadcast ? Spread() : wanted.keys);
+                                           wanted.is_broadcast ? Partitioning() : wanted.keys);
   }
 
-  std::size_t add(Node node, Spread spread) {
+  std::size_t add(PlanNode node, Partitioning partitioning) {
     nodes_.push_back(std::move(node));
-    spreads_.push_back(std::move(spread));
+    partitionings_.push_back(std::move(partitioning));
     return nodes_.size() - 1;
   }
 
-  std::vector<Node> nodes_;
-  std::vector<Spread> spreads_;  // by node
+  std::vector<PlanNode> nodes_;
+  std::vector<Partitioning> partitionings_;  // by node
 };
 
 }  // namespace
 
-Plan cut_into_stages(Plan whole) {
-  whole.nodes = StagePlanner().cut(std::move(whole.nodes));
-  return whole;
+Plan cut_into_stages(Plan unstaged) {
+  unstaged.nodes = StagePlanner().add_exchanges(std::move(unstaged.nodes));
+  return unstaged;
 }
 
 }  // namespace hw::plan

@@ -8,9 +8,9 @@ namespace hw {
 namespace kernel {
 namespace {
 
-// The planner turns > and >= round.
+// There is no > or >=: the binder swaps the operands instead.
 template <class Cell>
-void add_comparisons(Library& library, std::initializer_list<Type> types) {
+void add_comparisons(FunctionRegistry& registry, std::initializer_list<Type> types) {
   static constexpr auto kEqual = [](Cell a, Cell b) {
     if constexpr (std::is_same_v<Cell, double>) {
       return a == b || (std::isnan(a) && std::isnan(b));
@@ -19,21 +19,21 @@ void add_comparisons(Library& library, std::initializer_list<Type> types) {
     }
   };
   for (const Type type : types) {
-    library.add("=", {type, type}, kBool, [](Cell a, Cell b) -> Bool { return kEqual(a, b); });
-    library.add("<>", {type, type}, kBool, [](Cell a, Cell b) -> Bool { return !kEqual(a, b); });
-    library.add("<", {type, type}, kBool, [](Cell a, Cell b) -> Bool { return sql_less(a, b); });
-    library.add("<=", {type, type}, kBool, [](Cell a, Cell b) -> Bool { return !sql_less(b, a); });
+    registry.add("=", {type, type}, kBool, [](Cell a, Cell b) -> Bool { return kEqual(a, b); });
+    registry.add("<>", {type, type}, kBool, [](Cell a, Cell b) -> Bool { return !kEqual(a, b); });
+    registry.add("<", {type, type}, kBool, [](Cell a, Cell b) -> Bool { return sql_less(a, b); });
+    registry.add("<=", {type, type}, kBool, [](Cell a, Cell b) -> Bool { return !sql_less(b, a); });
   }
 }
 
 }  // namespace
 
-void Library::add(std::string_view name, std::initializer_list<Type> parameters, Type result,
-                  bool can_fail, void (*run)(const Invocation&)) {
+void FunctionRegistry::add(std::string_view name, std::initializer_list<Type> parameters,
+                           Type result, bool can_fail, void (*run)(const Invocation&)) {
   functions.push_back({name, parameters, result, can_fail, run});
 }
 
-void Library::alias(std::string_view other, std::string_view name) {
+void FunctionRegistry::alias(std::string_view other, std::string_view name) {
   for (std::size_t i = 0, count = functions.size(); i < count; ++i) {
     if (functions[i].name != name) continue;
     functions.push_back(functions[i]);
@@ -47,24 +47,24 @@ const std::vector<Builtin>& builtins() {
   using namespace kernel;
   // Never destroyed, as a pipeline on another thread may outlast main().
   static const auto* const all = [] {
-    Library library;
-    add_comparisons<Text>(library, {kText, kBytes});
-    add_comparisons<Int>(library, {kInt, kTime, kInterval});
-    add_comparisons<double>(library, {kReal});
-    add_comparisons<Bool>(library, {kBool});
-    library.add("not", {kBool}, kBool, [](Bool truth) -> Bool { return truth == 0; });
-    add_arithmetic(library);
-    add_casts(library);
-    add_text_functions(library);
-    add_time_functions(library);
-    return new std::vector<Builtin>(std::move(library.functions));
+    FunctionRegistry registry;
+    add_comparisons<Text>(registry, {kText, kBytes});
+    add_comparisons<Int>(registry, {kInt, kTime, kInterval});
+    add_comparisons<double>(registry, {kReal});
+    add_comparisons<Bool>(registry, {kBool});
+    registry.add("not", {kBool}, kBool, [](Bool truth) -> Bool { return truth == 0; });
+    add_arithmetic(registry);
+    add_casts(registry);
+    add_text_functions(registry);
+    add_time_functions(registry);
+    return new std::vector<Builtin>(std::move(registry.functions));
   }();
   return *all;
 }
 
 void Invocation::reject(std::uint32_t row, const char* problem) const {
   const Argument& first = arguments.front();
-  answer.set_null(row);
+  result.set_null(row);
   failures.push_back(
       {row, first.view.type == Type::text
                 ? fmt::format("{}: '{}'", problem, excerpt(first.at<std::string_view>(row)))

@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "runtime/base/time.hpp"
-#include "runtime/expr/operand.hpp"
+#include "runtime/expr/compound.hpp"
 
 namespace hw {
 
-// A type that only SQL knows. Outside expressions, its cells are BIGINT microseconds.
+// INTERVAL exists only inside the planner and expressions. In rows it is a BIGINT of microseconds.
 inline constexpr auto kInterval = static_cast<Type>(static_cast<int>(Type::timestamp) + 1);
 
 constexpr Type stored_type(Type type) { return type == kInterval ? Type::bigint : type; }
@@ -19,13 +19,15 @@ constexpr std::string_view sql_name(Type type) {
   return type == kInterval ? "INTERVAL" : type_name(type);
 }
 
-// One run of a built-in function, over rows in which no argument is NULL.
+// The arguments and output of one call of a built-in function on a batch. No argument is NULL in
+// any of `rows`.
 struct Invocation {
   std::span<const Argument> arguments;
   Selection rows;
-  Answer& answer;
+  ResultVector& result;
   Failures& failures;
 
+  // Makes the row NULL, and records that it failed.
   void reject(std::uint32_t row, const char* problem) const;
 };
 
@@ -38,13 +40,13 @@ struct Builtin {
   void (*run)(const Invocation&) = nullptr;
 };
 
-// Where several have one name, the earlier is preferred.
+// Every built-in. Among overloads that fit equally well, the earlier is chosen.
 const std::vector<Builtin>& builtins();
 
 // Text from a user, made short and safe enough to quote in a message.
 std::string excerpt(std::string_view text);
 
-// Reads what parse_duration does, and a trailing hours:minutes[:seconds].
+// Reads an INTERVAL: what parse_duration reads, optionally followed by hours:minutes[:seconds].
 std::optional<Duration> parse_interval(std::string_view text);
 
 }  // namespace hw

@@ -14,7 +14,7 @@ constexpr std::array<std::string_view, 15> kFieldNames{
     "microsecond", "millisecond", "second", "minute", "hour", "day",     "week", "month",
     "quarter",     "year",        "dow",    "isodow", "doy",  "isoyear", "epoch"};
 
-// Of the first fields, which have one.
+// The lengths of the fields that have a fixed one, microsecond to day.
 constexpr std::array<Duration, 6> kFieldLengths{1, kMillisecond, kSecond, kMinute, kHour, kDay};
 
 }  // namespace
@@ -34,16 +34,16 @@ std::string_view time_field_name(TimeField field) {
 namespace kernel {
 namespace {
 
-constexpr Fault kTimeOverflow = "the result is outside the years 1 to 9999";
+constexpr RowError kTimeOverflow = "the result is outside the years 1 to 9999";
 
-Time checked(Fault& fault, Time time) {
-  if (time < kEarliestTime || time > kLatestTime) fault = kTimeOverflow;
+Time checked(RowError& error, Time time) {
+  if (time < kEarliestTime || time > kLatestTime) error = kTimeOverflow;
   return time;
 }
 
-// For a cell that a program pushed, which may be any number.
-Time bounded(Fault& fault, Time time) {
-  return std::clamp(checked(fault, time), kEarliestTime, kLatestTime);
+// Like `checked`, but also clamps the time, so that arithmetic on it cannot overflow.
+Time bounded(RowError& error, Time time) {
+  return std::clamp(checked(error, time), kEarliestTime, kLatestTime);
 }
 
 Int days_since_monday(Time time) {
@@ -55,16 +55,16 @@ Time truncate(Int code, Time time) {
   const auto field = static_cast<TimeField>(code);
   if (field <= TimeField::day) return floor_to(time, kFieldLengths[code]);
   if (field == TimeField::week) return floor_to(time, kDay) - days_since_monday(time) * kDay;
-  const cctz::civil_second civil = civil_of(time);
+  const cctz::civil_second civil = to_civil(time);
   const int months = field == TimeField::month ? 1 : field == TimeField::quarter ? 3 : 12;
-  return reading_of(cctz::civil_second(civil.year(), (civil.month() - 1) / months * months + 1));
+  return from_civil(cctz::civil_second(civil.year(), (civil.month() - 1) / months * months + 1));
 }
 
-Time truncate_in_zone(Int code, Time time, const LocalClock& clock) {
-  const Time reading = clock.reading_at(time);
-  const Time start = truncate(code, reading);
-  return static_cast<TimeField>(code) < TimeField::day ? time - (reading - start)
-                                                       : clock.time_of(start);
+Time truncate_in_zone(Int code, Time time, const TimeZone& zone) {
+  const Time local_time = zone.to_local(time);
+  const Time start = truncate(code, local_time);
+  return static_cast<TimeField>(code) < TimeField::day ? time - (local_time - start)
+                                                       : zone.from_local(start);
 }
 
 double extract_from_interval(Int code, Duration length) {
@@ -78,104 +78,112 @@ double extract_from_interval(Int code, Duration length) {
   return static_cast<double>(whole);
 }
 
-Int extract_from_date(TimeField field, Time time) {
-  const cctz::civil_day day(civil_of(time));
-  const cctz::civil_day thursday = day + (3 - days_since_monday(time));
-  switch (field) {
-    case TimeField::day:
-      return day.day();
-    case TimeField::week:
-      return (cctz::get_yearday(thursday) + 6) / 7;
-    case TimeField::month:
-      return day.month();
-    case TimeField::quarter:
-      return (day.month() + 2) / 3;
-    case TimeField::dow:
-      return (days_since_monday(time) + 1) % 7;
-    case TimeField::isodow:
-      return days_since_monday(time) + 1;
-    case TimeField::doy:
-      return cctz::get_yearday(day);
-    case TimeField::isoyear:
-      return thursday.year();
-    default:
-      return day.year();
-  }
-}
-
 double extract(Int code, Time time) {
-  const auto field = static_cast<TimeField>(code);
-  if (field == TimeField::epoch) return extract_from_interval(code, time);
-  if (field < TimeField::day) return extract_from_interval(code, time - floor_to(time, kDay));
-  return static_cast<double>(extract_from_date(field, time));
+  const auto date = [&] { return cctz::civil_day(to_civil(time)); };
+  // An ISO week belongs to the year of its Thursday.
+  const auto thursday = [&] { return date() + (3 - days_since_monday(time)); };
+  switch (static_cast<TimeField>(code)) {
+    case TimeField::microsecond:
+    case TimeField::millisecond:
+    case TimeField::second:
+    case TimeField::minute:
+    case TimeField::hour:
+      return extract_from_interval(code, time - floor_to(time, kDay));
+    case TimeField::day:
+      return date().day();
+    case TimeField::week:
+      return static_cast<double>(floor_divide(cctz::get_yearday(thursday()) + 6, 7));
+    case TimeField::month:
+      return date().month();
+    case TimeField::quarter:
+      return static_cast<double>(floor_divide(date().month() + 2, 3));
+    case TimeField::year:
+      return static_cast<double>(date().year());
+    case TimeField::dow:
+      return static_cast<double>((days_since_monday(time) + 1) % 7);
+    case TimeField::isodow:
+      return static_cast<double>(days_since_monday(time) + 1);
+    case TimeField::doy:
+      return cctz::get_yearday(date());
+    case TimeField::isoyear:
+      return static_cast<double>(thursday().year());
+    case TimeField::epoch:
+      return extract_from_interval(code, time);
+  }
+  __builtin_unreachable();
 }
 
-Time moved(Fault& fault, Time time, Duration by) {
+Time moved(RowError& error, Time time, Duration by) {
   Time result = 0;
-  if (__builtin_add_overflow(time, by, &result)) fault = kTimeOverflow;
-  return checked(fault, result);
+  if (__builtin_add_overflow(time, by, &result)) error = kTimeOverflow;
+  return checked(error, result);
 }
 
-Duration scaled(Fault& fault, Duration length, double factor) {
-  return to_integer(fault, static_cast<double>(length) * factor);
+Duration scaled(RowError& error, Duration length, double factor) {
+  return to_integer(error, static_cast<double>(length) * factor);
 }
 
-void add_time_operators(Library& library) {
-  library.add("+", {kTime, kInterval}, kTime,
-              [](Fault& fault, Time time, Duration by) { return moved(fault, time, by); });
-  library.add("+", {kInterval, kTime}, kTime,
-              [](Fault& fault, Duration by, Time time) { return moved(fault, time, by); });
-  library.add("-", {kTime, kTime}, kInterval,
-              [](Fault& fault, Time a, Time b) { return bounded(fault, a) - bounded(fault, b); });
-  library.add("-", {kTime, kInterval}, kTime, [](Fault& fault, Time time, Duration by) {
-    return moved(fault, time, -std::max(by, -kEndOfTime));
+void add_time_operators(FunctionRegistry& registry) {
+  registry.add("+", {kTime, kInterval}, kTime,
+               [](RowError& error, Time time, Duration by) { return moved(error, time, by); });
+  registry.add("+", {kInterval, kTime}, kTime,
+               [](RowError& error, Duration by, Time time) { return moved(error, time, by); });
+  registry.add("-", {kTime, kTime}, kInterval, [](RowError& error, Time a, Time b) {
+    return bounded(error, a) - bounded(error, b);
   });
-  library.add("*", {kInterval, kReal}, kInterval,
-              [](Fault& fault, Duration length, double by) { return scaled(fault, length, by); });
-  library.add("*", {kReal, kInterval}, kInterval,
-              [](Fault& fault, double by, Duration length) { return scaled(fault, length, by); });
-  library.add("/", {kInterval, kReal}, kInterval, [](Fault& fault, Duration length, double by) {
-    if (by != 0) return to_integer(fault, static_cast<double>(length) / by);
-    fault = kDivisionByZero;
+  registry.add("-", {kTime, kInterval}, kTime, [](RowError& error, Time time, Duration by) {
+    return moved(error, time, -std::max(by, -kEndOfTime));
+  });
+  registry.add("*", {kInterval, kReal}, kInterval, [](RowError& error, Duration length, double by) {
+    return scaled(error, length, by);
+  });
+  registry.add("*", {kReal, kInterval}, kInterval, [](RowError& error, double by, Duration length) {
+    return scaled(error, length, by);
+  });
+  registry.add("/", {kInterval, kReal}, kInterval, [](RowError& error, Duration length, double by) {
+    if (by != 0) return to_integer(error, static_cast<double>(length) / by);
+    error = kDivisionByZero;
     return length;
   });
 }
 
 }  // namespace
 
-// The planner has checked each field and zone.
-void add_time_functions(Library& library) {
-  add_time_operators(library);
-  library.add("extract", {kInt, kTime}, kReal,
-              [](Fault& fault, Int field, Time t) { return extract(field, bounded(fault, t)); });
-  library.add("extract", {kInt, kInterval}, kReal,
-              [](Int field, Duration length) { return extract_from_interval(field, length); });
-  library.add("date_trunc", {kInt, kTime}, kTime,
-              [](Fault& fault, Int field, Time t) { return truncate(field, bounded(fault, t)); });
-  library.add(
-      "date_trunc", {kInt, kTime, kText}, kTime, [](Fault& f, Int field, Time t, Text zone) {
-        return checked(f, truncate_in_zone(field, bounded(f, t), LocalClock::find(zone).value()));
+// The binder has already checked each field and time zone.
+void add_time_functions(FunctionRegistry& registry) {
+  add_time_operators(registry);
+  registry.add("extract", {kInt, kTime}, kReal, [](RowError& error, Int field, Time t) {
+    return extract(field, bounded(error, t));
+  });
+  registry.add("extract", {kInt, kInterval}, kReal,
+               [](Int field, Duration length) { return extract_from_interval(field, length); });
+  registry.add("date_trunc", {kInt, kTime}, kTime, [](RowError& error, Int field, Time t) {
+    return truncate(field, bounded(error, t));
+  });
+  registry.add(
+      "date_trunc", {kInt, kTime, kText}, kTime, [](RowError& f, Int field, Time t, Text zone) {
+        return checked(f, truncate_in_zone(field, bounded(f, t), TimeZone::find(zone).value()));
       });
-  library.add("timezone", {kText, kTime}, kTime, [](Fault& fault, Text zone, Time time) {
-    return checked(fault, LocalClock::find(zone).value().reading_at(bounded(fault, time)));
+  registry.add("timezone", {kText, kTime}, kTime, [](RowError& error, Text zone, Time time) {
+    return checked(error, TimeZone::find(zone).value().to_local(bounded(error, time)));
   });
-  library.add("date_bin", {kInterval, kTime, kTime}, kTime,
-              [](Fault& fault, Duration step, Time time, Time origin) {
-                if (step <= 0 || step > kLongestDuration) {
-                  fault = "date_bin needs a step above zero, of up to 100 years";
-                  return time;
-                }
-                origin = bounded(fault, origin);
-                return checked(fault, origin + floor_to(bounded(fault, time) - origin, step));
-              });
-  library.add("to_timestamp", {kInt}, kTime, [](Fault& fault, Int seconds) {
+  registry.add("date_bin", {kInterval, kTime, kTime}, kTime,
+               [](RowError& error, Duration step, Time time, Time origin) {
+                 if (step <= 0 || step > kLongestDuration) {
+                   error = "date_bin needs a step above zero, of up to 100 years";
+                   return time;
+                 }
+                 origin = bounded(error, origin);
+                 return checked(error, origin + floor_to(bounded(error, time) - origin, step));
+               });
+  registry.add("to_timestamp", {kInt}, kTime, [](RowError& error, Int seconds) {
     Time time = 0;
-    if (__builtin_mul_overflow(seconds, kSecond, &time)) fault = kTimeOverflow;
-    return checked(fault, time);
+    if (__builtin_mul_overflow(seconds, kSecond, &time)) error = kTimeOverflow;
+    return checked(error, time);
   });
-  library.add("to_timestamp", {kReal}, kTime, [](Fault& fault, double seconds) {
-    const Time time = to_integer(fault, seconds * kSecond);
-    return checked(fault, fault == nullptr ? time : kNoTime);
+  registry.add("to_timestamp", {kReal}, kTime, [](RowError& error, double seconds) {
+    const Time time = to_integer(error, seconds * kSecond);
+    return checked(error, error == nullptr ? time : kNoTime);
   });
 }
 

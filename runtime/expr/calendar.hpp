@@ -6,9 +6,9 @@
 
 namespace hw {
 
-// What extract and date_trunc take first. The planner passes it to them as a BIGINT.
+// The first argument of extract and date_trunc, which the binder passes to them as a BIGINT.
 enum class TimeField : std::int64_t {
-  // These can be truncated to.
+  // For both functions:
   microsecond,
   millisecond,
   second,
@@ -19,7 +19,7 @@ enum class TimeField : std::int64_t {
   month,
   quarter,
   year,
-  // These can only be extracted.
+  // For extract only:
   dow,
   isodow,
   doy,

@@ -2,20 +2,20 @@
 
 #include <algorithm>
 
+#include "runtime/expr/compound.hpp"
 #include "runtime/expr/make.hpp"
-#include "runtime/expr/operand.hpp"
 
 namespace hw::expr {
 namespace {
 
-// Gives NULL if any part does.
-class Strict : public Compound {
+// A call that gives NULL where any argument is NULL, and runs only on the other rows.
+class StrictCall : public CompoundExpression {
  public:
   ColumnView evaluate(const Operands& operands, Selection rows, Failures& failures) final {
-    evaluate_parts(operands, rows, failures);
-    answer_.start(operands.size);
-    run({arguments_, without_nulls(rows), answer_, failures});
-    return answer_.finish();
+    evaluate_children(operands, rows, failures);
+    result_.start(operands.size);
+    run({arguments_, without_nulls(rows), result_, failures});
+    return result_.finish();
   }
 
   void select(const Operands& operands, Selection rows, Buffer<std::uint32_t>& kept,
@@ -24,7 +24,7 @@ class Strict : public Compound {
   }
 
  protected:
-  Strict(Type type, Parts parts) : Compound(type, std::move(parts)) {}
+  StrictCall(Type type, Children children) : CompoundExpression(type, std::move(children)) {}
 
  private:
   virtual void run(const Invocation& invocation) = 0;
@@ -32,22 +32,22 @@ class Strict : public Compound {
   Selection without_nulls(Selection rows) {
     for (const Argument& argument : arguments_) {
       if (argument.view.nulls == nullptr) continue;
-      keep_if(rows, known_, [&](std::uint32_t row) {
-        if (argument.is_null(row)) answer_.set_null(row);
+      keep_if(rows, non_null_, [&](std::uint32_t row) {
+        if (argument.is_null(row)) result_.set_null(row);
         return !argument.is_null(row);
       });
-      rows = known_;
+      rows = non_null_;
     }
     return rows;
   }
 
-  Buffer<std::uint32_t> known_;
+  Buffer<std::uint32_t> non_null_;
 };
 
-class BuiltinCall final : public Strict {
+class BuiltinCall final : public StrictCall {
  public:
-  BuiltinCall(const Builtin& function, Parts arguments)
-      : Strict(stored_type(function.result), std::move(arguments)), function_(function) {}
+  BuiltinCall(const Builtin& function, Children arguments)
+      : StrictCall(stored_type(function.result), std::move(arguments)), function_(function) {}
 
  private:
   void run(const Invocation& invocation) override { function_.run(invocation); }
@@ -55,10 +55,10 @@ class BuiltinCall final : public Strict {
   const Builtin& function_;
 };
 
-class TimeMap final : public Strict {
+class TimeMap final : public StrictCall {
  public:
-  TimeMap(std::function<Time(Time)> map, Parts time)
-      : Strict(Type::timestamp, std::move(time)), map_(std::move(map)) {}
+  TimeMap(std::function<Time(Time)> map, Children time)
+      : StrictCall(Type::timestamp, std::move(time)), map_(std::move(map)) {}
 
  private:
   void run(const Invocation& invocation) override {
@@ -67,7 +67,7 @@ class TimeMap final : public Strict {
       if (time < kEarliestTime || time > kLatestTime) {
         invocation.reject(row, "the window reaches outside the years 1 to 9999");
       } else {
-        answer_.set(row, time);
+        result_.set(row, time);
       }
     }
   }
@@ -75,48 +75,51 @@ class TimeMap final : public Strict {
   std::function<Time(Time)> map_;
 };
 
-class UserCall final : public Compound {
+// A call of a function that the program added. The selected rows are gathered into dense columns
+// for it.
+class UserCall final : public CompoundExpression {
  public:
-  UserCall(std::shared_ptr<const UserFunction> function, Parts arguments)
-      : Compound(function->result_type, std::move(arguments)),
+  UserCall(std::shared_ptr<const UserFunction> function, Children arguments)
+      : CompoundExpression(function->result_type, std::move(arguments)),
         function_(std::move(function)),
-        result_(type()) {
+        returned_(type()) {
     for (const Type type : function_->argument_types) gathered_.emplace_back(type);
   }
 
   ColumnView evaluate(const Operands& operands, Selection rows, Failures& failures) override {
     const std::size_t earlier = failures.size();
-    for (std::size_t i = 0; i < parts_.size(); ++i) {
-      arguments_[i].view = parts_[i].expression().evaluate(operands, rows, failures);
+    for (std::size_t i = 0; i < children_.size(); ++i) {
+      arguments_[i].view = children_[i].expression().evaluate(operands, rows, failures);
     }
-    answer_.start(operands.size);
-    // The function never sees the NULL that stands for a failed argument.
+    result_.start(operands.size);
+    // Skips the rows on which an argument failed: the function must not take that NULL for a value.
     failed_.assign(operands.size, 0);
     for (std::size_t i = earlier; i < failures.size(); ++i) {
       failed_[failures[i].row] = 1;
-      answer_.set_null(failures[i].row);
+      result_.set_null(failures[i].row);
     }
-    keep_if(rows, sound_, [&](std::uint32_t row) { return failed_[row] == 0; });
-    for (std::size_t i = 0; i < parts_.size(); ++i) {
+    keep_if(rows, callable_, [&](std::uint32_t row) { return failed_[row] == 0; });
+    for (std::size_t i = 0; i < children_.size(); ++i) {
       gathered_[i].clear();
-      gathered_[i].append(arguments_[i].view, sound_);
+      gathered_[i].append(arguments_[i].view, callable_);
     }
-    if (!sound_.empty()) call(0, sound_.size(), failures);
-    return answer_.finish();
+    if (!callable_.empty()) call(0, callable_.size(), failures);
+    return result_.finish();
   }
 
  private:
-  // Halves a range that fails, so that a row's fate does not depend on its batch.
+  // Calls the function on a range of the gathered rows. A failure is narrowed down by bisection, so
+  // that only the rows at fault are rejected, whatever batch they are in.
   void call(std::size_t first, std::size_t count, Failures& failures) {
     views_.clear();
     for (const Column& column : gathered_) views_.push_back(column.view().from(first));
-    result_.clear();
-    const std::optional<std::string> problem = function_->call(views_, count, result_);
+    returned_.clear();
+    const std::optional<std::string> problem = function_->call(views_, count, returned_);
     if (!problem) {
-      scatter(Selection(sound_).subspan(first, count));
+      scatter(Selection(callable_).subspan(first, count));
     } else if (count == 1) {
-      answer_.set_null(sound_[first]);
-      failures.push_back({sound_[first], fmt::format("{}: {}", function_->name, *problem)});
+      result_.set_null(callable_[first]);
+      failures.push_back({callable_[first], fmt::format("{}: {}", function_->name, *problem)});
     } else {
       call(first, count / 2, failures);
       call(first + count / 2, count - count / 2, failures);
@@ -124,13 +127,13 @@ class UserCall final : public Compound {
   }
 
   void scatter(Selection rows) {
-    const ColumnView result = result_.view();
+    const ColumnView result = returned_.view();
     with_cell_type(type(), [&]<class Cell>(Cell) {
       for (std::size_t i = 0; i < rows.size(); ++i) {
         if (result.is_null(i)) {
-          answer_.set_null(rows[i]);
+          result_.set_null(rows[i]);
         } else {
-          answer_.set(rows[i], result.at<Cell>(i));
+          result_.set(rows[i], result.at<Cell>(i));
         }
       }
     });
@@ -138,10 +141,10 @@ class UserCall final : public Compound {
 
   std::shared_ptr<const UserFunction> function_;
   Buffer<std::uint8_t> failed_;
-  Buffer<std::uint32_t> sound_;
+  Buffer<std::uint32_t> callable_;
   std::vector<Column> gathered_;
   std::vector<ColumnView> views_;
-  Column result_;
+  Column returned_;
 };
 
 class NullOnFailure final : public Expression {
@@ -153,8 +156,8 @@ class NullOnFailure final : public Expression {
     const std::size_t earlier = failures.size();
     ColumnView view = whole_->evaluate(operands, rows, failures);
     if (mark(operands, failures, earlier)) {
-      for (const std::uint32_t row : rows) marks_[row] |= view.is_null(row) ? 1 : 0;
-      view.nulls = marks_.data();
+      for (const std::uint32_t row : rows) failed_[row] |= view.is_null(row) ? 1 : 0;
+      view.nulls = failed_.data();
     }
     return view;
   }
@@ -164,33 +167,34 @@ class NullOnFailure final : public Expression {
     const std::size_t earlier = failures.size();
     whole_->select(operands, rows, kept, failures);
     if (mark(operands, failures, earlier)) {
-      keep_if(kept, kept, [&](std::uint32_t row) { return marks_[row] == 0; });
+      keep_if(kept, kept, [&](std::uint32_t row) { return failed_[row] == 0; });
     }
   }
 
  private:
+  // Marks the rows of the failures from `first` on. False if there are none.
   bool mark(const Operands& operands, const Failures& failures, std::size_t first) {
     if (first == failures.size()) return false;
-    marks_.assign(operands.size, 0);
-    for (std::size_t i = first; i < failures.size(); ++i) marks_[failures[i].row] = 1;
+    failed_.assign(operands.size, 0);
+    for (std::size_t i = first; i < failures.size(); ++i) failed_[failures[i].row] = 1;
     return true;
   }
 
   ExpressionPtr whole_;
-  Buffer<std::uint8_t> marks_;
+  Buffer<std::uint8_t> failed_;
 };
 
 }  // namespace
 
-ExpressionPtr call(const Builtin& function, Parts arguments) {
+ExpressionPtr call(const Builtin& function, Children arguments) {
   return std::make_unique<BuiltinCall>(function, std::move(arguments));
 }
 
-ExpressionPtr call(std::shared_ptr<const UserFunction> function, Parts arguments) {
+ExpressionPtr call(std::shared_ptr<const UserFunction> function, Children arguments) {
   return std::make_unique<UserCall>(std::move(function), std::move(arguments));
 }
 
-ExpressionPtr map_time(std::function<Time(Time)> map, Parts time) {
+ExpressionPtr map_time(std::function<Time(Time)> map, Children time) {
   return std::make_unique<TimeMap>(std::move(map), std::move(time));
 }
 

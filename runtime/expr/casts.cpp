@@ -20,30 +20,30 @@ Text trimmed(Text text) {
 
 template <class Number, class... Base>
 bool read_whole(Text text, Number& number, Base... base) {
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base...);
-  return error == std::errc() && end == text.end();
+  const auto [end, status] = std::from_chars(text.begin(), text.end(), number, base...);
+  return status == std::errc() && end == text.end();
 }
 
 template <class Number>
-Number read_number(Fault& fault, Text text, Fault problem) {
+Number read_number(RowError& error, Text text, RowError problem) {
   text = trimmed(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   Number number = 0;
-  if (!read_whole(text, number)) fault = problem;
+  if (!read_whole(text, number)) error = problem;
   return number;
 }
 
-Bool read_boolean(Fault& fault, Text text) {
+Bool read_boolean(RowError& error, Text text) {
   const std::string word = ascii_lower(trimmed(text));
   const auto is_one_of = [&](std::initializer_list<Text> words) {
     return std::find(words.begin(), words.end(), word) != words.end();
   };
   if (is_one_of({"true", "t", "yes", "y", "on", "1"})) return 1;
-  if (!is_one_of({"false", "f", "no", "n", "off", "0"})) fault = "not a BOOLEAN";
+  if (!is_one_of({"false", "f", "no", "n", "off", "0"})) error = "not a BOOLEAN";
   return 0;
 }
 
-Time read_time(Fault& fault, Text text) {
+Time read_time(RowError& error, Text text) {
   constexpr std::size_t kDateSize = 10;
   std::string spelt(trimmed(text));
   if (spelt.size() > kDateSize && spelt[kDateSize] == 'T') spelt[kDateSize] = ' ';
@@ -57,28 +57,28 @@ Time read_time(Fault& fault, Text text) {
       if (time >= kEarliestTime && time <= kLatestTime) return time;
     }
   }
-  fault = "not a TIMESTAMP such as 2026-03-29 14:30:00";
+  error = "not a TIMESTAMP such as 2026-03-29 14:30:00";
   return 0;
 }
 
-// PostgreSQL's hex form, or else the text's own bytes.
-std::string read_bytes(Fault& fault, Text text) {
+// Reads PostgreSQL's hexadecimal form, \x01ff. Any other text stands for its own bytes.
+std::string read_bytes(RowError& error, Text text) {
   if (!text.starts_with("\\x")) return std::string(text);
   std::string bytes;
   for (std::size_t at = 2; at < text.size(); at += 2) {
     unsigned char byte = 0;
     if (at + 1 == text.size() || !read_whole(text.substr(at, 2), byte, 16)) {
-      fault = "not a BYTEA of hexadecimal pairs";
+      error = "not a BYTEA of hexadecimal pairs";
     }
     bytes += static_cast<char>(byte);
   }
   return bytes;
 }
 
-std::string write_bytes(Fault& fault, Text bytes) {
+std::string write_bytes(RowError& error, Text bytes) {
   std::string text = "\\x";
   if (2 * bytes.size() + text.size() > kMaxRowBytes) {
-    fault = kTextTooLong;
+    error = kTextTooLong;
     return text;
   }
   for (const char byte : bytes) text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
@@ -93,34 +93,37 @@ std::string write_real(double number) {
 
 }  // namespace
 
-void add_casts(Library& library) {
-  library.add("cast", {kInt}, kReal, [](Int number) { return static_cast<double>(number); });
-  library.add("cast", {kReal}, kInt, [](Fault& fault, double x) { return to_integer(fault, x); });
-  library.add("cast", {kBool}, kInt, [](Bool truth) -> Int { return truth != 0; });
-  library.add("cast", {kInt}, kBool, [](Int number) -> Bool { return number != 0; });
+void add_casts(FunctionRegistry& registry) {
+  registry.add("cast", {kInt}, kReal, [](Int number) { return static_cast<double>(number); });
+  registry.add("cast", {kReal}, kInt,
+               [](RowError& error, double x) { return to_integer(error, x); });
+  registry.add("cast", {kBool}, kInt, [](Bool truth) -> Int { return truth != 0; });
+  registry.add("cast", {kInt}, kBool, [](Int number) -> Bool { return number != 0; });
 
-  library.add("cast", {kText}, kInt, [](Fault& fault, Text text) {
-    return read_number<Int>(fault, text, "not a BIGINT");
+  registry.add("cast", {kText}, kInt, [](RowError& error, Text text) {
+    return read_number<Int>(error, text, "not a BIGINT");
   });
-  library.add("cast", {kText}, kReal, [](Fault& fault, Text text) {
-    return read_number<double>(fault, text, "not a DOUBLE PRECISION");
+  registry.add("cast", {kText}, kReal, [](RowError& error, Text text) {
+    return read_number<double>(error, text, "not a DOUBLE PRECISION");
   });
-  library.add("cast", {kText}, kBool, [](Fault& f, Text text) { return read_boolean(f, text); });
-  library.add("cast", {kText}, kTime, [](Fault& f, Text text) { return read_time(f, text); });
-  library.add("cast", {kText}, kBytes, [](Fault& f, Text text) { return read_bytes(f, text); });
-  library.add("cast", {kText}, kInterval, [](Fault& fault, Text text) {
+  registry.add("cast", {kText}, kBool,
+               [](RowError& f, Text text) { return read_boolean(f, text); });
+  registry.add("cast", {kText}, kTime, [](RowError& f, Text text) { return read_time(f, text); });
+  registry.add("cast", {kText}, kBytes, [](RowError& f, Text text) { return read_bytes(f, text); });
+  registry.add("cast", {kText}, kInterval, [](RowError& error, Text text) {
     const std::optional<Duration> duration = parse_interval(text);
     if (!duration)
-      fault = "not an INTERVAL such as '10 minutes' (microseconds to weeks, up to 100 years)";
+      error = "not an INTERVAL such as '10 minutes' (microseconds to weeks, up to 100 years)";
     return duration.value_or(0);
   });
 
-  library.add("cast", {kBool}, kText, [](Bool truth) { return Text(truth ? "true" : "false"); });
-  library.add("cast", {kInt}, kText, [](Int number) { return std::to_string(number); });
-  library.add("cast", {kReal}, kText, [](double number) { return write_real(number); });
-  library.add("cast", {kTime}, kText, [](Time time) { return format_time(time); });
-  library.add("cast", {kInterval}, kText, [](Duration length) { return format_duration(length); });
-  library.add("cast", {kBytes}, kText, [](Fault& f, Text bytes) { return write_bytes(f, bytes); });
+  registry.add("cast", {kBool}, kText, [](Bool truth) { return Text(truth ? "true" : "false"); });
+  registry.add("cast", {kInt}, kText, [](Int number) { return std::to_string(number); });
+  registry.add("cast", {kReal}, kText, [](double number) { return write_real(number); });
+  registry.add("cast", {kTime}, kText, [](Time time) { return format_time(time); });
+  registry.add("cast", {kInterval}, kText, [](Duration length) { return format_duration(length); });
+  registry.add("cast", {kBytes}, kText,
+               [](RowError& f, Text bytes) { return write_bytes(f, bytes); });
 }
 
 }  // namespace kernel

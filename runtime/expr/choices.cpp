@@ -1,88 +1,89 @@
+#include "runtime/expr/compound.hpp"
 #include "runtime/expr/make.hpp"
-#include "runtime/expr/operand.hpp"
 
 namespace hw::expr {
 namespace {
 
-// Gives, for each row, the cell of one of its parts.
-class Choice : public Compound {
+// An expression whose value in each row is that of one of its children.
+class ChildPicker : public CompoundExpression {
  public:
-  Choice(Type type, Parts parts) : Compound(type, std::move(parts)) {}
+  ChildPicker(Type type, Children children) : CompoundExpression(type, std::move(children)) {}
 
   ColumnView evaluate(const Operands& operands, Selection rows, Failures& failures) final {
     chosen_.resize(operands.size);
-    choose(operands, rows, failures);
-    answer_.start(operands.size);
+    pick_children(operands, rows, failures);
+    result_.start(operands.size);
     with_cell_type(type(), [&]<class Cell>(Cell) {
       for (const std::uint32_t row : rows) {
         const Argument& source = arguments_[chosen_[row]];
         if (source.is_null(row)) {
-          answer_.set_null(row);
+          result_.set_null(row);
         } else {
-          answer_.set(row, source.at<Cell>(row));
+          result_.set(row, source.at<Cell>(row));
         }
       }
     });
-    return answer_.finish();
+    return result_.finish();
   }
 
  protected:
-  // Sets chosen_ for every row.
-  virtual void choose(const Operands& operands, Selection rows, Failures& failures) = 0;
+  // Sets chosen_[row] to the index of a child, which it has evaluated for that row.
+  virtual void pick_children(const Operands& operands, Selection rows, Failures& failures) = 0;
 
+  // Evaluates one child for `rows`, and chooses it for them.
   void take(std::uint32_t part, const Operands& operands, Selection rows, Failures& failures) {
     if (rows.empty()) return;
-    arguments_[part] = parts_[part].evaluate(operands, rows, failures);
+    arguments_[part] = children_[part].evaluate(operands, rows, failures);
     for (const std::uint32_t row : rows) chosen_[row] = part;
   }
 
   Buffer<std::uint32_t> chosen_;
-  Buffer<std::uint32_t> open_;
+  Buffer<std::uint32_t> undecided_;
 };
 
-class Case final : public Choice {
+class Case final : public ChildPicker {
  public:
-  using Choice::Choice;
+  using ChildPicker::ChildPicker;
 
  private:
-  void choose(const Operands& operands, Selection rows, Failures& failures) override {
-    const auto otherwise = static_cast<std::uint32_t>(parts_.size() - 1);
+  void pick_children(const Operands& operands, Selection rows, Failures& failures) override {
+    const auto otherwise = static_cast<std::uint32_t>(children_.size() - 1);
     for (const std::uint32_t row : rows) chosen_[row] = otherwise;
     for (std::uint32_t when = 0; when < otherwise && !rows.empty(); when += 2) {
-      parts_[when].expression().select(operands, rows, met_, failures);
-      take(when + 1, operands, met_, failures);
-      keep_if(rows, open_, [&](std::uint32_t row) { return chosen_[row] == otherwise; });
-      rows = open_;
+      children_[when].expression().select(operands, rows, matching_, failures);
+      take(when + 1, operands, matching_, failures);
+      keep_if(rows, undecided_, [&](std::uint32_t row) { return chosen_[row] == otherwise; });
+      rows = undecided_;
     }
     take(otherwise, operands, rows, failures);
   }
 
-  Buffer<std::uint32_t> met_;
+  Buffer<std::uint32_t> matching_;
 };
 
-class Coalesce final : public Choice {
+class Coalesce final : public ChildPicker {
  public:
-  using Choice::Choice;
+  using ChildPicker::ChildPicker;
 
  private:
-  void choose(const Operands& operands, Selection rows, Failures& failures) override {
-    for (std::uint32_t part = 0; part < parts_.size() && !rows.empty(); ++part) {
+  void pick_children(const Operands& operands, Selection rows, Failures& failures) override {
+    for (std::uint32_t part = 0; part < children_.size() && !rows.empty(); ++part) {
       take(part, operands, rows, failures);
-      keep_if(rows, open_, [&](std::uint32_t row) { return arguments_[part].is_null(row); });
-      rows = open_;
+      keep_if(rows, undecided_, [&](std::uint32_t row) { return arguments_[part].is_null(row); });
+      rows = undecided_;
     }
   }
 };
 
 // GREATEST or LEAST, which skip NULLs.
-class Extreme final : public Choice {
+class GreatestOrLeast final : public ChildPicker {
  public:
-  Extreme(Type type, bool greatest, Parts parts)
-      : Choice(type, std::move(parts)), greatest_(greatest) {}
+  GreatestOrLeast(Type type, bool greatest, Children children)
+      : ChildPicker(type, std::move(children)), greatest_(greatest) {}
 
  private:
-  void choose(const Operands& operands, Selection rows, Failures& failures) override {
-    evaluate_parts(operands, rows, failures);
+  void pick_children(const Operands& operands, Selection rows, Failures& failures) override {
+    evaluate_children(operands, rows, failures);
     with_cell_type(type(), [&]<class Cell>(Cell) {
       for (const std::uint32_t row : rows) {
         std::uint32_t best = 0;
@@ -95,10 +96,10 @@ class Extreme final : public Choice {
   }
 
   template <class Cell>
-  bool beats(const Argument& rival, const Argument& best, std::uint32_t row) const {
-    if (rival.is_null(row) || best.is_null(row)) return best.is_null(row);
-    return greatest_ ? sql_less(best.at<Cell>(row), rival.at<Cell>(row))
-                     : sql_less(rival.at<Cell>(row), best.at<Cell>(row));
+  bool beats(const Argument& candidate, const Argument& best, std::uint32_t row) const {
+    if (candidate.is_null(row) || best.is_null(row)) return best.is_null(row);
+    return greatest_ ? sql_less(best.at<Cell>(row), candidate.at<Cell>(row))
+                     : sql_less(candidate.at<Cell>(row), best.at<Cell>(row));
   }
 
   bool greatest_;
@@ -106,16 +107,16 @@ class Extreme final : public Choice {
 
 }  // namespace
 
-ExpressionPtr choose(Type type, Parts parts) {
-  return std::make_unique<Case>(type, std::move(parts));
+ExpressionPtr case_when(Type type, Children children) {
+  return std::make_unique<Case>(type, std::move(children));
 }
 
-ExpressionPtr coalesce(Type type, Parts values) {
+ExpressionPtr coalesce(Type type, Children values) {
   return std::make_unique<Coalesce>(type, std::move(values));
 }
 
-ExpressionPtr extreme(Type type, bool greatest, Parts values) {
-  return std::make_unique<Extreme>(type, greatest, std::move(values));
+ExpressionPtr greatest_or_least(Type type, bool greatest, Children values) {
+  return std::make_unique<GreatestOrLeast>(type, greatest, std::move(values));
 }
 
 }  // namespace hw::expr

@@ -2,107 +2,107 @@
 #include <cmath>
 #include <limits>
 
+#include "runtime/expr/compound.hpp"
 #include "runtime/expr/make.hpp"
-#include "runtime/expr/operand.hpp"
 
 namespace hw::expr {
 namespace {
 
-// AND, which FALSE decides, or OR, which TRUE does.
-class Connective final : public Compound {
+// AND or OR. A child is evaluated only for the rows that the earlier ones left undecided.
+class AndOr final : public CompoundExpression {
  public:
-  Connective(bool decider, Parts parts)
-      : Compound(Type::boolean, std::move(parts)), decider_(decider) {}
+  AndOr(bool is_or, Children children)
+      : CompoundExpression(Type::boolean, std::move(children)), is_or_(is_or) {}
 
   ColumnView evaluate(const Operands& operands, Selection rows, Failures& failures) override {
-    answer_.start(operands.size);
-    auto* truth = answer_.cells<std::uint8_t>();
+    result_.start(operands.size);
+    auto* truth = result_.cells<std::uint8_t>();
     unknown_.assign(operands.size, 0);
-    for (Operand& part : parts_) {
+    for (ChildExpression& part : children_) {
       const Argument value = part.evaluate(operands, rows, failures);
-      keep_if(rows, open_, [&](std::uint32_t row) {
+      keep_if(rows, undecided_, [&](std::uint32_t row) {
         const bool is_null = value.is_null(row);
-        const bool is_open = is_null | ((value.at<std::uint8_t>(row) != 0) != decider_);
+        const bool is_undecided = is_null | ((value.at<std::uint8_t>(row) != 0) != is_or_);
         unknown_[row] |= is_null;
-        truth[row] = is_open != decider_;
-        return is_open;
+        truth[row] = is_undecided != is_or_;
+        return is_undecided;
       });
-      rows = open_;
+      rows = undecided_;
       if (rows.empty()) break;
     }
     for (const std::uint32_t row : rows) {
-      if (unknown_[row] != 0) answer_.set_null(row);
+      if (unknown_[row] != 0) result_.set_null(row);
     }
-    return answer_.finish();
+    return result_.finish();
   }
 
   void select(const Operands& operands, Selection rows, Buffer<std::uint32_t>& kept,
               Failures& failures) override {
-    if (decider_) return keep_true(evaluate(operands, rows, failures), rows, kept);
-    parts_.front().expression().select(operands, rows, kept, failures);
-    for (std::size_t i = 1; i < parts_.size() && !kept.empty(); ++i) {
-      parts_[i].expression().select(operands, kept, open_, failures);
-      kept.swap(open_);
+    if (is_or_) return keep_true(evaluate(operands, rows, failures), rows, kept);
+    children_.front().expression().select(operands, rows, kept, failures);
+    for (std::size_t i = 1; i < children_.size() && !kept.empty(); ++i) {
+      children_[i].expression().select(operands, kept, undecided_, failures);
+      kept.swap(undecided_);
     }
   }
 
  private:
-  bool decider_;
-  Buffer<std::uint32_t> open_;
+  bool is_or_;
+  Buffer<std::uint32_t> undecided_;
   Buffer<std::uint8_t> unknown_;
 };
 
-class IsNull final : public Compound {
+class IsNull final : public CompoundExpression {
  public:
-  explicit IsNull(Parts value) : Compound(Type::boolean, std::move(value)) {}
+  explicit IsNull(Children value) : CompoundExpression(Type::boolean, std::move(value)) {}
 
   ColumnView evaluate(const Operands& operands, Selection rows, Failures& failures) override {
-    const Argument value = parts_[0].evaluate(operands, rows, failures);
-    answer_.start(operands.size);
-    for (const std::uint32_t row : rows) answer_.set<std::uint8_t>(row, value.is_null(row));
-    return answer_.finish();
+    const Argument value = children_[0].evaluate(operands, rows, failures);
+    result_.start(operands.size);
+    for (const std::uint32_t row : rows) result_.set<std::uint8_t>(row, value.is_null(row));
+    return result_.finish();
   }
 };
 
 // Tests one value against constants. Filters spend most of their time here.
 template <class Cell, class Test>
-class Predicate final : public Compound {
+class Predicate final : public CompoundExpression {
  public:
-  Predicate(Parts value, Test test)
-      : Compound(Type::boolean, std::move(value)), test_(std::move(test)) {}
+  Predicate(Children value, Test test)
+      : CompoundExpression(Type::boolean, std::move(value)), test_(std::move(test)) {}
 
   ColumnView evaluate(const Operands& operands, Selection rows, Failures& failures) override {
-    const ColumnView value = parts_[0].expression().evaluate(operands, rows, failures);
-    answer_.start(operands.size);
-    auto* truth = answer_.cells<std::uint8_t>();
-    const auto test = test_.borrow();
+    const ColumnView value = children_[0].expression().evaluate(operands, rows, failures);
+    result_.start(operands.size);
+    auto* truth = result_.cells<std::uint8_t>();
+    const auto test = test_.inline_test();
     for (const std::uint32_t row : rows) truth[row] = test(value.at<Cell>(row));
     return {Type::boolean, truth, nullptr, value.nulls};
   }
 
   void select(const Operands& operands, Selection rows, Buffer<std::uint32_t>& kept,
               Failures& failures) override {
-    const ColumnView value = parts_[0].expression().evaluate(operands, rows, failures);
-    keep_if(rows, kept, [value, test = test_.borrow()](std::uint32_t row) {
+    const ColumnView value = children_[0].expression().evaluate(operands, rows, failures);
+    keep_if(rows, kept, [value, test = test_.inline_test()](std::uint32_t row) {
       return test(value.at<Cell>(row));
     });
-    keep_known(value, kept);
+    drop_nulls(value, kept);
   }
 
  private:
   Test test_;
 };
 
-// Every comparison with a constant asks whether a value lies inside a range, or outside it. NaN
-// lies outside all, and so counts as the greatest number.
+// A comparison with a constant, as a test of whether a value lies inside or outside [low, high].
+// NaN lies outside every range, which makes it the greatest number, as in PostgreSQL.
 template <class Cell>
 struct Range {
   Cell low;
   Cell high;
   bool outside;
 
-  // A copy can stay in registers.
-  Range borrow() const { return *this; }
+  // A copy of the test, which the compiler can keep in registers during a loop.
+  Range inline_test() const { return *this; }
 
   bool operator()(Cell cell) const {
     if constexpr (std::is_integral_v<Cell>) {
@@ -115,7 +115,7 @@ struct Range {
 };
 
 template <class Cell>
-ExpressionPtr range_test(Parts value, Comparison comparison, Cell limit) {
+ExpressionPtr range_test(Children value, Comparison comparison, Cell limit) {
   using enum Comparison;
   Range<Cell> range{limit, limit, comparison == unequal};
   if constexpr (std::is_integral_v<Cell>) {
@@ -131,16 +131,17 @@ ExpressionPtr range_test(Parts value, Comparison comparison, Cell limit) {
   return std::make_unique<Predicate<Cell, Range<Cell>>>(std::move(value), range);
 }
 
+// The constants of an IN, sorted for binary search.
 template <class Cell>
-class Members {
+class InList {
  public:
-  explicit Members(const std::vector<Value>& list) : cells_(list.front().type) {
+  explicit InList(const std::vector<Value>& list) : cells_(list.front().type) {
     for (const Value& value : list) cells_.append(value);
     for (std::size_t i = 0; i < list.size(); ++i) sorted_.push_back(cells_.view().at<Cell>(i));
     std::sort(sorted_.begin(), sorted_.end(), kLess);
   }
 
-  auto borrow() const {
+  auto inline_test() const {
     return [this](Cell cell) {
       return std::binary_search(sorted_.begin(), sorted_.end(), cell, kLess);
     };
@@ -155,23 +156,23 @@ class Members {
 
 }  // namespace
 
-ExpressionPtr all_of(Parts conditions) {
-  return std::make_unique<Connective>(false, std::move(conditions));
+ExpressionPtr all_of(Children conditions) {
+  return std::make_unique<AndOr>(false, std::move(conditions));
 }
 
-ExpressionPtr any_of(Parts conditions) {
-  return std::make_unique<Connective>(true, std::move(conditions));
+ExpressionPtr any_of(Children conditions) {
+  return std::make_unique<AndOr>(true, std::move(conditions));
 }
 
-ExpressionPtr is_null(Parts value) { return std::make_unique<IsNull>(std::move(value)); }
+ExpressionPtr is_null(Children value) { return std::make_unique<IsNull>(std::move(value)); }
 
-ExpressionPtr is_in(Parts value, const std::vector<Value>& list) {
+ExpressionPtr is_in(Children value, const std::vector<Value>& list) {
   return with_cell_type(list.front().type, [&]<class Cell>(Cell) -> ExpressionPtr {
-    return std::make_unique<Predicate<Cell, Members<Cell>>>(std::move(value), Members<Cell>(list));
+    return std::make_unique<Predicate<Cell, InList<Cell>>>(std::move(value), InList<Cell>(list));
   });
 }
 
-ExpressionPtr compare(Parts value, Comparison comparison, const Value& limit) {
+ExpressionPtr compare(Children value, Comparison comparison, const Value& limit) {
   return limit.type == Type::real ? range_test(std::move(value), comparison, limit.real)
                                   : range_test(std::move(value), comparison, limit.integer);
 }

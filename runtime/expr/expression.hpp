@@ -19,19 +19,19 @@ struct Operands {
   std::size_t size = 0;
 };
 
-// A typed expression, worked out a column at a time. It owns the cells of its last answer, so it
-// belongs to one operator. Selections ascend.
+// An executable expression, evaluated a batch at a time. It owns the column that it last returned,
+// so operators cannot share one. Selections of rows must be ascending.
 class Expression {
  public:
   explicit Expression(Type type) : type_(type) {}
   virtual ~Expression() = default;
 
   Type type() const { return type_; }
-  // The operand that it gives back unchanged, if that is all it does.
+  // If the expression is just a column reference, the index of that column.
   virtual std::optional<std::size_t> passed_column() const { return std::nullopt; }
 
-  // Gives a column as long as the operands, with the answers at `rows`. A row that fails is NULL,
-  // and is added to `failures`: in any order, and perhaps more than once.
+  // Returns a column as long as the batch, with values at `rows`. A row that fails is NULL, and is
+  // appended to `failures`, in any order and perhaps more than once.
   virtual ColumnView evaluate(const Operands& operands, Selection rows, Failures& failures) = 0;
 
   // Replaces `kept` with those of `rows` for which this boolean is true.

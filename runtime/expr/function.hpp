@@ -15,8 +15,8 @@ class UserFunction {
  public:
   virtual ~UserFunction() = default;
 
-  // Appends to the empty `result` a cell for each row or, for an aggregate, one for them all.
-  // Returns why, if it fails.
+  // Appends to the empty `result` one value for each row or, for an aggregate, one value in all.
+  // Returns an error message if it fails.
   virtual std::optional<std::string> call(std::span<const ColumnView> arguments, std::size_t rows,
                                           Column& result) const = 0;
 

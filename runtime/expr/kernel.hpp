@@ -8,15 +8,15 @@
 #include "runtime/columns/stream.hpp"
 #include "runtime/expr/builtin.hpp"
 
-// Turns a lambda on cells into a Builtin on columns.
+// Turns a lambda on single values into a Builtin that loops over a batch.
 namespace hw::kernel {
 
 using Bool = std::uint8_t;
 using Int = std::int64_t;
 using Text = std::string_view;
 
-// A lambda that can fail takes a Fault& first, and sets it to the reason.
-using Fault = const char*;
+// A lambda that can fail takes a RowError& first, and sets it to the reason.
+using RowError = const char*;
 
 inline constexpr Type kBool = Type::boolean;
 inline constexpr Type kInt = Type::bigint;
@@ -25,28 +25,28 @@ inline constexpr Type kText = Type::text;
 inline constexpr Type kBytes = Type::bytes;
 inline constexpr Type kTime = Type::timestamp;
 
-inline constexpr Fault kIntegerOverflow = "the result is out of range for BIGINT";
-inline constexpr Fault kDivisionByZero = "division by zero";
-inline constexpr Fault kTextTooLong = "the result would be longer than 16 MiB";
+inline constexpr RowError kIntegerOverflow = "the result is out of range for BIGINT";
+inline constexpr RowError kDivisionByZero = "division by zero";
+inline constexpr RowError kTextTooLong = "the result would be longer than 16 MiB";
 
-template <class Function, bool can_fail, class... Cells, std::size_t... place>
-void run_rows(const Invocation& call, std::index_sequence<place...>) {
-  const std::array<Argument, sizeof...(Cells)> arguments{call.arguments[place]...};
+template <class Function, bool can_fail, class... Cells, std::size_t... index>
+void run_rows(const Invocation& call, std::index_sequence<index...>) {
+  const std::array<Argument, sizeof...(Cells)> arguments{call.arguments[index]...};
   for (const std::uint32_t row : call.rows) {
-    Fault fault = nullptr;
+    RowError error = nullptr;
     const auto result = [&] {
       if constexpr (can_fail) {
-        return Function{}(fault, arguments[place].template at<Cells>(row)...);
+        return Function{}(error, arguments[index].template at<Cells>(row)...);
       } else {
-        return Function{}(arguments[place].template at<Cells>(row)...);
+        return Function{}(arguments[index].template at<Cells>(row)...);
       }
     }();
-    if (fault != nullptr) [[unlikely]] {
-      call.reject(row, fault);
+    if (error != nullptr) [[unlikely]] {
+      call.reject(row, error);
     } else if constexpr (std::is_class_v<decltype(result)>) {
-      call.answer.set(row, Text(result));
+      call.result.set(row, Text(result));
     } else {
-      call.answer.set(row, result);
+      call.result.set(row, result);
     }
   }
 }
@@ -59,12 +59,14 @@ struct Kernel {
   }
 };
 
+// Only declared: they deduce a lambda's parameter types, and whether it can fail.
 template <class Function, class Result, class... Cells>
 Kernel<Function, false, Cells...> kernel_of(Result (Function::*)(Cells...) const);
 template <class Function, class Result, class... Cells>
-Kernel<Function, true, Cells...> kernel_of(Result (Function::*)(Fault&, Cells...) const);
+Kernel<Function, true, Cells...> kernel_of(Result (Function::*)(RowError&, Cells...) const);
 
-class Library {
+// Collects the built-ins. Each file of functions has an add_... function that fills it.
+class FunctionRegistry {
  public:
   template <class Function>
   void add(std::string_view name, std::initializer_list<Type> parameters, Type result, Function) {
@@ -82,12 +84,12 @@ class Library {
            bool can_fail, void (*run)(const Invocation&));
 };
 
-void add_arithmetic(Library& library);
-void add_casts(Library& library);
-void add_text_functions(Library& library);
-void add_time_functions(Library& library);
+void add_arithmetic(FunctionRegistry& registry);
+void add_casts(FunctionRegistry& registry);
+void add_text_functions(FunctionRegistry& registry);
+void add_time_functions(FunctionRegistry& registry);
 
-// The nearest BIGINT, or of two the even one.
-Int to_integer(Fault& fault, double number);
+// Rounds to the nearest BIGINT, with ties to even.
+Int to_integer(RowError& error, double number);
 
 }  // namespace hw::kernel

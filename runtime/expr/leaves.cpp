@@ -1,5 +1,5 @@
+#include "runtime/expr/compound.hpp"
 #include "runtime/expr/make.hpp"
-#include "runtime/expr/operand.hpp"
 
 namespace hw {
 namespace {
@@ -20,7 +20,7 @@ class ColumnReference final : public Expression {
 
 class Constant final : public Expression {
  public:
-  Constant(Type type, const Value& value) : Expression(type), cell_(type), answer_(type) {
+  Constant(Type type, const Value& value) : Expression(type), cell_(type), result_(type) {
     cell_.append(value);
   }
 
@@ -28,34 +28,34 @@ class Constant final : public Expression {
 
   ColumnView evaluate(const Operands& operands, Selection rows, Failures&) override {
     const ColumnView cell = cell_.view();
-    answer_.start(operands.size);
+    result_.start(operands.size);
     if (cell.is_null(0)) {
-      for (const std::uint32_t row : rows) answer_.set_null(row);
+      for (const std::uint32_t row : rows) result_.set_null(row);
     } else {
       with_cell_type(type(), [&]<class Cell>(Cell) {
-        for (const std::uint32_t row : rows) answer_.set(row, cell.at<Cell>(0));
+        for (const std::uint32_t row : rows) result_.set(row, cell.at<Cell>(0));
       });
     }
-    return answer_.finish();
+    return result_.finish();
   }
 
  private:
   Column cell_;
-  Answer answer_;
+  ResultVector result_;
 };
 
 }  // namespace
 
-Operand::Operand(ExpressionPtr expression) : expression_(std::move(expression)) {
+ChildExpression::ChildExpression(ExpressionPtr expression) : expression_(std::move(expression)) {
   if (const auto* constant = dynamic_cast<const Constant*>(expression_.get())) {
     constant_ = constant->cell();
   }
 }
 
-Compound::Compound(Type type, std::vector<ExpressionPtr> parts)
-    : Expression(type), arguments_(parts.size()), answer_(type) {
-  parts_.reserve(parts.size());
-  for (ExpressionPtr& part : parts) parts_.emplace_back(std::move(part));
+CompoundExpression::CompoundExpression(Type type, std::vector<ExpressionPtr> children)
+    : Expression(type), arguments_(children.size()), result_(type) {
+  children_.reserve(children.size());
+  for (ExpressionPtr& part : children) children_.emplace_back(std::move(part));
 }
 
 ExpressionPtr expr::column(Type type, std::size_t index) {

@@ -8,35 +8,37 @@
 #include "runtime/expr/expression.hpp"
 #include "runtime/expr/function.hpp"
 
-// Every kind of expression. The caller has already made the types agree.
+// Factories for every kind of executable expression. The binder has already checked the types.
 namespace hw::expr {
 
-using Parts = std::vector<ExpressionPtr>;
+using Children = std::vector<ExpressionPtr>;
 
 ExpressionPtr column(Type type, std::size_t index);
 ExpressionPtr constant(Type type, const Value& value);
 
-ExpressionPtr call(const Builtin& function, Parts arguments);
-ExpressionPtr call(std::shared_ptr<const UserFunction> function, Parts arguments);
-// Of one timestamp. `map` gives a time that may lie outside the years allowed.
-ExpressionPtr map_time(std::function<Time(Time)> map, Parts time);
+ExpressionPtr call(const Builtin& function, Children arguments);
+ExpressionPtr call(std::shared_ptr<const UserFunction> function, Children arguments);
+// Applies `map` to one timestamp. A row whose result is outside the years 1 to 9999 fails.
+ExpressionPtr map_time(std::function<Time(Time)> map, Children time);
 
-// These reach a part only with the rows that the earlier ones left open.
-ExpressionPtr all_of(Parts conditions);
-ExpressionPtr any_of(Parts conditions);
-ExpressionPtr coalesce(Type type, Parts values);
-ExpressionPtr choose(Type type, Parts parts);  // condition, value, ..., then the value otherwise
+// These short-circuit: a child is evaluated only for the rows that earlier ones left undecided.
+ExpressionPtr all_of(Children conditions);
+ExpressionPtr any_of(Children conditions);
+ExpressionPtr coalesce(Type type, Children values);
+ExpressionPtr case_when(Type type,
+                        Children children);  // condition, value, ..., then the value otherwise
 
-ExpressionPtr extreme(Type type, bool greatest, Parts values);
-ExpressionPtr is_null(Parts value);
-ExpressionPtr is_in(Parts value, const std::vector<Value>& list);  // of no NULLs
+ExpressionPtr greatest_or_least(Type type, bool greatest, Children values);
+ExpressionPtr is_null(Children value);
+ExpressionPtr is_in(Children value, const std::vector<Value>& list);  // the list has no NULL
 
 enum class Comparison { equal, unequal, less, at_most, greater, at_least };
 
-// For BIGINT, TIMESTAMP and finite DOUBLE PRECISION limits.
-ExpressionPtr compare(Parts value, Comparison comparison, const Value& limit);
+// Compares with a constant BIGINT, TIMESTAMP or finite DOUBLE PRECISION, faster than a call would.
+ExpressionPtr compare(Children value, Comparison comparison, const Value& limit);
 
-// Makes a row NULL if any part failed on it, even one whose NULL the whole would have absorbed.
+// Makes a row NULL if any subexpression failed on it, even where coalesce or the like would have
+// hidden that NULL.
 ExpressionPtr null_on_failure(ExpressionPtr whole);
 
 }  // namespace hw::expr

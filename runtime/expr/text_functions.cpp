@@ -7,7 +7,7 @@
 
 #include "runtime/expr/kernel.hpp"
 
-// Places and lengths count characters. TEXT is always valid UTF-8.
+// Positions and lengths count characters, not bytes. TEXT is always valid UTF-8.
 namespace hw::kernel {
 namespace {
 
@@ -16,7 +16,7 @@ bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
 Int length(Text text) { return std::count_if(text.begin(), text.end(), starts_character); }
 
 // The bytes that the first `characters` take.
-std::size_t span_of(Text text, Int characters) {
+std::size_t bytes_of_first(Text text, Int characters) {
   std::size_t at = 0;
   for (Int seen = 0; at < text.size(); ++at) {
     if (starts_character(text[at]) && seen++ >= characters) break;
@@ -24,8 +24,8 @@ std::size_t span_of(Text text, Int characters) {
   return at;
 }
 
-Text head(Text text, Int characters) { return text.substr(0, span_of(text, characters)); }
-Text after(Text text, Int characters) { return text.substr(span_of(text, characters)); }
+Text head(Text text, Int characters) { return text.substr(0, bytes_of_first(text, characters)); }
+Text after(Text text, Int characters) { return text.substr(bytes_of_first(text, characters)); }
 
 // Takes linear time, which string_view::find does not promise.
 std::size_t find(Text text, Text part) {
@@ -35,7 +35,7 @@ std::size_t find(Text text, Text part) {
   return found == nullptr ? Text::npos : static_cast<const char*>(found) - text.data();
 }
 
-std::string recased(Text text, wint_t (*convert)(wint_t, locale_t)) {
+std::string convert_case(Text text, wint_t (*convert)(wint_t, locale_t)) {
   static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   if (unicode == nullptr) fail(Code::unsupported, "changing case needs the C.UTF-8 locale");
   std::string result;
@@ -46,11 +46,11 @@ std::string recased(Text text, wint_t (*convert)(wint_t, locale_t)) {
   return result;
 }
 
-// Only the latest % is ever tried again, so the work is at most text times pattern.
-Bool like(Fault& fault, Text text, Text pattern) {
+// Backtracks only to the latest %, so the work is at most the two lengths multiplied.
+Bool like(RowError& error, Text text, Text pattern) {
   const std::size_t escapes = pattern.size() - (pattern.find_last_not_of('\\') + 1);
   if (escapes % 2 != 0) {
-    fault = "a LIKE pattern must not end with its escape character";
+    error = "a LIKE pattern must not end with its escape character";
     return 0;
   }
   std::optional<Text> retry_pattern;
@@ -79,8 +79,8 @@ Bool like(Fault& fault, Text text, Text pattern) {
 }
 
 // Rewrites a pattern to use the backslash in place of `escape`.
-std::string like_escape(Fault& fault, Text pattern, Text escape) {
-  if (length(escape) > 1) fault = "ESCAPE takes one character";
+std::string like_escape(RowError& error, Text pattern, Text escape) {
+  if (length(escape) > 1) error = "ESCAPE takes one character";
   std::string result;
   for (bool escaped = false; !pattern.empty(); pattern = after(pattern, 1)) {
     const Text character = head(pattern, 1);
@@ -108,135 +108,140 @@ Text trim_right(Text text, Text set) {
 }
 
 // Appends, unless the result would pass the limit.
-void extend(Fault& fault, std::string& result, Text more) {
+void append_checked(RowError& error, std::string& result, Text more) {
   if (result.size() + more.size() > kMaxRowBytes) {
-    fault = kTextTooLong;
+    error = kTextTooLong;
   } else {
     result += more;
   }
 }
 
-std::string joined(Fault& fault, Text first, Text second) {
+std::string concatenate(RowError& error, Text first, Text second) {
   std::string result(first);
-  extend(fault, result, second);
+  append_checked(error, result, second);
   return result;
 }
 
-std::string repeat(Fault& fault, Text text, Int times) {
+std::string repeat(RowError& error, Text text, Int times) {
   std::string result;
   if (text.empty()) return result;
-  if (times > static_cast<Int>(kMaxRowBytes / text.size())) fault = kTextTooLong;
-  for (; times > 0 && fault == nullptr; --times) result += text;
+  if (times > static_cast<Int>(kMaxRowBytes / text.size())) error = kTextTooLong;
+  for (; times > 0 && error == nullptr; --times) result += text;
   return result;
 }
 
-std::string pad(Fault& fault, Text text, Int width, Text fill, bool on_left) {
+std::string pad(RowError& error, Text text, Int width, Text fill, bool on_left) {
   const Int missing = std::max<Int>(width, 0) - length(text);
   if (missing <= 0 || fill.empty()) return std::string(head(text, width));
-  std::string padding = repeat(fault, fill, missing / length(fill));
+  std::string padding = repeat(error, fill, missing / length(fill));
   padding += head(fill, missing % length(fill));
-  return on_left ? joined(fault, padding, text) : joined(fault, text, padding);
+  return on_left ? concatenate(error, padding, text) : concatenate(error, text, padding);
 }
 
-std::string replace(Fault& fault, Text text, Text from, Text to) {
+std::string replace(RowError& error, Text text, Text from, Text to) {
   std::string result;
-  while (!from.empty() && fault == nullptr) {
+  while (!from.empty() && error == nullptr) {
     const std::size_t at = find(text, from);
     if (at == Text::npos) break;
-    extend(fault, result, text.substr(0, at));
-    extend(fault, result, to);
+    append_checked(error, result, text.substr(0, at));
+    append_checked(error, result, to);
     text.remove_prefix(at + from.size());
   }
-  extend(fault, result, text);
+  append_checked(error, result, text);
   return result;
 }
 
-Text split_part(Fault& fault, Text text, Text separator, Int place) {
-  if (place == 0) fault = "split_part counts from 1, or back from -1";
+Text split_part(RowError& error, Text text, Text separator, Int field) {
+  if (field == 0) error = "split_part counts from 1, or back from -1";
   const auto next = [&](Text rest) {
     return separator.empty() ? Text::npos : find(rest, separator);
   };
-  if (place < 0) {
-    place += 2;
-    for (Text rest = text; next(rest) != Text::npos; ++place) {
+  if (field < 0) {
+    field += 2;
+    for (Text rest = text; next(rest) != Text::npos; ++field) {
       rest.remove_prefix(next(rest) + separator.size());
     }
   }
-  for (; place > 1 && next(text) != Text::npos; --place) {
+  for (; field > 1 && next(text) != Text::npos; --field) {
     text.remove_prefix(next(text) + separator.size());
   }
-  return place == 1 ? text.substr(0, next(text)) : Text();
+  return field == 1 ? text.substr(0, next(text)) : Text();
 }
 
-void add_searches(Library& library) {
-  library.add("like", {kText, kText}, kBool,
-              [](Fault& fault, Text text, Text pattern) { return like(fault, text, pattern); });
-  library.add("like_escape", {kText, kText}, kText,
-              [](Fault& f, Text pattern, Text escape) { return like_escape(f, pattern, escape); });
-  library.add("starts_with", {kText, kText}, kBool,
-              [](Text text, Text start) -> Bool { return text.starts_with(start); });
-  library.add("ends_with", {kText, kText}, kBool,
-              [](Text text, Text end) -> Bool { return text.ends_with(end); });
-  library.add("strpos", {kText, kText}, kInt, [](Text text, Text part) {
+void add_searches(FunctionRegistry& registry) {
+  registry.add("like", {kText, kText}, kBool,
+               [](RowError& error, Text text, Text pattern) { return like(error, text, pattern); });
+  registry.add("like_escape", {kText, kText}, kText, [](RowError& f, Text pattern, Text escape) {
+    return like_escape(f, pattern, escape);
+  });
+  registry.add("starts_with", {kText, kText}, kBool,
+               [](Text text, Text start) -> Bool { return text.starts_with(start); });
+  registry.add("ends_with", {kText, kText}, kBool,
+               [](Text text, Text end) -> Bool { return text.ends_with(end); });
+  registry.add("strpos", {kText, kText}, kInt, [](Text text, Text part) {
     const std::size_t at = find(text, part);
     return at == Text::npos ? 0 : length(text.substr(0, at)) + 1;
   });
-  library.add("length", {kText}, kInt, [](Text text) { return length(text); });
-  library.alias("char_length", "length");
-  library.alias("character_length", "length");
+  registry.add("length", {kText}, kInt, [](Text text) { return length(text); });
+  registry.alias("char_length", "length");
+  registry.alias("character_length", "length");
   const auto size = [](Text bytes) { return static_cast<Int>(bytes.size()); };
-  library.add("length", {kBytes}, kInt, size);
-  for (const Type type : {kText, kBytes}) library.add("octet_length", {type}, kInt, size);
-  library.alias("position", "strpos");
+  registry.add("length", {kBytes}, kInt, size);
+  for (const Type type : {kText, kBytes}) registry.add("octet_length", {type}, kInt, size);
+  registry.alias("position", "strpos");
 }
 
-void add_slices(Library& library) {
-  library.add("substring", {kText, kInt}, kText,
-              [](Text text, Int from) { return after(text, std::max<Int>(from, 1) - 1); });
-  library.add("substring", {kText, kInt, kInt}, kText,
-              [](Fault& f, Text text, Int from, Int count) {
-                if (count >= 0)
-                  return from < 1 ? head(text, std::max<Int>(from + count, 1) - 1)
-                                  : head(after(text, from - 1), count);
-                f = "a substring cannot have a negative length";
-                return text;
-              });
-  library.add("left", {kText, kInt}, kText,
-              [](Text text, Int n) { return head(text, n < 0 ? length(text) + n : n); });
-  library.add("right", {kText, kInt}, kText, [](Text text, Int n) {
+void add_slices(FunctionRegistry& registry) {
+  registry.add("substring", {kText, kInt}, kText,
+               [](Text text, Int from) { return after(text, std::max<Int>(from, 1) - 1); });
+  registry.add("substring", {kText, kInt, kInt}, kText,
+               [](RowError& f, Text text, Int from, Int count) {
+                 if (count >= 0)
+                   return from < 1 ? head(text, std::max<Int>(from + count, 1) - 1)
+                                   : head(after(text, from - 1), count);
+                 f = "a substring cannot have a negative length";
+                 return text;
+               });
+  registry.add("left", {kText, kInt}, kText,
+               [](Text text, Int n) { return head(text, n < 0 ? length(text) + n : n); });
+  registry.add("right", {kText, kInt}, kText, [](Text text, Int n) {
     return after(text, n < 0 ? -std::max(n, -length(text)) : length(text) - n);
   });
-  library.add("split_part", {kText, kText, kInt}, kText,
-              [](Fault& f, Text text, Text by, Int n) { return split_part(f, text, by, n); });
-  library.add("ltrim", {kText}, kText, [](Text text) { return trim_left(text, " "); });
-  library.add("rtrim", {kText}, kText, [](Text text) { return trim_right(text, " "); });
-  library.add("btrim", {kText}, kText, [](Text t) { return trim_left(trim_right(t, " "), " "); });
-  library.add("ltrim", {kText, kText}, kText, [](Text t, Text set) { return trim_left(t, set); });
-  library.add("rtrim", {kText, kText}, kText, [](Text t, Text set) { return trim_right(t, set); });
-  library.add("btrim", {kText, kText}, kText,
-              [](Text text, Text set) { return trim_left(trim_right(text, set), set); });
-  library.alias("substr", "substring");
+  registry.add("split_part", {kText, kText, kInt}, kText,
+               [](RowError& f, Text text, Text by, Int n) { return split_part(f, text, by, n); });
+  registry.add("ltrim", {kText}, kText, [](Text text) { return trim_left(text, " "); });
+  registry.add("rtrim", {kText}, kText, [](Text text) { return trim_right(text, " "); });
+  registry.add("btrim", {kText}, kText, [](Text t) { return trim_left(trim_right(t, " "), " "); });
+  registry.add("ltrim", {kText, kText}, kText, [](Text t, Text set) { return trim_left(t, set); });
+  registry.add("rtrim", {kText, kText}, kText, [](Text t, Text set) { return trim_right(t, set); });
+  registry.add("btrim", {kText, kText}, kText,
+               [](Text text, Text set) { return trim_left(trim_right(text, set), set); });
+  registry.alias("substr", "substring");
 }
 
-void add_builders(Library& library) {
+void add_builders(FunctionRegistry& registry) {
   for (const Type type : {kText, kBytes}) {
-    library.add("||", {type, type}, type, [](Fault& f, Text a, Text b) { return joined(f, a, b); });
+    registry.add("||", {type, type}, type,
+                 [](RowError& f, Text a, Text b) { return concatenate(f, a, b); });
   }
-  library.add("lower", {kText}, kText, [](Text text) { return recased(text, towlower_l); });
-  library.add("upper", {kText}, kText, [](Text text) { return recased(text, towupper_l); });
-  library.add("replace", {kText, kText, kText}, kText,
-              [](Fault& f, Text text, Text from, Text to) { return replace(f, text, from, to); });
-  library.add("repeat", {kText, kInt}, kText,
-              [](Fault& fault, Text text, Int times) { return repeat(fault, text, times); });
-  library.add("lpad", {kText, kInt}, kText,
-              [](Fault& fault, Text text, Int n) { return pad(fault, text, n, " ", true); });
-  library.add("rpad", {kText, kInt}, kText,
-              [](Fault& fault, Text text, Int n) { return pad(fault, text, n, " ", false); });
-  library.add("lpad", {kText, kInt, kText}, kText,
-              [](Fault& f, Text text, Int n, Text fill) { return pad(f, text, n, fill, true); });
-  library.add("rpad", {kText, kInt, kText}, kText,
-              [](Fault& f, Text text, Int n, Text fill) { return pad(f, text, n, fill, false); });
-  library.add("reverse", {kText}, kText, [](Text text) {
+  registry.add("lower", {kText}, kText, [](Text text) { return convert_case(text, towlower_l); });
+  registry.add("upper", {kText}, kText, [](Text text) { return convert_case(text, towupper_l); });
+  registry.add(
+      "replace", {kText, kText, kText}, kText,
+      [](RowError& f, Text text, Text from, Text to) { return replace(f, text, from, to); });
+  registry.add("repeat", {kText, kInt}, kText,
+               [](RowError& error, Text text, Int times) { return repeat(error, text, times); });
+  registry.add("lpad", {kText, kInt}, kText,
+               [](RowError& error, Text text, Int n) { return pad(error, text, n, " ", true); });
+  registry.add("rpad", {kText, kInt}, kText,
+               [](RowError& error, Text text, Int n) { return pad(error, text, n, " ", false); });
+  registry.add("lpad", {kText, kInt, kText}, kText, [](RowError& f, Text text, Int n, Text fill) {
+    return pad(f, text, n, fill, true);
+  });
+  registry.add("rpad", {kText, kInt, kText}, kText, [](RowError& f, Text text, Int n, Text fill) {
+    return pad(f, text, n, fill, false);
+  });
+  registry.add("reverse", {kText}, kText, [](Text text) {
     std::string result(text.size(), ' ');
     for (; !text.empty(); text = after(text, 1)) {
       const Text character = head(text, 1);
@@ -248,10 +253,10 @@ void add_builders(Library& library) {
 
 }  // namespace
 
-void add_text_functions(Library& library) {
-  add_searches(library);
-  add_slices(library);
-  add_builders(library);
+void add_text_functions(FunctionRegistry& registry) {
+  add_searches(registry);
+  add_slices(registry);
+  add_builders(registry);
 }
 
 }  // namespace hw::kernel

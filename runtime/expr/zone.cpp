@@ -15,15 +15,15 @@ using Instant = cctz::time_point<cctz::seconds>;
 Instant instant_of(Time time) { return Instant(cctz::seconds(floor_divide(time, kSecond))); }
 Time time_of_instant(Instant instant) { return instant.time_since_epoch().count() * kSecond; }
 
-// cctz remembers for good how loading a name went. Had it run out of memory or descriptors, it
-// would from then on call that zone unknown, or take it for UTC. So after each such mishap, paths
-// are spelt in a way that it has not seen.
+// cctz caches the outcome of loading each name for ever. After running out of memory or
+// descriptors, it would keep calling that zone unknown, or take it for UTC. So each such failure
+// changes how paths are spelt (./name, .//name, ...), which bypasses the cache.
 bool load_zone(std::string_view name, cctz::time_zone& zone) {
   static std::mutex mutex;
-  static std::size_t mishaps = 0;
+  static std::size_t failed_loads = 0;
   const std::lock_guard lock(mutex);
   std::string path(name);
-  if (mishaps > 0 && name != "UTC") path.insert(0, mishaps, '/').insert(0, 1, '.');
+  if (failed_loads > 0 && name != "UTC") path.insert(0, failed_loads, '/').insert(0, 1, '.');
   try {
     errno = 0;
     if (cctz::load_time_zone(path, &zone)) return true;
@@ -33,41 +33,41 @@ bool load_zone(std::string_view name, cctz::time_zone& zone) {
     fail(Code::io, "cannot read the time zone {}: {}", name,
          std::generic_category().message(problem));
   } catch (...) {
-    ++mishaps;
+    ++failed_loads;
     throw;
   }
 }
 
 }  // namespace
 
-std::optional<LocalClock> LocalClock::find(std::string_view name) {
+std::optional<TimeZone> TimeZone::find(std::string_view name) {
   // cctz would also take a path, or "localtime". IANA's names all start with a capital.
   if (name.empty() || name.front() < 'A' || name.front() > 'Z' ||
       name.find_first_of(std::string_view(".:\0", 3)) != std::string_view::npos) {
     return std::nullopt;
   }
-  LocalClock clock;
-  if (!load_zone(name, clock.zone_)) return std::nullopt;
-  return clock;
+  TimeZone zone;
+  if (!load_zone(name, zone.zone_)) return std::nullopt;
+  return zone;
 }
 
-Time LocalClock::reading_at(Time time) const {
+Time TimeZone::to_local(Time time) const {
   return time + zone_.lookup(instant_of(time)).offset * kSecond;
 }
 
-Time LocalClock::time_of(Time reading) const {
-  const cctz::time_zone::civil_lookup found = zone_.lookup(civil_of(reading));
+Time TimeZone::from_local(Time local_time) const {
+  const cctz::time_zone::civil_lookup found = zone_.lookup(to_civil(local_time));
   if (found.kind == cctz::time_zone::civil_lookup::SKIPPED) return time_of_instant(found.trans);
-  return time_of_instant(found.pre) + (reading - floor_to(reading, kSecond));
+  return time_of_instant(found.pre) + (local_time - floor_to(local_time, kSecond));
 }
 
-std::int64_t LocalClock::day_at(Time time) const {
-  // A clock that is put back across midnight does not reopen the day before.
-  const std::int64_t day = floor_divide(reading_at(time), kDay);
+std::int64_t TimeZone::day_at(Time time) const {
+  // If clocks go back across midnight, the repeated time counts towards the new day.
+  const std::int64_t day = floor_divide(to_local(time), kDay);
   return midnight(day + 1) <= time ? day + 1 : day;
 }
 
-std::vector<Time> LocalClock::changes() const {
+std::vector<Time> TimeZone::transitions() const {
   std::vector<Time> times;
   cctz::time_zone::civil_transition change;
   for (Instant at = instant_of(kEarliestTime); zone_.next_transition(at, &change);) {

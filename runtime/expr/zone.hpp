@@ -10,37 +10,38 @@
 
 namespace hw {
 
-// A time zone's clock. A reading of it is written as the time at which UTC's clock reads the same.
-class LocalClock {
+// An IANA time zone. A local time is represented as the Time at which a clock in UTC shows the same
+// date and time.
+class TimeZone {
  public:
-  // Takes an IANA name. Gives nothing for other text, or for a name that depends on the host.
-  static std::optional<LocalClock> find(std::string_view name);
+  // Gives nothing for text that is not an IANA name, or whose meaning depends on the host.
+  static std::optional<TimeZone> find(std::string_view name);
 
-  Time reading_at(Time time) const;
-  // When the clock first shows the reading, or jumps past it.
-  Time time_of(Time reading) const;
+  Time to_local(Time time) const;
+  // The first instant at which clocks show `local_time` or, if they skip it, jump past it.
+  Time from_local(Time local_time) const;
 
   // Days count from 1970-01-01.
-  Time midnight(std::int64_t day) const { return time_of(day * kDay); }
+  Time midnight(std::int64_t day) const { return from_local(day * kDay); }
   std::int64_t day_at(Time time) const;
 
-  // When the clock was or will be changed, for about 400 years ahead.
-  std::vector<Time> changes() const;
+  // The instants at which the offset from UTC changes, up to about 400 years ahead.
+  std::vector<Time> transitions() const;
 
  private:
   cctz::time_zone zone_;
 };
 
-// Rounds down, also below zero.
+// Division that rounds down, also for negative numbers.
 constexpr std::int64_t floor_divide(std::int64_t number, std::int64_t divisor) {
   return floor_to(number, divisor) / divisor;
 }
 
-inline cctz::civil_second civil_of(Time reading) {
-  return cctz::civil_second() + floor_divide(reading, kSecond);
+inline cctz::civil_second to_civil(Time local_time) {
+  return cctz::civil_second() + floor_divide(local_time, kSecond);
 }
 
-inline Time reading_of(cctz::civil_second civil) {
+inline Time from_civil(cctz::civil_second civil) {
   return (civil - cctz::civil_second()) * kSecond;
 }
 

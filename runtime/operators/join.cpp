@@ -210,7 +210,8 @@ class Join final : public Operator {
 
 }  // namespace
 
-std::unique_ptr<Operator> make_join(const OperatorArgs& args) {
+template <>
+std::unique_ptr<Operator> make_operator<plan::Join>(const OperatorArgs& args) {
   return std::make_unique<Join>(args);
 }
 

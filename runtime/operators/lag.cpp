@@ -172,6 +172,9 @@ class Lag final : public Operator {
 
 }  // namespace
 
-std::unique_ptr<Operator> make_lag(const OperatorArgs& args) { return std::make_unique<Lag>(args); }
+template <>
+std::unique_ptr<Operator> make_operator<plan::Lag>(const OperatorArgs& args) {
+  return std::make_unique<Lag>(args);
+}
 
 }  // namespace hw::engine

@@ -11,13 +11,14 @@ class Operator;
 // What every operator is built from.
 struct OperatorArgs {
   Context& context;
-  plan::Node& node;
+  plan::PlanNode& node;
   std::size_t index;  // of the node in the plan
   std::vector<Operator*> inputs;
 };
 
-// One node of a running plan. Rows are pushed from the tables down; then each operator advances,
-// inputs first, and so sees all the rows below a watermark before the watermark.
+// One node of a running plan. A call to the pipeline has two phases. First, rows are pushed from a
+// table down through the operators. Then every operator advances, inputs first. So an operator has
+// seen all the rows below a watermark before it sees that watermark.
 class Operator {
  public:
   explicit Operator(const OperatorArgs& args);
@@ -25,16 +26,17 @@ class Operator {
   Operator& operator=(const Operator&) = delete;
   virtual ~Operator() = default;
 
-  // `port` is the input's place among this operator's. The batch has at least one row.
+  // Takes rows from the input with the index `port`. The batch has at least one row.
   virtual void push(std::size_t port, const Batch& batch) = 0;
-  // Acts on the inputs' watermarks, and moves its own once the rows below it are emitted.
+  // Emits whatever the inputs' watermarks have made final, and then raises its own watermark.
   virtual void advance();
 
-  // Whether it has rows to give, but waits for results to be pulled.
+  // Whether it has more rows to emit, but is waiting for the caller to pull results first.
   virtual bool is_stalled() const { return false; }
   virtual bool can_save() const { return true; }
   virtual std::size_t bytes_held() const { return 0; }
   virtual std::string_view what_it_holds() const { return "its rows"; }
+  // Appends a reference to every row that it holds.
   virtual void list_holds(Buffer<Ref>& /*into*/) const {}
 
   void save(Saver& saver);
@@ -50,28 +52,30 @@ class Operator {
   virtual void save_state(Saver& /*saver*/) {}
   virtual void load_state(Loader& /*loader*/) {}
 
-  // Hands rows to the operators that read this one.
+  // Pushes rows to the operators that read this one.
   void emit(const Batch& batch);
-  // The same for rows that begin here, and are stored if one of them wants to hold them.
+  // Like emit, for rows that this operator has made. Their ancestry is stored only if a reader asks
+  // to hold them.
   void emit_new(const Batch& batch, const std::uint64_t* numbers = nullptr,
                 std::uint64_t first_number = 0);
 
-  // Rejects the rows that failed, and takes them out of the batch, whose rows are then in `kept`.
+  // Rejects the rows in `failures`, and removes them from the batch. `kept` then backs its
+  // selection.
   void reject_failed(Batch& batch, Failures& failures, Buffer<std::uint32_t>& kept);
   std::vector<InputId> inputs_of(const Lineage& lineage, std::uint32_t row);
-  // The result is good until the next call.
+  // Applies a filter and a projection. The result is valid until the next call.
   Batch transform(plan::Transform& transform, Batch batch);
 
-  // Where the rows that this operator makes are stored.
+  // Adds the store for the rows that this operator makes.
   Store& add_store();
-  // For a store that is only a parent of that one's rows.
+  // The rank for a helper store, whose rows are parents of those in add_store()'s.
   std::size_t lower_rank() const { return 2 * index_; }
   Time input_watermark(const plan::TimeColumn& column, std::size_t port = 0) const {
     return shifted(inputs_[port]->watermark(), -column.lag);
   }
 
   Context& context_;
-  plan::Node& node_;
+  plan::PlanNode& node_;
   const std::size_t index_;
   Time watermark_ = kNoTime;
   std::uint64_t rows_out_ = 0;
@@ -89,18 +93,18 @@ class Operator {
   Failures failures_;
 };
 
-std::unique_ptr<Operator> make_select(const OperatorArgs& args);
-std::unique_ptr<Operator> make_union(const OperatorArgs& args);
+// Makes the operator for a kind of plan node. The operator's own file defines its specialization,
+// so a kind that has none fails to link.
+template <class Operation>
+std::unique_ptr<Operator> make_operator(const OperatorArgs& args);
+
 std::unique_ptr<Operator> make_output(const OperatorArgs& args);
 std::unique_ptr<Operator> make_grid_window(const OperatorArgs& args);
-std::unique_ptr<Operator> make_session_window(const OperatorArgs& args);
-std::unique_ptr<Operator> make_lag(const OperatorArgs& args);
-std::unique_ptr<Operator> make_join(const OperatorArgs& args);
 
 inline std::vector<Type> types_at(std::span<const Type> types,
-                                  std::span<const std::size_t> places) {
+                                  std::span<const std::size_t> indices) {
   std::vector<Type> picked;
-  pick(types, places, picked);
+  pick(types, indices, picked);
   return picked;
 }
 

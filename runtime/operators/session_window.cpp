@@ -198,7 +198,8 @@ class SessionWindow final : public Window {
 
 }  // namespace
 
-std::unique_ptr<Operator> make_session_window(const OperatorArgs& args) {
+template <>
+std::unique_ptr<Operator> make_operator<plan::Session>(const OperatorArgs& args) {
   return std::make_unique<SessionWindow>(args);
 }
 

@@ -56,11 +56,13 @@ class Output final : public Operator {
 
 }  // namespace
 
-std::unique_ptr<Operator> make_select(const OperatorArgs& args) {
+template <>
+std::unique_ptr<Operator> make_operator<plan::Select>(const OperatorArgs& args) {
   return std::make_unique<Select>(args);
 }
 
-std::unique_ptr<Operator> make_union(const OperatorArgs& args) {
+template <>
+std::unique_ptr<Operator> make_operator<plan::Union>(const OperatorArgs& args) {
   return std::make_unique<Union>(args);
 }
 

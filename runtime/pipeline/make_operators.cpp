@@ -6,20 +6,20 @@
 namespace hw::engine {
 namespace {
 
-// Has an overload for each kind of plan node, so a new kind does not compile until it has one.
+// Has an overload for each kind of plan node. A new kind does not build until it has an operator.
 struct OperatorFactory {
   using Made = std::unique_ptr<Operator>;
 
   Made operator()(const plan::Table&) const { return std::make_unique<Table>(args); }
-  Made operator()(const plan::Select&) const { return make_select(args); }
-  Made operator()(const plan::Union&) const { return make_union(args); }
   Made operator()(const plan::Window& window) const { return std::visit(*this, window.shape); }
-  Made operator()(const plan::Session&) const { return make_session_window(args); }
   Made operator()(const WindowGrid&) const { return make_grid_window(args); }
-  Made operator()(const plan::Lag&) const { return make_lag(args); }
-  Made operator()(const plan::Join&) const { return make_join(args); }
   Made operator()(const plan::Output&) const { return make_output(args); }
   Made operator()(const plan::Exchange&) const { return std::make_unique<Exchange>(args); }
+
+  template <class Operation>
+  Made operator()(const Operation&) const {
+    return make_operator<Operation>(args);
+  }
 
   const OperatorArgs& args;
 };
@@ -28,7 +28,7 @@ struct OperatorFactory {
 
 std::vector<std::unique_ptr<Operator>> make_operators(plan::Plan& plan, Context& context) {
   std::vector<std::unique_ptr<Operator>> operators;
-  for (plan::Node& node : plan.nodes) {
+  for (plan::PlanNode& node : plan.nodes) {
     OperatorArgs args{context, node, operators.size(), {}};
     for (const std::size_t input : node.inputs) args.inputs.push_back(operators[input].get());
     operators.push_back(std::visit(OperatorFactory{args}, node.operation));

@@ -13,8 +13,9 @@ constexpr std::size_t kHeaderBytes = 24;
 // State is saved operator by operator, so it fits only the same operators.
 std::string shape_of(const plan::Plan& plan) {
   std::string shape;
-  for (const plan::Node& node : plan.nodes) {
-    shape += fmt::format("{} {} {}:", node.operation.index(), node.stream, node.makes_steps);
+  for (const plan::PlanNode& node : plan.nodes) {
+    shape += fmt::format("{} {} {}:", static_cast<int>(plan::tag_of(node.operation)), node.stream,
+                         node.makes_steps);
     for (const std::size_t input : node.inputs) shape += fmt::format(" {}", input);
     for (const Type type : node.types) shape += fmt::format(" {}", type_name(type));
     shape += ';';

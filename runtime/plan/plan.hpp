@@ -11,72 +11,79 @@
 #include "runtime/columns/stream.hpp"
 #include "runtime/expr/expression.hpp"
 #include "runtime/expr/function.hpp"
+#include "runtime/plan/aggregate_function.hpp"
 #include "runtime/plan/window_grid.hpp"
 
-// What the planner hands to the operators. Besides its columns, every row has a time, and every
-// node a watermark, below which no later row's time lies.
+// The physical plan, which the SQL planner builds and the operators run. Besides its columns, every
+// row has a time. Every node has a watermark: no row that it emits later has an earlier time.
 namespace hw::plan {
 
-// A column that drives a window or join. It is never NULL, and never more than `lag` before its
-// row's time, so its own watermark is the input's less `lag`.
+// A column that drives a window, join or lag. It is never NULL, and is at most `lag` before its
+// row's time, so its watermark is the input's watermark minus `lag`.
 struct TimeColumn {
   std::size_t index = 0;
   Duration lag = 0;  // 0 or more
 };
 
-// Keeps the rows that pass the filter, if there is one, and makes new columns of them.
+// Identifies a kind of operator in checkpoints. Never change or reuse a number.
+enum class OperatorTag {
+  table = 0,
+  select = 1,
+  union_all = 2,
+  window = 3,
+  lag = 4,
+  join = 5,
+  output = 6,
+  exchange = 7,
+};
+
+// A filter, which may be null, followed by a projection.
 struct Transform {
   ExpressionPtr filter;
   std::vector<ExpressionPtr> columns;
 };
 
-// No inputs. Its columns are its stream's.
+// Where rows enter. It has no inputs, and the columns of its stream.
 struct Table {
+  static constexpr OperatorTag kTag = OperatorTag::table;
+
   Duration lateness = 0;
   std::optional<Duration> max_future;
   std::optional<Duration> idle_timeout;
   std::map<std::string, std::string, std::less<>> options;  // all of them, defaults included
 };
 
+// Filters and projects one input.
 struct Select {
+  static constexpr OperatorTag kTag = OperatorTag::select;
+
   Transform transform;
 };
 
-// Any number of inputs, with the same types.
-struct Union {};
+// UNION ALL of any number of inputs, which have the same types.
+struct Union {
+  static constexpr OperatorTag kTag = OperatorTag::union_all;
+};
 
-// Built-in aggregates skip NULL arguments.
+// One call of an aggregate in a window. Exactly one of `builtin` and `function` is set.
 struct Aggregate {
-  enum class Kind {
-    count,  // with no argument, of rows
-    sum,    // BIGINT or DOUBLE PRECISION
-    avg,    // this and the next four take either, and give DOUBLE PRECISION
-    stddev_samp,
-    stddev_pop,
-    var_samp,
-    var_pop,
-    min,  // any type; on booleans, min and max are bool_and and bool_or
-    max,
-    first,  // any type; by the window's time column, and then by arrival
-    last,
-    user,
-  };
-
-  Kind kind = Kind::count;
+  const AggregateFunction* builtin = nullptr;
+  std::shared_ptr<const UserFunction> function;
   Type type = Type::bigint;
   std::vector<std::size_t> arguments;  // input columns
   bool distinct = false;
   std::optional<std::size_t> filter;  // a boolean input column
-  std::shared_ptr<const UserFunction> function;
 };
 
 struct Session {
   Duration gap = 0;
 };
 
-// A row for each window and key, at the time window_time. `transform` reads the keys, then the
-// aggregates, then window_start, window_end and window_time.
+// Emits a row for each window and key, at the time window_time. The columns that `transform` reads
+// are the keys, the aggregates, window_start, window_end and window_time.
 struct Window {
+  static constexpr OperatorTag kTag = OperatorTag::window;
+
   std::variant<Session, WindowGrid> shape;
   TimeColumn time;
   std::vector<std::size_t> keys;
@@ -84,16 +91,21 @@ struct Window {
   Transform transform;
 };
 
-// Gives the input's columns, then `values` of the previous row with the same keys, or NULLs.
+// Emits the input's columns, followed by the `values` columns of the previous row with the same
+// keys, or by NULLs if there is none.
 struct Lag {
+  static constexpr OperatorTag kTag = OperatorTag::lag;
+
   TimeColumn time;
   std::vector<std::size_t> keys;
   std::vector<std::size_t> values;
-  Duration lead = 0;  // how much more than 1 µs the time column can be after its row's time
+  Duration lead = 0;  // the time column is at most `lead` + 1 µs after its row's time
 };
 
-// Two inputs. `condition` and `transform` read the left columns, then the right ones.
+// Joins two inputs. `condition` and `transform` read the left columns followed by the right ones.
 struct Join {
+  static constexpr OperatorTag kTag = OperatorTag::join;
+
   // Rows can pair only if low <= right - left <= high.
   struct Bound {
     TimeColumn left;
@@ -103,6 +115,7 @@ struct Join {
   };
 
   bool keeps_unmatched = false;  // a left join
+  bool is_anti = false;          // a left join whose WHERE discards every matched pair
   std::vector<std::size_t> left_keys;
   std::vector<std::size_t> right_keys;  // of the same types; there may be none
   std::optional<Bound> bound;           // absent if a side comes from lookup tables alone
@@ -110,32 +123,46 @@ struct Join {
   Transform transform;                  // WHERE, and the columns
 };
 
-// Its input's rows are the results of its stream.
-struct Output {};
+// Numbers its input's rows, and delivers them as the results of its stream.
+struct Output {
+  static constexpr OperatorTag kTag = OperatorTag::output;
+};
 
-// Moves each row to the worker that a hash of its keys names, or to all. Only a plan that was cut
-// into stages has any.
+// Sends each row to the worker chosen by a hash of its keys, or to every worker. Only
+// cut_into_stages adds these.
 struct Exchange {
+  static constexpr OperatorTag kTag = OperatorTag::exchange;
+
   std::vector<std::size_t> keys{};  // with none, to worker 0
   bool is_broadcast = false;
 
   bool operator==(const Exchange&) const = default;
 };
 
-struct Node {
-  std::variant<Table, Select, Union, Window, Lag, Join, Output, Exchange> operation;
+// Every kind of operator, in any order. Code that depends on the kind uses std::visit, so that a
+// new one does not build until it is handled everywhere.
+using Operation = std::variant<Table, Select, Union, Window, Lag, Join, Output, Exchange>;
+
+inline OperatorTag tag_of(const Operation& operation) {
+  return std::visit([](const auto& known) { return known.kTag; }, operation);
+}
+
+struct PlanNode {
+  Operation operation;
   std::vector<std::size_t> inputs;  // earlier nodes; one may be named twice
   std::vector<Type> types;          // of the columns that it gives
   std::uint32_t stream = 0;         // the table or view that it belongs to
-  // For a window or join whose columns are exactly its stream's: explanations show its rows as
-  // steps. The others, such as the first of two joins in one SELECT, only pass parents on.
+  // Whether explanations show this node's rows as steps. That is so for a window or join whose
+  // columns are exactly its stream's. Others, such as the first of two joins in one SELECT, only
+  // connect a row to its parents.
   bool makes_steps = false;
 };
 
 struct Plan {
-  std::vector<Stream> streams;  // tables, views, and named or nameless subqueries
-  std::vector<Node> nodes;      // a stream's rows are those of its last node
-  std::string description;      // for people
+  std::vector<Stream> streams;        // tables, views, and named or nameless subqueries
+  std::vector<PlanNode> nodes;        // a stream's rows are those of its last node
+  std::string description;            // what `headwater check` prints
+  std::vector<std::string> warnings;  // about SQL that runs, but may not mean what it says
 };
 
 }  // namespace hw::plan

@@ -9,51 +9,51 @@
 
 namespace hw {
 
-struct WindowGrid::Zone {
-  // Windows that start one slide apart, from a midnight until the next run.
+// What a grid precomputes about its time zone's clock changes.
+struct WindowGrid::ZonedLayout {
+  // A run of windows that start exactly one slide apart. It begins at a local midnight, with the
+  // window numbered `window`, and lasts until the next run.
   struct Run {
     Time start;
     std::int64_t window;
   };
 
-  LocalClock clock;
-  std::vector<Run> runs;       // for a slide of less than a day
-  std::vector<Time> left_out;  // for a slide of one day: midnights of days that never began
+  TimeZone zone;
+  std::vector<Run> runs;           // for a slide of less than a day
+  std::vector<Time> skipped_days;  // for a slide of one day: midnights of days that never began
   Duration shortest;
   Duration longest;
 
   // A new run begins after each day whose length is not a whole number of slides.
   void lay_out_runs(Duration slide, bool tumbles) {
-    runs.push_back({clock.midnight(floor_divide(kEarliestTime, kDay)), 0});
-    for (const Time change : clock.changes()) {
-      for (const std::int64_t day : {clock.day_at(change), clock.day_at(change) + 1}) {
-        const Duration length = clock.midnight(day) - runs.back().start;
+    runs.push_back({zone.midnight(floor_divide(kEarliestTime, kDay)), 0});
+    for (const Time change : zone.transitions()) {
+      for (const std::int64_t day : {zone.day_at(change), zone.day_at(change) + 1}) {
+        const Duration length = zone.midnight(day) - runs.back().start;
         if (length <= 0 || length % slide == 0) continue;
-        runs.push_back({clock.midnight(day), runs.back().window + length / slide + 1});
+        runs.push_back({zone.midnight(day), runs.back().window + length / slide + 1});
         if (tumbles) shortest = std::min(shortest, length % slide);
       }
     }
   }
 
-  bool leaves_out_a_day(Time change) const {
-    return clock.midnight(clock.day_at(change) - 1) == change;
-  }
+  bool skips_a_day(Time change) const { return zone.midnight(zone.day_at(change) - 1) == change; }
 
-  // Two windows would start at once there, and two end at once.
-  void find_days_left_out() {
-    for (const Time change : clock.changes()) {
-      if (leaves_out_a_day(change)) left_out.push_back((clock.day_at(change) - 1) * kDay);
+  // Without this, two windows would start at the instant of the skip, and two would end there.
+  void find_skipped_days() {
+    for (const Time change : zone.transitions()) {
+      if (skips_a_day(change)) skipped_days.push_back((zone.day_at(change) - 1) * kDay);
     }
   }
 
-  // A window of whole days gains or loses all the changes that it spans.
+  // Finds the shortest and longest window of whole days, from the clock changes that one can span.
   void measure_days(Duration size) {
-    const std::vector<Time> changes = clock.changes();
+    const std::vector<Time> changes = zone.transitions();
     std::vector<Duration> jumps;
     jumps.reserve(changes.size());
     for (const Time at : changes) {
-      const Duration uncounted = !left_out.empty() && leaves_out_a_day(at) ? kDay : 0;
-      jumps.push_back(clock.reading_at(at) - clock.reading_at(at - 1) - 1 - uncounted);
+      const Duration uncounted = !skipped_days.empty() && skips_a_day(at) ? kDay : 0;
+      jumps.push_back(zone.to_local(at) - zone.to_local(at - 1) - 1 - uncounted);
     }
     for (std::size_t first = 0; first < changes.size(); ++first) {
       Duration length = size;
@@ -78,8 +78,8 @@ WindowGrid::WindowGrid(Duration slide, Duration size, const std::string& zone)
     fail(Code::invalid_argument, "a window's size and slide must be above zero, up to 100 years");
   }
   if (zone.empty() || zone == "UTC") return;
-  const std::optional<LocalClock> clock = LocalClock::find(zone);
-  if (!clock) {
+  const std::optional<TimeZone> found = TimeZone::find(zone);
+  if (!found) {
     fail(Code::invalid_argument, "unknown time zone '{}'; write a name such as 'Europe/Berlin'",
          excerpt(zone));
   }
@@ -89,37 +89,38 @@ WindowGrid::WindowGrid(Duration slide, Duration size, const std::string& zone)
          "divides a day",
          format_duration(slide));
   }
-  Zone laid_out{*clock, {}, {}, size, size};
-  if (slide == kDay) laid_out.find_days_left_out();
+  ZonedLayout layout{*found, {}, {}, size, size};
+  if (slide == kDay) layout.find_skipped_days();
   if (slide < kDay) {
-    laid_out.lay_out_runs(slide, size == slide);
+    layout.lay_out_runs(slide, size == slide);
   } else if (size % kDay == 0) {
-    laid_out.measure_days(size);
+    layout.measure_days(size);
   }
-  zone_ = std::make_shared<const Zone>(std::move(laid_out));
+  zoned_ = std::make_shared<const ZonedLayout>(std::move(layout));
 }
 
-Time WindowGrid::time_of(Time midnight) const {
-  for (const Time missing : zone_->left_out) midnight += missing <= midnight ? kDay : 0;
-  return zone_->clock.time_of(midnight);
+Time WindowGrid::instant_of(Time midnight) const {
+  for (const Time missing : zoned_->skipped_days) midnight += missing <= midnight ? kDay : 0;
+  return zoned_->zone.from_local(midnight);
 }
 
 Time WindowGrid::midnight_before(Time time) const {
-  const Time reading = zone_->clock.day_at(time) * kDay;
-  return reading -
-         (std::ranges::lower_bound(zone_->left_out, reading) - zone_->left_out.begin()) * kDay;
+  const Time local_time = zoned_->zone.day_at(time) * kDay;
+  return local_time - (std::ranges::lower_bound(zoned_->skipped_days, local_time) -
+                       zoned_->skipped_days.begin()) *
+                          kDay;
 }
 
 Time WindowGrid::start(std::int64_t window) const {
-  if (!zone_) return window * slide_;
-  if (slide_ >= kDay) return time_of(window * slide_);
-  const Zone::Run& run = zone_->run_at(&Zone::Run::window, window);
+  if (!zoned_) return window * slide_;
+  if (slide_ >= kDay) return instant_of(window * slide_);
+  const ZonedLayout::Run& run = zoned_->run_at(&ZonedLayout::Run::window, window);
   return run.start + (window - run.window) * slide_;
 }
 
 Time WindowGrid::end(std::int64_t window) const {
   if (size_ == slide_) return start(window + 1);
-  if (spans_local_days()) return time_of(window * slide_ + size_);
+  if (spans_local_days()) return instant_of(window * slide_ + size_);
   return start(window) + size_;
 }
 
@@ -130,13 +131,13 @@ std::int64_t WindowGrid::first_at(Time time) const {
 }
 
 std::int64_t WindowGrid::last_at(Time time) const {
-  if (!zone_) return floor_divide(time, slide_);
+  if (!zoned_) return floor_divide(time, slide_);
   if (slide_ >= kDay) return floor_divide(midnight_before(time), slide_);
-  const Zone::Run& run = zone_->run_at(&Zone::Run::start, time);
+  const ZonedLayout::Run& run = zoned_->run_at(&ZonedLayout::Run::start, time);
   return run.window + floor_divide(time - run.start, slide_);
 }
 
-Duration WindowGrid::shortest() const { return zone_ ? zone_->shortest : size_; }
-Duration WindowGrid::longest() const { return zone_ ? zone_->longest : size_; }
+Duration WindowGrid::shortest() const { return zoned_ ? zoned_->shortest : size_; }
+Duration WindowGrid::longest() const { return zoned_ ? zoned_->longest : size_; }
 
 }  // namespace hw

@@ -8,8 +8,8 @@
 namespace hw::sql {
 namespace {
 
-TermPtr bind_reference(const Binder& binder, const PgQuery__ColumnRef& reference) {
-  const Nodes names(reference.fields, reference.n_fields);
+BoundExprPtr bind_reference(const Binder& binder, const PgQuery__ColumnRef& reference) {
+  const ParseNodes names(reference.fields, reference.n_fields);
   if (names.size() > 2 || names.back()->node_case != PG_QUERY__NODE__NODE_STRING) {
     refuse(reference.location, "write a column here, as name or stream.name");
   }
@@ -17,56 +17,61 @@ TermPtr bind_reference(const Binder& binder, const PgQuery__ColumnRef& reference
                             name_of(*names.back()), reference.location);
 }
 
-TermPtr bind_logic(const Binder& binder, const PgQuery__BoolExpr& logic) {
-  Terms parts = binder.bind_all({logic.args, logic.n_args});
-  if (logic.boolop == PG_QUERY__BOOL_EXPR_TYPE__NOT_EXPR) return negate(parts[0]);
+BoundExprPtr bind_logic(const Binder& binder, const PgQuery__BoolExpr& logic) {
+  BoundExprs children = binder.bind_all({logic.args, logic.n_args});
+  if (logic.boolop == PG_QUERY__BOOL_EXPR_TYPE__NOT_EXPR) return negate(children[0]);
   const bool is_and = logic.boolop == PG_QUERY__BOOL_EXPR_TYPE__AND_EXPR;
-  for (TermPtr& part : parts) part = coerce(part, Type::boolean, is_and ? "AND" : "OR");
-  return make_term(is_and ? Form::all_of : Form::any_of, Type::boolean, parts, logic.location);
+  for (BoundExprPtr& part : children) part = coerce(part, Type::boolean, is_and ? "AND" : "OR");
+  return make_expr(is_and ? ExprKind::all_of : ExprKind::any_of, Type::boolean, children,
+                   logic.location);
 }
 
-TermPtr bind_case(const Binder& binder, const PgQuery__CaseExpr& choice) {
-  const TermPtr subject = choice.arg == nullptr ? nullptr : settle(binder.bind(*choice.arg));
-  Terms conditions;
-  Terms values;
-  for (const Node* node : Nodes(choice.args, choice.n_args)) {
-    const TermPtr test = binder.bind(*node->case_when->expr);
-    conditions.push_back(subject ? compare("=", subject, test, test->place)
+BoundExprPtr bind_case(const Binder& binder, const PgQuery__CaseExpr& case_when) {
+  const BoundExprPtr subject =
+      case_when.arg == nullptr ? nullptr : default_to_text(binder.bind(*case_when.arg));
+  BoundExprs conditions;
+  BoundExprs values;
+  for (const ParseNode* node : ParseNodes(case_when.args, case_when.n_args)) {
+    const BoundExprPtr test = binder.bind(*node->case_when->expr);
+    conditions.push_back(subject ? compare("=", subject, test, test->location)
                                  : coerce(test, Type::boolean, "WHEN"));
     values.push_back(binder.bind(*node->case_when->result));
   }
-  values.push_back(choice.defresult == nullptr ? make_constant(Type::null, {}, choice.location)
-                                               : binder.bind(*choice.defresult));
+  values.push_back(case_when.defresult == nullptr
+                       ? make_constant(Type::null, {}, case_when.location)
+                       : binder.bind(*case_when.defresult));
   const Type type = unify(values, "CASE");
-  Terms parts;
+  BoundExprs children;
   for (std::size_t i = 0; i < conditions.size(); ++i) {
-    parts.insert(parts.end(), {conditions[i], values[i]});
+    children.insert(children.end(), {conditions[i], values[i]});
   }
-  parts.push_back(values.back());
-  return make_term(Form::choice, type, parts, choice.location);
+  children.push_back(values.back());
+  return make_expr(ExprKind::case_when, type, children, case_when.location);
 }
 
-TermPtr bind_alike(const Binder& binder, Form form, std::string_view name, Nodes nodes,
-                   Place place) {
-  Terms parts = binder.bind_all(nodes);
-  const Type type = unify(parts, name);
-  return make_term(form, type, parts, place);
+// For coalesce, greatest and least, whose arguments and result have one type.
+BoundExprPtr bind_with_common_type(const Binder& binder, ExprKind kind, std::string_view name,
+                                   ParseNodes nodes, SqlLocation location) {
+  BoundExprs children = binder.bind_all(nodes);
+  const Type type = unify(children, name);
+  return make_expr(kind, type, children, location);
 }
 
-TermPtr bind_truth_test(const Binder& binder, const PgQuery__BooleanTest& test) {
-  // The tests come in pairs, each with its negation: TRUE, FALSE, UNKNOWN.
+BoundExprPtr bind_truth_test(const Binder& binder, const PgQuery__BooleanTest& test) {
+  // The parser's enum lists IS TRUE, IS FALSE and IS UNKNOWN, each followed by its negation.
   const int index = test.booltesttype - PG_QUERY__BOOL_TEST_TYPE__IS_TRUE;
-  const TermPtr value = coerce(binder.bind(*test.arg), Type::boolean, "IS");
-  const TermPtr holds =
+  const BoundExprPtr value = coerce(binder.bind(*test.arg), Type::boolean, "IS");
+  const BoundExprPtr holds =
       index / 2 == 2
           ? is_null(value)
-          : make_term(Form::coalesce, Type::boolean,
-                      {index / 2 == 0 ? value : negate(value), truth(false, test.location)},
+          : make_expr(ExprKind::coalesce, Type::boolean,
+                      {index / 2 == 0 ? value : negate(value), make_boolean(false, test.location)},
                       test.location);
   return index % 2 == 0 ? holds : negate(holds);
 }
 
-std::string_view advice_for(const Node& node) {
+// What to tell the author of an expression that is not supported.
+std::string_view advice_for(const ParseNode& node) {
   switch (node.node_case) {
     case PG_QUERY__NODE__NODE_SUB_LINK:
       return "a subquery can stand only in FROM; JOIN it, or LEFT JOIN it and test for NULL";
@@ -90,14 +95,14 @@ std::string_view advice_for(const Node& node) {
 
 }  // namespace
 
-TermPtr Binder::bind(const Node& node) const {
+BoundExprPtr Binder::bind(const ParseNode& node) const {
   switch (node.node_case) {
     case PG_QUERY__NODE__NODE_A_CONST:
       return bind_constant(*node.a_const);
     case PG_QUERY__NODE__NODE_COLUMN_REF:
       return bind_reference(*this, *node.column_ref);
     case PG_QUERY__NODE__NODE_TYPE_CAST:
-      return bind_cast(bind(*node.type_cast->arg), *node.type_cast->type_name, place_of(node));
+      return bind_cast(bind(*node.type_cast->arg), *node.type_cast->type_name, location_of(node));
     case PG_QUERY__NODE__NODE_A_EXPR:
       return bind_operator(*this, *node.a_expr);
     case PG_QUERY__NODE__NODE_FUNC_CALL:
@@ -107,82 +112,83 @@ TermPtr Binder::bind(const Node& node) const {
     case PG_QUERY__NODE__NODE_CASE_EXPR:
       return bind_case(*this, *node.case_expr);
     case PG_QUERY__NODE__NODE_COALESCE_EXPR:
-      return bind_alike(*this, Form::coalesce, "coalesce",
-                        {node.coalesce_expr->args, node.coalesce_expr->n_args}, place_of(node));
+      return bind_with_common_type(*this, ExprKind::coalesce, "coalesce",
+                                   {node.coalesce_expr->args, node.coalesce_expr->n_args},
+                                   location_of(node));
     case PG_QUERY__NODE__NODE_MIN_MAX_EXPR: {
       const bool is_least = node.min_max_expr->op == PG_QUERY__MIN_MAX_OP__IS_LEAST;
-      return bind_alike(*this, is_least ? Form::least : Form::greatest,
-                        is_least ? "least" : "greatest",
-                        {node.min_max_expr->args, node.min_max_expr->n_args}, place_of(node));
+      return bind_with_common_type(
+          *this, is_least ? ExprKind::least : ExprKind::greatest, is_least ? "least" : "greatest",
+          {node.min_max_expr->args, node.min_max_expr->n_args}, location_of(node));
     }
     case PG_QUERY__NODE__NODE_NULL_TEST: {
-      const TermPtr test = is_null(bind(*node.null_test->arg));
+      const BoundExprPtr test = is_null(bind(*node.null_test->arg));
       return node.null_test->nulltesttype == PG_QUERY__NULL_TEST_TYPE__IS_NULL ? test
                                                                                : negate(test);
     }
     case PG_QUERY__NODE__NODE_BOOLEAN_TEST:
       return bind_truth_test(*this, *node.boolean_test);
     default:
-      refuse(place_of(node), "{}", advice_for(node));
+      refuse(location_of(node), "{}", advice_for(node));
   }
 }
 
-Terms Binder::bind_all(Nodes nodes) const {
-  Terms terms;
-  for (const Node* node : nodes) terms.push_back(bind(*node));
-  return terms;
+BoundExprs Binder::bind_all(ParseNodes nodes) const {
+  BoundExprs exprs;
+  for (const ParseNode* node : nodes) exprs.push_back(bind(*node));
+  return exprs;
 }
 
-TermPtr Binder::find_column(std::string_view qualifier, std::string_view column,
-                            Place place) const {
-  const Name* found = nullptr;
-  for (const Name& name : scope) {
+BoundExprPtr Binder::find_column(std::string_view qualifier, std::string_view column,
+                                 SqlLocation location) const {
+  const ScopeColumn* found = nullptr;
+  for (const ScopeColumn& name : scope) {
     if (name.column != column) continue;
     if (qualifier.empty() ? name.needs_qualifier : name.qualifier != qualifier) continue;
     if (found != nullptr) {
-      refuse(place, "more than one stream has a column {0}; write {1}.{0}, for example", column,
+      refuse(location, "more than one stream has a column {0}; write {1}.{0}, for example", column,
              name.qualifier.empty() ? found->qualifier : name.qualifier);
     }
     found = &name;
   }
   if (found == nullptr) return nullptr;
-  Term term = *found->term;
-  term.place = place;
-  return make_term(std::move(term));
+  BoundExpr expr = *found->expr;
+  expr.location = location;
+  return make_expr(std::move(expr));
 }
 
-TermPtr Binder::bind_column(std::string_view qualifier, std::string_view column,
-                            Place place) const {
-  if (TermPtr term = find_column(qualifier, column, place)) return term;
-  check_qualifier(qualifier, place);
+BoundExprPtr Binder::bind_column(std::string_view qualifier, std::string_view column,
+                                 SqlLocation location) const {
+  if (BoundExprPtr expr = find_column(qualifier, column, location)) return expr;
+  check_qualifier(qualifier, location);
   std::vector<std::string_view> known;
   std::string listed;
-  for (const Name& name : scope) {
+  for (const ScopeColumn& name : scope) {
     if (!qualifier.empty() && name.qualifier != qualifier) continue;
     known.push_back(name.column);
     if (known.size() <= 12) listed += (listed.empty() ? "; there are " : ", ") + name.column;
     if (known.size() == 13) listed += " and more";
   }
   if (column == "window_start" || column == "window_end" || column == "window_time") {
-    refuse(place, "there is no column {}; it comes from TUMBLE, HOP or SESSION in FROM", column);
+    refuse(location, "there is no column {}; it comes from TUMBLE, HOP or SESSION in FROM", column);
   }
-  refuse(place, "there is no column {}{}", column, suggest(column, known, listed));
+  refuse(location, "there is no column {}{}", column, suggest(column, known, listed));
 }
 
-void Binder::check_qualifier(std::string_view qualifier, Place place) const {
+void Binder::check_qualifier(std::string_view qualifier, SqlLocation location) const {
   std::vector<std::string_view> known;
-  for (const Name& name : scope) known.push_back(name.qualifier);
+  for (const ScopeColumn& name : scope) known.push_back(name.qualifier);
   if (qualifier.empty() || std::find(known.begin(), known.end(), qualifier) != known.end()) return;
-  refuse(place, "nothing in FROM is called {} here{}", qualifier,
+  refuse(location, "nothing in FROM is called {} here{}", qualifier,
          suggest(qualifier, known, "; use the stream's alias, if it has one"));
 }
 
-void forbid(Form form, const TermPtr& term, std::string_view clause) {
-  if (!term->has(form)) return;
-  const TermPtr found = find_distinct({term}, form).front();
-  refuse(found->place, "{} cannot be used in {}; {}compute it in a subquery, and use its column",
+void forbid_kind(ExprKind kind, const BoundExprPtr& expr, std::string_view clause) {
+  if (!expr->has(kind)) return;
+  const BoundExprPtr found = find_distinct({expr}, kind).front();
+  refuse(found->location, "{} cannot be used in {}; {}compute it in a subquery, and use its column",
          describe(*found), clause,
-         form == Form::aggregate && clause == "WHERE" ? "use HAVING, or " : "");
+         kind == ExprKind::aggregate && clause == "WHERE" ? "use HAVING, or " : "");
 }
 
 }  // namespace hw::sql

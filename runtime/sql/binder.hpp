@@ -3,43 +3,49 @@
 #include <string>
 #include <vector>
 
-#include "runtime/sql/term.hpp"
-#include "runtime/sql/tree.hpp"
+#include "runtime/sql/bound_expr.hpp"
+#include "runtime/sql/parse_tree.hpp"
 
 namespace hw::sql {
 
-// A column that a FROM offers.
-struct Name {
+// A column that expressions can refer to, as `column` or `qualifier.column`.
+struct ScopeColumn {
   std::string qualifier;
   std::string column;
-  TermPtr term;
-  bool needs_qualifier = false;  // USING has put a merged column in its place
+  BoundExprPtr expr;
+  bool needs_qualifier = false;  // hidden behind the merged column of a USING
 };
-using Scope = std::vector<Name>;
+using Scope = std::vector<ScopeColumn>;
 
-// Turns parsed expressions into terms.
+// Turns parsed expressions into BoundExprs: resolves names in `scope`, and checks types.
 struct Binder {
   const Scope& scope;
   const UserFunctions& functions;
-  Nodes windows{};  // from a WINDOW clause
+  ParseNodes windows{};  // from a WINDOW clause
 
-  TermPtr bind(const Node& node) const;
-  Terms bind_all(Nodes nodes) const;
+  BoundExprPtr bind(const ParseNode& node) const;
+  BoundExprs bind_all(ParseNodes nodes) const;
 
-  // Null if there is no such column. `qualifier` may be empty.
-  TermPtr find_column(std::string_view qualifier, std::string_view column, Place place) const;
-  TermPtr bind_column(std::string_view qualifier, std::string_view column, Place place) const;
-  void check_qualifier(std::string_view qualifier, Place place) const;
+  // find_column gives null if there is no such column, and bind_column refuses the query.
+  // `qualifier` may be empty.
+  BoundExprPtr find_column(std::string_view qualifier, std::string_view column,
+                           SqlLocation location) const;
+  BoundExprPtr bind_column(std::string_view qualifier, std::string_view column,
+                           SqlLocation location) const;
+  // Refuses a qualifier that names nothing in FROM.
+  void check_qualifier(std::string_view qualifier, SqlLocation location) const;
 };
 
-TermPtr bind_operator(const Binder& binder, const PgQuery__AExpr& operation);
-TermPtr bind_call(const Binder& binder, const PgQuery__FuncCall& call);
+BoundExprPtr bind_operator(const Binder& binder, const PgQuery__AExpr& operation);
+BoundExprPtr bind_call(const Binder& binder, const PgQuery__FuncCall& call);
 
-// Takes =, <>, <, <=, > or >=.
-TermPtr compare(std::string_view comparison, const TermPtr& left, const TermPtr& right,
-                Place place);
+// Binds a comparison: =, <>, <, <=, > or >=. The last two become < and <=, with the operands
+// swapped.
+BoundExprPtr compare(std::string_view comparison, const BoundExprPtr& left,
+                     const BoundExprPtr& right, SqlLocation location);
 
-// Refuses an aggregate or a lag inside `clause`.
-void forbid(Form form, const TermPtr& term, std::string_view clause);
+// Refuses `expr` if it contains a node of `kind`, an aggregate or a lag, which `clause` does not
+// allow.
+void forbid_kind(ExprKind kind, const BoundExprPtr& expr, std::string_view clause);
 
 }  // namespace hw::sql

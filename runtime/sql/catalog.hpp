@@ -4,26 +4,27 @@
 #include <string>
 #include <vector>
 
-#include "runtime/sql/draft.hpp"
-#include "runtime/sql/tree.hpp"
+#include "runtime/sql/parse_tree.hpp"
+#include "runtime/sql/plan_builder.hpp"
 
 namespace hw::sql {
 
-// All that the statements of one query share.
+// The state that the statements of one query share: the names declared so far, and the plan.
 struct Catalog {
   const UserFunctions& functions;
-  Draft draft{};
+  PlanBuilder builder{};
   std::map<std::string, Relation, std::less<>> relations{};      // tables and views
   std::vector<std::pair<std::string, Relation>> with_queries{};  // in scope, innermost last
-  std::int64_t next_column = 0;                                  // ids are never reused
+  std::int64_t next_column = 0;                                  // the next unused column id
 };
 
+// Plans a CREATE TABLE.
 Relation plan_table(Catalog& catalog, const PgQuery__CreateStmt& table, std::uint32_t stream);
 
-// Plans a view or subquery as a new stream. `aliases` rename its first columns.
-Relation plan_stream(Catalog& catalog, const Node& query, std::string_view name, Role role,
-                     Nodes aliases, Place place);
+// Plans a view or subquery as a new stream. `aliases` are new names for its first columns.
+Relation plan_stream(Catalog& catalog, const ParseNode& query, std::string_view name,
+                     StreamRole role, ParseNodes aliases, SqlLocation location);
 
-void rename_columns(std::vector<Attribute>& columns, Nodes aliases, Place place);
+void rename_columns(std::vector<RelationColumn>& columns, ParseNodes aliases, SqlLocation location);
 
 }  // namespace hw::sql

@@ -8,112 +8,132 @@
 namespace hw::sql {
 namespace {
 
-bool is_limit(const Term& term) {
-  return term.is_value() && !has_offsets(term.type) && term.type != Type::boolean &&
-         std::isfinite(term.real);
+// Whether expr::compare, the fast path for filters, can take this as its constant.
+bool is_numeric_constant(const BoundExpr& bound) {
+  return bound.is_value() && !has_offsets(bound.type) && bound.type != Type::boolean &&
+         std::isfinite(bound.real);
 }
 
-std::optional<expr::Comparison> comparison_of(const Term& term, bool turned) {
+std::optional<expr::Comparison> comparison_of(const BoundExpr& bound, bool is_mirrored) {
   using enum expr::Comparison;
-  if (term.is_call("=")) return equal;
-  if (term.is_call("<>")) return unequal;
-  if (term.is_call("<")) return turned ? greater : less;
-  if (term.is_call("<=")) return turned ? at_least : at_most;
+  if (bound.is_call("=")) return equal;
+  if (bound.is_call("<>")) return unequal;
+  if (bound.is_call("<")) return is_mirrored ? greater : less;
+  if (bound.is_call("<=")) return is_mirrored ? at_least : at_most;
   return std::nullopt;
 }
 
 }  // namespace
 
-ExpressionPtr Compiler::compile(const Term& term, const Layout& layout) {
-  ExpressionPtr whole = build(term, layout);
-  return term.can_fail && !layout.find(term) ? expr::null_on_failure(std::move(whole))
-                                             : std::move(whole);
+ExpressionPtr ExprCompiler::compile(const BoundExpr& bound, const RowLayout& layout) {
+  ExpressionPtr whole = build(bound, layout);
+  return bound.can_fail && !layout.find(bound) ? expr::null_on_failure(std::move(whole))
+                                               : std::move(whole);
 }
 
-ExpressionPtr Compiler::compile_all_of(const Terms& conditions, const Layout& layout) {
+ExpressionPtr ExprCompiler::compile_all_of(const BoundExprs& conditions, const RowLayout& layout) {
   if (conditions.empty()) return nullptr;
   if (conditions.size() == 1) return compile(*conditions[0], layout);
-  return compile(*make_term(Form::all_of, Type::boolean, conditions, conditions[0]->place), layout);
+  return compile(*make_expr(ExprKind::all_of, Type::boolean, conditions, conditions[0]->location),
+                 layout);
 }
 
-ExpressionPtr Compiler::build(const Term& term, const Layout& layout) {
-  const Type type = stored_type(term.type);
-  if (term.form == Form::constant) return expr::constant(type, term.value());
-  if (const auto index = layout.find(term)) return expr::column(type, *index);
-  if (++operations_ > kMaxOperations) {
-    refuse(term.place, "the query has more than {} operations; use IN, or a lookup table",
+ExpressionPtr ExprCompiler::build(const BoundExpr& bound, const RowLayout& layout) {
+  const Type type = stored_type(bound.type);
+  const bool is_constant = bound.kind == ExprKind::constant;
+  if (const auto index = layout.find(bound); index && !is_constant)
+    return expr::column(type, *index);
+  if (!is_constant && ++operations_ > kMaxOperations) {
+    refuse(bound.location, "the query has more than {} operations; use IN, or a lookup table",
            kMaxOperations);
   }
-  switch (term.form) {
-    case Form::builtin:
-      return build_call(term, layout);
-    case Form::user_call:
-      return expr::call(term.function, build_all(term.parts, layout));
-    case Form::all_of:
-      return expr::all_of(build_all(term.parts, layout));
-    case Form::any_of:
-      return expr::any_of(build_all(term.parts, layout));
-    case Form::coalesce:
-      return expr::coalesce(type, build_all(term.parts, layout));
-    case Form::choice:
-      return expr::choose(type, build_all(term.parts, layout));
-    case Form::greatest:
-    case Form::least:
-      return expr::extreme(type, term.form == Form::greatest, build_all(term.parts, layout));
-    case Form::is_null:
-      return expr::is_null(build_all(term.parts, layout));
-    case Form::in_list: {
+  switch (bound.kind) {
+    case ExprKind::builtin:
+      return build_call(bound, layout);
+    case ExprKind::user_call:
+      return expr::call(bound.function, build_all(bound.children, layout));
+    case ExprKind::all_of:
+      return expr::all_of(build_all(bound.children, layout));
+    case ExprKind::any_of:
+      return expr::any_of(build_all(bound.children, layout));
+    case ExprKind::coalesce:
+      return expr::coalesce(type, build_all(bound.children, layout));
+    case ExprKind::case_when:
+      return expr::case_when(type, build_all(bound.children, layout));
+    case ExprKind::greatest:
+    case ExprKind::least:
+      return expr::greatest_or_least(type, bound.kind == ExprKind::greatest,
+                                     build_all(bound.children, layout));
+    case ExprKind::is_null:
+      return expr::is_null(build_all(bound.children, layout));
+    case ExprKind::in_list: {
       std::vector<Value> list;
-      for (const TermPtr& item : std::span(term.parts).subspan(1)) list.push_back(item->value());
-      return expr::is_in(build_all({term.parts[0]}, layout), list);
+      for (const BoundExprPtr& item : std::span(bound.children).subspan(1))
+        list.push_back(item->value());
+      return expr::is_in(build_all({bound.children[0]}, layout), list);
     }
-    case Form::edge:
-      return build_edge(term, layout);
-    default:
-      // Only a window takes columns away.
-      refuse(term.place,
+    case ExprKind::window_column:
+      return build_window_column(bound, layout);
+    case ExprKind::constant:
+      return expr::constant(type, bound.value());
+    case ExprKind::column:
+    case ExprKind::aggregate:
+    case ExprKind::lag:
+      // These are never computed here, so the layout lacks them. Only GROUP BY removes columns.
+      refuse(bound.location,
              "{0} is not in GROUP BY; add it there, or use an aggregate such as max({0})",
-             describe(term));
+             describe(bound));
   }
+  __builtin_unreachable();
 }
 
-std::vector<ExpressionPtr> Compiler::build_all(const Terms& terms, const Layout& layout) {
-  expr::Parts parts;
-  for (const TermPtr& term : terms) parts.push_back(build(*term, layout));
-  return parts;
+std::vector<ExpressionPtr> ExprCompiler::build_all(const BoundExprs& exprs,
+                                                   const RowLayout& layout) {
+  expr::Children children;
+  for (const BoundExprPtr& bound : exprs) children.push_back(build(*bound, layout));
+  return children;
 }
 
-ExpressionPtr Compiler::build_call(const Term& term, const Layout& layout) {
+ExpressionPtr ExprCompiler::build_call(const BoundExpr& bound, const RowLayout& layout) {
   for (const int side : {1, 0}) {
-    const auto comparison = comparison_of(term, side == 0);
-    if (comparison && is_limit(*term.parts[side])) {
-      return expr::compare(build_all({term.parts[1 - side]}, layout), *comparison,
-                           term.parts[side]->value());
+    const auto comparison = comparison_of(bound, side == 0);
+    if (comparison && is_numeric_constant(*bound.children[side])) {
+      return expr::compare(build_all({bound.children[1 - side]}, layout), *comparison,
+                           bound.children[side]->value());
     }
   }
-  return expr::call(*term.builtin, build_all(term.parts, layout));
+  return expr::call(*bound.builtin, build_all(bound.children, layout));
 }
 
-ExpressionPtr Compiler::build_edge(const Term& term, const Layout& layout) {
-  const WindowGrid* grid = term.windowing->tumbling();
+ExpressionPtr ExprCompiler::build_window_column(const BoundExpr& bound, const RowLayout& layout) {
+  const WindowGrid* grid = bound.window_spec->tumbling();
   if (grid == nullptr) {
-    refuse(term.place,
+    refuse(bound.location,
            "a HOP or SESSION has no {} until its rows are grouped; use it in the select list or "
            "HAVING, or group in a view and read that",
-           term.text);
+           bound.text);
   }
-  if (!layout.covers(term)) refuse(term.place, "{} is not in GROUP BY; add it there", term.text);
-  // Neighbouring rows mostly share their window.
-  auto edge_at = [grid = *grid, edge = static_cast<Edge>(term.number), start = Time(),
-                  end = Time()](Time time) mutable {
+  if (!layout.covers(bound))
+    refuse(bound.location, "{} is not in GROUP BY; add it there", bound.text);
+  // Remembers the last window, as consecutive rows usually lie in the same one.
+  auto column_at = [grid = *grid, window_column = static_cast<WindowColumn>(bound.number),
+                    start = Time(), end = Time()](Time time) mutable {
     if (time < start || time >= end) {
       const std::int64_t window = grid.last_at(time);
       start = grid.start(window);
       end = grid.end(window);
     }
-    return edge == Edge::start ? start : edge == Edge::end ? end : end - 1;
+    switch (window_column) {
+      case WindowColumn::start:
+        return start;
+      case WindowColumn::end:
+        return end;
+      case WindowColumn::time:
+        return end - 1;
+    }
+    __builtin_unreachable();
   };
-  return expr::map_time(std::move(edge_at), build_all(term.parts, layout));
+  return expr::map_time(std::move(column_at), build_all(bound.children, layout));
 }
 
 }  // namespace hw::sql

@@ -1,22 +1,23 @@
 #pragma once
 
-#include "runtime/sql/term.hpp"
+#include "runtime/sql/bound_expr.hpp"
 
 namespace hw::sql {
 
-// Makes the expressions of one query, up to kMaxOperations in all.
-class Compiler {
+// Turns BoundExprs into executable Expressions. One compiler serves a whole query, and refuses it
+// beyond kMaxOperations.
+class ExprCompiler {
  public:
-  // Refuses a term that needs a column which `layout` lacks.
-  ExpressionPtr compile(const Term& term, const Layout& layout);
-  // Null if there are no conditions.
-  ExpressionPtr compile_all_of(const Terms& conditions, const Layout& layout);
+  // Refuses an expression that reads a column which is not in `layout`.
+  ExpressionPtr compile(const BoundExpr& bound, const RowLayout& layout);
+  // Compiles the AND of the conditions. Gives null if there are none.
+  ExpressionPtr compile_all_of(const BoundExprs& conditions, const RowLayout& layout);
 
  private:
-  ExpressionPtr build(const Term& term, const Layout& layout);
-  std::vector<ExpressionPtr> build_all(const Terms& terms, const Layout& layout);
-  ExpressionPtr build_call(const Term& term, const Layout& layout);
-  ExpressionPtr build_edge(const Term& term, const Layout& layout);
+  ExpressionPtr build(const BoundExpr& bound, const RowLayout& layout);
+  std::vector<ExpressionPtr> build_all(const BoundExprs& exprs, const RowLayout& layout);
+  ExpressionPtr build_call(const BoundExpr& bound, const RowLayout& layout);
+  ExpressionPtr build_window_column(const BoundExpr& bound, const RowLayout& layout);
 
   std::size_t operations_ = 0;
 };

@@ -2,14 +2,17 @@
 
 #include "runtime/sql/binder.hpp"
 
-// `call` has the name, the bound arguments and, if there is one of that name, the user's function.
+// Helpers for binding function calls. In each, `call` is a BoundExpr under construction: it has the
+// function's name, its bound arguments and, if the program added a function of that name, that
+// function.
 namespace hw::sql {
 
-TermPtr bind_aggregate(const Binder& binder, const PgQuery__FuncCall& written, Term call);
+BoundExprPtr bind_aggregate(const Binder& binder, const PgQuery__FuncCall& written, BoundExpr call);
 
-std::vector<std::string_view> aggregate_names();
-
-void expect_arguments(const Term& call, std::size_t least, std::size_t most);
-void type_user_call(Term& call);
+// Refuses a call with fewer than `least` or more than `most` arguments.
+void expect_arguments(const BoundExpr& call, std::size_t least, std::size_t most);
+// Coerces the arguments to the types that the program's function declared, and sets the call's
+// type.
+void type_user_call(BoundExpr& call);
 
 }  // namespace hw::sql

@@ -7,116 +7,126 @@
 namespace hw::sql {
 namespace {
 
-// Of several, a HOP or SESSION must be the one: a TUMBLE's columns can also be plain keys. Else
-// it is the leftmost, which no LEFT JOIN makes NULL.
-TermPtr find_grouped_edge(const Source& source, const Grouping& grouping) {
-  const auto rank = [](const TermPtr& edge) {
-    return std::pair(edge->windowing->tumbling() != nullptr, edge->least_column);
+// Finds the window that GROUP BY groups by. If the keys name several, a HOP or SESSION wins,
+// because a TUMBLE's columns also work as plain keys. Otherwise the leftmost wins, because no LEFT
+// JOIN can make it NULL.
+BoundExprPtr find_grouped_window_column(const FromItem& from, const Grouping& grouping) {
+  const auto rank = [](const BoundExprPtr& window_column) {
+    return std::pair(window_column->window_spec->tumbling() != nullptr,
+                     window_column->least_column);
   };
-  TermPtr found;
-  for (const TermPtr& key : grouping.keys) {
-    if (key->form == Form::edge && (!found || rank(key) < rank(found))) found = key;
+  BoundExprPtr found;
+  for (const BoundExprPtr& key : grouping.keys) {
+    if (key->kind == ExprKind::window_column && (!found || rank(key) < rank(found))) found = key;
   }
   if (found) return found;
-  if (!source.windowings.empty()) {
-    refuse(grouping.place,
+  if (!from.window_specs.empty()) {
+    refuse(grouping.location,
            "a group must lie in one window; add window_start, window_end or "
            "window_time to GROUP BY");
   }
-  refuse(grouping.place, "without a window, a group would never be complete; {}", kWindowAdvice);
+  refuse(grouping.location, "without a window, a group would never be complete; {}", kWindowAdvice);
 }
 
-// Where the window finds its inputs, with a Select before it only if there is something to do.
-std::vector<std::size_t> provide(Flow& flow, const Terms& inputs) {
-  std::vector<std::size_t> places;
-  for (const TermPtr& input : inputs) {
-    const std::optional<std::size_t> place = flow.layout.find(*input);
-    if (!place || flow.is_open || !flow.filters.empty()) return flow.narrow(inputs, {});
-    places.push_back(*place);
+// Returns the column index of each input. Adds a Select only if there is something to filter or
+// compute.
+std::vector<std::size_t> project_window_inputs(SelectBuilder& select, const BoundExprs& inputs) {
+  std::vector<std::size_t> indices;
+  for (const BoundExprPtr& input : inputs) {
+    const std::optional<std::size_t> index = select.layout.find(*input);
+    if (!index || select.awaits_transform || !select.filters.empty())
+      return select.project_needed(inputs, {});
+    indices.push_back(*index);
   }
-  return places;
+  return indices;
 }
 
-plan::Aggregate make_aggregate(const Term& term, std::span<const std::size_t> parts) {
-  plan::Aggregate aggregate{.kind = static_cast<plan::Aggregate::Kind>(term.number),
-                            .type = stored_type(term.type),
-                            .arguments = {parts.begin(), parts.end() - (term.is_filtered ? 1 : 0)},
-                            .distinct = term.is_distinct,
-                            .function = term.function};
-  if (term.is_filtered) aggregate.filter = parts.back();
+plan::Aggregate make_aggregate(const BoundExpr& expr, std::span<const std::size_t> children) {
+  plan::Aggregate aggregate{
+      .builtin = expr.aggregate,
+      .function = expr.function,
+      .type = stored_type(expr.type),
+      .arguments = {children.begin(), children.end() - (expr.is_filtered ? 1 : 0)},
+      .distinct = expr.is_distinct};
+  if (expr.is_filtered) aggregate.filter = children.back();
   return aggregate;
 }
 
-// A window's row has the time window_time.
-std::vector<std::pair<TermPtr, Timing>> window_timings(const Terms& edges, const TermPtr& time,
-                                                       const WindowGrid* grid) {
+// The timings of the window columns and of the time column, in a window's output. Those rows have
+// the time window_time.
+std::vector<std::pair<BoundExprPtr, Timing>> window_timings(const BoundExprs& window_columns,
+                                                            const BoundExprPtr& time,
+                                                            const WindowGrid* grid) {
   const Timing unknown =
       Timing::none("a session may last for any time; use its window_end or window_time");
-  return {{edges[0], grid != nullptr ? Timing{grid->shortest() - 1, grid->longest() - 1} : unknown},
-          {edges[1], {-1, -1}},
-          {edges[2], {}},
+  return {{window_columns[0],
+           grid != nullptr ? Timing{grid->shortest() - 1, grid->longest() - 1} : unknown},
+          {window_columns[1], {-1, -1}},
+          {window_columns[2], {}},
           {time, grid != nullptr ? Timing{0, grid->longest() - 1} : unknown}};
 }
 
 }  // namespace
 
-Flow plan_window(Draft& draft, std::uint32_t stream, const Source& source, const Grouping& grouping,
-                 const Terms& wanted) {
-  const TermPtr grouped = find_grouped_edge(source, grouping);
-  const Windowing& windowing = *grouped->windowing;
-  const TermPtr& time = grouped->parts[0];
-  refuse_ungrouped_windows(source, &windowing);
-  Terms edges;
-  for (const Edge edge : {Edge::start, Edge::end, Edge::time}) {
-    edges.push_back(make_edge(edge, grouped->windowing, time));
+SelectBuilder plan_window(PlanBuilder& builder, std::uint32_t stream, const FromItem& from,
+                          const Grouping& grouping, const BoundExprs& wanted) {
+  const BoundExprPtr grouped = find_grouped_window_column(from, grouping);
+  const WindowSpec& window_spec = *grouped->window_spec;
+  const BoundExprPtr& time = grouped->children[0];
+  refuse_ungrouped_windows(from, &window_spec);
+  BoundExprs window_columns;
+  for (const WindowColumn window_column :
+       {WindowColumn::start, WindowColumn::end, WindowColumn::time}) {
+    window_columns.push_back(make_window_column(window_column, grouped->window_spec, time));
   }
-  const Layout of_window(edges);
-  Layout keys;
-  for (const TermPtr& key : grouping.keys) {
+  const RowLayout of_window(window_columns);
+  RowLayout keys;
+  for (const BoundExprPtr& key : grouping.keys) {
     if (!of_window.covers(*key)) keys.find_or_append(key);
   }
-  const Terms having = grouping.having ? Terms{grouping.having} : Terms();
-  const Terms aggregates = find_distinct(wanted + having, Form::aggregate);
-  const Layout of_group(keys.terms() + aggregates + edges);
+  const BoundExprs having = grouping.having ? BoundExprs{grouping.having} : BoundExprs();
+  const BoundExprs aggregates = find_distinct(wanted + having, ExprKind::aggregate);
+  const RowLayout of_group(keys.exprs() + aggregates + window_columns);
 
-  // A row may lie in many windows of a HOP, so a test of their columns waits for the groups.
-  Terms before;
-  Terms after;
-  for (const TermPtr& condition : grouping.where) {
-    const bool waits = windowing.tumbling() == nullptr && condition->has(Form::edge) &&
-                       of_group.covers(*condition);
+  // A row may lie in many windows of a HOP, so a WHERE on window columns is tested on the groups.
+  BoundExprs before;
+  BoundExprs after;
+  for (const BoundExprPtr& condition : grouping.where) {
+    const bool waits = window_spec.tumbling() == nullptr &&
+                       condition->has(ExprKind::window_column) && of_group.covers(*condition);
     (waits ? after : before).push_back(condition);
   }
-  Terms inputs = Terms{time} + keys.terms();
-  for (const TermPtr& aggregate : aggregates) inputs = std::move(inputs) + aggregate->parts;
-  Flow flow = plan_source(draft, stream, source, before, inputs);
-  const Timing timing = flow.timing_of(*time);
+  BoundExprs inputs = BoundExprs{time} + keys.exprs();
+  for (const BoundExprPtr& aggregate : aggregates) inputs = std::move(inputs) + aggregate->children;
+  SelectBuilder select = plan_from_item(builder, stream, from, before, inputs);
+  const Timing timing = select.timing_of(*time);
   require_time(timing, *time, "a window");
-  const std::vector<std::size_t> places = provide(flow, inputs);
+  const std::vector<std::size_t> indices = project_window_inputs(select, inputs);
 
-  auto next = places.begin() + 1 + std::ssize(keys.terms());
-  plan::Window window{windowing.shape, {places[0], timing.lag()}, {places.begin() + 1, next}};
-  for (const TermPtr& aggregate : aggregates) {
-    window.aggregates.push_back(make_aggregate(*aggregate, {next, aggregate->parts.size()}));
-    next += std::ssize(aggregate->parts);
+  auto next = indices.begin() + 1 + std::ssize(keys.exprs());
+  plan::Window window{window_spec.shape, {indices[0], timing.lag()}, {indices.begin() + 1, next}};
+  for (const BoundExprPtr& aggregate : aggregates) {
+    window.aggregates.push_back(make_aggregate(*aggregate, {next, aggregate->children.size()}));
+    next += std::ssize(aggregate->children);
   }
-  const std::size_t node = draft.add_node({std::move(window), {flow.node}, {}, stream});
-  const auto* grid = std::get_if<WindowGrid>(&windowing.shape);
-  draft.note(
-      node, fmt::format("{} on {}{}{}{}", windowing.description, describe(*time), per(keys.terms()),
-                        aggregates.empty() ? "" : ": ", describe(aggregates)));
-  draft.note(node, fmt::format("  holds a row {}{}",
-                               grid != nullptr ? "for up to " + format_duration(grid->longest())
-                                               : "until its session ends, which has no bound",
-                               plus_lag(timing.lag())));
-  return {&draft, stream, node,           of_group,
-          false,  true,   after + having, window_timings(edges, time, grid)};
+  const std::size_t node = builder.add_node({std::move(window), {select.node}, {}, stream});
+  const auto* grid = std::get_if<WindowGrid>(&window_spec.shape);
+  builder.add_description(node, fmt::format("{} on {}{}{}{}", window_spec.description,
+                                            describe(*time), describe_keys(keys.exprs()),
+                                            aggregates.empty() ? "" : ": ", describe(aggregates)));
+  builder.add_description(
+      node, fmt::format("  holds a row {}{}",
+                        grid != nullptr ? "for up to " + format_duration(grid->longest())
+                                        : "until its session ends, which has no bound",
+                        describe_lag(timing.lag())));
+  return {&builder, stream, node,           of_group,
+          false,    true,   after + having, window_timings(window_columns, time, grid)};
 }
 
-void refuse_ungrouped_windows(const Source& source, const Windowing* grouped) {
-  for (const auto& windowing : source.windowings) {
-    if (windowing.get() == grouped || windowing->tumbling() != nullptr) continue;
-    refuse(windowing->place,
+void refuse_ungrouped_windows(const FromItem& from, const WindowSpec* grouped) {
+  for (const auto& window_spec : from.window_specs) {
+    if (window_spec.get() == grouped || window_spec->tumbling() != nullptr) continue;
+    refuse(window_spec->location,
            "a HOP or SESSION must feed a GROUP BY on its window_start, window_end or window_time; "
            "to join two, group each in a view and join the views");
   }

@@ -1,22 +1,25 @@
 #pragma once
 
-#include "runtime/sql/source.hpp"
+#include "runtime/sql/from_item.hpp"
 
 // Planning a GROUP BY and its window.
 namespace hw::sql {
 
+// The clauses of a SELECT that a window needs. `where` is split at each AND.
 struct Grouping {
-  Terms where;
-  Terms keys;  // as written, window columns included
-  TermPtr having;
-  Place place = 0;
+  BoundExprs where;
+  BoundExprs keys;  // as written, window columns included
+  BoundExprPtr having;
+  SqlLocation location = 0;
 };
 
-// Plans the source, then its window. The flow has all that `wanted` reads of a group.
-Flow plan_window(Draft& draft, std::uint32_t stream, const Source& source, const Grouping& grouping,
-                 const Terms& wanted);
+// Plans the FROM clause and then the window. The result has every key, aggregate and window column
+// that `wanted` reads.
+SelectBuilder plan_window(PlanBuilder& builder, std::uint32_t stream, const FromItem& from,
+                          const Grouping& grouping, const BoundExprs& wanted);
 
-// Refuses a HOP or SESSION in `source` other than `grouped`, which may be null.
-void refuse_ungrouped_windows(const Source& source, const Windowing* grouped);
+// Refuses any HOP or SESSION in `from` but `grouped`, which may be null: their columns exist only
+// for groups.
+void refuse_ungrouped_windows(const FromItem& from, const WindowSpec* grouped);
 
 }  // namespace hw::sql

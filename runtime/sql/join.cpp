@@ -1,42 +1,44 @@
 #include <algorithm>
 
-#include "runtime/sql/source.hpp"
+#include "runtime/sql/from_item.hpp"
 #include "runtime/sql/time_bound.hpp"
 
 namespace hw::sql {
 namespace {
 
-// Whether a join inside `source` may need `condition` as its time bound.
-bool is_bound_within(const Source& source, const Term& condition) {
-  if (!source.left) return false;
-  if (source.left->owns(condition)) return is_bound_within(*source.left, condition);
-  if (source.right->owns(condition)) return is_bound_within(*source.right, condition);
+// Whether a join inside `from` may need `condition` as its time bound.
+bool is_bound_within(const FromItem& from, const BoundExpr& condition) {
+  if (!from.left) return false;
+  if (from.left->supplies(condition)) return is_bound_within(*from.left, condition);
+  if (from.right->supplies(condition)) return is_bound_within(*from.right, condition);
   return read_time_bound(condition).has_value();
 }
 
-// Below a join a condition meets rows that find no partner, so it must be one that cannot fail.
-bool can_move_into(const Source& side, const Term& condition) {
-  return side.owns(condition) && (!condition.can_fail || is_bound_within(side, condition));
+// Whether a condition may be pushed below the join, into one side. There it also sees rows that
+// will find no partner, so it must not be able to reject them.
+bool can_move_into(const FromItem& side, const BoundExpr& condition) {
+  return side.supplies(condition) && (!condition.can_fail || is_bound_within(side, condition));
 }
 
-// Where each condition on a join is tested.
-struct Placement {
-  Terms left;
-  Terms right;
-  Terms pairing;
-  Terms after;
+// Where each condition of a join's ON and WHERE is tested: on one input, on each pair of rows, or
+// on the join's output.
+struct ConditionPlacement {
+  BoundExprs left;
+  BoundExprs right;
+  BoundExprs pairing;
+  BoundExprs after;
 };
 
-Placement place_conditions(const Source& join, const Terms& filters) {
+ConditionPlacement place_conditions(const FromItem& join, const BoundExprs& filters) {
   const bool is_inner = !join.keeps_unmatched;
-  Placement placed;
-  for (const TermPtr& condition : join.on) {
+  ConditionPlacement placed;
+  for (const BoundExprPtr& condition : join.on) {
     (is_inner && can_move_into(*join.left, *condition) ? placed.left
      : can_move_into(*join.right, *condition)          ? placed.right
                                                        : placed.pairing)
         .push_back(condition);
   }
-  for (const TermPtr& filter : filters) {
+  for (const BoundExprPtr& filter : filters) {
     (can_move_into(*join.left, *filter)    ? placed.left
      : !is_inner                           ? placed.after
      : can_move_into(*join.right, *filter) ? placed.right
@@ -46,24 +48,24 @@ Placement place_conditions(const Source& join, const Terms& filters) {
   return placed;
 }
 
-struct Side {
-  Flow flow;
-  Terms keys{};
+struct JoinInput {
+  SelectBuilder select;
+  BoundExprs keys{};
 };
 
-// Removes the equalities between the sides, which become their keys.
-void take_keys(Terms& conditions, Side& left, Side& right) {
-  const auto reads = [](const Side& side, const TermPtr& term) {
-    return term->has(Form::column) && side.flow.layout.covers(*term);
+// Moves the equalities between the two inputs out of `conditions`, and into their keys.
+void take_keys(BoundExprs& conditions, JoinInput& left, JoinInput& right) {
+  const auto reads = [](const JoinInput& side, const BoundExprPtr& expr) {
+    return expr->has(ExprKind::column) && side.select.layout.covers(*expr);
   };
-  Terms rest;
-  for (const TermPtr& condition : conditions) {
-    // An earlier condition may be there to keep this one from failing.
+  BoundExprs rest;
+  for (const BoundExprPtr& condition : conditions) {
+    // A key is computed first, so one that can fail must not overtake a condition that guards it.
     if (condition->is_call("=") && (!condition->can_fail || rest.empty())) {
-      const std::size_t ours = reads(left, condition->parts[0]) ? 0 : 1;
-      if (reads(left, condition->parts[ours]) && reads(right, condition->parts[1 - ours])) {
-        left.keys.push_back(condition->parts[ours]);
-        right.keys.push_back(condition->parts[1 - ours]);
+      const std::size_t ours = reads(left, condition->children[0]) ? 0 : 1;
+      if (reads(left, condition->children[ours]) && reads(right, condition->children[1 - ours])) {
+        left.keys.push_back(condition->children[ours]);
+        right.keys.push_back(condition->children[1 - ours]);
         continue;
       }
     }
@@ -72,14 +74,15 @@ void take_keys(Terms& conditions, Side& left, Side& right) {
   conditions = std::move(rest);
 }
 
-// Cuts a side down to its keys, its time if it has one, and the columns wanted later.
-plan::TimeColumn prepare(Side& side, const TermPtr& time, const Terms& wanted,
+// Projects an input to its keys, its time column if it has one, and what `wanted` reads. Sets
+// `keys` to their indices, and returns the time column.
+plan::TimeColumn prepare(JoinInput& side, const BoundExprPtr& time, const BoundExprs& wanted,
                          std::vector<std::size_t>& keys) {
-  keys = side.flow.narrow(time ? side.keys + Terms{time} : side.keys, wanted);
+  keys = side.select.project_needed(time ? side.keys + BoundExprs{time} : side.keys, wanted);
   if (!time) return {};
   const std::size_t index = keys.back();
   keys.pop_back();
-  return {index, side.flow.timing_of(*time).lag()};
+  return {index, side.select.timing_of(*time).lag()};
 }
 
 std::string describe_offset(Duration offset) {
@@ -88,81 +91,85 @@ std::string describe_offset(Duration offset) {
   return format_duration(offset);
 }
 
-void describe_join(Draft& draft, std::size_t node, const Side& left, const Side& right,
-                   const TimeBound& bound, const Terms& pairing) {
-  const auto& join = std::get<plan::Join>(draft.node(node).operation);
+void describe_join(PlanBuilder& builder, std::size_t node, const JoinInput& left,
+                   const JoinInput& right, const TimeBound& bound, const BoundExprs& pairing) {
+  const auto& join = std::get<plan::Join>(builder.node(node).operation);
   std::string line = join.keeps_unmatched ? "left join" : "join";
   if (!left.keys.empty()) {
     line += fmt::format(" on ({}) = ({})", describe(left.keys), describe(right.keys));
   }
   if (!pairing.empty()) line += " where " + describe(pairing, " AND ");
-  draft.note(node, line);
-  if (!join.bound) return draft.note(node, "  holds the lookup rows until the input closes");
-  draft.note(node, fmt::format("  right {} minus left {} is from {} to {}", describe(*bound.right),
-                               describe(*bound.left), describe_offset(*bound.low),
-                               describe_offset(*bound.high)));
+  builder.add_description(node, line);
+  if (!join.bound)
+    return builder.add_description(node, "  holds the lookup rows until the input closes");
+  builder.add_description(
+      node, fmt::format("  right {} minus left {} is from {} to {}", describe(*bound.right),
+                        describe(*bound.left), describe_offset(*bound.low),
+                        describe_offset(*bound.high)));
   const auto holds = [&](std::string_view side, Duration reach, const plan::TimeColumn& other) {
-    draft.note(node,
-               fmt::format("  holds a {} row for {}{}", side,
-                           describe_offset(std::max<Duration>(reach, 0)), plus_lag(other.lag)));
+    builder.add_description(
+        node, fmt::format("  holds a {} row for {}{}", side,
+                          describe_offset(std::max<Duration>(reach, 0)), describe_lag(other.lag)));
   };
   holds("left", *bound.high, join.bound->right);
   holds("right", -*bound.low, join.bound->left);
 }
 
-Flow plan_join(Draft& draft, std::uint32_t stream, const Source& source, const Terms& filters,
-               const Terms& wanted) {
-  Placement placed = place_conditions(source, filters);
-  const Terms read = find_distinct(wanted + placed.pairing + placed.after, Form::column);
-  Side left{plan_source(draft, stream, *source.left, placed.left, read)};
-  Side right{plan_source(draft, stream, *source.right, placed.right, read)};
-  if (left.flow.is_lookup && !right.flow.is_lookup) {
-    if (source.keeps_unmatched) {
-      refuse(source.place,
+SelectBuilder plan_join(PlanBuilder& builder, std::uint32_t stream, const FromItem& from,
+                        const BoundExprs& filters, const BoundExprs& wanted) {
+  ConditionPlacement placed = place_conditions(from, filters);
+  const BoundExprs read = find_distinct(wanted + placed.pairing + placed.after, ExprKind::column);
+  JoinInput left{plan_from_item(builder, stream, *from.left, placed.left, read)};
+  JoinInput right{plan_from_item(builder, stream, *from.right, placed.right, read)};
+  if (left.select.is_lookup && !right.select.is_lookup) {
+    if (from.keeps_unmatched) {
+      refuse(from.location,
              "a lookup table's row is never known to be unmatched by a stream; put the stream on "
              "the left, or write JOIN");
     }
     std::swap(left, right);
   }
-  const TimeBound bound =
-      right.flow.is_lookup ? TimeBound()
-                           : take_time_bound(placed.pairing, left.flow, right.flow, source.place);
+  const TimeBound bound = right.select.is_lookup ? TimeBound()
+                                                 : take_time_bound(placed.pairing, left.select,
+                                                                   right.select, from.location);
   take_keys(placed.pairing, left, right);
 
-  plan::Join join{.keeps_unmatched = source.keeps_unmatched};
-  const Terms carried = wanted + placed.pairing + placed.after;
+  plan::Join join{.keeps_unmatched = from.keeps_unmatched};
+  const BoundExprs carried = wanted + placed.pairing + placed.after;
   const plan::TimeColumn left_time = prepare(left, bound.left, carried, join.left_keys);
   const plan::TimeColumn right_time = prepare(right, bound.right, carried, join.right_keys);
-  Flow flow{&draft, stream, 0, {}, left.flow.is_lookup, true, placed.after};
+  SelectBuilder select{&builder, stream, 0, {}, left.select.is_lookup, true, placed.after};
   if (bound.left) {
     join.bound = {left_time, right_time, *bound.low, *bound.high};
-    flow.timings = timings_after(bound, left.flow, right.flow, source.keeps_unmatched);
+    select.timings = timings_after(bound, left.select, right.select, from.keeps_unmatched);
   } else {
-    flow.timings = left.flow.timings;
+    select.timings = left.select.timings;
   }
-  // A computed key is not offered again: for an unmatched row, it would be NULL whatever it says.
-  for (const TermPtr& term : left.flow.layout.terms() + right.flow.layout.terms()) {
-    flow.layout.append(term->form == Form::column ? term : nullptr);
+  // Later expressions must compute a key again: in an unmatched row the right columns are all NULL,
+  // which coalesce(b.x, 0), say, is not.
+  for (const BoundExprPtr& expr : left.select.layout.exprs() + right.select.layout.exprs()) {
+    select.layout.append(expr->kind == ExprKind::column ? expr : nullptr);
   }
-  join.condition = draft.compiler().compile_all_of(placed.pairing, flow.layout);
-  flow.node = draft.add_node({std::move(join), {left.flow.node, right.flow.node}, {}, stream});
-  describe_join(draft, flow.node, left, right, bound, placed.pairing);
-  return flow;
+  join.condition = builder.compiler().compile_all_of(placed.pairing, select.layout);
+  select.node =
+      builder.add_node({std::move(join), {left.select.node, right.select.node}, {}, stream});
+  describe_join(builder, select.node, left, right, bound, placed.pairing);
+  return select;
 }
 
 }  // namespace
 
-Flow plan_source(Draft& draft, std::uint32_t stream, const Source& source, const Terms& filters,
-                 const Terms& wanted) {
-  if (source.left) return plan_join(draft, stream, source, filters, wanted);
-  const Relation& relation = source.relation;
-  Flow flow{&draft, stream, relation.node, Layout(source.columns), relation.is_lookup,
-            false,  filters};
+SelectBuilder plan_from_item(PlanBuilder& builder, std::uint32_t stream, const FromItem& from,
+                             const BoundExprs& filters, const BoundExprs& wanted) {
+  if (from.left) return plan_join(builder, stream, from, filters, wanted);
+  const Relation& relation = from.relation;
+  SelectBuilder select{&builder,           stream, relation.node, RowLayout(from.columns),
+                       relation.is_lookup, false,  filters};
   for (std::size_t i = 0; i < relation.columns.size(); ++i) {
     if (relation.columns[i].type != Type::timestamp) continue;
-    flow.timings.emplace_back(source.columns[i], relation.columns[i].timing);
+    select.timings.emplace_back(from.columns[i], relation.columns[i].timing);
   }
-  return flow;
+  return select;
 }
 
 }  // namespace hw::sql

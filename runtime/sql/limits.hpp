@@ -11,13 +11,13 @@ inline constexpr std::size_t kMaxTokens = 100'000;
 inline constexpr std::size_t kMaxDepth = 256;
 inline constexpr std::size_t kMaxNameBytes = 63;  // the parser would cut a longer one short
 inline constexpr std::size_t kMaxArguments = 100;
-inline constexpr std::size_t kMaxNodes = 20'000;
-inline constexpr std::size_t kMaxPath = 1'000;  // of operators, each a call on the caller's stack
+inline constexpr std::size_t kMaxNodes = 20'000;  // operators in the plan
+inline constexpr std::size_t kMaxPath = 1'000;    // operators in a chain; each is a nested call
 inline constexpr std::size_t kMaxJoinedColumns = 4'000;
 inline constexpr std::int64_t kMaxWindowsPerRow = 10'000;
 
-// Counted after *, BETWEEN and the like are written out.
-inline constexpr std::size_t kMaxTerms = 500'000;      // columns, constants and operations
-inline constexpr std::size_t kMaxOperations = 10'000;  // each has cells for a batch
+// These two are counted after *, BETWEEN and the like have been expanded.
+inline constexpr std::size_t kMaxExprNodes = 500'000;  // columns, constants and operations
+inline constexpr std::size_t kMaxOperations = 10'000;  // each owns a result vector
 
 }  // namespace hw::sql

@@ -36,85 +36,90 @@ std::string_view type_name_of(const PgQuery__TypeName& type) {
   return unqualified({type.names, type.n_names}, type.location);
 }
 
-Type find_type(std::string_view name, Place place) {
+Type find_type(std::string_view name, SqlLocation location) {
   for (const auto& [known, type] : kTypes) {
     if (known == name) return type;
   }
   std::string_view advice = "use BOOLEAN, BIGINT, DOUBLE PRECISION, TEXT, BYTEA or TIMESTAMP";
   if (name == "numeric") advice = "use DOUBLE PRECISION, or BIGINT for exact small units";
   if (name == "date") advice = "use TIMESTAMP, and date_trunc('day', t) for a time's day";
-  refuse(place, "the type {} is not supported; {}", name == "bpchar" ? "char" : name, advice);
+  refuse(location, "the type {} is not supported; {}", name == "bpchar" ? "char" : name, advice);
 }
 
-TermPtr bind_number(std::string_view digits, Place place) {
+BoundExprPtr bind_number(std::string_view digits, SqlLocation location) {
   Value value{Type::bigint};
   const auto whole = std::from_chars(digits.begin(), digits.end(), value.integer);
   if (whole.ec != std::errc() || whole.ptr != digits.end()) {
     value = {Type::real};
     if (std::from_chars(digits.begin(), digits.end(), value.real).ec != std::errc()) {
-      refuse(place, "this number is out of range for DOUBLE PRECISION");
+      refuse(location, "this number is out of range for DOUBLE PRECISION");
     }
   }
-  return make_constant(value.type, value, place);
+  return make_constant(value.type, value, location);
 }
 
-// INTERVAL '10' MINUTE, in which the unit arrives as one bit of a mask.
-TermPtr bind_interval_with_unit(const Term& count, const PgQuery__TypeName& type, Place place) {
+// INTERVAL '10' MINUTE. The parser gives the unit as one bit of a type modifier.
+BoundExprPtr bind_interval_with_unit(const BoundExpr& count, const PgQuery__TypeName& type,
+                                     SqlLocation location) {
   constexpr std::pair<int, std::string_view> kUnits[] = {
       {1 << 3, "days"}, {1 << 10, "hours"}, {1 << 11, "minutes"}, {1 << 12, "seconds"}};
-  const Node& mask = *type.typmods[0];
+  const ParseNode& mask = *type.typmods[0];
   for (const auto& [bit, unit] : kUnits) {
     if (type.n_typmods > 1 || !count.is_untyped || mask.node_case != PG_QUERY__NODE__NODE_A_CONST ||
         bind_constant(*mask.a_const)->number != bit) {
       continue;
     }
-    // PostgreSQL would drop the fraction of any other unit.
+    // PostgreSQL silently drops the fraction of any unit but seconds, so that is refused.
     if (count.text.find_first_not_of(unit == "seconds" ? "0123456789-." : "0123456789-") !=
         std::string::npos) {
       break;
     }
     if (const auto length = parse_duration(fmt::format("{} {}", count.text, unit))) {
-      return make_constant(kInterval, {Type::bigint, *length}, place);
+      return make_constant(kInterval, {Type::bigint, *length}, location);
     }
   }
-  refuse(place,
+  refuse(location,
          "write the unit inside the quotes, as in INTERVAL '90 minutes'; months and years have no "
          "fixed length, so use days");
 }
 
 }  // namespace
 
-TermPtr bind_constant(const PgQuery__AConst& constant) {
-  const Place place = constant.location;
-  if (constant.isnull != 0) return make_constant(Type::null, {}, place);
+BoundExprPtr bind_constant(const PgQuery__AConst& constant) {
+  const SqlLocation location = constant.location;
+  if (constant.isnull != 0) return make_constant(Type::null, {}, location);
   switch (constant.val_case) {
     case PG_QUERY__A__CONST__VAL_IVAL:
-      return make_constant(Type::bigint, {Type::bigint, constant.ival->ival}, place);
+      return make_constant(Type::bigint, {Type::bigint, constant.ival->ival}, location);
     case PG_QUERY__A__CONST__VAL_FVAL:
-      return bind_number(constant.fval->fval, place);
+      return bind_number(constant.fval->fval, location);
     case PG_QUERY__A__CONST__VAL_BOOLVAL:
-      return truth(constant.boolval->boolval != 0, place);
+      return make_boolean(constant.boolval->boolval != 0, location);
     case PG_QUERY__A__CONST__VAL_SVAL:
-      return make_term(
-          {.type = Type::text, .place = place, .text = constant.sval->sval, .is_untyped = true});
+      return make_expr({.type = Type::text,
+                        .location = location,
+                        .text = constant.sval->sval,
+                        .is_untyped = true});
     default:
-      refuse(place, "bit strings are not supported; write a number, or BYTEA as '\\x01ff'");
+      refuse(location, "bit strings are not supported; write a number, or BYTEA as '\\x01ff'");
   }
 }
 
-TermPtr bind_cast(const TermPtr& value, const PgQuery__TypeName& type, Place place) {
+BoundExprPtr bind_cast(const BoundExprPtr& value, const PgQuery__TypeName& type,
+                       SqlLocation location) {
   const std::string_view name = type_name_of(type);
   if (name == "interval") {
-    return type.n_typmods == 0 ? cast(value, kInterval, place)
-                               : bind_interval_with_unit(*value, type, place);
+    return type.n_typmods == 0 ? cast(value, kInterval, location)
+                               : bind_interval_with_unit(*value, type, location);
   }
-  // round(x::numeric, 2) is how PostgreSQL's users round.
+  // numeric is allowed in casts, because round(x::numeric, 2) is the usual way to round in
+  // PostgreSQL.
   const Type target = name == "numeric" ? Type::real : find_type(name, type.location);
   if (type.n_typmods > 0) {
     refuse(type.location,
            "a cast takes no length or precision; remove it, and use round, left or date_trunc");
   }
-  return cast(value, target, place);
+  return cast(value, target, location);
 }
 
 Type column_type(const PgQuery__TypeName& type) {

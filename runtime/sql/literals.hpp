@@ -1,13 +1,14 @@
 #pragma once
 
-#include "runtime/sql/term.hpp"
-#include "runtime/sql/tree.hpp"
+#include "runtime/sql/bound_expr.hpp"
+#include "runtime/sql/parse_tree.hpp"
 
-// Constants and type names, as they are written.
+// Binding constants, casts and type names.
 namespace hw::sql {
 
-TermPtr bind_constant(const PgQuery__AConst& constant);
-TermPtr bind_cast(const TermPtr& value, const PgQuery__TypeName& type, Place place);
+BoundExprPtr bind_constant(const PgQuery__AConst& constant);
+BoundExprPtr bind_cast(const BoundExprPtr& value, const PgQuery__TypeName& type,
+                       SqlLocation location);
 Type column_type(const PgQuery__TypeName& type);
 
 }  // namespace hw::sql

@@ -1,5 +1,5 @@
-# The archive, as the shared library would export thousands of PostgreSQL's symbols, and as some of
-# its calls are led to parser_heap.cpp.
+# Links libpg_query's static archive: its shared library would export thousands of PostgreSQL's
+# symbols, and objcopy must redirect some of its calls to parser_heap.cpp.
 cpp.has_header('pg_query.h', required: true)
 pg_query_original = run_command(
   cpp.cmd_array(), '-print-file-name=libpg_query.a', check: true,
@@ -14,35 +14,39 @@ pg_query = custom_target(
 layer_dependencies += declare_dependency(link_with: pg_query)
 bundled_archives += pg_query
 
+# Planning takes a few milliseconds, so the planner is built for a quick compile.
+planner_options = get_option('optimization') in ['2', '3'] ? ['optimization=1'] : []
+
 layers += static_library(
   'sql',
   'aggregates.cpp',
   'binder.cpp',
+  'bound_expr.cpp',
   'compile.cpp',
   'describe.cpp',
-  'draft.cpp',
-  'flow.cpp',
+  'from_item.cpp',
   'functions.cpp',
   'grouping.cpp',
   'join.cpp',
   'lag.cpp',
   'literals.cpp',
   'operators.cpp',
+  'parse_tree.cpp',
   'parser.cpp',
   'parser_heap.cpp',
+  'plan_builder.cpp',
   'planner.cpp',
   'refusal.cpp',
   'select.cpp',
-  'source.cpp',
+  'select_builder.cpp',
   'stream.cpp',
   'table.cpp',
-  'term.cpp',
   'time_bound.cpp',
   'tokens.cpp',
-  'tree.cpp',
   'typing.cpp',
-  'windowing.cpp',
+  'window_spec.cpp',
   dependencies: [fmt, cctz, threads],
-  cpp_pch: precompiled_header,
+  cpp_pch: '../pch/sql.hpp',
+  override_options: planner_options,
   kwargs: layer_defaults,
 )

@@ -31,18 +31,18 @@ const Message& unpack(ParserHeap& heap,
   return *message;
 }
 
-// An error counts characters from 1, where a Place counts bytes from 0.
+// The parser's errors count characters from 1, whereas a SqlLocation counts bytes from 0.
 [[noreturn]] void refuse_syntax(const PgQueryError& error, const std::string& sql,
                                 const Tokens& tokens) {
   constexpr std::string_view kNear = " at or near \"";
   const std::string_view message = error.message;
-  Place place = 0;
-  for (int left = error.cursorpos; place < std::ssize(sql); ++place) {
-    if ((sql[place] & 0xC0) != 0x80 && --left <= 0) break;
+  SqlLocation location = 0;
+  for (int left = error.cursorpos; location < std::ssize(sql); ++location) {
+    if ((sql[location] & 0xC0) != 0x80 && --left <= 0) break;
   }
-  explain_syntax_error(tokens, place);
+  explain_syntax_error(tokens, location);
   const std::size_t near = std::min(message.find(kNear), message.size());
-  refuse(place, "{}{}", message.substr(0, near), excerpt(message.substr(near)));
+  refuse(location, "{}{}", message.substr(0, near), excerpt(message.substr(near)));
 }
 
 Token::Kind kind_of(const PgQuery__ScanToken& token) {
@@ -94,7 +94,8 @@ void check_text(std::string_view sql) {
   }
   const std::size_t bad = std::min<std::size_t>(
       sql.find('\0'), utf8::find_invalid(sql.begin(), sql.end()) - sql.begin());
-  if (bad < sql.size()) refuse(static_cast<Place>(bad), "a query must be UTF-8, with no zero byte");
+  if (bad < sql.size())
+    refuse(static_cast<SqlLocation>(bad), "a query must be UTF-8, with no zero byte");
 }
 
 void parse(std::string sql, const std::function<void(const std::vector<Statement>&)>& use) {
@@ -102,23 +103,24 @@ void parse(std::string sql, const std::function<void(const std::vector<Statement
   ParserHeap heap;
   const Tokens tokens = scan(heap, sql);
   check_depth(tokens);
-  check_misreadings(tokens);
+  refuse_foreign_syntax(tokens);
   const PgQueryProtobufParseResult result = heap.call(pg_query_parse_protobuf, sql.c_str());
   if (result.error != nullptr) refuse_syntax(*result.error, sql, tokens);
   const auto& tree = unpack(heap, pg_query__parse_result__unpack, result.parse_tree);
   std::vector<Statement> statements;
   auto first = tokens.begin();
   for (const PgQuery__RawStmt* raw : std::span(tree.stmts, tree.n_stmts)) {
-    while (first->place < raw->stmt_location || first->word == ";") ++first;
-    statements.push_back({raw->stmt, first->place});
+    while (first->location < raw->stmt_location || first->word == ";") ++first;
+    statements.push_back({raw->stmt, first->location});
   }
   use(statements);
 }
 
-// Runs `work` to its end on a new thread, which leaves signals to the program's own.
+// Runs `work` on a new thread and waits for it. The thread blocks all signals, so that the
+// program's handlers run on its own threads.
 void run_on_own_stack(const std::function<void()>& work) {
   constexpr std::size_t kStackBytes = std::size_t{8} << 20;
-  // Callers take turns, or thousands at once could use up the address space with these stacks.
+  // At most eight run at once, or thousands of callers could use up the address space with stacks.
   static std::array<std::mutex, 8> turns;
   static std::atomic<std::size_t> callers = 0;
   const std::lock_guard turn(turns[callers++ % turns.size()]);

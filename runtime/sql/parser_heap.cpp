@@ -16,15 +16,16 @@ thread_local ParserHeap* current = nullptr;
 ParserHeap::ParserHeap() { current = this; }
 
 ParserHeap::~ParserHeap() {
-  for (Block* block = ring_.next; block != &ring_;) std::free(std::exchange(block, block->next));
+  for (Block* block = blocks_.next; block != &blocks_;)
+    std::free(std::exchange(block, block->next));
   current = nullptr;
 }
 
 void* ParserHeap::resize(void* memory, std::size_t size) {
   Block* old = memory == nullptr ? nullptr : static_cast<Block*>(memory) - 1;
   auto* block = static_cast<Block*>(std::realloc(old, sizeof(Block) + size));
-  if (block == nullptr) std::longjmp(escape_, 1);  // only C lies between here and there
-  if (memory == nullptr) *block = {&ring_, ring_.next};
+  if (block == nullptr) std::longjmp(out_of_memory_, 1);  // skips only C frames
+  if (memory == nullptr) *block = {&blocks_, blocks_.next};
   block->previous->next = block->next->previous = block;
   return block + 1;
 }
@@ -48,7 +49,7 @@ char* hw_parser_strdup(const char* text) {
   return static_cast<char*>(std::memcpy(hw_parser_malloc(size), text, size));
 }
 
-// The key would only free a thread's memory as it ends.
+// The library uses its key only to free a thread's memory, which ParserHeap does instead.
 int hw_parser_key_create(pthread_key_t* /*key*/, void (* /*destructor*/)(void*)) { return 0; }
 int hw_parser_setspecific(pthread_key_t /*key*/, const void* /*value*/) { return 0; }
 

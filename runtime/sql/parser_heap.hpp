@@ -6,11 +6,12 @@
 
 namespace hw::sql {
 
-// Owns all that libpg_query allocates on this thread, which must not use that library afterwards.
+// Owns everything that libpg_query allocates on this thread. Once it is destroyed, the thread must
+// not use that library again.
 //
-// On its own, libpg_query follows the NULL that malloc gives, or exits the process, and it takes a
-// pthread key for every thread and never gives it back. So the build renames its calls of the C
-// library, by parser_heap.symbols, to the functions in parser_heap.cpp.
+// Left alone, libpg_query crashes or exits when malloc fails, and leaks a pthread key for every
+// thread. So the build redirects its calls to the C library, as listed in parser_heap.symbols, to
+// the functions in parser_heap.cpp.
 class ParserHeap {
  public:
   ParserHeap();
@@ -21,22 +22,23 @@ class ParserHeap {
   // Calls a function of libpg_query, whose result needs no freeing. Throws if memory runs out.
   template <class Function, class... Arguments>
   auto call(Function* function, Arguments... arguments) {
-    if (setjmp(escape_) != 0) throw std::bad_alloc();
+    if (setjmp(out_of_memory_) != 0) throw std::bad_alloc();
     return function(arguments...);
   }
 
-  // As realloc and free, but a failure leaves through `call`.
+  // Like realloc and free, but a failure makes the enclosing `call` throw.
   void* resize(void* memory, std::size_t size);
   static void release(void* memory);
 
  private:
+  // The header of each allocation, which links all of them in a circular list.
   struct alignas(std::max_align_t) Block {
     Block* previous;
     Block* next;
   };
 
-  Block ring_{&ring_, &ring_};
-  std::jmp_buf escape_{};
+  Block blocks_{&blocks_, &blocks_};
+  std::jmp_buf out_of_memory_{};
 };
 
 }  // namespace hw::sql

@@ -8,7 +8,8 @@ namespace hw {
 namespace sql {
 namespace {
 
-// Nothing outlasts the query, so TEMPORARY changes nothing.
+// Checks the name of a new table or view. TEMPORARY is accepted, as nothing outlasts the query
+// anyway.
 std::string new_name(const Catalog& catalog, const PgQuery__RangeVar& name) {
   allow_only(name.base, {"relname", "inh", "relpersistence"}, name.location);
   if (catalog.relations.contains(name.relname)) {
@@ -20,60 +21,60 @@ std::string new_name(const Catalog& catalog, const PgQuery__RangeVar& name) {
 void create_table(Catalog& catalog, const PgQuery__CreateStmt& table) {
   const std::string name = new_name(catalog, *table.relation);
   const std::uint32_t stream =
-      catalog.draft.add_stream(name, Role::table, table.relation->location);
+      catalog.builder.add_stream(name, StreamRole::table, table.relation->location);
   catalog.relations.emplace(name, plan_table(catalog, table, stream));
 }
 
-void create_view(Catalog& catalog, const PgQuery__RangeVar& view, Role role, const Node& query,
-                 Nodes aliases) {
+void create_view(Catalog& catalog, const PgQuery__RangeVar& view, StreamRole role,
+                 const ParseNode& query, ParseNodes aliases) {
   const std::string name = new_name(catalog, view);
   catalog.relations.emplace(name, plan_stream(catalog, query, name, role, aliases, view.location));
 }
 
 void create_materialized_view(Catalog& catalog, const PgQuery__CreateTableAsStmt& view,
-                              Place place) {
+                              SqlLocation location) {
   if (view.objtype != PG_QUERY__OBJECT_TYPE__OBJECT_MATVIEW) {
-    refuse(place, "a table is an input, and has no query; write CREATE VIEW name AS SELECT ...");
+    refuse(location, "a table is an input, and has no query; write CREATE VIEW name AS SELECT ...");
   }
-  allow_only(view.into->base, {"rel", "col_names"}, place);
-  create_view(catalog, *view.into->rel, Role::output, *view.query,
+  allow_only(view.into->base, {"rel", "col_names"}, location);
+  create_view(catalog, *view.into->rel, StreamRole::output, *view.query,
               {view.into->col_names, view.into->n_col_names});
 }
 
 void plan_result(Catalog& catalog, const Statement& statement, bool is_last) {
   if (!is_last) {
-    refuse(statement.place,
+    refuse(statement.location,
            "only the last statement can be a bare SELECT; write CREATE VIEW name AS before it");
   }
   if (catalog.relations.contains("result")) {
-    refuse(statement.place,
+    refuse(statement.location,
            "a bare SELECT is called result, and that name is taken; write CREATE VIEW name AS "
            "before it");
   }
-  plan_stream(catalog, *statement.node, "result", Role::output, {}, statement.place);
+  plan_stream(catalog, *statement.node, "result", StreamRole::output, {}, statement.location);
 }
 
 void plan_statement(Catalog& catalog, const Statement& statement, bool is_last) {
-  const Node& node = *statement.node;
+  const ParseNode& node = *statement.node;
   switch (node.node_case) {
     case PG_QUERY__NODE__NODE_CREATE_STMT:
       return create_table(catalog, *node.create_stmt);
     case PG_QUERY__NODE__NODE_VIEW_STMT: {
       const PgQuery__ViewStmt& view = *node.view_stmt;
-      allow_only(view.base, {"view", "aliases", "query", "replace"}, statement.place);
-      return create_view(catalog, *view.view, Role::view, *view.query,
+      allow_only(view.base, {"view", "aliases", "query", "replace"}, statement.location);
+      return create_view(catalog, *view.view, StreamRole::view, *view.query,
                          {view.aliases, view.n_aliases});
     }
     case PG_QUERY__NODE__NODE_CREATE_TABLE_AS_STMT:
-      return create_materialized_view(catalog, *node.create_table_as_stmt, statement.place);
+      return create_materialized_view(catalog, *node.create_table_as_stmt, statement.location);
     case PG_QUERY__NODE__NODE_SELECT_STMT:
       return plan_result(catalog, statement, is_last);
     case PG_QUERY__NODE__NODE_INSERT_STMT:
-      refuse(statement.place,
+      refuse(statement.location,
              "INSERT is not supported, as rows are given when the query is run; for an output, "
              "write CREATE MATERIALIZED VIEW name AS SELECT ...");
     default:
-      refuse(statement.place,
+      refuse(statement.location,
              "this statement is not supported; a query is made of CREATE TABLE, CREATE VIEW, "
              "CREATE MATERIALIZED VIEW and a final SELECT");
   }
@@ -90,8 +91,8 @@ plan::Plan plan_query(std::string_view sql, const UserFunctions& functions) {
       for (const sql::Statement& statement : statements) {
         sql::plan_statement(catalog, statement, &statement == &statements.back());
       }
-      const auto end = static_cast<sql::Place>(sql.find_last_not_of(" \t\r\n") + 1);
-      plan = std::move(catalog.draft).finish(end);
+      const auto end = static_cast<sql::SqlLocation>(sql.find_last_not_of(" \t\r\n") + 1);
+      plan = std::move(catalog.builder).finish(end);
     });
   } catch (const sql::Refusal& refusal) {
     throw Error(Code::invalid_sql, refusal.in_context(sql));

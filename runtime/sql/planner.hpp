@@ -7,7 +7,8 @@
 
 namespace hw {
 
-// Throws Code::invalid_sql, with line, column and a caret, for all that cannot be run exactly.
+// Parses, binds and plans a query. Throws Code::invalid_sql, with line, column and a caret, for any
+// query that cannot be run exactly.
 plan::Plan plan_query(std::string_view sql, const UserFunctions& functions);
 
 }  // namespace hw

@@ -10,7 +10,8 @@
 namespace hw::sql {
 namespace {
 
-// One character for each, and none that a terminal would obey.
+// Decodes text for display. Control characters become spaces, so that the caret stays aligned and a
+// terminal obeys nothing.
 std::u32string printable(std::string_view text) {
   std::u32string characters = utf8::utf8to32(utf8::replace_invalid(text));
   for (char32_t& character : characters) {
@@ -19,7 +20,7 @@ std::u32string printable(std::string_view text) {
   return characters;
 }
 
-// Counts the letters added, dropped or changed, and the neighbours swapped.
+// The Damerau-Levenshtein distance: insertions, deletions, substitutions and swaps of neighbours.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> older(b.size() + 1);
   std::vector<std::size_t> old(b.size() + 1);
@@ -43,7 +44,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 std::string Refusal::in_context(std::string_view sql) const {
   constexpr std::size_t kReach = 100;  // characters shown on each side of the caret
-  const std::size_t at = std::min<std::size_t>(std::max(place_, 0), sql.size());
+  const std::size_t at = std::min<std::size_t>(std::max(location_, 0), sql.size());
   const std::string_view earlier = sql.substr(0, at);
   const std::string_view later = sql.substr(at, 8 * kReach);
   std::u32string before = printable(earlier.substr(earlier.rfind('\n') + 1));

@@ -10,23 +10,27 @@
 
 namespace hw::sql {
 
-using Place = int;  // a byte of the query
+using SqlLocation = int;  // a byte offset into the query's text
 
 // Why a query cannot be run. plan_query turns it into an Error.
 class Refusal : public std::runtime_error {
  public:
-  Refusal(Place place, const std::string& message) : std::runtime_error(message), place_(place) {}
+  Refusal(SqlLocation location, const std::string& message)
+      : std::runtime_error(message), location_(location) {}
 
-  // The message with its line and column, then that line and a caret.
+  // The message with its line and column, followed by that line of `sql` and a caret under the
+  // fault.
   std::string in_context(std::string_view sql) const;
 
  private:
-  Place place_;
+  SqlLocation location_;
 };
 
+// Throws a Refusal that points at `location`.
 template <class... Args>
-[[noreturn]] void refuse(Place place, fmt::format_string<Args...> message, Args&&... args) {
-  throw Refusal(place, fmt::format(message, std::forward<Args>(args)...));
+[[noreturn]] void refuse(SqlLocation location, fmt::format_string<Args...> message,
+                         Args&&... args) {
+  throw Refusal(location, fmt::format(message, std::forward<Args>(args)...));
 }
 
 // "; did you mean x?" if one of `known` is close to `name`, or else `otherwise`.

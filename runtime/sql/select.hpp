@@ -6,25 +6,26 @@
 
 namespace hw::sql {
 
-// One SELECT. It is bound first and planned later, as a UNION may still change its columns' types.
-class Select {
+// One SELECT, with its names resolved. Binding and planning are separate steps, because a UNION may
+// change the types of its columns in between.
+class BoundSelect {
  public:
-  Select(Catalog& catalog, const PgQuery__SelectStmt& written, Place place);
+  BoundSelect(Catalog& catalog, const PgQuery__SelectStmt& written, SqlLocation location);
 
-  Place place() const { return place_; }
-  Terms& columns() { return columns_; }
+  SqlLocation location() const { return location_; }
+  BoundExprs& columns() { return columns_; }
 
-  Relation plan(Draft& draft, std::uint32_t stream) const;
+  Relation plan(PlanBuilder& builder, std::uint32_t stream) const;
 
  private:
   void bind_target(const Binder& binder, const PgQuery__ResTarget& target);
-  TermPtr bind_key(const Binder& binder, const Node& key) const;
-  void add_column(std::string name, TermPtr term, Place place);
+  BoundExprPtr bind_key(const Binder& binder, const ParseNode& key) const;
+  void add_column(std::string name, BoundExprPtr expr, SqlLocation location);
 
-  Place place_;
-  Source source_;
-  Terms columns_;
-  std::vector<Attribute> attributes_;
+  SqlLocation location_;
+  FromItem from_;
+  BoundExprs columns_;
+  std::vector<RelationColumn> output_columns_;
   Grouping grouping_;
   bool is_grouped_ = false;
 };

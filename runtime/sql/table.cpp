@@ -7,19 +7,20 @@
 namespace hw::sql {
 namespace {
 
+// The WITH (...) of a CREATE TABLE, over the defaults.
 class TableOptions {
  public:
-  explicit TableOptions(Nodes written) {
-    for (const Node* node : written) set(*node->def_elem);
+  explicit TableOptions(ParseNodes written) {
+    for (const ParseNode* node : written) set(*node->def_elem);
   }
 
   const std::map<std::string, std::string, std::less<>>& all() const { return values_; }
   const std::string& text(const std::string& name) const { return values_.at(name); }
-  bool is_given(const std::string& name) const { return places_.contains(name); }
-  Place place(const std::string& name) const { return places_.at(name); }
+  bool is_given(const std::string& name) const { return locations_.contains(name); }
+  SqlLocation location(const std::string& name) const { return locations_.at(name); }
 
   [[noreturn]] void refuse_value(const std::string& name, std::string_view expected) const {
-    refuse(place(name), "{} cannot be '{}'; write {}", name, excerpt(text(name)), expected);
+    refuse(location(name), "{} cannot be '{}'; write {}", name, excerpt(text(name)), expected);
   }
 
   Duration duration(const std::string& name, Duration least, std::string_view expected) const {
@@ -47,7 +48,7 @@ class TableOptions {
       }
       refuse(option.location, "there is no table option {}{}", name, suggest(name, known, listed));
     }
-    if (!places_.emplace(name, option.location).second) {
+    if (!locations_.emplace(name, option.location).second) {
       refuse(option.location, "{} is given twice; remove one", name);
     }
     if (option.arg == nullptr || option.arg->node_case != PG_QUERY__NODE__NODE_STRING) {
@@ -60,7 +61,7 @@ class TableOptions {
       {"event_time", ""},      {"lateness", "0 seconds"}, {"max_future", "5 minutes"},
       {"idle_timeout", "off"}, {"time_unit", "s"},        {"time_format", ""},
       {"time_zone", "UTC"},    {"null_text", ""}};
-  std::map<std::string, Place> places_;
+  std::map<std::string, SqlLocation> locations_;
 };
 
 plan::Table check_options(const TableOptions& options) {
@@ -68,7 +69,7 @@ plan::Table check_options(const TableOptions& options) {
   if (unit != "s" && unit != "ms" && unit != "us" && unit != "ns") {
     options.refuse_value("time_unit", "'s', 'ms', 'us' or 'ns'");
   }
-  if (!LocalClock::find(options.text("time_zone"))) {
+  if (!TimeZone::find(options.text("time_zone"))) {
     options.refuse_value("time_zone", "a time zone's name, such as 'Europe/Berlin'");
   }
   if (options.is_given("time_format") &&
@@ -77,7 +78,7 @@ plan::Table check_options(const TableOptions& options) {
   }
   for (const char* name : {"lateness", "max_future", "idle_timeout"}) {
     if (options.is_given(name) && !options.is_given("event_time")) {
-      refuse(options.place(name), "a lookup table has no {}; add event_time = 'column'", name);
+      refuse(options.location(name), "a lookup table has no {}; add event_time = 'column'", name);
     }
   }
   return {options.duration("lateness", 0, "a length of time such as '10 seconds'"),
@@ -85,12 +86,13 @@ plan::Table check_options(const TableOptions& options) {
           options.all()};
 }
 
-std::int32_t find_event_time(const TableOptions& options, const std::vector<Attribute>& columns) {
+std::int32_t find_event_time(const TableOptions& options,
+                             const std::vector<RelationColumn>& columns) {
   const std::string& name = options.text("event_time");
   std::vector<std::string_view> known;
-  for (const Attribute& column : columns) {
+  for (const RelationColumn& column : columns) {
     if (column.name == name && column.type != Type::timestamp) {
-      refuse(column.place,
+      refuse(column.location,
              "the event time {} must be a TIMESTAMP; declare it so, and set time_unit if inputs "
              "spell it as a number",
              name);
@@ -98,24 +100,24 @@ std::int32_t find_event_time(const TableOptions& options, const std::vector<Attr
     if (column.name == name) return static_cast<std::int32_t>(known.size());
     known.push_back(column.name);
   }
-  refuse(options.place("event_time"), "there is no column {}{}", excerpt(name),
+  refuse(options.location("event_time"), "there is no column {}{}", excerpt(name),
          suggest(excerpt(name), known, "; name one of the table's TIMESTAMP columns"));
 }
 
 }  // namespace
 
 Relation plan_table(Catalog& catalog, const PgQuery__CreateStmt& table, std::uint32_t stream) {
-  const Place place = table.relation->location;
-  allow_only(table.base, {"relation", "table_elts", "options", "if_not_exists"}, place);
+  const SqlLocation location = table.relation->location;
+  allow_only(table.base, {"relation", "table_elts", "options", "if_not_exists"}, location);
   const TableOptions options({table.options, table.n_options});
   Relation relation{.is_lookup = !options.is_given("event_time")};
   const Timing untimed =
       Timing::none(relation.is_lookup ? "its table is not declared WITH (event_time = 'column')"
                                       : "it is not its table's event_time");
   std::vector<Type> types;
-  for (const Node* element : Nodes(table.table_elts, table.n_table_elts)) {
+  for (const ParseNode* element : ParseNodes(table.table_elts, table.n_table_elts)) {
     if (element->node_case != PG_QUERY__NODE__NODE_COLUMN_DEF) {
-      refuse(place_of(*element, place),
+      refuse(location_of(*element, location),
              "constraints and LIKE are not supported; list only columns");
     }
     const PgQuery__ColumnDef& column = *element->column_def;
@@ -123,23 +125,23 @@ Relation plan_table(Catalog& catalog, const PgQuery__CreateStmt& table, std::uin
     types.push_back(column_type(*column.type_name));
     relation.columns.push_back({column.colname, types.back(), untimed, column.location});
   }
-  if (types.empty()) refuse(place, "a table needs at least one column");
+  if (types.empty()) refuse(location, "a table needs at least one column");
 
-  Draft& draft = catalog.draft;
-  relation.node = draft.add_node({check_options(options), {}, types, stream});
+  PlanBuilder& builder = catalog.builder;
+  relation.node = builder.add_node({check_options(options), {}, types, stream});
   if (relation.is_lookup) {
-    draft.note(relation.node, "a lookup table, loaded whole before any stream row");
+    builder.add_description(relation.node, "a lookup table, loaded whole before any stream row");
   } else {
     const std::int32_t time_column = find_event_time(options, relation.columns);
-    draft.stream(stream).time_column = time_column;
+    builder.stream(stream).time_column = time_column;
     relation.columns[time_column].timing = {};
-    draft.note(
+    builder.add_description(
         relation.node,
         fmt::format("event time {}, lateness {}, max_future {}, idle_timeout {}",
                     excerpt(options.text("event_time")), excerpt(options.text("lateness")),
                     excerpt(options.text("max_future")), excerpt(options.text("idle_timeout"))));
   }
-  draft.complete_stream(stream, relation);
+  builder.complete_stream(stream, relation);
   return relation;
 }
 

@@ -6,24 +6,26 @@
 namespace hw::sql {
 namespace {
 
-// Timestamp columns added and subtracted, and a constant.
-struct Sum {
-  Terms added;
-  Terms subtracted;
+// A sum of timestamp columns and constant intervals, flattened. `add` is false for any other
+// expression.
+struct TimeSum {
+  BoundExprs added;
+  BoundExprs subtracted;
   Duration offset = 0;
 
-  bool add(const TermPtr& term, bool negated) {
-    if (term->type == Type::timestamp && (term->form == Form::column || term->form == Form::edge)) {
-      (negated ? subtracted : added).push_back(term);
+  bool add(const BoundExprPtr& expr, bool negated) {
+    if (expr->type == Type::timestamp &&
+        (expr->kind == ExprKind::column || expr->kind == ExprKind::window_column)) {
+      (negated ? subtracted : added).push_back(expr);
       return true;
     }
-    if (term->type == kInterval && term->is_value()) {
-      if (term->number < -kLongestDuration || term->number > kLongestDuration) return false;
-      offset += negated ? -term->number : term->number;
+    if (expr->type == kInterval && expr->is_value()) {
+      if (expr->number < -kLongestDuration || expr->number > kLongestDuration) return false;
+      offset += negated ? -expr->number : expr->number;
       return std::abs(offset) <= kLongestDuration;
     }
-    return (term->is_call("+") || term->is_call("-")) && term->parts.size() == 2 &&
-           add(term->parts[0], negated) && add(term->parts[1], negated != term->is_call("-"));
+    return (expr->is_call("+") || expr->is_call("-")) && expr->children.size() == 2 &&
+           add(expr->children[0], negated) && add(expr->children[1], negated != expr->is_call("-"));
   }
 };
 
@@ -31,8 +33,10 @@ std::optional<Duration> opposite(std::optional<Duration> limit) {
   return limit ? std::optional(-*limit) : std::nullopt;
 }
 
-// The bound that a condition sets between the flows, turned so that its left is `left`'s.
-std::optional<TimeBound> bound_between(const Term& condition, const Flow& left, const Flow& right) {
+// The bound that a condition sets between the two inputs, oriented so that its left column belongs
+// to `left`.
+std::optional<TimeBound> bound_between(const BoundExpr& condition, const SelectBuilder& left,
+                                       const SelectBuilder& right) {
   std::optional<TimeBound> bound = read_time_bound(condition);
   if (bound && !left.layout.covers(*bound->left)) {
     bound = {bound->right, bound->left, opposite(bound->high), opposite(bound->low)};
@@ -42,13 +46,14 @@ std::optional<TimeBound> bound_between(const Term& condition, const Flow& left, 
 }
 
 bool same_columns(const TimeBound& a, const TimeBound& b) {
-  return same(*a.left, *b.left) && same(*a.right, *b.right);
+  return same_expr(*a.left, *b.left) && same_expr(*a.right, *b.right);
 }
 
-// One for each pair of columns.
-std::vector<TimeBound> gather_bounds(const Terms& conditions, const Flow& left, const Flow& right) {
+// Intersects the bounds that the conditions set, giving one for each pair of columns.
+std::vector<TimeBound> gather_bounds(const BoundExprs& conditions, const SelectBuilder& left,
+                                     const SelectBuilder& right) {
   std::vector<TimeBound> bounds;
-  for (const TermPtr& condition : conditions) {
+  for (const BoundExprPtr& condition : conditions) {
     const std::optional<TimeBound> more = bound_between(*condition, left, right);
     if (!more) continue;
     const auto known = std::find_if(bounds.begin(), bounds.end(),
@@ -65,13 +70,14 @@ std::vector<TimeBound> gather_bounds(const Terms& conditions, const Flow& left, 
 
 // A bound that is open at one end may be closed by one between other time columns of the same rows,
 // as in `e.ts >= w.window_start AND e.ts < w.window_end`.
-void close_open_ends(std::vector<TimeBound>& bounds, const Flow& left, const Flow& right) {
+void close_open_ends(std::vector<TimeBound>& bounds, const SelectBuilder& left,
+                     const SelectBuilder& right) {
   // The most by which `later` can exceed `earlier` in one row.
-  const auto most_apart = [](const Flow& flow, const Term& later,
-                             const Term& earlier) -> std::optional<Duration> {
-    if (same(later, earlier)) return 0;
-    const Timing first = flow.timing_of(earlier);
-    const Timing second = flow.timing_of(later);
+  const auto most_apart = [](const SelectBuilder& select, const BoundExpr& later,
+                             const BoundExpr& earlier) -> std::optional<Duration> {
+    if (same_expr(later, earlier)) return 0;
+    const Timing first = select.timing_of(earlier);
+    const Timing second = select.timing_of(later);
     if (!first.is_time() || !second.is_time()) return std::nullopt;
     return first.high - second.low;
   };
@@ -91,20 +97,20 @@ void close_open_ends(std::vector<TimeBound>& bounds, const Flow& left, const Flo
   }
 }
 
-[[noreturn]] void refuse_unbounded(const std::vector<TimeBound>& bounds, const Flow& left,
-                                   const Flow& right, Place place) {
+[[noreturn]] void refuse_unbounded(const std::vector<TimeBound>& bounds, const SelectBuilder& left,
+                                   const SelectBuilder& right, SqlLocation location) {
   for (const TimeBound& bound : bounds) {
-    for (const auto& [flow, column] : {std::pair(&left, bound.left), {&right, bound.right}}) {
-      if (column->form == Form::edge && column->windowing->tumbling() == nullptr) {
-        refuse(column->place,
+    for (const auto& [select, column] : {std::pair(&left, bound.left), {&right, bound.right}}) {
+      if (column->kind == ExprKind::window_column && column->window_spec->tumbling() == nullptr) {
+        refuse(column->location,
                "a HOP or SESSION has no {} until its rows are grouped; group each "
                "side in a view, and join the views",
                column->text);
       }
-      require_time(flow->timing_of(*column), *column, "a join's time bound");
+      require_time(select->timing_of(*column), *column, "a join's time bound");
     }
   }
-  refuse(place,
+  refuse(location,
          "this join {}, so it would keep every row for ever; add AND b.ts BETWEEN a.ts - INTERVAL "
          "'1 minute' AND a.ts to its ON, or join a lookup table",
          bounds.empty() ? "has no time bound" : "has a time bound on one side only");
@@ -112,12 +118,12 @@ void close_open_ends(std::vector<TimeBound>& bounds, const Flow& left, const Flo
 
 }  // namespace
 
-std::optional<TimeBound> read_time_bound(const Term& condition) {
+std::optional<TimeBound> read_time_bound(const BoundExpr& condition) {
   if (!condition.is_call("=") && !condition.is_call("<") && !condition.is_call("<=")) {
     return std::nullopt;
   }
-  Sum sum;
-  if (!sum.add(condition.parts[0], false) || !sum.add(condition.parts[1], true) ||
+  TimeSum sum;
+  if (!sum.add(condition.children[0], false) || !sum.add(condition.children[1], true) ||
       sum.added.size() != 1 || sum.subtracted.size() != 1) {
     return std::nullopt;
   }
@@ -127,7 +133,8 @@ std::optional<TimeBound> read_time_bound(const Term& condition) {
   return bound;
 }
 
-TimeBound take_time_bound(Terms& conditions, const Flow& left, const Flow& right, Place place) {
+TimeBound take_time_bound(BoundExprs& conditions, const SelectBuilder& left,
+                          const SelectBuilder& right, SqlLocation location) {
   std::vector<TimeBound> bounds = gather_bounds(conditions, left, right);
   if (std::none_of(bounds.begin(), bounds.end(), [](auto& one) { return one.low && one.high; })) {
     close_open_ends(bounds, left, right);
@@ -144,31 +151,36 @@ TimeBound take_time_bound(Terms& conditions, const Flow& left, const Flow& right
       least = cost;
     }
   }
-  if (best == nullptr) refuse_unbounded(bounds, left, right, place);
+  if (best == nullptr) refuse_unbounded(bounds, left, right, location);
   if (*best->low > *best->high) {
-    refuse(best->right->place, "no two rows can meet this time bound; put its earlier end first");
+    refuse(best->right->location,
+           "no two rows can meet this time bound; put its earlier end first");
   }
-  std::erase_if(conditions, [&](const TermPtr& condition) {
+  std::erase_if(conditions, [&](const BoundExprPtr& condition) {
     const std::optional<TimeBound> bound = bound_between(*condition, left, right);
     return bound && same_columns(*bound, *best);
   });
   return *best;
 }
 
-std::vector<std::pair<TermPtr, Timing>> timings_after(const TimeBound& bound, const Flow& left,
-                                                      const Flow& right, bool keeps_unmatched) {
-  std::vector<std::pair<TermPtr, Timing>> timings;
-  // `rival` is the other candidate for the row's time, less the side's bound column.
-  const auto add_side = [&](const Flow& side, const TermPtr& column, const Timing& rival) {
+std::vector<std::pair<BoundExprPtr, Timing>> timings_after(const TimeBound& bound,
+                                                           const SelectBuilder& left,
+                                                           const SelectBuilder& right,
+                                                           bool keeps_unmatched) {
+  std::vector<std::pair<BoundExprPtr, Timing>> timings;
+  // A joined row's time is the later of this side's time and another. `other_time` is the timing of
+  // `column` against that other.
+  const auto add_side = [&](const SelectBuilder& side, const BoundExprPtr& column,
+                            const Timing& other_time) {
     const Timing own = side.timing_of(*column);
-    const Timing later{std::max(own.low, rival.low), std::max(own.high, rival.high)};
-    timings.emplace_back(column, rival.is_time() ? later : rival);
-    for (const auto& [term, timing] : side.timings) {
-      if (same(*term, *column)) continue;
-      timings.emplace_back(term, rival.is_time()
-                                     ? timing.plus(std::max<Duration>(rival.low - own.high, 0),
-                                                   std::max<Duration>(rival.high - own.low, 0))
-                                     : rival);
+    const Timing later{std::max(own.low, other_time.low), std::max(own.high, other_time.high)};
+    timings.emplace_back(column, other_time.is_time() ? later : other_time);
+    for (const auto& [expr, timing] : side.timings) {
+      if (same_expr(*expr, *column)) continue;
+      timings.emplace_back(expr, other_time.is_time()
+                                     ? timing.plus(std::max<Duration>(other_time.low - own.high, 0),
+                                                   std::max<Duration>(other_time.high - own.low, 0))
+                                     : other_time);
     }
   };
   const Timing partner = right.timing_of(*bound.right).plus(*bound.low, *bound.high);

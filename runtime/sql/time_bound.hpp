@@ -2,28 +2,31 @@
 
 #include <optional>
 
-#include "runtime/sql/flow.hpp"
+#include "runtime/sql/select_builder.hpp"
 
 namespace hw::sql {
 
-// Says that low <= right - left <= high.
+// The condition low <= right - left <= high on two time columns. An absent end is open.
 struct TimeBound {
-  TermPtr left;
-  TermPtr right;
+  BoundExprPtr left;
+  BoundExprPtr right;
   std::optional<Duration> low;
   std::optional<Duration> high;
 };
 
-// Reads a comparison of two timestamp columns, give or take fixed intervals.
-std::optional<TimeBound> read_time_bound(const Term& condition);
+// Recognises a comparison of two timestamp columns, plus or minus constant intervals.
+std::optional<TimeBound> read_time_bound(const BoundExpr& condition);
 
-// Finds the narrowest closed bound between time columns of the two flows, and removes the
-// conditions that it stands for. Refuses if there is none.
-TimeBound take_time_bound(Terms& conditions, const Flow& left, const Flow& right, Place place);
+// Finds the narrowest bound, closed at both ends, between time columns of the two inputs, and
+// removes the conditions that it replaces. Refuses the join if there is none.
+TimeBound take_time_bound(BoundExprs& conditions, const SelectBuilder& left,
+                          const SelectBuilder& right, SqlLocation location);
 
-// The timings of a joined row's columns. Its time is the later parent's or, for an unmatched row,
-// the end of its search.
-std::vector<std::pair<TermPtr, Timing>> timings_after(const TimeBound& bound, const Flow& left,
-                                                      const Flow& right, bool keeps_unmatched);
+// The timings of a joined row's columns. That row's time is the later of its two rows' times or,
+// for an unmatched row, the end of the range in which a partner was sought.
+std::vector<std::pair<BoundExprPtr, Timing>> timings_after(const TimeBound& bound,
+                                                           const SelectBuilder& left,
+                                                           const SelectBuilder& right,
+                                                           bool keeps_unmatched);
 
 }  // namespace hw::sql

@@ -7,12 +7,13 @@
 
 namespace hw::sql {
 
-// What is known about a column: low <= (its row's time - the column) <= high. A column with no
-// such range is not a time column.
+// How far a column can be from its row's time: low <= row time - column <= high. Only a column with
+// such a range, a time column, can drive a window or join, as only then does the watermark bound
+// it.
 struct Timing {
   Duration low = 0;
   Duration high = 0;
-  std::string_view why_not{};  // empty for a time column
+  std::string_view why_not{};  // why it is not a time column; empty if it is one
 
   static Timing none(std::string_view why =
                          "only an event time or a window column that is "
@@ -21,9 +22,10 @@ struct Timing {
   }
 
   bool is_time() const { return why_not.empty(); }
+  // How far the column's watermark is behind that of its rows.
   Duration lag() const { return std::max<Duration>(high, 0); }
 
-  // After the row's time has moved on by `least` to `most`.
+  // The timing after an operator has made the row's time later by between `least` and `most`.
   Timing plus(Duration least, Duration most) const {
     constexpr Duration kFurthest = 10 * kLongestDuration;
     if (!is_time()) return *this;
@@ -33,7 +35,7 @@ struct Timing {
     return {low + least, high + most};
   }
 
-  // For rows that are of either kind.
+  // The timing of a mixture of rows with this timing and rows with the other.
   Timing merged(const Timing& other) const {
     if (!is_time() || !other.is_time()) return is_time() ? other : *this;
     return {std::min(low, other.low), std::max(high, other.high)};

@@ -5,26 +5,28 @@
 
 #include "runtime/sql/refusal.hpp"
 
-// What can be told about a query from its tokens alone.
+// Checks on the tokens of a query, which run before the parser or explain its errors.
 namespace hw::sql {
 
 struct Token {
   enum class Kind { name, keyword, reserved, number, text, symbol };
 
   Kind kind = Kind::symbol;
-  Place place = 0;
+  SqlLocation location = 0;
   std::string word;  // as written, but in lower case
 };
 using Tokens = std::vector<Token>;
 
-// Refuses a query whose tree could be more than kMaxDepth deep, which the parser would not survive.
+// Refuses a query whose parse tree could be more than kMaxDepth deep, as the parser would overflow
+// its stack.
 void check_depth(const Tokens& tokens);
 
 // Refuses other engines' syntax that PostgreSQL's grammar accepts with another meaning.
-void check_misreadings(const Tokens& tokens);
+void refuse_foreign_syntax(const Tokens& tokens);
 
-// Refuses with advice, if the syntax error at `place` is one that we know.
-void explain_syntax_error(const Tokens& tokens, Place place);
+// If the syntax error at `location` is a known phrase of another dialect, refuses with advice.
+// Otherwise it returns.
+void explain_syntax_error(const Tokens& tokens, SqlLocation location);
 
 inline constexpr std::string_view kWindowAdvice =
     "write FROM TUMBLE(stream, time_column, INTERVAL '1 minute'), HOP(stream, time_column, slide, "

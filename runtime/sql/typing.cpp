@@ -7,38 +7,43 @@
 namespace hw::sql {
 namespace {
 
-bool is_flexible(const Term& term) { return term.type == Type::null || term.is_untyped; }
+bool has_no_type_yet(const BoundExpr& bound) {
+  return bound.type == Type::null || bound.is_untyped;
+}
 
-// Gives nothing, and `problem`, if the call fails.
-TermPtr evaluate(const Builtin& function, const Terms& constants, Place place,
-                 std::string& problem) {
-  expr::Parts parts;
-  for (const TermPtr& constant : constants) {
-    parts.push_back(expr::constant(stored_type(constant->type), constant->value()));
+// Runs a function on constants. If it fails, gives null and sets `problem`.
+BoundExprPtr evaluate(const Builtin& function, const BoundExprs& constants, SqlLocation location,
+                      std::string& problem) {
+  expr::Children children;
+  for (const BoundExprPtr& constant : constants) {
+    children.push_back(expr::constant(stored_type(constant->type), constant->value()));
   }
-  const ExpressionPtr expression = expr::call(function, std::move(parts));
+  const ExpressionPtr expression = expr::call(function, std::move(children));
   Failures failures;
   const ColumnView result = expression->evaluate({{}, 1}, first_rows(1), failures);
-  if (failures.empty()) return make_constant(function.result, result.value(0), place);
+  if (failures.empty()) return make_constant(function.result, result.value(0), location);
   problem = failures.front().message;
   return nullptr;
 }
 
-TermPtr apply(const Builtin& function, Terms arguments, Place place) {
-  const auto is_constant = [](const TermPtr& term) { return term->form == Form::constant; };
+BoundExprPtr apply(const Builtin& function, BoundExprs arguments, SqlLocation location) {
+  const auto is_constant = [](const BoundExprPtr& bound) {
+    return bound->kind == ExprKind::constant;
+  };
   const bool is_cast = function.name == "cast";
-  // Text is left for later, as a few bytes of SQL can make megabytes of it.
+  // Text results are not folded, as a few bytes of SQL can make megabytes of them.
   if (std::all_of(arguments.begin(), arguments.end(), is_constant) &&
       (!has_offsets(function.result) || (is_cast && arguments[0]->type != Type::bytes))) {
     std::string problem;
-    if (TermPtr folded = evaluate(function, arguments, place, problem)) return folded;
-    // Any other failure waits for a row that reaches it.
-    if (is_cast && arguments[0]->is_untyped) refuse(arguments[0]->place, "{}", problem);
+    if (BoundExprPtr folded = evaluate(function, arguments, location, problem)) return folded;
+    // A literal that cannot be read is refused now. Any other failure rejects the rows that reach
+    // it.
+    if (is_cast && arguments[0]->is_untyped) refuse(arguments[0]->location, "{}", problem);
   }
-  return make_term({.form = Form::builtin,
+  return make_expr({.kind = ExprKind::builtin,
                     .type = function.result,
-                    .place = place,
-                    .parts = std::move(arguments),
+                    .location = location,
+                    .children = std::move(arguments),
                     .text = std::string(function.name),
                     .builtin = &function});
 }
@@ -52,9 +57,10 @@ const Builtin* find_cast(Type from, Type to) {
   return nullptr;
 }
 
-// How far an argument is from a parameter's type, if it can be coerced at all.
-std::optional<int> distance(const TermPtr& argument, Type type) {
-  constexpr int kUnreadable = 1000;  // chosen last, and then only for its message
+// The cost of coercing an argument to `type`, for choosing among overloads. Absent if it cannot be
+// coerced.
+std::optional<int> distance(const BoundExprPtr& argument, Type type) {
+  constexpr int kUnreadable = 1000;  // wins only if nothing else fits, for its error
   if (argument->type == type || argument->type == Type::null) return 0;
   if (argument->type == Type::bigint && type == Type::real) return 1;
   if (!argument->is_untyped) return std::nullopt;
@@ -62,7 +68,7 @@ std::optional<int> distance(const TermPtr& argument, Type type) {
   return evaluate(*find_cast(Type::text, type), {argument}, 0, problem) ? 1 : kUnreadable;
 }
 
-std::optional<int> distance(const Terms& arguments, const Builtin& function) {
+std::optional<int> distance(const BoundExprs& arguments, const Builtin& function) {
   if (arguments.size() != function.parameters.size()) return std::nullopt;
   int total = 0;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -80,58 +86,61 @@ std::string signature(const std::vector<Type>& types) {
   return fmt::format("({})", text);
 }
 
-[[noreturn]] void refuse_arguments(std::string_view name, const Terms& arguments, Place place) {
+[[noreturn]] void refuse_arguments(std::string_view name, const BoundExprs& arguments,
+                                   SqlLocation location) {
   std::vector<Type> given;
-  for (const TermPtr& argument : arguments) given.push_back(argument->type);
+  for (const BoundExprPtr& argument : arguments) given.push_back(argument->type);
   std::string known;
   for (const Builtin& function : builtins()) {
     if (function.name != name) continue;
     known += (known.empty() ? "" : " or ") + signature(function.parameters);
   }
-  refuse(place, "{} cannot take {}; give it {}, with CAST if need be", name, signature(given),
+  refuse(location, "{} cannot take {}; give it {}, with CAST if need be", name, signature(given),
          known);
 }
 
 }  // namespace
 
-TermPtr cast(const TermPtr& term, Type type, Place place) {
-  if (term->type == type && !term->is_untyped) return term;
-  if (term->type == type || term->is_null) return make_constant(type, term->value(), term->place);
-  const Builtin* function = find_cast(term->type, type);
+BoundExprPtr cast(const BoundExprPtr& bound, Type type, SqlLocation location) {
+  if (bound->type == type && !bound->is_untyped) return bound;
+  if (bound->type == type || bound->is_null)
+    return make_constant(type, bound->value(), bound->location);
+  const Builtin* function = find_cast(bound->type, type);
   if (function == nullptr) {
     const auto is_time = [](Type one) { return one == Type::timestamp || one == kInterval; };
-    refuse(place, "{} cannot be cast to {}; {}", sql_name(term->type), sql_name(type),
-           is_time(type) || is_time(term->type)
+    refuse(location, "{} cannot be cast to {}; {}", sql_name(bound->type), sql_name(type),
+           is_time(type) || is_time(bound->type)
                ? "use to_timestamp(seconds), n * INTERVAL '1 second' or extract(epoch FROM x)"
                : "use CASE, or go through TEXT");
   }
-  return apply(*function, {term}, place);
+  return apply(*function, {bound}, location);
 }
 
-TermPtr coerce(const TermPtr& term, Type type, std::string_view user) {
-  if (!distance(term, type)) {
-    refuse(term->place, "{} needs {} here, not {}; {}", user, sql_name(type), sql_name(term->type),
-           type == Type::boolean ? "write a comparison" : "use CAST");
+BoundExprPtr coerce(const BoundExprPtr& bound, Type type, std::string_view needed_by) {
+  if (!distance(bound, type)) {
+    refuse(bound->location, "{} needs {} here, not {}; {}", needed_by, sql_name(type),
+           sql_name(bound->type), type == Type::boolean ? "write a comparison" : "use CAST");
   }
-  return cast(term, type, term->place);
+  return cast(bound, type, bound->location);
 }
 
-TermPtr settle(const TermPtr& term) {
-  return is_flexible(*term) ? cast(term, Type::text, term->place) : term;
+BoundExprPtr default_to_text(const BoundExprPtr& bound) {
+  return has_no_type_yet(*bound) ? cast(bound, Type::text, bound->location) : bound;
 }
 
-Type unify(Terms& terms, std::string_view user) {
+Type unify(BoundExprs& exprs, std::string_view needed_by) {
   Type type = Type::null;
-  for (const TermPtr& term : terms) {
-    if (is_flexible(*term)) continue;
-    if (type == Type::null || (type == Type::bigint && term->type == Type::real)) type = term->type;
+  for (const BoundExprPtr& bound : exprs) {
+    if (has_no_type_yet(*bound)) continue;
+    if (type == Type::null || (type == Type::bigint && bound->type == Type::real))
+      type = bound->type;
   }
   if (type == Type::null) type = Type::text;
-  for (TermPtr& term : terms) term = coerce(term, type, user);
+  for (BoundExprPtr& bound : exprs) bound = coerce(bound, type, needed_by);
   return type;
 }
 
-TermPtr call(std::string_view name, Terms arguments, Place place) {
+BoundExprPtr call(std::string_view name, BoundExprs arguments, SqlLocation location) {
   const Builtin* best = nullptr;
   int least = 0;
   for (const Builtin& function : builtins()) {
@@ -142,11 +151,11 @@ TermPtr call(std::string_view name, Terms arguments, Place place) {
       least = *total;
     }
   }
-  if (best == nullptr) refuse_arguments(name, arguments, place);
+  if (best == nullptr) refuse_arguments(name, arguments, location);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     arguments[i] = coerce(arguments[i], best->parameters[i], name);
   }
-  return apply(*best, std::move(arguments), place);
+  return apply(*best, std::move(arguments), location);
 }
 
 bool is_builtin(std::string_view name) {
@@ -154,16 +163,16 @@ bool is_builtin(std::string_view name) {
                                        [&](const Builtin& known) { return known.name == name; });
 }
 
-TermPtr negate(const TermPtr& condition) {
-  return call("not", {coerce(condition, Type::boolean, "NOT")}, condition->place);
+BoundExprPtr negate(const BoundExprPtr& condition) {
+  return call("not", {coerce(condition, Type::boolean, "NOT")}, condition->location);
 }
 
-TermPtr is_null(const TermPtr& term) {
-  return make_term(Form::is_null, Type::boolean, {settle(term)}, term->place);
+BoundExprPtr is_null(const BoundExprPtr& bound) {
+  return make_expr(ExprKind::is_null, Type::boolean, {default_to_text(bound)}, bound->location);
 }
 
-TermPtr truth(bool value, Place place) {
-  return make_constant(Type::boolean, {Type::boolean, value ? 1 : 0}, place);
+BoundExprPtr make_boolean(bool value, SqlLocation location) {
+  return make_constant(Type::boolean, {Type::boolean, value ? 1 : 0}, location);
 }
 
 }  // namespace hw::sql

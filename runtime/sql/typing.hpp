@@ -2,30 +2,30 @@
 
 #include <string_view>
 
-#include "runtime/sql/term.hpp"
+#include "runtime/sql/bound_expr.hpp"
 
-// Building terms whose types agree, by PostgreSQL's rules. Calls on constants are folded.
+// Builds expressions whose types agree, by PostgreSQL's rules. Calls on constants are folded.
 namespace hw::sql {
 
-// As CAST does.
-TermPtr cast(const TermPtr& term, Type type, Place place);
+// An explicit CAST.
+BoundExprPtr cast(const BoundExprPtr& expr, Type type, SqlLocation location);
 
-// Without being asked: NULL and quoted constants become any type, and BIGINT a DOUBLE PRECISION.
-// Refuses any other change, saying that `user` needs the type.
-TermPtr coerce(const TermPtr& term, Type type, std::string_view user);
+// An implicit cast: NULL and quoted constants can become any type, and BIGINT can become DOUBLE
+// PRECISION. Refuses any other, naming `needed_by` in the message.
+BoundExprPtr coerce(const BoundExprPtr& expr, Type type, std::string_view needed_by);
 
-// Makes a bare NULL or a quoted constant TEXT.
-TermPtr settle(const TermPtr& term);
+// Gives the type TEXT to a bare NULL or a quoted constant that nothing else has typed.
+BoundExprPtr default_to_text(const BoundExprPtr& expr);
 
-// Coerces all the terms to one type, and returns it.
-Type unify(Terms& terms, std::string_view user);
+// Coerces all the expressions to a common type, and returns it.
+Type unify(BoundExprs& exprs, std::string_view needed_by);
 
-// Picks the built-in of that name which best fits the arguments.
-TermPtr call(std::string_view name, Terms arguments, Place place);
+// Calls the overload of a built-in function or operator that best fits the arguments.
+BoundExprPtr call(std::string_view name, BoundExprs arguments, SqlLocation location);
 bool is_builtin(std::string_view name);
 
-TermPtr negate(const TermPtr& condition);
-TermPtr is_null(const TermPtr& term);
-TermPtr truth(bool value, Place place);
+BoundExprPtr negate(const BoundExprPtr& condition);
+BoundExprPtr is_null(const BoundExprPtr& expr);
+BoundExprPtr make_boolean(bool value, SqlLocation location);
 
 }  // namespace hw::sql

@@ -13,27 +13,26 @@ class Accumulator {
  public:
   virtual ~Accumulator() = default;
 
-  // Adds empty groups, up to this many.
+  // Adds empty groups until there are this many.
   virtual void resize(std::size_t groups) = 0;
   virtual void clear() = 0;
   virtual std::size_t bytes_held() const = 0;
 
-  // Adds rows[i] to groups[i].
+  // Adds row rows[i] to group groups[i]. `times` is the window's time column.
   virtual void add(Views arguments, const Time* times, Selection rows, Selection groups) = 0;
-  // Adds all of group from[i] in `later`, which is of the same kind, to group to[i].
+  // Merges group from[i] of `later`, an accumulator of the same aggregate whose rows came later,
+  // into group to[i].
   virtual void merge(const Accumulator& later, Selection from, Selection to) = 0;
-  // Appends a cell for each of `groups`. A failure's row is its place among them.
+  // Appends the result of each of `groups`. A Failure's row is an index into `groups`.
   virtual void finish(Selection groups, Column& into, Failures& failures) = 0;
 
   virtual void save(Saver& saver) = 0;
-  // Into as many empty groups as were saved.
+  // The accumulator has already been resized to the number of groups that were saved.
   virtual void load(Loader& loader, std::size_t groups) = 0;
 };
 
-// One that keeps a few values for each group. It ignores DISTINCT.
-std::unique_ptr<Accumulator> make_fold(plan::Aggregate::Kind kind, std::span<const Type> arguments);
-// One that keeps the arguments until the end, for DISTINCT and for the program's own aggregates.
-std::unique_ptr<Accumulator> make_collector(const plan::Aggregate& aggregate,
-                                            std::span<const Type> arguments);
+// `arguments` are the types of the aggregate's arguments. `aggregate` must outlive the result.
+std::unique_ptr<Accumulator> make_accumulator(const plan::Aggregate& aggregate,
+                                              std::span<const Type> arguments);
 
 }  // namespace hw::engine

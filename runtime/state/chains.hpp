@@ -7,8 +7,8 @@
 
 namespace hw::engine {
 
-// Which group each of a growing list of items is in. An item points to the previous one of its
-// group, so adding writes in sequence and allocates nothing per group.
+// Records which group each item of a growing list belongs to. Each item links to the previous item
+// of its group, so adding items writes sequentially and allocates nothing for each group.
 class Chains {
  public:
   void resize(std::size_t groups) { last_.resize(groups, kNone); }
@@ -40,7 +40,7 @@ class Chains {
     std::reverse(into.begin() + first, into.end());
   }
 
-  // What `add` was given.
+  // The group of each item.
   Buffer<std::uint32_t> groups() const {
     Buffer<std::uint32_t> by_item;
     by_item.resize(previous_.size());

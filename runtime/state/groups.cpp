@@ -6,9 +6,7 @@ Groups::Groups(const plan::Window& window, std::span<const Type> input_types) : 
   std::vector<Type> types;
   for (const plan::Aggregate& aggregate : window.aggregates) {
     pick<Type>(input_types, aggregate.arguments, types);
-    accumulators_.push_back(aggregate.distinct || aggregate.function
-                                ? make_collector(aggregate, types)
-                                : make_fold(aggregate.kind, types));
+    accumulators_.push_back(make_accumulator(aggregate, types));
   }
 }
 

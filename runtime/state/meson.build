@@ -1,6 +1,5 @@
 runtime_sources += files(
-  'collector.cpp',
-  'folds.cpp',
+  'accumulator.cpp',
   'groups.cpp',
   'held_rows.cpp',
   'join_side.cpp',

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <numeric>
+#include <set>
 
 #include "runtime/sql/planner.hpp"
 
@@ -20,10 +21,10 @@ std::string shape_of(std::string_view sql) {
   constexpr const char* kKinds[] = {"table", "select", "union", "window", "lag", "join", "output"};
   const plan::Plan plan = plan_of(sql);
   std::string shape;
-  for (const plan::Node& node : std::span(plan.nodes).subspan(1)) {
-    shape +=
-        fmt::format("{}{}{}{}:{}", shape.empty() ? "" : " ", kKinds[node.operation.index()],
-                    node.types.size(), node.makes_steps ? "*" : "", plan.streams[node.stream].name);
+  for (const plan::PlanNode& node : std::span(plan.nodes).subspan(1)) {
+    shape += fmt::format("{}{}{}{}:{}", shape.empty() ? "" : " ",
+                         kKinds[static_cast<int>(plan::tag_of(node.operation))], node.types.size(),
+                         node.makes_steps ? "*" : "", plan.streams[node.stream].name);
   }
   return shape;
 }
@@ -33,6 +34,28 @@ Operation& last(plan::Plan& plan) {
   auto node = plan.nodes.rbegin();
   while (!std::holds_alternative<Operation>(node->operation)) ++node;
   return std::get<Operation>(node->operation);
+}
+
+// Checkpoints store a hash of these numbers.
+TEST(Plan, OperatorsKeepTheTagsThatWereReleased) {
+  const auto tag = [](const plan::Operation& operation) {
+    return static_cast<int>(plan::tag_of(operation));
+  };
+  EXPECT_EQ(tag(plan::Table()), 0);
+  EXPECT_EQ(tag(plan::Select()), 1);
+  EXPECT_EQ(tag(plan::Union()), 2);
+  EXPECT_EQ(tag(plan::Window()), 3);
+  EXPECT_EQ(tag(plan::Lag()), 4);
+  EXPECT_EQ(tag(plan::Join()), 5);
+  EXPECT_EQ(tag(plan::Output()), 6);
+  EXPECT_EQ(tag(plan::Exchange()), 7);
+}
+
+TEST(Plan, NoTwoOperatorsShareATag) {
+  const auto tags_of = []<class... Operations>(const std::variant<Operations...>&) {
+    return std::set{Operations::kTag...};
+  };
+  EXPECT_EQ(tags_of(plan::Operation()).size(), std::variant_size_v<plan::Operation>);
 }
 
 TEST(Plan, DoesNoNeedlessWork) {

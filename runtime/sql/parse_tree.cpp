@@ -1,4 +1,4 @@
-#include "runtime/sql/tree.hpp"
+#include "runtime/sql/parse_tree.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -20,6 +20,7 @@ constexpr std::string_view kNoDirection =
 constexpr std::string_view kNoSchemas = "there are no schemas or catalogs; write the name alone";
 constexpr std::string_view kNoFrame = "lag takes no frame; remove ROWS, RANGE or GROUPS";
 
+// What allow_only says about a field that is set, by the field's name.
 constexpr std::pair<std::string_view, std::string_view> kAdvice[] = {
     {"distinct_clause",
      "SELECT DISTINCT would keep every row for ever; GROUP BY the columns and a window instead"},
@@ -73,7 +74,8 @@ const ProtobufCMessage* first_in(const ProtobufCMessage& message, const FieldDes
   return read<const ProtobufCMessage*>(message, field.offset);
 }
 
-// Numbers only record places and the like. Every enum's first value is its default.
+// Whether the query wrote this field. Numeric fields only hold locations and the like, and never
+// count. An enum's default is its first value, 1.
 bool is_set(const ProtobufCMessage& message, const FieldDescriptor& field) {
   switch (field.type) {
     case PROTOBUF_C_TYPE_BOOL:
@@ -89,38 +91,40 @@ bool is_set(const ProtobufCMessage& message, const FieldDescriptor& field) {
 
 }  // namespace
 
-std::string_view unqualified(Nodes names, Place place) {
+std::string_view unqualified(ParseNodes names, SqlLocation location) {
   if (names.size() > (name_of(*names.front()) == "pg_catalog" ? 2U : 1U)) {
-    refuse(place, "{}", kNoSchemas);
+    refuse(location, "{}", kNoSchemas);
   }
   return name_of(*names.back());
 }
 
-Place place_of(const ProtobufCMessage& message, Place otherwise) {
-  const FieldDescriptor* location =
+SqlLocation location_of(const ProtobufCMessage& message, SqlLocation otherwise) {
+  const FieldDescriptor* own =
       protobuf_c_message_descriptor_get_field_by_name(message.descriptor, "location");
-  if (location != nullptr && read<Place>(message, location->offset) > 0) {
-    return read<Place>(message, location->offset);
+  if (own != nullptr && read<SqlLocation>(message, own->offset) > 0) {
+    return read<SqlLocation>(message, own->offset);
   }
   for (const FieldDescriptor& field : fields_of(message)) {
     const ProtobufCMessage* part = first_in(message, field);
-    if (const Place place = part == nullptr ? -1 : place_of(*part, -1); place >= 0) return place;
+    if (const SqlLocation location = part == nullptr ? -1 : location_of(*part, -1); location >= 0)
+      return location;
   }
   return otherwise;
 }
 
 void allow_only(const ProtobufCMessage& message, std::initializer_list<std::string_view> fields,
-                Place place) {
+                SqlLocation location) {
   for (const FieldDescriptor& field : fields_of(message)) {
     if (!is_set(message, field) || std::count(fields.begin(), fields.end(), field.name) > 0)
       continue;
-    if (const ProtobufCMessage* part = first_in(message, field)) place = place_of(*part, place);
+    if (const ProtobufCMessage* part = first_in(message, field))
+      location = location_of(*part, location);
     for (const auto& [name, advice] : kAdvice) {
-      if (name == field.name) refuse(place, "{}", advice);
+      if (name == field.name) refuse(location, "{}", advice);
     }
     std::string clause = field.name;
     std::replace(clause.begin(), clause.end(), '_', ' ');
-    refuse(place, "this clause ({}) is not supported here; remove it", clause);
+    refuse(location, "this clause ({}) is not supported here; remove it", clause);
   }
 }
 

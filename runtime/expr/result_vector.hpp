@@ -9,11 +9,13 @@
 
 namespace hw {
 
-// The cells that an expression gives: as many as its operands have, of which it sets only some.
-class Answer {
+// The column that an expression writes its values to, reused for every batch. It is as long as the
+// batch, but only the selected rows are set.
+class ResultVector {
  public:
-  explicit Answer(Type type) : type_(type) {}
+  explicit ResultVector(Type type) : type_(type) {}
 
+  // Begins a batch of `size` rows.
   void start(std::size_t size) {
     size_ = size;
     nulls_.clear();
@@ -36,7 +38,7 @@ class Answer {
     cells<Cell>()[row] = cell;
   }
 
-  // Text must be set in order of rows.
+  // Text must be set in ascending order of rows.
   void set(std::uint32_t row, std::string_view text) {
     if (values_.size() + text.size() > std::numeric_limits<std::uint32_t>::max()) {
       fail(Code::limit, "an expression would make more than 4 GiB of text from one batch");

@@ -1,15 +1,18 @@
+#include "runtime/state/accumulator.hpp"
+
 #include <optional>
 
-#include "runtime/state/accumulator.hpp"
 #include "runtime/state/chains.hpp"
 #include "runtime/state/key_table.hpp"
 
 namespace hw::engine {
 namespace {
 
-class Collector final : public Accumulator {
+// Keeps each group's arguments until its window closes, for DISTINCT and for the program's own
+// aggregates.
+class BufferingAccumulator final : public Accumulator {
  public:
-  Collector(const plan::Aggregate& aggregate, std::span<const Type> arguments)
+  BufferingAccumulator(const plan::Aggregate& aggregate, std::span<const Type> arguments)
       : aggregate_(aggregate), values_(arguments) {
     if (!aggregate.distinct) return;
     std::vector<Type> key(arguments.begin(), arguments.end());
@@ -45,7 +48,7 @@ class Collector final : public Accumulator {
   }
 
   void merge(const Accumulator& later, Selection from, Selection to) override {
-    const auto& theirs = static_cast<const Collector&>(later);
+    const auto& theirs = static_cast<const BufferingAccumulator&>(later);
     Buffer<std::uint32_t> items;
     Buffer<std::uint32_t> groups;
     for (std::size_t i = 0; i < from.size(); ++i) {
@@ -58,14 +61,14 @@ class Collector final : public Accumulator {
   void finish(Selection groups, Column& into, Failures& failures) override {
     if (aggregate_.function) return call_function(groups, into, failures);
     Buffer<std::uint32_t> items;
-    Buffer<std::uint32_t> places;
+    Buffer<std::uint32_t> indices;
     for (std::uint32_t i = 0; i < groups.size(); ++i) {
       items_of(groups[i], items);
-      places.resize(items.size(), i);
+      indices.resize(items.size(), i);
     }
-    const auto fold = make_fold(aggregate_.kind, values_.types());
+    const auto fold = aggregate_.builtin->make_accumulator(values_.types());
     fold->resize(groups.size());
-    fold->add(values_.views(), times_.data(), items, places);
+    fold->add(values_.views(), times_.data(), items, indices);
     fold->finish(first_rows(groups.size()), into, failures);
   }
 
@@ -86,7 +89,7 @@ class Collector final : public Accumulator {
     chains_.collect(group, items, [](std::uint32_t item) { return item; });
   }
 
-  // Keeps the rows whose arguments are new to their group.
+  // Selects the rows whose arguments their group has not seen before.
   void drop_seen(Views arguments, Selection rows, Selection groups, Buffer<std::uint32_t>& new_rows,
                  Buffer<std::uint32_t>& new_groups) {
     Columns gathered(values_.types());
@@ -107,10 +110,11 @@ class Collector final : public Accumulator {
     }
   }
 
+  // Calls the program's aggregate once for each group, with its rows in order of time.
   void call_function(Selection groups, Column& into, Failures& failures) const {
     Buffer<std::uint32_t> items;
     Columns arguments(values_.types());
-    Column answer(into.type());
+    Column result(into.type());
     for (std::uint32_t i = 0; i < groups.size(); ++i) {
       items.clear();
       items_of(groups[i], items);
@@ -118,9 +122,9 @@ class Collector final : public Accumulator {
                        [&](auto a, auto b) { return times_[a] < times_[b]; });
       arguments.clear();
       arguments.append(values_.views(), items);
-      answer.clear();
-      auto failure = aggregate_.function->call(arguments.views(), items.size(), answer);
-      into.append(failure ? Value{} : answer.view().value(0));
+      result.clear();
+      auto failure = aggregate_.function->call(arguments.views(), items.size(), result);
+      into.append(failure ? Value{} : result.view().value(0));
       if (failure) failures.push_back({i, std::move(*failure)});
     }
   }
@@ -129,14 +133,16 @@ class Collector final : public Accumulator {
   Columns values_;
   Buffer<Time> times_;
   Chains chains_;
-  std::optional<KeyTable> seen_;  // for DISTINCT: arguments and group
+  std::optional<KeyTable> seen_;  // for DISTINCT: each pair of arguments and group
 };
 
 }  // namespace
 
-std::unique_ptr<Accumulator> make_collector(const plan::Aggregate& aggregate,
-                                            std::span<const Type> arguments) {
-  return std::make_unique<Collector>(aggregate, arguments);
+std::unique_ptr<Accumulator> make_accumulator(const plan::Aggregate& aggregate,
+                                              std::span<const Type> arguments) {
+  if (aggregate.builtin != nullptr && !aggregate.distinct)
+    return aggregate.builtin->make_accumulator(arguments);
+  return std::make_unique<BufferingAccumulator>(aggregate, arguments);
 }
 
 }  // namespace hw::engine

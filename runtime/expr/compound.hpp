@@ -3,15 +3,15 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/expr/answer.hpp"
 #include "runtime/expr/expression.hpp"
+#include "runtime/expr/result_vector.hpp"
 
 namespace hw {
 
-// A column, or one cell that stands for every row.
+// The values of a child expression: a column, or one constant that stands for every row.
 struct Argument {
   ColumnView view;
-  std::uint32_t mask = ~0U;  // 0 for one cell
+  std::uint32_t mask = ~0U;  // ANDed with the row; 0 for a constant
 
   bool is_null(std::uint32_t row) const { return view.is_null(row & mask); }
 
@@ -21,10 +21,10 @@ struct Argument {
   }
 };
 
-// Part of a larger expression. A constant is never spread over a column.
-class Operand {
+// A child of a CompoundExpression. A constant stays one cell, and is never expanded to a column.
+class ChildExpression {
  public:
-  explicit Operand(ExpressionPtr expression);
+  explicit ChildExpression(ExpressionPtr expression);
 
   Argument evaluate(const Operands& operands, Selection rows, Failures& failures) {
     return constant_.mask == 0 ? constant_
@@ -38,23 +38,24 @@ class Operand {
   Argument constant_;
 };
 
-// An expression that has parts, and cells of its own.
-class Compound : public Expression {
+// The base of expressions that have children and compute a column of their own.
+class CompoundExpression : public Expression {
  protected:
-  Compound(Type type, std::vector<ExpressionPtr> parts);
+  CompoundExpression(Type type, std::vector<ExpressionPtr> children);
 
-  void evaluate_parts(const Operands& operands, Selection rows, Failures& failures) {
-    for (std::size_t i = 0; i < parts_.size(); ++i) {
-      arguments_[i] = parts_[i].evaluate(operands, rows, failures);
+  void evaluate_children(const Operands& operands, Selection rows, Failures& failures) {
+    for (std::size_t i = 0; i < children_.size(); ++i) {
+      arguments_[i] = children_[i].evaluate(operands, rows, failures);
     }
   }
 
-  std::vector<Operand> parts_;
-  std::vector<Argument> arguments_;  // what each part last gave
-  Answer answer_;
+  std::vector<ChildExpression> children_;
+  std::vector<Argument> arguments_;  // each child's latest values
+  ResultVector result_;
 };
 
-// Replaces `kept` with the rows that pass, with no branch on the outcome.
+// Replaces `kept` with the rows that pass. It does not branch on the outcome, which is
+// unpredictable.
 template <class Test>
 void keep_if(Selection rows, Buffer<std::uint32_t>& kept, Test passes) {
   kept.resize(rows.size());
@@ -66,7 +67,7 @@ void keep_if(Selection rows, Buffer<std::uint32_t>& kept, Test passes) {
   kept.resize(next - kept.data());
 }
 
-inline void keep_known(const ColumnView& column, Buffer<std::uint32_t>& kept) {
+inline void drop_nulls(const ColumnView& column, Buffer<std::uint32_t>& kept) {
   if (column.nulls == nullptr) return;
   keep_if(kept, kept, [nulls = column.nulls](std::uint32_t row) { return nulls[row] == 0; });
 }
@@ -74,7 +75,7 @@ inline void keep_known(const ColumnView& column, Buffer<std::uint32_t>& kept) {
 inline void keep_true(const ColumnView& truth, Selection rows, Buffer<std::uint32_t>& kept) {
   keep_if(rows, kept,
           [cells = truth.cells<std::uint8_t>()](std::uint32_t row) { return cells[row] != 0; });
-  keep_known(truth, kept);
+  drop_nulls(truth, kept);
 }
 
 }  // namespace hw

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/plan/plan.hpp"
+#include "runtime/sql/compile.hpp"
+#include "runtime/sql/timing.hpp"
+
+namespace hw::sql {
+
+struct RelationColumn {
+  std::string name;
+  Type type;
+  Timing timing;
+  SqlLocation location;
+};
+
+// A table, view or subquery that has been planned, as later SELECTs see it.
+struct Relation {
+  std::size_t node = 0;  // the operator that gives its rows
+  std::vector<RelationColumn> columns;
+  bool is_lookup = false;  // made from lookup tables alone
+};
+
+// How a stream was declared. A view becomes an output if nothing reads it.
+enum class StreamRole { table, view, output, subquery };
+
+// Collects the streams and operators of a query as its statements are planned, and enforces the
+// limits on their number.
+class PlanBuilder {
+ public:
+  std::uint32_t add_stream(std::string name, StreamRole role, SqlLocation location);
+  // Records the stream's columns and last operator, once its query has been planned.
+  void complete_stream(std::uint32_t stream, const Relation& relation);
+  Stream& stream(std::uint32_t index) { return plan_.streams[index]; }
+
+  // Returns the new node's index.
+  std::size_t add_node(plan::PlanNode node);
+  plan::PlanNode& node(std::size_t index) { return plan_.nodes[index]; }
+  // Adds a line about a node to the text that `headwater check` prints.
+  void add_description(std::size_t node, std::string line) {
+    descriptions_[node].push_back(std::move(line));
+  }
+
+  // Counts towards kMaxExprNodes, and refuses the query beyond it.
+  void count_expr_nodes(std::size_t exprs, SqlLocation location);
+  ExprCompiler& compiler() { return compiler_; }
+
+  // Chooses the outputs, drops what they do not need, and returns the plan. `end` is the end of the
+  // SQL text, where a query with no output is refused.
+  plan::Plan finish(SqlLocation end) &&;
+
+ private:
+  struct StreamInfo {
+    StreamRole role;
+    SqlLocation location;
+    Relation relation;
+  };
+
+  std::vector<bool> choose_outputs();
+  void add_output(std::uint32_t stream);
+  void name_subqueries();
+  void describe(const std::vector<bool>& is_live);
+  void keep_only(const std::vector<bool>& is_live);
+
+  plan::Plan plan_;
+  std::vector<StreamInfo> stream_infos_;                // by stream
+  std::vector<std::vector<std::string>> descriptions_;  // by node
+  std::vector<std::size_t> depths_;  // by node: the most operators from a table to it
+  ExprCompiler compiler_;
+  std::size_t exprs_ = 0;
+};
+
+}  // namespace hw::sql

@@ -1,0 +1,112 @@
+#include "runtime/sql/select_builder.hpp"
+
+#include <algorithm>
+
+namespace hw::sql {
+namespace {
+
+// For the operators that have one, which are those that may await it.
+plan::Transform& transform_of(plan::PlanNode& node) {
+  return std::visit(
+      [](auto& operation) -> plan::Transform& {
+        if constexpr (requires { operation.transform; }) {
+          return operation.transform;
+        } else {
+          fail(Code::internal, "an operator that has no transform was given one");
+        }
+      },
+      node.operation);
+}
+
+bool is_exactly(const RowLayout& layout, const BoundExprs& columns) {
+  return std::equal(
+      columns.begin(), columns.end(), layout.exprs().begin(), layout.exprs().end(),
+      [](const BoundExprPtr& a, const BoundExprPtr& b) { return b && same_expr(*a, *b); });
+}
+
+}  // namespace
+
+Timing SelectBuilder::timing_of(const BoundExpr& expr) const {
+  if (expr.type != Type::timestamp) return Timing::none("it is not a TIMESTAMP");
+  for (const auto& [known, timing] : timings) {
+    if (same_expr(*known, expr)) return timing;
+  }
+  const WindowGrid* grid =
+      expr.kind == ExprKind::window_column ? expr.window_spec->tumbling() : nullptr;
+  if (grid == nullptr) return Timing::none();
+  const Timing time = timing_of(*expr.children[0]);
+  switch (static_cast<WindowColumn>(expr.number)) {
+    case WindowColumn::start:
+      return time.plus(0, grid->longest() - 1);
+    case WindowColumn::end:
+      return time.plus(-grid->longest(), -1);
+    case WindowColumn::time:
+      return time.plus(1 - grid->longest(), 0);
+  }
+  __builtin_unreachable();
+}
+
+void SelectBuilder::project(const BoundExprs& columns) {
+  if (awaits_transform || !filters.empty() || !is_exactly(layout, columns)) transform(columns);
+}
+
+std::vector<std::size_t> SelectBuilder::project_needed(const BoundExprs& needed,
+                                                       const BoundExprs& wanted) {
+  // The columns keep their order, so that the projection is often the identity and costs nothing.
+  const RowLayout used = layout.used_by(wanted);
+  const RowLayout given(needed);
+  RowLayout next;
+  for (const BoundExprPtr& expr : layout.exprs()) {
+    if (expr && (used.find(*expr) || given.find(*expr))) next.find_or_append(expr);
+  }
+  std::vector<std::size_t> indices;
+  for (const BoundExprPtr& expr : needed) indices.push_back(next.find_or_append(expr));
+  project(next.exprs());
+  return indices;
+}
+
+void SelectBuilder::finish(const BoundExprs& columns) {
+  if (awaits_transform) builder->node(node).makes_steps = true;
+  transform(columns);
+}
+
+void SelectBuilder::transform(const BoundExprs& columns) {
+  plan::Transform made{builder->compiler().compile_all_of(filters, layout)};
+  std::vector<Type> types;
+  BoundExprs computed;
+  for (const BoundExprPtr& column : columns) {
+    builder->count_expr_nodes(1, column->location);
+    made.columns.push_back(builder->compiler().compile(*column, layout));
+    types.push_back(stored_type(column->type));
+    if (!layout.find(*column)) computed.push_back(column);
+  }
+  if (types.size() > kMaxColumns) {
+    refuse(columns.back()->location, "a row may carry up to {} columns; use fewer", kMaxColumns);
+  }
+  if (!awaits_transform) node = builder->add_node({plan::Select(), {node}, {}, stream});
+  transform_of(builder->node(node)) = std::move(made);
+  builder->node(node).types = std::move(types);
+  if (!filters.empty()) builder->add_description(node, "keep " + describe(filters, " AND "));
+  if (!computed.empty()) builder->add_description(node, "compute " + describe(computed));
+  layout = RowLayout(columns);
+  filters.clear();
+  awaits_transform = false;
+}
+
+void require_time(const Timing& timing, const BoundExpr& column, std::string_view needed_by) {
+  if (timing.is_time()) return;
+  refuse(column.location, "{} needs a time column, and {} is not one: {}", needed_by,
+         describe(column), timing.why_not);
+}
+
+std::string describe_lag(Duration lag) {
+  if (lag == 0) return {};
+  const Duration rounded = (lag + 1) % kMillisecond == 0 ? lag + 1 : lag;
+  return fmt::format(", plus {} by which its time column lags", format_duration(rounded));
+}
+
+std::string describe_keys(const BoundExprs& keys) {
+  return keys.empty() ? "" : " per " + describe(keys);
+}
+
+}  // namespace hw::sql
