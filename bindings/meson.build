@@ -1,4 +1,6 @@
 subdir('cpp')
 if get_option('command')
+  subdir('connectors')
   subdir('cli')
+  subdir('cluster')
 endif

@@ -57,7 +57,7 @@ need_lint_tools() {
 need_rust() {
   command -v cargo >/dev/null || need cargo-web rustc-web rustfmt-web rust-web-clippy
   local oldest
-  oldest=$(sed -n 's/^rust-version = "\(.*\)".*/\1/p' bindings/rust/{,*/}Cargo.toml | sort -V |
+  oldest=$(sed -n 's/^rust-version = "\(.*\)".*/\1/p' bindings/{rust,*/*}/Cargo.toml | sort -V |
     tail -n 1)
   # Debian's newer Rust replaces its older one, which is not for us to decide.
   if ! printf '%s\n' "$oldest" "$(rustc --version | cut -d' ' -f2)" | sort --check=quiet -V; then

@@ -10,11 +10,12 @@
 #include <functional>
 #include <memory>
 
-#include "bindings/cli/base/failure.hpp"
-#include "bindings/cli/bus/address.hpp"
-#include "bindings/cli/bus/commands.hpp"
+#include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/commands/commands.hpp"
 #include "bindings/cli/investigate/flags.hpp"
+#include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/bus/address.hpp"
+#include "bindings/connectors/format/format.hpp"
 
 namespace hw::cli {
 namespace {
@@ -50,7 +51,7 @@ void start_group(App& app, const char* heading) { app.option_defaults()->group(h
 
 void add_file_flags(App& app, FileFlags& flags) {
   start_group(app, "How files were saved");
-  add_repeated(app, "--input-format", flags.format, "[TABLE=]FORMAT", "csv, tsv or jsonl");
+  add_repeated(app, "--input-format", flags.format, "[TABLE=]FORMAT", format_names().c_str());
   add_repeated(app, "--delimiter", flags.delimiter, "[TABLE=]CHAR",
                "If it is none of , ; | and tab");
   add_repeated(app, "--decimal", flags.decimal, "[TABLE=]MARK",

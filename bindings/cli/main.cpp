@@ -1,4 +1,4 @@
-#include "bindings/cli/commands/exit_status.hpp"
+#include "bindings/cli/base/exit_status.hpp"
 #include "bindings/cli/flags.hpp"
 
 int main(int argc, char** argv) {

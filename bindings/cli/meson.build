@@ -1,57 +1,22 @@
-cli_dependencies = [
-  headwater_cpp, fmt, threads, cctz, dependency('simdjson'), dependency('zlib'), dependency('dl'),
-  dependency('libxxhash'),
-]
-
-subdir('bus')
-
-# Apart, so that the fuzzers need not build the rest.
-headwater_cli_reading = declare_dependency(
-  link_with: static_library(
-    'cli_reading',
-    'base/console.cpp',
-    'base/file.cpp',
-    'base/interrupt.cpp',
-    'base/period.cpp',
-    'base/text.cpp',
-    'read/bytes.cpp',
-    'read/cell_parser.cpp',
-    'read/csv_block.cpp',
-    'read/csv_header.cpp',
-    'read/csv_parser.cpp',
-    'read/csv_scan.cpp',
-    'read/csv_splitter.cpp',
-    'read/file_input.cpp',
-    'read/json_decoder.cpp',
-    'read/jsonl_parser.cpp',
-    'read/number_parser.cpp',
-    'read/row_batch.cpp',
-    'read/row_parser.cpp',
-    'read/sorted_input.cpp',
-    'read/sorter.cpp',
-    'read/text_file.cpp',
-    'read/time_parser.cpp',
-    dependencies: cli_dependencies,
-    include_directories: root_include,
-  ),
-  dependencies: cli_dependencies,
-  include_directories: root_include,
-)
+cli_dependencies = [headwater_connectors, dependency('libxxhash')]
 
 # All but the flags, for tests and for other commands that read and print as this one does.
 headwater_cli = declare_dependency(
   link_with: static_library(
     'cli',
+    'base/exit_status.cpp',
+    'base/feed_flags.cpp',
+    'base/period.cpp',
+    'commands/bridge.cpp',
     'commands/check.cpp',
     'commands/describe.cpp',
-    'commands/exit_status.cpp',
-    'commands/feed_flags.cpp',
     'commands/keygen.cpp',
     'commands/run.cpp',
     'commands/serve.cpp',
     'commands/tail.cpp',
-    'describe/column_guess.cpp',
-    'describe/survey.cpp',
+    'commands/tail_bus.cpp',
+    'inputs/input_options.cpp',
+    'inputs/partition.cpp',
     'print/csv_printer.cpp',
     'print/json.cpp',
     'print/jsonl_printer.cpp',
@@ -60,19 +25,16 @@ headwater_cli = declare_dependency(
     'restart/checkpoints.cpp',
     'restart/fingerprint.cpp',
     'restart/positions.cpp',
+    'run/bus_outputs.cpp',
     'run/delivery.cpp',
-    'run/input_options.cpp',
-    'run/partition.cpp',
+    'run/input_scheduler.cpp',
     'run/progress.cpp',
-    'run/pump.cpp',
     'run/rejects.cpp',
     'run/run.cpp',
     'run/stats.cpp',
-    bus_sources,
     dependencies: cli_dependencies,
-    include_directories: root_include,
   ),
-  dependencies: headwater_cli_reading,
+  dependencies: cli_dependencies,
 )
 
 subdir('investigate')
@@ -97,7 +59,3 @@ command = executable(
   install: true,
   install_rpath: '$ORIGIN/..' / get_option('libdir'),
 )
-
-if get_option('sql')
-  subdir('cluster')
-endif

@@ -45,6 +45,6 @@ Strings seeds() {
   };
 }
 
-void run(std::string_view input) { read_every_way(input, cli::FileOptions::Format::csv); }
+void run(std::string_view input) { read_every_way(input, "csv"); }
 
 }  // namespace hw::fuzz

@@ -1,6 +1,6 @@
 // JSON Lines, whose decoder also reads the messages of buses.
 
-#include "bindings/cli/read/json_decoder.hpp"
+#include "bindings/connectors/json/json_decoder.hpp"
 #include "tests/fuzz/harness/target.hpp"
 #include "tests/fuzz/harness/text_rows.hpp"
 
@@ -17,12 +17,12 @@ Strings seeds() {
 }
 
 void run(std::string_view input) {
-  read_every_way(input, cli::FileOptions::Format::jsonl);
+  read_every_way(input, "jsonl");
 
   // As `headwater describe` does.
   input.remove_prefix(std::min(input.size(), sizeof(Reading)));
   std::string seen;
-  cli::JsonExplorer().explore(input.substr(0, input.find('\n')), [&](auto path, auto text) {
+  connectors::JsonExplorer().explore(input.substr(0, input.find('\n')), [&](auto path, auto text) {
     seen.assign(path).append(text.value_or(""));
   });
 }

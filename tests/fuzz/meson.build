@@ -25,10 +25,10 @@ fuzzers = []
 foreach name, needs : {
   'ancestry': [word_mutator],
   'checkpoint': [word_mutator],
-  'csv': [headwater_cli_reading],
+  'csv': [headwater_connectors],
   'frames': [word_mutator, headwater_internals, declare_dependency(sources: wire[1])],
   'journal': [word_mutator],
-  'json': [headwater_cli_reading],
+  'json': [headwater_connectors],
   'parcels': [word_mutator, with_host],
   'requests': [word_mutator, headwater_internals],
   'resume': [word_mutator],

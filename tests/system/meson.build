@@ -14,7 +14,7 @@ if buses.length() == 3
       'folder': here / 'bus',
       'env': {
         'POSITIONS': positions.full_path(),
-        'MODULES': meson.project_build_root() / 'bindings/cli/bus',
+        'BINDINGS': meson.project_build_root() / 'bindings',
         'LD_LIBRARY_PATH': meson.project_build_root() / 'capi',  # for copies of those programs
       },
       'needs': positions,

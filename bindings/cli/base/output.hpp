@@ -3,8 +3,9 @@
 #include <string>
 #include <utility>
 
-#include "bindings/cli/base/console.hpp"
-#include "bindings/cli/base/file.hpp"
+#include "bindings/cli/base/connectors.hpp"
+#include "bindings/connectors/base/console.hpp"
+#include "bindings/connectors/base/file.hpp"
 
 namespace hw::cli {
 

@@ -3,8 +3,9 @@
 #include <charconv>
 #include <map>
 
-#include "bindings/cli/base/failure.hpp"
-#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/base/connectors.hpp"
+#include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/base/text.hpp"
 
 namespace hw::cli {
 

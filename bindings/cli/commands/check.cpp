@@ -1,6 +1,7 @@
-#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/base/connectors.hpp"
+#include "bindings/cli/base/query.hpp"
 #include "bindings/cli/commands/commands.hpp"
-#include "bindings/cli/commands/query.hpp"
+#include "bindings/connectors/base/text.hpp"
 
 namespace hw::cli {
 

@@ -5,34 +5,13 @@
 #include <cstdint>
 #include <string>
 
-#include "bindings/cli/commands/feed_flags.hpp"
+#include "bindings/cli/base/feed_flags.hpp"
+#include "bindings/cli/inputs/input_options.hpp"
 #include "bindings/cli/print/printer.hpp"
-#include "bindings/cli/restart/checkpoints.hpp"
-#include "bindings/cli/run/input_options.hpp"
-#include "bindings/cli/run/partition.hpp"
+#include "bindings/cli/run/arguments.hpp"
 
 namespace hw::cli {
 
-struct RunArguments {
-  std::string query;
-  InputFlags inputs;
-  std::string provenance;
-  std::string print = "results";
-  PrintOptions printing;
-  std::string view;
-  std::vector<std::string> outputs;  // [VIEW=]URL
-  std::string rejects;
-  std::uint64_t memory_limit = 0;
-  bool stats = false;
-  std::string stats_every = "off";
-  std::string serve;
-  std::size_t wait_for = 0;
-  std::string buffer_size;
-  PublisherFlags publish;
-  ServerFlags server;
-  JournalFlags journal;
-  RestartFlags restart;
-};
 int run(const RunArguments& arguments);
 
 struct ClusterArguments {
@@ -49,6 +28,18 @@ struct TailArguments {
   std::string bus_config;
 };
 int tail(const TailArguments& arguments);
+// What `tail` does when the address is a bus's URL.
+int tail_bus(const TailArguments& arguments);
+
+struct BridgeArguments {
+  std::string address;
+  std::string url;
+  std::string format = "frames";
+  std::string snapshot_every = "1 minute";
+  SubscriberFlags subscriber;
+  std::string bus_config;
+};
+int bridge(const BridgeArguments& arguments);
 
 struct CheckArguments {
   std::string query;

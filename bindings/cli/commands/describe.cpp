@@ -2,11 +2,12 @@
 #include <chrono>
 #include <set>
 
-#include "bindings/cli/base/failure.hpp"
-#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/commands/commands.hpp"
-#include "bindings/cli/describe/survey.hpp"
 #include "bindings/cli/print/values.hpp"
+#include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/base/text.hpp"
+#include "bindings/connectors/format/inferred_schema.hpp"
 
 namespace hw::cli {
 namespace {
@@ -84,16 +85,16 @@ std::string time_advice(const ColumnGuess& column, const std::string& name) {
 
 class Description {
  public:
-  explicit Description(const Survey& survey) : survey_(survey) {
-    note(fmt::format("From {}{}.", survey.rows == kMostSurveyedRows ? "the first " : "",
-                     counted(survey.rows, "row")));
-    if (survey.unreadable_rows > 0) {
-      note(counted(survey.unreadable_rows, "other row") + " could not be read.");
+  explicit Description(const InferredSchema& schema) : schema_(schema) {
+    note(fmt::format("From {}{}.", schema.rows == kMostSampledRows ? "the first " : "",
+                     counted(schema.rows, "row")));
+    if (schema.unreadable_rows > 0) {
+      note(counted(schema.unreadable_rows, "other row") + " could not be read.");
     }
-    if (survey.headless) note("The file has no header, so run it with --header none.");
+    if (schema.headless) note("The file has no header, so run it with --header none.");
     std::multiset<std::string> loose_names;
-    for (const ColumnGuess& column : survey.columns) loose_names.insert(loose_name(column.field()));
-    for (const ColumnGuess& column : survey.columns) {
+    for (const ColumnGuess& column : schema.columns) loose_names.insert(loose_name(column.field()));
+    for (const ColumnGuess& column : schema.columns) {
       add_column(column, loose_names.count(loose_name(column.field())) == 1);
     }
     if (!has_event_time_) note("Without an event_time option, this is a lookup table.");
@@ -126,11 +127,11 @@ class Description {
     }
     columns_ += fmt::format("{}\n  {} {}", columns_.empty() ? "" : ",", quoted_if_needed(name),
                             type_name(column.type()));
-    if (column.type() == HEADWATER_TEXT && null_text_.empty() && !survey_.is_json) {
+    if (column.type() == HEADWATER_TEXT && null_text_.empty() && !schema_.has_null_literal) {
       null_text_ = column.null_text();
     }
     if (const std::string advice = time_advice(column, name); !advice.empty()) note(advice);
-    if (column.type() == HEADWATER_TIMESTAMP && column.count() == survey_.rows &&
+    if (column.type() == HEADWATER_TIMESTAMP && column.count() == schema_.rows &&
         !has_event_time_) {
       add_event_time(column, name);
     }
@@ -148,7 +149,7 @@ class Description {
     }
   }
 
-  const Survey& survey_;
+  const InferredSchema& schema_;
   std::string notes_;
   std::string columns_;
   std::string options_;
@@ -160,7 +161,8 @@ class Description {
 
 int describe(const DescribeArguments& arguments) {
   const std::vector<Table> tables{{.name = table_name(arguments)}};
-  const Survey found = survey(arguments.path, file_options(arguments.files, tables, tables[0]));
+  const InferredSchema found =
+      infer_schema(arguments.path, file_options(arguments.files, tables, tables[0]));
   Output output;
   output.text() = Description(found).sql(tables[0].name);
   output.flush();

@@ -3,8 +3,9 @@
 
 #include <headwater/feed.hpp>
 
-#include "bindings/cli/base/failure.hpp"
+#include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/commands/commands.hpp"
+#include "bindings/connectors/base/failure.hpp"
 
 namespace hw::cli {
 

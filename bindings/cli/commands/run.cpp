@@ -1,4 +1,5 @@
 #include "bindings/cli/run/run.hpp"
+#include "bindings/cli/commands/commands.hpp"
 
 namespace hw::cli {
 

@@ -2,8 +2,9 @@
 
 #include <headwater/feed.hpp>
 
-#include "bindings/cli/base/interrupt.hpp"
+#include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/commands/commands.hpp"
+#include "bindings/connectors/base/interrupt.hpp"
 
 namespace hw::cli {
 

@@ -2,10 +2,10 @@
 
 #include <headwater/feed.hpp>
 
-#include "bindings/cli/base/interrupt.hpp"
-#include "bindings/cli/bus/address.hpp"
-#include "bindings/cli/bus/commands.hpp"
+#include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/commands/commands.hpp"
+#include "bindings/connectors/base/interrupt.hpp"
+#include "bindings/connectors/bus/address.hpp"
 
 namespace hw::cli {
 namespace {

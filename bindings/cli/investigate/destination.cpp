@@ -8,7 +8,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "bindings/cli/base/failure.hpp"
+#include "bindings/cli/base/connectors.hpp"
+#include "bindings/connectors/base/failure.hpp"
 
 namespace hw::cli {
 

@@ -2,7 +2,8 @@
 
 #include <string>
 
-#include "bindings/cli/base/file.hpp"
+#include "bindings/cli/base/connectors.hpp"
+#include "bindings/connectors/base/file.hpp"
 
 namespace hw::cli {
 

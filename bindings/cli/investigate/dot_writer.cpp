@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
+#include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/base/output.hpp"
-#include "bindings/cli/base/text.hpp"
 #include "bindings/cli/investigate/graph_writer.hpp"
 #include "bindings/cli/print/values.hpp"
+#include "bindings/connectors/base/text.hpp"
 
 namespace hw::cli {
 namespace {

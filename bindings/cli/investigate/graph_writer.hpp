@@ -4,7 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "bindings/cli/base/file.hpp"
+#include "bindings/cli/base/connectors.hpp"
+#include "bindings/connectors/base/file.hpp"
 
 namespace hw::cli {
 

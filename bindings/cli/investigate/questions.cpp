@@ -1,9 +1,10 @@
 // The subcommands that answer on the terminal.
 
-#include "bindings/cli/base/failure.hpp"
-#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/investigate/selection.hpp"
 #include "bindings/cli/print/values.hpp"
+#include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/base/text.hpp"
 
 namespace hw::cli {
 namespace {

@@ -2,9 +2,10 @@
 
 #include <set>
 
-#include "bindings/cli/base/failure.hpp"
-#include "bindings/cli/base/text.hpp"
-#include "bindings/cli/read/time_parser.hpp"
+#include "bindings/cli/base/connectors.hpp"
+#include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/base/text.hpp"
+#include "bindings/connectors/rows/time_parser.hpp"
 
 namespace hw::cli {
 namespace {

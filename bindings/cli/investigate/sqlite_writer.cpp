@@ -5,10 +5,11 @@
 #include <map>
 #include <set>
 
-#include "bindings/cli/base/failure.hpp"
-#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/investigate/graph_writer.hpp"
 #include "bindings/cli/print/values.hpp"
+#include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/base/text.hpp"
 
 namespace hw::cli {
 namespace {

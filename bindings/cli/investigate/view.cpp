@@ -3,12 +3,13 @@
 #include <map>
 #include <tuple>
 
-#include "bindings/cli/base/failure.hpp"
-#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/investigate/destination.hpp"
 #include "bindings/cli/investigate/selection.hpp"
 #include "bindings/cli/print/json.hpp"
 #include "bindings/cli/print/values.hpp"
+#include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/base/text.hpp"
 #include "page_text.hpp"
 
 namespace hw::cli {

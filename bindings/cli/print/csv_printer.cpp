@@ -2,10 +2,11 @@
 #include <headwater/rows.hpp>
 #include <optional>
 
-#include "bindings/cli/base/failure.hpp"
-#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/print/printer.hpp"
 #include "bindings/cli/print/values.hpp"
+#include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/base/text.hpp"
 
 namespace hw::cli {
 namespace {

@@ -5,9 +5,10 @@
 #include <utility>
 #include <vector>
 
-#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/print/printer.hpp"
 #include "bindings/cli/print/values.hpp"
+#include "bindings/connectors/base/text.hpp"
 
 namespace hw::cli {
 namespace {

@@ -7,9 +7,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "bindings/cli/base/console.hpp"
-#include "bindings/cli/base/failure.hpp"
+#include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/base/period.hpp"
+#include "bindings/connectors/base/console.hpp"
+#include "bindings/connectors/base/failure.hpp"
 
 namespace hw::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "bindings/cli/commands/feed_flags.hpp"
+#include "bindings/cli/base/feed_flags.hpp"
 #include "bindings/cli/restart/positions.hpp"
 
 namespace hw::cli {

@@ -6,7 +6,8 @@
 #include <algorithm>
 #include <new>
 
-#include "bindings/cli/base/failure.hpp"
+#include "bindings/cli/base/connectors.hpp"
+#include "bindings/connectors/base/failure.hpp"
 
 namespace hw::cli {
 namespace {

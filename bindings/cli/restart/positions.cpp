@@ -4,8 +4,9 @@
 #include <map>
 #include <sstream>
 
-#include "bindings/cli/base/console.hpp"
-#include "bindings/cli/base/failure.hpp"
+#include "bindings/cli/base/connectors.hpp"
+#include "bindings/connectors/base/console.hpp"
+#include "bindings/connectors/base/failure.hpp"
 
 // The text has a heading, the flags, and a line for each input. docs/journal.md explains it.
 namespace hw::cli {
@@ -21,17 +22,6 @@ struct Saved {
   std::uint64_t read_size = 0;
   std::uint64_t read_hash = 0;
 };
-
-// A file is known by its content, and a topic by its name: either may have moved.
-std::string kind_of(const Partition& partition) {
-  const std::string sorted = partition.is_sorted ? " with --sort" : "";
-  const std::string& path = partition.path;
-  if (const std::size_t scheme = path.find("://"); scheme != std::string::npos) {
-    return fmt::format("the {} topic {}{}", path.substr(0, scheme),
-                       path.substr(path.find('/', scheme + 3) + 1), sorted);
-  }
-  return (partition.input->file() != nullptr ? "a file" : "a pipe") + sorted;
-}
 
 std::string name_of(const Partition& partition) {
   return fmt::format("partition {} of {}", partition.number, partition.table);
@@ -107,7 +97,7 @@ std::string Positions::save() {
       print = Fingerprint::of(*file);
     }
     const Bookmark& at = partition.bookmark;
-    out << std::quoted(name_of(partition)) << ' ' << std::quoted(kind_of(partition))
+    out << std::quoted(name_of(partition)) << ' ' << std::quoted(partition.input->kind())
         << fmt::format(" {:d} {} {} {} {:d} {} {} {} {} {}\n", partition.has_ended, at.rows,
                        at.offset, at.line, at.in_skipped_line, print.size, print.modified,
                        print.hash, digests_[i].size(), digests_[i].hash());
@@ -122,9 +112,9 @@ void Positions::restore(std::string_view text) {
     const auto entry = all.extract(name_of(partition));
     if (!entry) fail("the inputs have changed: the checkpoint has no {}", name_of(partition));
     const Saved& saved = entry.mapped();
-    if (saved.kind != kind_of(partition)) {
+    if (saved.kind != partition.input->kind()) {
       fail("the inputs have changed: {} was {}, and is now {}", entry.key(), saved.kind,
-           kind_of(partition));
+           partition.input->kind());
     }
     if (partition.input->file() != nullptr) check_file(partition, saved, digests_[i]);
     prints_[i] = saved.print;

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "bindings/cli/inputs/partition.hpp"
 #include "bindings/cli/restart/fingerprint.hpp"
-#include "bindings/cli/run/partition.hpp"
 
 namespace hw::cli {
 

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "bindings/cli/base/output.hpp"
-#include "bindings/cli/bus/outputs.hpp"
+#include "bindings/cli/inputs/partition.hpp"
 #include "bindings/cli/print/printer.hpp"
-#include "bindings/cli/run/partition.hpp"
+#include "bindings/cli/run/bus_outputs.hpp"
 #include "bindings/cli/run/rejects.hpp"
 
 namespace hw::cli {

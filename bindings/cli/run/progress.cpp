@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "bindings/cli/base/console.hpp"
+#include "bindings/cli/base/connectors.hpp"
+#include "bindings/connectors/base/console.hpp"
 
 namespace hw::cli {
 

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <span>
 
-#include "bindings/cli/run/partition.hpp"
+#include "bindings/cli/inputs/partition.hpp"
 
 namespace hw::cli {
 

@@ -8,11 +8,12 @@
 #include <sstream>
 #include <vector>
 
-#include "bindings/cli/base/console.hpp"
-#include "bindings/cli/base/failure.hpp"
-#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/print/json.hpp"
 #include "bindings/cli/print/values.hpp"
+#include "bindings/connectors/base/console.hpp"
+#include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/base/text.hpp"
 
 namespace hw::cli {
 namespace {

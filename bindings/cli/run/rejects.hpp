@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "bindings/cli/base/output.hpp"
-#include "bindings/cli/run/partition.hpp"
+#include "bindings/cli/inputs/partition.hpp"
 
 namespace hw::cli {
 

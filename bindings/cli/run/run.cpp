@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/base/period.hpp"
-#include "bindings/cli/base/text.hpp"
 #include "bindings/cli/run/progress.hpp"
+#include "bindings/connectors/base/text.hpp"
 
 namespace hw::cli {
 namespace {
@@ -14,7 +15,7 @@ bool wants_feed(const RunArguments& arguments) {
          !arguments.publish.endpoint.empty() || !arguments.journal.directory.empty();
 }
 
-headwater::Options pipeline_options(const RunArguments& arguments, const Role& role) {
+headwater::Options pipeline_options(const RunArguments& arguments, const WorkerRole& role) {
   headwater::Options options;
   if (role.enlist) role.enlist(options);
   options.set("provenance", provenance(arguments))
@@ -71,7 +72,7 @@ void check_usage(const RunArguments& arguments) {
   if (arguments.rejects == "-") refuse("--rejects needs a file, such as /dev/stderr");
 }
 
-Run::Run(const RunArguments& arguments, const Query& query, const Role& role)
+Run::Run(const RunArguments& arguments, const Query& query, const WorkerRole& role)
     : arguments_(arguments),
       has_rivals_(role.workers > 1),
       is_first_(role.worker == 0),
@@ -103,7 +104,7 @@ void Run::open_outputs() {
   if (!arguments_.rejects.empty()) rejects_.write_to(arguments_.rejects, checkpoints_.is_resumed());
 }
 
-Pump& Run::begin() {
+InputScheduler& Run::begin() {
   catch_interrupts();
   if (arguments_.wait_for > 0) watcher_.emplace([this] { feed_->cancel(); });
   checkpoints_.begin();
@@ -112,11 +113,11 @@ Pump& Run::begin() {
     say(fmt::format("waiting for {}", counted(arguments_.wait_for, "subscriber")));
     feed_->wait_for_subscribers(arguments_.wait_for);
   }
-  started_ = last_stats_ = Pump::Clock::now();
-  Pump& pump = pump_.emplace(pipeline_, partitions_, delivery_, has_rivals_);
-  if (arguments_.stats) pump.before_end = [this] { stats_.sample_state(); };
-  pump.on_tick = [this] { return sooner(checkpoints_.tick(), tick()); };
-  return pump;
+  started_ = last_stats_ = InputScheduler::Clock::now();
+  InputScheduler& scheduler = scheduler_.emplace(pipeline_, partitions_, delivery_, has_rivals_);
+  if (arguments_.stats) scheduler.before_end = [this] { stats_.sample_state(); };
+  scheduler.on_tick = [this] { return sooner(checkpoints_.tick(), tick()); };
+  return scheduler;
 }
 
 void Run::attempt(const std::function<void()>& work) {
@@ -160,7 +161,7 @@ void Run::attach_outlets() {
 }
 
 headwater::Duration Run::tick() {
-  const auto now = Pump::Clock::now();
+  const auto now = InputScheduler::Clock::now();
   if (is_first_) show_progress(partitions_, now - started_);
   if (!stats_period_) return headwater::kForever;
   if (now - last_stats_ >= *stats_period_) {

@@ -3,11 +3,12 @@
 #include <exception>
 #include <optional>
 
-#include "bindings/cli/base/interrupt.hpp"
-#include "bindings/cli/commands/commands.hpp"
-#include "bindings/cli/commands/query.hpp"
-#include "bindings/cli/run/pump.hpp"
+#include "bindings/cli/base/connectors.hpp"
+#include "bindings/cli/base/query.hpp"
+#include "bindings/cli/run/arguments.hpp"
+#include "bindings/cli/run/input_scheduler.hpp"
 #include "bindings/cli/run/stats.hpp"
+#include "bindings/connectors/base/interrupt.hpp"
 
 namespace hw::cli {
 
@@ -20,11 +21,11 @@ std::string provenance(const RunArguments& arguments);
 class Run {
  public:
   // Opens the inputs, and writes nothing.
-  Run(const RunArguments& arguments, const Query& query, const Role& role = {});
+  Run(const RunArguments& arguments, const Query& query, const WorkerRole& role = {});
 
   void open_outputs();
   // Waits for subscribers, if it was asked to.
-  Pump& begin();
+  InputScheduler& begin();
   // Keeps the first failure for end().
   void attempt(const std::function<void()>& work);
   // Whatever stopped the run, delivers what it has made. Then throws the first failure, or returns
@@ -53,10 +54,10 @@ class Run {
   Rejects rejects_;
   Delivery delivery_;
   Stats stats_;
-  std::optional<Pump> pump_;
+  std::optional<InputScheduler> scheduler_;
   std::optional<CancelOnInterrupt> watcher_;
-  Pump::Clock::time_point started_;
-  Pump::Clock::time_point last_stats_;
+  InputScheduler::Clock::time_point started_;
+  InputScheduler::Clock::time_point last_stats_;
   std::exception_ptr failure_;
 };
 

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "bindings/cli/base/console.hpp"
+#include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/print/values.hpp"
+#include "bindings/connectors/base/console.hpp"
 
 namespace hw::cli {
 

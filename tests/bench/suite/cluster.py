@@ -32,7 +32,7 @@ def command(lab: Lab, workload: Workload, workers: int | None, *flags: str | Pat
     """With no workers, it is `headwater run`."""
     start: Command = [lab.build / "bindings" / "cli" / "headwater", "run"]
     if workers:
-        program = lab.build / "bindings" / "cli" / "cluster" / "headwater-cluster"
+        program = lab.build / "bindings" / "cluster" / "headwater-cluster"
         start = [program, "run", "--workers", str(workers)]
     inputs = [f"--input={workload.data.table}={half}" for half in halves(lab, workload.data)]
     return [*start, workload.query, *inputs, *flags]

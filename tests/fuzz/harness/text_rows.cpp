@@ -7,14 +7,14 @@
 #include <optional>
 #include <stdexcept>
 
-#include "bindings/cli/read/input.hpp"
+#include "bindings/connectors/file/file_input.hpp"
 #include "tests/fuzz/harness/show.hpp"
 #include "tests/fuzz/harness/target.hpp"
 
 namespace hw::fuzz {
 namespace {
 
-using namespace cli;
+using namespace connectors;
 
 Table table_of(unsigned choice) {
   Table table{.name = "t",
@@ -34,7 +34,7 @@ Table table_of(unsigned choice) {
   return table;
 }
 
-FileOptions take_options(std::string_view& input, FileOptions::Format format) {
+FileOptions take_options(std::string_view& input, const char* format) {
   FileOptions options{format};
   options.delimiter = std::array{'\0', ',', ';', '\t', ' ', '|'}[take_byte(input) % 6];
   options.decimal = std::array{'\0', '.', ','}[take_byte(input) % 3];
@@ -101,7 +101,7 @@ struct Reader {
 
 }  // namespace
 
-void read_every_way(std::string_view input, FileOptions::Format format) {
+void read_every_way(std::string_view input, const char* format) {
   const Reader reader{table_of(take_byte(input)), take_options(input, format)};
   const std::size_t piece = 1 + take_byte(input);
   const std::size_t batch_rows = 1 + take_byte(input);

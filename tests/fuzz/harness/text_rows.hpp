@@ -3,8 +3,6 @@
 #include <string>
 #include <string_view>
 
-#include "bindings/cli/read/table.hpp"
-
 namespace hw::fuzz {
 
 // How a file of rows is to be read. It comes first in the input, one byte to a field.
@@ -23,6 +21,6 @@ struct Reading {
 };
 
 // A file must give the same rows whole, down a pipe in pieces, and when resumed from a bookmark.
-void read_every_way(std::string_view input, cli::FileOptions::Format format);
+void read_every_way(std::string_view input, const char* format);
 
 }  // namespace hw::fuzz

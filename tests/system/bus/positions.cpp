@@ -4,9 +4,11 @@
 
 #include <fmt/core.h>
 
-#include "bindings/cli/base/interrupt.hpp"
-#include "bindings/cli/bus/bus_input.hpp"
-#include "bindings/cli/commands/exit_status.hpp"
+#include "bindings/cli/base/connectors.hpp"
+#include "bindings/cli/base/exit_status.hpp"
+#include "bindings/connectors/base/interrupt.hpp"
+#include "bindings/connectors/bus/bus_input.hpp"
+#include "bindings/connectors/transport/transport.hpp"
 
 namespace hw::cli {
 namespace {
@@ -26,7 +28,7 @@ void print_rows(BusInput& input, std::size_t partition, const Table& table) {
 
 int print_positions(std::span<char*> arguments) {
   const Table table{"readings", {{"meter", HEADWATER_BIGINT, "meter"}}};
-  const auto inputs = open_bus(bus_address(arguments[0], Direction::in, ""), table, true);
+  const auto inputs = transport_for(arguments[0]).open(arguments[0], table, {.stop_at_end = true});
   for (std::size_t partition = 0; partition < inputs.size(); ++partition) {
     auto& input = dynamic_cast<BusInput&>(*inputs[partition]);
     if (partition + 1 < arguments.size()) input.start_at(std::stoull(arguments[partition + 1]));

@@ -11,7 +11,7 @@ from workload import counting
 @pytest.fixture
 def positions(headwater):
     """Runs positions.cpp, which finds the modules in a folder beside it as the command does."""
-    (headwater.folder / "bus").symlink_to(os.environ["MODULES"])
+    (headwater.folder / "bindings").symlink_to(os.environ["BINDINGS"])
     headwater.program = shutil.copy(os.environ["POSITIONS"], headwater.folder)
     return headwater
 

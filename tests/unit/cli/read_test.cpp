@@ -10,14 +10,15 @@
 #include <map>
 #include <random>
 
-#include "bindings/cli/base/text.hpp"
+#include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/print/values.hpp"
-#include "bindings/cli/read/csv_scan.hpp"
-#include "bindings/cli/read/csv_splitter.hpp"
-#include "bindings/cli/read/input.hpp"
-#include "bindings/cli/read/number_parser.hpp"
-#include "bindings/cli/read/sorter.hpp"
-#include "bindings/cli/read/time_parser.hpp"
+#include "bindings/connectors/base/text.hpp"
+#include "bindings/connectors/csv/csv_scan.hpp"
+#include "bindings/connectors/csv/csv_splitter.hpp"
+#include "bindings/connectors/file/file_input.hpp"
+#include "bindings/connectors/rows/number_parser.hpp"
+#include "bindings/connectors/rows/time_parser.hpp"
+#include "bindings/connectors/sort/sorter.hpp"
 
 namespace hw::cli {
 namespace {

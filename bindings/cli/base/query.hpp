@@ -1,0 +1,41 @@
+#pragma once
+
+#include <headwater/pipeline.hpp>
+#include <string>
+
+#include "bindings/cli/base/connectors.hpp"
+#include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/base/file.hpp"
+
+namespace hw::cli {
+
+// A small file, without the byte order mark that some editors put first.
+inline std::string read_text(const std::string& path) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  std::string text = read_file(path);
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  return text;
+}
+
+struct Query {
+  std::string path;
+  std::string sql;
+};
+
+inline Query read_query(const std::string& path) { return {path, read_text(path)}; }
+
+// An error in it is bad usage, and names the file.
+inline headwater::Pipeline open_query(const Query& query, const headwater::Options& options = {},
+                                      headwater::Feed* feed = nullptr) {
+  try {
+    return headwater::Pipeline(query.sql, options, feed);
+  } catch (const headwater::Error& error) {
+    if (error.code() != HEADWATER_INVALID_SQL && error.code() != HEADWATER_INVALID_ARGUMENT &&
+        error.code() != HEADWATER_LIMIT) {
+      throw;
+    }
+    refuse("{}: {}", query.path, error.what());
+  }
+}
+
+}  // namespace hw::cli

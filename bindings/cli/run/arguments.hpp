@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "bindings/cli/base/feed_flags.hpp"
+#include "bindings/cli/inputs/partition.hpp"
+#include "bindings/cli/print/printer.hpp"
+#include "bindings/cli/restart/checkpoints.hpp"
+
+namespace hw::cli {
+
+// The flags of `headwater run`.
+struct RunArguments {
+  std::string query;
+  InputFlags inputs;
+  std::string provenance;
+  std::string print = "results";
+  PrintOptions printing;
+  std::string view;
+  std::vector<std::string> outputs;  // [VIEW=]URL
+  std::string rejects;
+  std::uint64_t memory_limit = 0;
+  bool stats = false;
+  std::string stats_every = "off";
+  std::string serve;
+  std::size_t wait_for = 0;
+  std::string buffer_size;
+  PublisherFlags publish;
+  ServerFlags server;
+  JournalFlags journal;
+  RestartFlags restart;
+};
+
+}  // namespace hw::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <headwater/pipeline.hpp>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "bindings/cli/base/connectors.hpp"
+#include "bindings/connectors/bus/client.hpp"
+
+namespace hw::cli {
+
+// Sends the results of chosen views to buses, as one JSON message each.
+class BusOutputs {
+ public:
+  // Each flag is VIEW=URL, or URL for every output. All are checked before any is connected.
+  void open(const headwater::Pipeline& pipeline, const std::vector<std::string>& flags,
+            const std::string& config);
+
+  bool empty() const { return routes_.empty(); }
+  void send(headwater::Results results);
+  // Returns when the buses have everything.
+  void flush();
+
+ private:
+  struct Route {
+    std::string view;  // empty for all
+    BusAddress address;
+    std::unique_ptr<Producer> producer;
+    bool has_failed = false;  // later results are not sent, so that the topic has no hole
+  };
+
+  std::vector<Route> routes_;
+  std::vector<headwater_value> values_;
+};
+
+}  // namespace hw::cli

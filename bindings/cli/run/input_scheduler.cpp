@@ -1,0 +1,181 @@
+#include "bindings/cli/run/input_scheduler.hpp"
+
+#include <algorithm>
+
+#include "bindings/cli/base/connectors.hpp"
+#include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/base/interrupt.hpp"
+
+namespace hw::cli {
+namespace {
+
+using headwater::Duration;
+using State = Input::State;
+
+bool is_lookup(const Partition& partition) { return partition.time_column < 0; }
+
+}  // namespace
+
+Duration sooner(Duration a, Duration b) {
+  return a.count() < 0 || b.count() < 0 ? std::max(a, b) : std::min(a, b);
+}
+
+InputScheduler::InputScheduler(headwater::Pipeline& pipeline, std::span<Partition> partitions,
+                               Delivery& delivery, bool has_rivals)
+    : pipeline_(pipeline),
+      delivery_(delivery),
+      has_rivals_(has_rivals),
+      now_(Clock::now()),
+      last_tick_(now_) {
+  for (const bool lookups : {true, false}) {
+    for (Partition& partition : partitions) {
+      if (is_lookup(partition) != lookups || partition.has_ended) continue;
+      lanes_.push_back({.partition = &partition, .last_busy = now_});
+    }
+  }
+}
+
+bool InputScheduler::run() {
+  while (!lanes_.empty()) {
+    if (interrupted() != 0) return false;
+    if (!turn()) wait();
+  }
+  pipeline_.finish();
+  delivery_.deliver(nullptr);
+  return true;
+}
+
+bool InputScheduler::turn(bool may_read) {
+  now_ = Clock::now();
+  for (Lane& lane : lanes_) {
+    // Being held up is not idleness, but it does not end it either.
+    const bool has_nothing = !may_read && lane.answer != State::busy &&
+                             !is_readable(lane.partition->input->descriptor());
+    lane.state = has_nothing ? lane.answer : State::busy;
+  }
+  if (!may_read || lanes_.empty() || !step()) return false;
+  if (now_ - last_tick_ >= kTick && !lanes_.empty() && interrupted() == 0) tick();
+  return true;
+}
+
+bool InputScheduler::is_loading() const {
+  return !lanes_.empty() && is_lookup(*lanes_.front().partition);
+}
+
+std::optional<std::int64_t> InputScheduler::position() const {
+  std::optional<std::int64_t> least;
+  for (const Lane& lane : lanes_) {
+    if (!lane.is_quiet) least = std::min(least.value_or(lane.reached), lane.reached);
+  }
+  return least;
+}
+
+// Serves the first input that has something. Returns false if none has.
+bool InputScheduler::step() {
+  const bool loading = is_loading();
+  bool files_held = false;
+  for (auto lane = lanes_.begin(); lane != lanes_.end(); ++lane) {
+    Partition& partition = *lane->partition;
+    if (loading && !is_lookup(partition)) break;
+    if (files_held && partition.input->descriptor() < 0) continue;
+
+    partition.batch.clear();
+    lane->state = lane->answer = partition.input->read(partition.batch);
+    // Ctrl-C stops the writer of a pipe too, and then neither its end nor its last row is real.
+    if (interrupted() != 0) return true;
+    partition.bookmark = partition.input->bookmark(partition.batch);
+    if (lane->state == State::waiting || lane->state == State::gathering) {
+      lane->is_quiet = !holds_files_back(*lane);
+      files_held |= !lane->is_quiet;
+      continue;
+    }
+    if (lane->state == State::busy) {
+      lane->last_busy = now_;
+      lane->is_quiet = false;
+      push(*lane);
+      const auto place = std::find_if(lane + 1, lanes_.end(), [&](const Lane& other) {
+        return loading || other.reached > lane->reached;
+      });
+      std::rotate(lane, lane + 1, place);
+    } else {
+      close(lane);
+    }
+    return true;
+  }
+  return false;
+}
+
+// Files that are ahead wait for a pipe that is only catching its breath, but not for a quiet one.
+bool InputScheduler::holds_files_back(const Lane& lane) const {
+  return now_ - lane.last_busy < kTick;
+}
+
+void InputScheduler::push(Lane& lane) {
+  Partition& partition = *lane.partition;
+  RowBatch& batch = partition.batch;
+  const auto accepted = [&] { return pipeline_.stat(partition.table, HEADWATER_ROWS_OUT); };
+  const auto offered = [&] { return pipeline_.stat(partition.table, HEADWATER_ROWS_IN); };
+  const bool racing = (has_rivals_ || lanes_.size() > 1) && !is_lookup(partition) && !batch.empty();
+  const std::int64_t accepted_before = racing ? accepted() : 0;
+  const std::int64_t offered_before = racing ? offered() : 0;
+
+  bool stuck = false;
+  for (std::size_t row = 0; row < batch.size();) {
+    const std::size_t taken = pipeline_.push_batch(partition.source, batch.from(row));
+    delivery_.deliver(&partition);
+    if (taken == 0 && stuck) fail("the pipeline takes no more rows within --memory-limit");
+    stuck = taken == 0;
+    row += taken;
+  }
+  if (const auto& malformed = batch.malformed()) {
+    pipeline_.push_malformed(partition.source, malformed->problem.message, malformed->number);
+    delivery_.deliver(&partition);
+  }
+
+  // A rejected row may lie far in the future, and would leave its input waiting for the others.
+  // Nothing is known yet of rows that wait for a resumed pipeline to come to them.
+  if (racing && (accepted() > accepted_before || offered() == offered_before)) {
+    const std::int64_t* times = batch.column(partition.time_column).integers();
+    const bool all = accepted() - accepted_before == static_cast<std::int64_t>(batch.size());
+    lane.reached = std::max(lane.reached, all ? times[batch.size() - 1]
+                                              : *std::min_element(times, times + batch.size()));
+  }
+}
+
+void InputScheduler::close(std::vector<Lane>::iterator lane) {
+  if (lanes_.size() == 1) before_end();
+  pipeline_.close_source(lane->partition->source);
+  lane->partition->has_ended = true;
+  lanes_.erase(lane);
+  delivery_.deliver(nullptr);
+}
+
+Duration InputScheduler::tick() {
+  last_tick_ = now_;
+  // Only an input that was asked, and had nothing, is idle.
+  for (const Lane& lane : lanes_) {
+    if (lane.state == State::waiting) continue;
+    RowBatch& batch = lane.partition->batch;
+    (void)pipeline_.push_batch(lane.partition->source, batch.from(batch.size()));
+  }
+  const Duration next = pipeline_.poll();
+  delivery_.deliver(nullptr);
+  delivery_.flush();
+  return sooner(next, on_tick());
+}
+
+void InputScheduler::wait() {
+  Duration timeout = tick();
+  std::vector<int> descriptors;
+  const bool loading = is_loading();
+  for (const Lane& lane : lanes_) {
+    if (lane.state != State::busy) {
+      descriptors.push_back(lane.partition->input->descriptor());
+    } else if (!loading) {
+      timeout = sooner(timeout, kTick);
+    }
+  }
+  wait_for(descriptors, timeout);
+}
+
+}  // namespace hw::cli

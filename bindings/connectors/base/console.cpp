@@ -1,0 +1,39 @@
+#include "bindings/connectors/base/console.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+#include <string>
+
+#include "bindings/connectors/base/text.hpp"
+
+namespace hw::connectors {
+namespace {
+
+std::atomic<bool> status_shown = false;  // bus clients speak from their own threads
+
+void put(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+}  // namespace
+
+void say(std::string_view message) {
+  clear_status();
+  std::string line = "headwater: ";
+  append_printable(line, message, "\n\t");
+  put(line += '\n');
+}
+
+void show_status(std::string_view line) {
+  static const bool kTerminal = ::isatty(STDERR_FILENO) != 0;
+  if (!kTerminal) return;
+  put(std::string("\r").append(line).append("\x1b[K"));
+  status_shown = true;
+}
+
+void clear_status() {
+  if (status_shown) put("\r\x1b[K");
+  status_shown = false;
+}
+
+}  // namespace hw::connectors

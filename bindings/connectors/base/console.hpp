@@ -1,0 +1,16 @@
+// What is said to the person at the terminal. All of it goes to standard error.
+
+#pragma once
+
+#include <string_view>
+
+namespace hw::connectors {
+
+// Prints "headwater: message", with control characters other than line breaks escaped.
+void say(std::string_view message);
+
+// Draws a line that the next one replaces. Does nothing unless standard error is a terminal.
+void show_status(std::string_view line);
+void clear_status();
+
+}  // namespace hw::connectors

@@ -1,0 +1,123 @@
+#include "bindings/connectors/base/text.hpp"
+
+#include <fmt/core.h>
+#include <utf8cpp/utf8/unchecked.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace hw::connectors {
+namespace {
+
+constexpr std::string_view kNoBreakSpace = "\u00A0";
+
+bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
+
+bool is_control(std::uint32_t code) {
+  return (code >= 0x80 && code <= 0x9F) || (code >= 0x2028 && code <= 0x202E) ||
+         (code >= 0x2066 && code <= 0x2069);
+}
+
+void append_escape(std::string& out, char byte) {
+  constexpr std::string_view kNamed = "\n\r\t";
+  if (const auto index = kNamed.find(byte); index != std::string_view::npos) {
+    out.append(1, '\\').append(1, "nrt"[index]);
+  } else {
+    out += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+  }
+}
+
+}  // namespace
+
+bool is_utf8(std::string_view text) { return utf8::is_valid(text.begin(), text.end()); }
+
+bool equal_ignoring_case(std::string_view a, std::string_view b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [](char x, char y) { return to_lower(x) == to_lower(y); });
+}
+
+std::string_view trimmed(std::string_view text) {
+  while (!text.empty()) {
+    if (text.front() == ' ' || text.front() == '\t') {
+      text.remove_prefix(1);
+    } else if (text.back() == ' ' || text.back() == '\t') {
+      text.remove_suffix(1);
+    } else if (text.starts_with(kNoBreakSpace)) {
+      text.remove_prefix(kNoBreakSpace.size());
+    } else if (text.ends_with(kNoBreakSpace)) {
+      text.remove_suffix(kNoBreakSpace.size());
+    } else {
+      break;
+    }
+  }
+  return text;
+}
+
+void append_loose_name(std::string& out, std::string_view name) {
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    const char byte = to_lower(name[at]);
+    if (name.substr(at).starts_with(kNoBreakSpace)) {
+      ++at;
+    } else if (is_digit(byte) || (byte >= 'a' && byte <= 'z') || !is_ascii(byte)) {
+      out += byte;
+    }
+  }
+}
+
+std::string loose_name(std::string_view name) {
+  std::string loose;
+  append_loose_name(loose, name);
+  return loose;
+}
+
+void append_printable(std::string& out, std::string_view text, std::string_view kept,
+                      std::string_view escaped) {
+  for (const char* at = text.begin(); at != text.end();) {
+    const char* const start = at;
+    if ((*at >= ' ' && *at <= '~') || kept.find(*at) != std::string_view::npos) {
+      if (escaped.find(*at) != std::string_view::npos) out += '\\';
+      out += *at++;
+    } else if (is_ascii(*at) ||
+               utf8::find_invalid(at, at + std::min<std::ptrdiff_t>(4, text.end() - at)) == at) {
+      append_escape(out, *at++);
+    } else if (const std::uint32_t code = utf8::unchecked::next(at); is_control(code)) {
+      out += fmt::format("\\u{:04x}", code);
+    } else {
+      out.append(start, at);
+    }
+  }
+}
+
+std::string_view cut_to(std::string_view text, std::size_t bytes) {
+  if (text.size() <= bytes) return text;
+  while (bytes > 0 && (text[bytes] & 0xC0) == 0x80) --bytes;
+  return text.substr(0, bytes);
+}
+
+std::string excerpt(std::string_view text) {
+  const std::string_view start = cut_to(text, 80);
+  std::string out = "'";
+  append_printable(out, start);
+  return out += start.size() < text.size() ? "...'" : "'";
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string format_duration(std::int64_t duration) {
+  constexpr std::array<std::pair<std::int64_t, std::string_view>, 5> kUnits{{
+      {86'400'000'000, "day"},
+      {3'600'000'000, "hour"},
+      {60'000'000, "minute"},
+      {1'000'000, "second"},
+      {1'000, "millisecond"},
+  }};
+  for (const auto& [size, name] : kUnits) {
+    if (duration % size == 0) return counted(duration / size, name);
+  }
+  return counted(duration, "microsecond");
+}
+
+}  // namespace hw::connectors

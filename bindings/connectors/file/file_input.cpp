@@ -1,0 +1,134 @@
+#include "bindings/connectors/file/file_input.hpp"
+
+#include <unistd.h>
+
+#include <utility>
+
+#include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/format/format.hpp"
+#include "bindings/connectors/text/text_file.hpp"
+#include "bindings/connectors/transport/transport.hpp"
+
+namespace hw::connectors {
+namespace {
+
+constexpr std::size_t kRowsPassedAtOnce = 4096;
+
+class FileInput final : public Input {
+ public:
+  FileInput(const std::string& path, Table table, FileOptions options)
+      : table_(std::move(table)),
+        options_(std::move(options)),
+        text_(path, options_.encoding),
+        size_(text_.file().size()) {}
+
+  State read(RowBatch& batch) override { return passed_ ? pass_over() : read_on(batch); }
+
+  int descriptor() const override { return size_ ? -1 : text_.file().descriptor(); }
+  const std::string& name() const override { return text_.name(); }
+  std::string kind() const override { return size_ ? "a file" : "a pipe"; }
+
+  Progress progress() const override {
+    if (!size_) return {};
+    return {static_cast<std::uint64_t>(::lseek(text_.file().descriptor(), 0, SEEK_CUR)), *size_};
+  }
+
+  const File* file() const override { return size_ ? &text_.file() : nullptr; }
+
+  // A lookup table is given whole each time, even through a pipe.
+  bool can_replay() const override { return size_ || table_.time_column < 0; }
+
+  Bookmark bookmark(const RowBatch& batch) const override {
+    if (passed_) return resume_at_;
+    Bookmark bookmark = text_.bookmark();
+    bookmark.rows = batch.next_number() - 1;
+    return bookmark;
+  }
+
+  void resume(const Bookmark& bookmark, RowBatch& batch) override {
+    batch.count_on_from(bookmark.rows);
+    resume_at_ = bookmark;
+    if (can_replay() && bookmark.rows > 0) passed_.emplace(table_, 1);
+  }
+
+ private:
+  // A batch ends with the buffer, which bounds its text and never holds a pipe up.
+  State read_on(RowBatch& batch) {
+    parse(batch);
+    if (!batch.empty()) return State::busy;
+    if (text_.ended()) {
+      parser_->ended(text_);
+      return State::ended;
+    }
+    if (!text_.fill()) {
+      if (parser_) parser_->waiting(text_);
+      return State::waiting;
+    }
+    parse(batch);
+    return State::busy;
+  }
+
+  // Old rows are read, one at a time, only until they have shown how the file is written.
+  State pass_over() {
+    for (std::size_t count = 0; passed_->next_number() <= resume_at_.rows; ++count) {
+      if (count == kRowsPassedAtOnce) return State::busy;
+      if (size_ && parser_ && parser_->is_settled()) break;
+      passed_->clear();
+      const State state = read_on(*passed_);
+      if (state == State::ended) fail("{} ends before the place of the checkpoint", name());
+      if (state == State::waiting) return State::gathering;
+    }
+    if (size_) text_.skip_to(resume_at_);
+    passed_.reset();
+    return State::busy;
+  }
+
+  void parse(RowBatch& batch) {
+    if (!parser_) {
+      const TextFormat* format = format_of(text_, options_);
+      if (format == nullptr) return;
+      parser_ = format->make_parser(table_, options_);
+    }
+    parser_->parse(text_, batch);
+  }
+
+  Table table_;
+  FileOptions options_;
+  TextFile text_;
+  std::optional<std::size_t> size_;
+  std::unique_ptr<RowParser> parser_;
+  Bookmark resume_at_;
+  std::optional<RowBatch> passed_;  // until it has come that far
+};
+
+class FileTransport final : public Transport {
+ public:
+  bool handles(std::string_view location) const override {
+    return location.find("://") == std::string_view::npos;
+  }
+  bool is_endless() const override { return false; }
+  bool is_partitioned(const std::string& /*path*/, const InputOptions& /*options*/) const override {
+    return false;
+  }
+
+  std::vector<std::unique_ptr<Input>> open(const std::string& path, const Table& table,
+                                           const InputOptions& options) const override {
+    std::vector<std::unique_ptr<Input>> inputs;
+    inputs.push_back(open_file(path, table, options.file));
+    return inputs;
+  }
+};
+
+}  // namespace
+
+const Transport& file_transport() {
+  static const FileTransport kTransport;
+  return kTransport;
+}
+
+std::unique_ptr<Input> open_file(const std::string& path, const Table& table,
+                                 const FileOptions& options) {
+  return std::make_unique<FileInput>(path, table, options);
+}
+
+}  // namespace hw::connectors

@@ -1,0 +1,63 @@
+// The table of text formats, and how one is chosen for a file.
+
+#include <array>
+
+#include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/base/text.hpp"
+#include "bindings/connectors/format/format.hpp"
+
+namespace hw::connectors {
+
+extern const TextFormat kCsv, kTsv, kJsonLines;
+
+namespace {
+
+// A file that no format recognises is read as the first.
+constexpr std::array kFormats{&kCsv, &kTsv, &kJsonLines};
+
+const TextFormat* format_by_extension(std::string_view path) {
+  std::string name;
+  for (const char byte : path) name += to_lower(byte);
+  if (name.ends_with(".gz")) name.resize(name.size() - 3);
+  for (const TextFormat* format : kFormats) {
+    for (const std::string_view extension : format->extensions) {
+      if (name.ends_with(extension)) return format;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::string format_names() {
+  std::string names;
+  for (const TextFormat* format : kFormats) {
+    if (!names.empty()) names += format == kFormats.back() ? " or " : ", ";
+    names += format->name;
+  }
+  return names;
+}
+
+const TextFormat* format_named(std::string_view name) {
+  for (const TextFormat* format : kFormats) {
+    if (format->name == name) return format;
+  }
+  return nullptr;
+}
+
+const TextFormat* format_of(TextFile& text, const FileOptions& options) {
+  while (!text.lines().empty() && trimmed(text.first_line()).empty()) text.skip_line();
+  if (!options.format.empty()) {
+    if (const TextFormat* format = format_named(options.format)) return format;
+    refuse("the format must be {}; not {}", format_names(), excerpt(options.format));
+  }
+  if (const TextFormat* format = format_by_extension(text.name())) return format;
+  if (text.lines().empty() && !text.exhausted()) return nullptr;
+  const std::string_view line = trimmed(text.first_line());
+  for (const TextFormat* format : kFormats) {
+    if (format->recognises != nullptr && format->recognises(line)) return format;
+  }
+  return kFormats.front();
+}
+
+}  // namespace hw::connectors

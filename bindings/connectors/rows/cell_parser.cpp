@@ -1,0 +1,138 @@
+#include "bindings/connectors/rows/cell_parser.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <initializer_list>
+#include <utility>
+
+#include "bindings/connectors/base/console.hpp"
+#include "bindings/connectors/base/text.hpp"
+
+namespace hw::connectors {
+namespace {
+
+bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::any_of(words.begin(), words.end(),
+                     [&](std::string_view word) { return equal_ignoring_case(text, word); });
+}
+
+std::string why_no_number(std::string_view text, headwater_type type) {
+  std::string message = fmt::format("{} is not a {}", excerpt(text),
+                                    type == HEADWATER_BIGINT ? "BIGINT" : "DOUBLE PRECISION");
+  bool advised = false;
+  for (const char decimal : {'.', ','}) {
+    NumberParser stated(decimal, NumberParser::Mark::stated);
+    if (type == HEADWATER_BIGINT ? !stated.integer(text) : !stated.real(text)) continue;
+    message +=
+        fmt::format("{} --decimal '{}'", advised ? " or" : "; say how to read it with", decimal);
+    advised = true;
+  }
+  if (!advised && type == HEADWATER_BIGINT && NumberParser().real(text)) {
+    message += ", which is a whole number of 64 bits; declare the column DOUBLE PRECISION or TEXT";
+  }
+  return message;
+}
+
+}  // namespace
+
+bool spells_null(std::string_view text) {
+  return text.empty() || is_one_of(text, {"NA", "null", "N/A", "\\N"});
+}
+
+std::optional<bool> parse_boolean(std::string_view text) {
+  if (is_one_of(text, {"true", "t", "yes", "y", "on", "1"})) return true;
+  if (is_one_of(text, {"false", "f", "no", "n", "off", "0"})) return false;
+  return std::nullopt;
+}
+
+CellParser::CellParser(Table table, NumberParser numbers)
+    : table_(std::move(table)),
+      numbers_(std::move(numbers)),
+      times_(table_),
+      unit_checked_(table_.columns.size()) {}
+
+bool CellParser::parse(std::string_view text, std::size_t column, RowBatch& batch,
+                       std::size_t row) {
+  ColumnCells& cells = batch.column(column);
+  if (cells.type() == HEADWATER_TEXT) {
+    if (!text.empty() && text != table_.null_text) {
+      cells.set_text(row, text);
+      return is_utf8(text);
+    }
+  } else if (cells.type() == HEADWATER_BYTEA) {
+    if (!spells_null(text)) return parse_bytes(text, cells, row);
+  } else {
+    text = trimmed(text);
+    if (parse_value(text, cells, row)) {
+      if (cells.type() == HEADWATER_TIMESTAMP && !unit_checked_[column]) check_unit(text, column);
+      return true;
+    }
+    if (!spells_null(text) && text != table_.null_text) return false;
+  }
+  cells.set_null(row);
+  return std::cmp_not_equal(column, table_.time_column);
+}
+
+bool CellParser::parse_value(std::string_view text, ColumnCells& cells, std::size_t row) {
+  if (text.empty()) return false;
+  if (cells.type() == HEADWATER_DOUBLE) {
+    const auto value = numbers_.real(text);
+    if (value) cells.set_real(row, *value);
+    return value.has_value();
+  }
+  if (cells.type() == HEADWATER_BOOLEAN) {
+    const auto value = parse_boolean(text);
+    if (value) cells.set_boolean(row, *value);
+    return value.has_value();
+  }
+  const auto value =
+      cells.type() == HEADWATER_TIMESTAMP ? times_.parse(text) : numbers_.integer(text);
+  if (value) cells.set_integer(row, *value);
+  return value.has_value();
+}
+
+void CellParser::check_unit(std::string_view text, std::size_t column) {
+  unit_checked_[column] = true;
+  if (const std::string doubt = times_.doubt(text); !doubt.empty()) {
+    say(fmt::format("{}.{}: {}", table_.name, table_.columns[column].name, doubt));
+  }
+}
+
+bool CellParser::parse_bytes(std::string_view text, ColumnCells& cells, std::size_t row) {
+  if (text.starts_with("\\x")) {
+    if (text.size() % 2 != 0) return false;
+    bytes_.clear();
+    for (const char* at = text.begin() + 2; at != text.end(); at += 2) {
+      unsigned char byte = 0;
+      if (std::from_chars(at, at + 2, byte, 16).ptr != at + 2) return false;
+      bytes_ += static_cast<char>(byte);
+    }
+    text = bytes_;
+  }
+  cells.set_text(row, text);
+  return true;
+}
+
+Problem CellParser::why_not(std::string_view text, std::size_t column) const {
+  const auto& [name, type, field] = table_.columns[column];
+  if (!is_utf8(text) && type != HEADWATER_BYTEA) {
+    return {fmt::format("{} is not UTF-8; name the file's encoding, as in --encoding windows-1252",
+                        excerpt(text)),
+            name};
+  }
+  text = trimmed(text);
+  switch (type) {
+    case HEADWATER_TIMESTAMP:
+      return {spells_null(text) ? "the event time is missing" : times_.why_not(text), name};
+    case HEADWATER_BOOLEAN:
+      return {excerpt(text) + " is not a BOOLEAN, such as true or false", name};
+    case HEADWATER_BYTEA:
+      return {excerpt(text) + " is not a BYTEA: pairs of hexadecimal digits must follow \\x", name};
+    default:
+      return {why_no_number(text, type), name};
+  }
+}
+
+}  // namespace hw::connectors

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "bindings/connectors/base/file.hpp"
+#include "bindings/connectors/rows/bookmark.hpp"
+#include "bindings/connectors/rows/row_batch.hpp"
+#include "bindings/connectors/rows/table.hpp"
+
+namespace hw::connectors {
+
+// One partition of a table: a file, a pipe, or anything else that yields numbered rows.
+class Input {
+ public:
+  enum class State : std::uint8_t {
+    busy,       // call again; the batch may hold rows
+    waiting,    // nothing has arrived; call again when the descriptor is readable
+    gathering,  // as `waiting`, but it holds rows back, so it is not idle
+    ended,
+  };
+
+  struct Progress {
+    std::uint64_t done = 0;
+    std::uint64_t total = 0;  // 0 if unknown
+  };
+
+  virtual ~Input() = default;
+
+  // Adds rows that have already arrived to an empty batch, which is the same one on every call.
+  // Only `busy` comes with rows. It never blocks.
+  virtual State read(RowBatch& batch) = 0;
+  // Negative for an input that never waits.
+  virtual int descriptor() const = 0;
+  // For messages.
+  virtual const std::string& name() const = 0;
+  // What a checkpoint calls it, as "a file". A run resumes only from inputs of the same kinds, so
+  // these words never change.
+  virtual std::string kind() const = 0;
+  virtual Progress progress() const { return {}; }
+  // The regular file that it reads, if it does.
+  virtual const File* file() const { return nullptr; }
+
+  // Whether another process would be given the same rows again.
+  virtual bool can_replay() const = 0;
+  // After the rows that `read` has given in `batch`.
+  virtual Bookmark bookmark(const RowBatch& batch) const = 0;
+  // Only before the first `read`. One that cannot replay just numbers its rows from there on.
+  virtual void resume(const Bookmark& bookmark, RowBatch& batch) = 0;
+};
+
+}  // namespace hw::connectors

@@ -1,0 +1,41 @@
+// The way into the connectors: `transport_for(location).open(location, table, options)` gives
+// inputs, whose batches can be pushed into a pipeline.
+
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bindings/connectors/rows/input.hpp"
+#include "bindings/connectors/rows/table.hpp"
+
+namespace hw::connectors {
+
+struct InputOptions {
+  FileOptions file;
+  std::string bus_config;    // the file of TLS settings and credentials, if there is one
+  bool stop_at_end = false;  // read only what an endless location holds when it is opened
+};
+
+// A kind of location that rows are read from. transports.cpp lists those that exist.
+class Transport {
+ public:
+  virtual bool handles(std::string_view location) const = 0;
+  // Whether its inputs wait for more rows for ever, unless they are told to `stop_at_end`.
+  virtual bool is_endless() const = 0;
+  // Whether `open` may give more than one input. It connects to nothing.
+  virtual bool is_partitioned(const std::string& location, const InputOptions& options) const = 0;
+  // An input for each partition, in order. It reads no row yet.
+  virtual std::vector<std::unique_ptr<Input>> open(const std::string& location, const Table& table,
+                                                   const InputOptions& options) const = 0;
+
+ protected:
+  ~Transport() = default;
+};
+
+// `location` is a path, "-" for standard input, or a URL.
+const Transport& transport_for(std::string_view location);
+
+}  // namespace hw::connectors
