@@ -17,7 +17,9 @@ cpp = meson.get_compiler('cpp')
 add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
 if cpp.get_id() == 'gcc' and get_option('b_pch')
   # With a precompiled header, GCC 12 reports these inside std::string's own code.
-  add_project_arguments('-Wno-array-bounds', '-Wno-stringop-overflow', language: 'cpp')
+  add_project_arguments(
+    '-Wno-array-bounds', '-Wno-stringop-overflow', '-Wno-stringop-overread', language: 'cpp',
+  )
 endif
 
 root_include = include_directories('.', 'runtime/pch')
