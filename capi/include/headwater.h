@@ -302,6 +302,25 @@ headwater_error* headwater_pipeline_open_source(headwater_pipeline* pipeline, he
  * With a NULL `taken`, falling short is that error too. Numbers that you give must not repeat. */
 headwater_error* headwater_pipeline_push(headwater_pipeline* pipeline, headwater_source source,
                                          const headwater_batch* batch, size_t* taken);
+
+/* Keeps the cells of a batch that you have handed over. */
+typedef struct headwater_owner {
+  size_t size; /* sizeof(headwater_owner), so that later releases can add fields after these */
+  uintptr_t context;
+  /* Runs once, whether or not the push succeeds: inside it, or inside a later call on the pipeline
+   * such as its `_free`. It must not use that pipeline. May be NULL. */
+  void (*finalize)(uintptr_t context);
+} headwater_owner;
+
+/* As headwater_pipeline_push, but cheaper with provenance on: the pipeline may keep the batch's
+ * `values`, `offsets` and `nulls` instead of a copy, so they must not change until `finalize`. The
+ * structs and `numbers` are only used during the call. To be able to offer the rest after `taken`
+ * falls short, count references to the cells yourself. Batches of 1,024 to 4,096 rows suit best. */
+headwater_error* headwater_pipeline_push_owned(headwater_pipeline* pipeline,
+                                               headwater_source source,
+                                               const headwater_batch* batch,
+                                               const headwater_owner* owner, size_t* taken);
+
 /* Offers one row. At the memory limit it fails with HEADWATER_LIMIT, and the row is not taken. */
 headwater_error* headwater_pipeline_push_row(headwater_pipeline* pipeline, headwater_source source,
                                              const headwater_value* values, size_t value_count);

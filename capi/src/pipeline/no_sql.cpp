@@ -1,3 +1,4 @@
+#include "capi/src/callback.hpp"
 #include "capi/src/guard.hpp"
 
 // Pipelines in a build without SQL. None can be opened, so no other call can be given one.
@@ -40,6 +41,13 @@ headwater_error* headwater_pipeline_open_source(headwater_pipeline*, headwater_t
 
 headwater_error* headwater_pipeline_push(headwater_pipeline*, headwater_source,
                                          const headwater_batch*, size_t* taken) {
+  return unsupported(taken);
+}
+
+headwater_error* headwater_pipeline_push_owned(headwater_pipeline*, headwater_source,
+                                               const headwater_batch*, const headwater_owner* owner,
+                                               size_t* taken) {
+  headwater_error_free(guard([&] { const Callbacks<headwater_owner> finalized(owner, "owner"); }));
   return unsupported(taken);
 }
 

@@ -1,3 +1,4 @@
+#include "capi/src/callback.hpp"
 #include "capi/src/pipeline/handle.hpp"
 #include "runtime/base/text.hpp"
 
@@ -62,6 +63,16 @@ headwater_error* headwater_pipeline_push(headwater_pipeline* pipeline, headwater
   });
   if (taken != nullptr) *taken = count;
   return error;
+}
+
+headwater_error* headwater_pipeline_push_owned(headwater_pipeline* pipeline,
+                                               headwater_source source,
+                                               const headwater_batch* batch,
+                                               const headwater_owner* owner, size_t* taken) {
+  if (taken != nullptr) *taken = 0;
+  std::optional<Callbacks<headwater_owner>> kept;
+  if (headwater_error* error = guard([&] { kept.emplace(owner, "owner"); })) return error;
+  return headwater_pipeline_push(pipeline, source, batch, taken);
 }
 
 headwater_error* headwater_pipeline_push_row(headwater_pipeline* pipeline, headwater_source source,
