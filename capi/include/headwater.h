@@ -285,6 +285,9 @@ headwater_error* headwater_pipeline_table_option(const headwater_pipeline* pipel
                                                  headwater_text* value);
 /* The operators and how long each holds its rows, for people. Borrowed from the pipeline. */
 headwater_text headwater_pipeline_plan(const headwater_pipeline* pipeline);
+/* Warnings about SQL that runs but may not mean what it says, from 0 until it returns empty text.
+ * Each has a line, a column and a caret, as an error has. Borrowed from the pipeline. */
+headwater_text headwater_pipeline_warning(const headwater_pipeline* pipeline, size_t index);
 
 /* Names a partition of a table, with its own row numbers and watermark, or a tracker's view. It
  * means something only to the pipeline or tracker that gave it, and is not freed. */
@@ -421,8 +424,9 @@ headwater_error* headwater_pipeline_save(headwater_pipeline* pipeline, headwater
 /* The first call on a pipeline that was opened with the same SQL; attach its feed's outlets after
  * it, the journal first. `positions` is borrowed from the pipeline. Then open the sources again,
  * and give each the rows that followed the checkpoint, in any batches and any interleaving. If the
- * feed has the old run's journal, the pipeline first retraces that run, and repeats nothing that it
- * had sent. Bytes that are damaged are HEADWATER_CORRUPT, those of a later release
+ * feed has the old run's journal, the pipeline first replays that run, and the feed repeats
+ * nothing. The last results and rejections that you pulled may come again, results with the same
+ * ids. Bytes that are damaged are HEADWATER_CORRUPT, those of a later release
  * HEADWATER_UNSUPPORTED, and those of another query HEADWATER_INVALID_ARGUMENT. */
 headwater_error* headwater_pipeline_restore(headwater_pipeline* pipeline, headwater_text checkpoint,
                                             headwater_text* positions);

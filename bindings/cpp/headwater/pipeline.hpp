@@ -67,6 +67,14 @@ class Pipeline {
     return view(value);
   }
   std::string_view plan() const { return view(headwater_pipeline_plan(get())); }
+  // About SQL that runs but may not mean what it says. Borrowed from the pipeline.
+  std::vector<std::string_view> warnings() const {
+    std::vector<std::string_view> all;
+    while (headwater_pipeline_warning(get(), all.size()).size != 0) {
+      all.push_back(view(headwater_pipeline_warning(get(), all.size())));
+    }
+    return all;
+  }
 
   Source open_source(std::string_view table, std::uint32_t partition = 0) {
     Source source = 0;

@@ -34,6 +34,8 @@ headwater_error* headwater_pipeline_table_option(const headwater_pipeline*, head
 
 headwater_text headwater_pipeline_plan(const headwater_pipeline*) { return {}; }
 
+headwater_text headwater_pipeline_warning(const headwater_pipeline*, size_t) { return {}; }
+
 headwater_error* headwater_pipeline_open_source(headwater_pipeline*, headwater_text, uint32_t,
                                                 headwater_source* source) {
   return unsupported(source);

@@ -78,6 +78,12 @@ headwater_text headwater_pipeline_plan(const headwater_pipeline* pipeline) {
   return pipeline == nullptr ? headwater_text{} : to_c(pipeline->pipeline.plan().description);
 }
 
+headwater_text headwater_pipeline_warning(const headwater_pipeline* pipeline, size_t index) {
+  if (pipeline == nullptr) return {};
+  const std::vector<std::string>& warnings = pipeline->pipeline.plan().warnings;
+  return index < warnings.size() ? to_c(warnings[index]) : headwater_text{};
+}
+
 headwater_error* headwater_pipeline_stat(const headwater_pipeline* pipeline, headwater_text stream,
                                          headwater_stat stat, int64_t* value) {
   return guard([&] {
