@@ -29,6 +29,8 @@ headwater_connectors = declare_dependency(
     'json/json_decoder.cpp',
     'json/jsonl_format.cpp',
     'rows/cell_parser.cpp',
+    'rows/cell_pool.cpp',
+    'rows/column_cells.cpp',
     'rows/number_parser.cpp',
     'rows/row_batch.cpp',
     'rows/time_parser.cpp',

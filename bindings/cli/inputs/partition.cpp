@@ -94,7 +94,7 @@ std::vector<Partition> open_partitions(headwater::Pipeline& pipeline, const Inpu
     const auto& [table, path] = named;
     const std::size_t rows =
         flags.batch_rows != 0
-            ? flags.batch_rows
+            ? std::min(flags.batch_rows, kBatchRows)
             : std::clamp<std::size_t>(kBatchCells / (table->columns.size() + 1), 16, kBatchRows);
     auto opened = open_inputs(named, role.reads(dealt), to_sort.contains(table), flags,
                               file_options(flags.files, tables, *table));

@@ -119,9 +119,11 @@ void InputScheduler::push(Lane& lane) {
   const std::int64_t accepted_before = racing ? accepted() : 0;
   const std::int64_t offered_before = racing ? offered() : 0;
 
+  const std::shared_ptr<const void> cells = batch.share_cells();
   bool stuck = false;
   for (std::size_t row = 0; row < batch.size();) {
-    const std::size_t taken = pipeline_.push_batch(partition.source, batch.from(row));
+    const std::size_t taken = cells ? pipeline_.push_batch(partition.source, batch.from(row), cells)
+                                    : pipeline_.push_batch(partition.source, batch.from(row));
     delivery_.deliver(&partition);
     if (taken == 0 && stuck) fail("the pipeline takes no more rows within --memory-limit");
     stuck = taken == 0;

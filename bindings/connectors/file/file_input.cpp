@@ -55,7 +55,10 @@ class FileInput final : public Input {
   // A batch ends with the buffer, which bounds its text and never holds a pipe up.
   State read_on(RowBatch& batch) {
     parse(batch);
-    if (!batch.empty()) return State::busy;
+    if (!batch.empty()) {
+      if (size_ && batch.room() > 0 && !text_.exhausted() && text_.fill()) parse(batch);
+      return State::busy;
+    }
     if (text_.ended()) {
       parser_->ended(text_);
       return State::ended;

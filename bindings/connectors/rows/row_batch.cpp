@@ -5,66 +5,26 @@
 #include <utility>
 
 namespace hw::connectors {
+namespace {
 
-ColumnCells::ColumnCells(headwater_type type, std::size_t capacity)
-    : type_(type), nulls_(capacity) {
-  if (type == HEADWATER_BOOLEAN) {
-    bytes_.resize(capacity);
-  } else if (type == HEADWATER_DOUBLE) {
-    reals_.resize(capacity);
-  } else if (type == HEADWATER_TEXT || type == HEADWATER_BYTEA) {
-    offsets_.resize(capacity + 1);
-  } else {
-    integers_.resize(capacity);
-  }
+// A pipeline is quicker to copy fewer rows than to keep track of them.
+constexpr std::size_t kLeastSharedRows = 256;
+
+std::vector<headwater_type> types_of(const Table& table) {
+  std::vector<headwater_type> types;
+  types.reserve(table.columns.size());
+  for (const TableColumn& column : table.columns) types.push_back(column.type);
+  return types;
 }
 
-void ColumnCells::set_null(std::size_t row) {
-  set(row, {.type = type_});
-  nulls_[row] = 1;
-  nulls_end_ = std::max(nulls_end_, row + 1);
-}
+}  // namespace
 
-void ColumnCells::set(std::size_t row, const headwater_value& value) {
-  switch (value.type) {
-    case HEADWATER_NULL:
-      return set_null(row);
-    case HEADWATER_BOOLEAN:
-      return set_boolean(row, value.integer != 0);
-    case HEADWATER_DOUBLE:
-      return set_real(row, value.real);
-    case HEADWATER_TEXT:
-    case HEADWATER_BYTEA:
-      return set_text(row, headwater::view(value.text));
-    default:
-      return set_integer(row, value.integer);
-  }
-}
+RowBatch::RowBatch(const Table& table, std::size_t capacity)
+    : RowBatch(std::make_shared<CellPool>(types_of(table), capacity), capacity) {}
 
-void ColumnCells::forget_from(std::size_t row) {
-  if (row >= nulls_end_) return;
-  std::fill(nulls_.data() + row, nulls_.data() + nulls_end_, 0);
-  nulls_end_ = row;
-}
-
-headwater_column ColumnCells::from(std::size_t row) const {
-  headwater_column column{.type = type_, .nulls = row < nulls_end_ ? &nulls_[row] : nullptr};
-  if (type_ == HEADWATER_BOOLEAN) {
-    column.values = bytes_.data() + row;
-  } else if (type_ == HEADWATER_DOUBLE) {
-    column.values = reals_.data() + row;
-  } else if (offsets_.empty()) {
-    column.values = integers_.data() + row;
-  } else {
-    column.values = bytes_.data();
-    column.offsets = &offsets_[row];
-  }
-  return column;
-}
-
-RowBatch::RowBatch(const Table& table, std::size_t capacity) : capacity_(capacity) {
-  columns_.reserve(table.columns.size());
-  for (const TableColumn& column : table.columns) columns_.emplace_back(column.type, capacity);
+RowBatch::RowBatch(std::shared_ptr<CellPool> pool, std::size_t capacity)
+    : pool_(std::move(pool)), capacity_(capacity), cells_(pool_->take()) {
+  clear();
 }
 
 void RowBatch::keep(std::size_t count, std::uint64_t number, std::uint64_t line) {
@@ -78,7 +38,7 @@ void RowBatch::keep(std::size_t count, std::uint64_t number, std::uint64_t line)
     next_number_ = number + count;
     size_ += count;
   }
-  for (ColumnCells& column : columns_) column.forget_from(size_);
+  for (ColumnCells& column : *cells_) column.forget_from(size_);
 }
 
 void RowBatch::reject(MalformedRow row) {
@@ -91,23 +51,43 @@ void RowBatch::clear() {
   size_ = 0;
   runs_.clear();
   malformed_.reset();
-  for (ColumnCells& column : columns_) column.forget_from(0);
+  if (std::exchange(is_shared_, false)) {
+    cells_.reset();
+    cells_ = pool_->take();
+  }
+  for (ColumnCells& column : *cells_) column.forget_from(0);
+}
+
+void RowBatch::take_rows(RowBatch& sibling, std::uint64_t lines) {
+  cells_.swap(sibling.cells_);
+  runs_.swap(sibling.runs_);
+  size_ = sibling.size_;
+  for (Origin& run : runs_) run = {run.row, next_number_ + run.row, run.line + lines};
+  next_number_ += size_;
+}
+
+std::shared_ptr<const void> RowBatch::share_cells() {
+  if (size_ < kLeastSharedRows || size_ < capacity_ - capacity_ / 16) return nullptr;
+  if (!std::exchange(is_shared_, true)) {
+    for (ColumnCells& column : *cells_) column.trim(size_);
+  }
+  return cells_;
 }
 
 headwater_batch RowBatch::from(std::size_t row) {
   lent_columns_.clear();
-  for (const ColumnCells& column : columns_) lent_columns_.push_back(column.from(row));
+  for (const ColumnCells& column : *cells_) lent_columns_.push_back(column.from(row));
   lent_numbers_.clear();
   for (std::size_t run = 0, at = row; !counts_on_ && at < size_; ++at) {
     while (run + 1 < runs_.size() && runs_[run + 1].row <= at) ++run;
     lent_numbers_.push_back(runs_[run].number + at - runs_[run].row);
   }
-  return {size_ - row, columns_.size(), lent_columns_.data(),
+  return {size_ - row, cells_->size(), lent_columns_.data(),
           lent_numbers_.empty() ? nullptr : lent_numbers_.data()};
 }
 
 headwater_value RowBatch::value(std::size_t row, std::size_t column) const {
-  return *headwater::cell(columns_[column].from(0), row);
+  return *headwater::cell((*cells_)[column].from(0), row);
 }
 
 RowBatch::Origin RowBatch::origin(std::size_t row) const {

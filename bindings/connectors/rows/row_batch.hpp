@@ -3,50 +3,16 @@
 #include <headwater.h>
 
 #include <cstdint>
-#include <cstring>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "bindings/connectors/rows/cell_pool.hpp"
 #include "bindings/connectors/rows/table.hpp"
 
 namespace hw::connectors {
-
-// The cells of one column. Rows are set in order; setting an earlier row again drops later text.
-class ColumnCells {
- public:
-  ColumnCells(headwater_type type, std::size_t capacity);
-
-  headwater_type type() const { return type_; }
-  std::int64_t* integers() { return integers_.data(); }
-  const std::int64_t* integers() const { return integers_.data(); }
-
-  void set_integer(std::size_t row, std::int64_t value) { integers_[row] = value; }
-  void set_real(std::size_t row, double value) { reals_[row] = value; }
-  void set_boolean(std::size_t row, bool value) { bytes_[row] = static_cast<char>(value); }
-  void set_text(std::size_t row, std::string_view value) {
-    const std::size_t end = offsets_[row] + value.size();
-    if (end >= bytes_.size()) bytes_.resize(2 * end + 1);
-    value.copy(&bytes_[offsets_[row]], value.size());
-    offsets_[row + 1] = static_cast<std::uint32_t>(end);
-  }
-  void set_null(std::size_t row);
-  void set(std::size_t row, const headwater_value& value);
-
-  // Readies rows from `row` on to be set again.
-  void forget_from(std::size_t row);
-  headwater_column from(std::size_t row) const;
-
- private:
-  headwater_type type_;
-  std::vector<std::int64_t> integers_;
-  std::vector<double> reals_;
-  std::vector<char> bytes_;
-  std::vector<std::uint32_t> offsets_;
-  std::vector<std::uint8_t> nulls_;
-  std::size_t nulls_end_ = 0;  // no row from here on is NULL
-};
 
 // Why a row could not be read.
 struct Problem {
@@ -66,12 +32,17 @@ struct MalformedRow {
 class RowBatch {
  public:
   RowBatch(const Table& table, std::size_t capacity);
+  RowBatch(RowBatch&&) = default;
+  RowBatch& operator=(RowBatch&&) = default;
+  // An empty batch of the same shape, which may trade cells with this one.
+  RowBatch sibling() const { return {pool_, capacity_}; }
 
   std::size_t size() const { return size_; }
+  std::size_t capacity() const { return capacity_; }
   std::size_t room() const { return malformed_ ? 0 : capacity_ - size_; }
   bool empty() const { return size_ == 0 && !malformed_; }
-  ColumnCells& column(std::size_t index) { return columns_[index]; }
-  const ColumnCells& column(std::size_t index) const { return columns_[index]; }
+  ColumnCells& column(std::size_t index) { return (*cells_)[index]; }
+  const ColumnCells& column(std::size_t index) const { return (*cells_)[index]; }
   const std::optional<MalformedRow>& malformed() const { return malformed_; }
 
   // The number after that of the last row, good or malformed, in this batch or an earlier one.
@@ -85,9 +56,15 @@ class RowBatch {
   void keep(std::size_t count, std::uint64_t number, std::uint64_t line);
   void reject(MalformedRow row);
   void clear();
+  // For an empty batch. Takes the good rows of a sibling, numbering them on from its own, and
+  // adding `lines` to their lines. The sibling must then be cleared.
+  void take_rows(RowBatch& sibling, std::uint64_t lines);
 
   // The good rows from `row` on, borrowed until the next call.
   headwater_batch from(std::size_t row);
+  // A reference that keeps the cells as they are, even after `clear`. Null if so many rows are
+  // unused that a copy would be smaller.
+  std::shared_ptr<const void> share_cells();
   headwater_value value(std::size_t row, std::size_t column) const;
 
   struct Origin {
@@ -99,9 +76,13 @@ class RowBatch {
   std::optional<Origin> find(std::uint64_t number) const;
 
  private:
+  RowBatch(std::shared_ptr<CellPool> pool, std::size_t capacity);
+
+  std::shared_ptr<CellPool> pool_;
   std::size_t capacity_;
   std::size_t size_ = 0;
-  std::vector<ColumnCells> columns_;
+  std::shared_ptr<BatchCells> cells_;
+  bool is_shared_ = false;
   std::vector<Origin> runs_;  // where each run of consecutive numbers and lines starts
   std::optional<MalformedRow> malformed_;
   std::uint64_t next_number_ = 1;

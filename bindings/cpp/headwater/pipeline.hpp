@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -86,6 +87,18 @@ class Pipeline {
   [[nodiscard]] std::size_t push_batch(Source source, const headwater_batch& batch) {
     std::size_t taken = 0;
     check(headwater_pipeline_push(get(), source, &batch, &taken));
+    return taken;
+  }
+  // The same, but the pipeline may keep the cells instead of a copy. They must stay as they are for
+  // as long as it holds on to `owner`.
+  [[nodiscard]] std::size_t push_batch(Source source, const headwater_batch& batch,
+                                       std::shared_ptr<const void> owner) {
+    using Owner = std::shared_ptr<const void>;
+    const headwater_owner reference{
+        sizeof(headwater_owner), reinterpret_cast<std::uintptr_t>(new Owner(std::move(owner))),
+        [](std::uintptr_t context) { delete reinterpret_cast<Owner*>(context); }};
+    std::size_t taken = 0;
+    check(headwater_pipeline_push_owned(get(), source, &batch, &reference, &taken));
     return taken;
   }
   void push(Source source, std::span<const Value> row) {
