@@ -6,7 +6,6 @@ import "C"
 import (
 	"reflect"
 	"runtime"
-	"slices"
 	"sync"
 	"unsafe"
 )
@@ -29,69 +28,29 @@ type Column struct {
 	Nulls  []bool // true where the cell is NULL; or nil
 }
 
-// vector is a column being built in the library's layout.
-type vector struct {
-	sql     Type
-	rows    int
-	words   []uint64
-	bytes   []byte
-	offsets []C.uint32_t
-	nulls   []bool // up to the last NULL
+// stagedBatch lays a batch out for the library. Its memory stays pinned until done, and is then
+// used again.
+type stagedBatch struct {
+	pinner   runtime.Pinner
+	rows     int
+	columns  []C.headwater_column
+	numbers  []C.uint64_t
+	builders []columnBuilder // one for each column, and spares
 }
 
-func (v *vector) reset(sql Type) {
-	*v = vector{sql, 0, v.words[:0], v.bytes[:0], append(v.offsets[:0], 0), v.nulls[:0]}
-}
+var stagedBatches = sync.Pool{New: func() any { return new(stagedBatch) }}
 
-func (v *vector) addWords(count int) []uint64 {
-	v.words = slices.Grow(v.words, count)[:v.rows+count]
-	v.rows += count
-	return v.words[v.rows-count:]
-}
-
-func (v *vector) endText() {
-	v.offsets = append(v.offsets, C.uint32_t(len(v.bytes)))
-	v.rows++
-}
-
-func (v *vector) addNull() {
-	v.padNulls()
-	v.nulls = append(v.nulls, true)
-	switch {
-	case v.sql.hasOffsets():
-		v.endText()
-	case v.sql == TypeBoolean:
-		v.bytes = append(v.bytes, 0)
-		v.rows++
-	default:
-		v.addWords(1)[0] = 0
-	}
-}
-
-func (v *vector) padNulls() { v.nulls = append(v.nulls, make([]bool, v.rows-len(v.nulls))...) }
-
-// stage lays a batch out for one call. Its memory stays pinned until done, and is then used again.
-type stage struct {
-	pinner  runtime.Pinner
-	rows    int
-	columns []C.headwater_column
-	numbers []C.uint64_t
-	vectors []vector // one for each column, and spares
-}
-
-var stages = sync.Pool{New: func() any { return new(stage) }}
-
-func newStage(rows int) *stage {
-	s := stages.Get().(*stage)
+func newStagedBatch(rows int) *stagedBatch {
+	s := stagedBatches.Get().(*stagedBatch)
 	s.rows = rows
 	return s
 }
 
-func (s *stage) done() {
+func (s *stagedBatch) done() {
 	clear(s.columns)
 	s.columns, s.numbers = s.columns[:0], s.numbers[:0]
 	s.pinner.Unpin()
-	stages.Put(s)
+	stagedBatches.Put(s)
 }
 
 func pin[T any](pinner *runtime.Pinner, items []T) *T {
@@ -102,17 +61,17 @@ func pin[T any](pinner *runtime.Pinner, items []T) *T {
 	return start
 }
 
-// begin gives an empty vector for the next column. Fill it, then add it.
-func (s *stage) begin(sql Type) *vector {
-	for len(s.vectors) <= len(s.columns) {
-		s.vectors = append(s.vectors, vector{})
+// begin gives an empty builder for the next column. Fill it, then add it.
+func (s *stagedBatch) begin(sql Type) *columnBuilder {
+	for len(s.builders) <= len(s.columns) {
+		s.builders = append(s.builders, columnBuilder{})
 	}
-	v := &s.vectors[len(s.columns)]
+	v := &s.builders[len(s.columns)]
 	v.reset(sql)
 	return v
 }
 
-func (s *stage) add(v *vector) {
+func (s *stagedBatch) add(v *columnBuilder) {
 	values := unsafe.Pointer(first(v.words))
 	if values == nil {
 		values = unsafe.Pointer(first(v.bytes))
@@ -126,7 +85,7 @@ func (s *stage) add(v *vector) {
 	}
 }
 
-func (s *stage) addInPlace(sql Type, values unsafe.Pointer, nulls []bool) {
+func (s *stagedBatch) addInPlace(sql Type, values unsafe.Pointer, nulls []bool) {
 	if values != nil {
 		s.pinner.Pin(values)
 	}
@@ -137,13 +96,13 @@ func (s *stage) addInPlace(sql Type, values unsafe.Pointer, nulls []bool) {
 	})
 }
 
-func (s *stage) addNumbers(from strided) {
+func (s *stagedBatch) addNumbers(from strided) {
 	for i := range from.count {
 		s.numbers = append(s.numbers, *(*C.uint64_t)(from.at(i)))
 	}
 }
 
-func (s *stage) batch() C.headwater_batch {
+func (s *stagedBatch) batch() C.headwater_batch {
 	return C.headwater_batch{
 		row_count:    C.size_t(s.rows),
 		column_count: C.size_t(len(s.columns)),
@@ -152,12 +111,12 @@ func (s *stage) batch() C.headwater_batch {
 	}
 }
 
-func (s *stage) addBatch(batch Batch, table *Stream) error {
+func (s *stagedBatch) addBatch(batch Batch, table *Stream) error {
 	if len(batch.Columns) != len(table.Columns) {
 		return invalid("%s has %d columns, but %d were given", table.Name, len(table.Columns), len(batch.Columns))
 	}
 	for i, column := range batch.Columns {
-		if err := s.addColumn(column, table.Columns[i]); err != nil {
+		if err := s.addColumn(column, table.Columns[i], i == table.TimeColumn); err != nil {
 			return err
 		}
 	}
@@ -169,12 +128,12 @@ func (s *stage) addBatch(batch Batch, table *Stream) error {
 }
 
 // addColumn adds a caller's column. The first sets the number of rows.
-func (s *stage) addColumn(column Column, field Field) error {
+func (s *stagedBatch) addColumn(column Column, field Field, isEventTime bool) error {
 	slice := reflect.ValueOf(column.Values)
 	if slice.Kind() != reflect.Slice {
 		return invalid("column %s: its values are a %T, not a slice", field.Name, column.Values)
 	}
-	cell, err := cellFor(slice.Type().Elem(), field)
+	converter, err := converterFor(slice.Type().Elem(), field)
 	if err != nil {
 		return err
 	}
@@ -187,29 +146,17 @@ func (s *stage) addColumn(column Column, field Field) error {
 	if column.Nulls != nil && len(column.Nulls) != s.rows {
 		return invalid("column %s: it has %d values, but %d null flags", field.Name, s.rows, len(column.Nulls))
 	}
-	if cell.native && s.rows > 0 {
-		s.addInPlace(cell.sql, slice.UnsafePointer(), column.Nulls)
+	if converter.native && s.rows > 0 {
+		s.addInPlace(converter.sql, slice.UnsafePointer(), column.Nulls)
 		return nil
 	}
-	v := s.begin(cell.sql)
-	if err := v.gatherAround(column.Nulls, cell, stridedOf(slice)); err != nil {
+	v := s.begin(converter.sql)
+	if err := v.gatherAround(column.Nulls, converter, stridedOf(slice)); err != nil {
 		return about("column "+field.Name, err)
 	}
+	if isEventTime && converter.holdsTime() {
+		v.nullZeroTimes()
+	}
 	s.add(v)
-	return nil
-}
-
-// gatherAround gathers values, but NULL in place of those that are flagged.
-func (v *vector) gatherAround(nulls []bool, cell *cell, from strided) error {
-	if nulls == nil {
-		return cell.gather(v, from)
-	}
-	for i, isNull := range nulls {
-		if isNull {
-			v.addNull()
-		} else if err := cell.gather(v, strided{start: from.at(i), count: 1}); err != nil {
-			return err
-		}
-	}
 	return nil
 }

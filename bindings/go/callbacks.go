@@ -48,35 +48,35 @@ func (p *Pipeline) addFunction(set *C.headwater_options, f function) error {
 
 // pinnedText is cText for text that is passed inside a struct.
 func pinnedText(pinner *runtime.Pinner, text string) C.headwater_text {
-	lent := cText(strings.Clone(text))
+	borrowed := cText(strings.Clone(text))
 	if text != "" {
-		pinner.Pin(lent.data)
+		pinner.Pin(borrowed.data)
 	}
-	return lent
+	return borrowed
 }
 
 //export headwaterGoCall
 func headwaterGoCall(context C.uintptr_t, arguments *C.headwater_batch, call *C.headwater_call) {
 	f := cgo.Handle(context).Value().(weak.Pointer[function]).Value()
-	f.pipeline.busy.Store(int64(syscall.Gettid()))
-	stage := newStage(0)
+	f.pipeline.callbackThread.Store(int64(syscall.Gettid()))
+	staged := newStagedBatch(0)
 	hasReturned := false
 	defer func() {
 		if cause := recover(); cause != nil {
 			C.headwater_call_fail(call, cText(fmt.Sprint("panic: ", cause)))
 		} else if !hasReturned {
-			f.pipeline.c.disown() // runtime.Goexit abandons the library in mid-call
+			f.pipeline.c.detach() // runtime.Goexit abandons the library in mid-call
 		}
-		stage.done()
-		f.pipeline.busy.Store(0)
+		staged.done()
+		f.pipeline.callbackThread.Store(0)
 	}()
 
-	answer := stage.begin(f.result.sql)
-	if err := f.evaluate(lentColumns(arguments), int(arguments.row_count), answer); err != nil {
+	answer := staged.begin(f.result.sql)
+	if err := f.evaluate(borrowedColumns(arguments), int(arguments.row_count), answer); err != nil {
 		C.headwater_call_fail(call, cText(err.Error()))
 	} else {
-		stage.add(answer)
-		C.headwater_call_return(call, &stage.columns[0], C.size_t(answer.rows))
+		staged.add(answer)
+		C.headwater_call_return(call, &staged.columns[0], C.size_t(answer.rows))
 	}
 	hasReturned = true
 }
@@ -87,12 +87,12 @@ func headwaterGoFinalize(context C.uintptr_t) { cgo.Handle(context).Delete() }
 // refuseOwnFunction turns a deadlock into an error. A callback has its thread to itself, so a
 // caller on that thread is the callback.
 func (p *Pipeline) refuseOwnFunction() error {
-	if p.busy.Load() == 0 {
+	if p.callbackThread.Load() == 0 {
 		return nil
 	}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	if p.busy.Load() == int64(syscall.Gettid()) {
+	if p.callbackThread.Load() == int64(syscall.Gettid()) {
 		return &Error{Code: ErrOutOfOrder, Message: "a function must not use the pipeline that is calling it"}
 	}
 	return nil

@@ -29,9 +29,9 @@ func (p *Pipeline) Save(positions []byte) (checkpoint []byte, err error) {
 // other outlets, open the sources, and give each the rows that followed the checkpoint.
 func (p *Pipeline) Restore(checkpoint []byte) (positions []byte, err error) {
 	err = p.use(func(c *C.headwater_pipeline) error {
-		var lent C.headwater_text
-		err := check(C.headwater_pipeline_restore(c, cBytes(checkpoint), &lent))
-		positions = bytes.Clone(borrowText(lent))
+		var borrowed C.headwater_text
+		err := check(C.headwater_pipeline_restore(c, cBytes(checkpoint), &borrowed))
+		positions = bytes.Clone(borrowText(borrowed))
 		return err
 	})
 	return positions, err

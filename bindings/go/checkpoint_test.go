@@ -48,7 +48,7 @@ func TestTheFeedSaysWhatASkippedSourceMayHaveLost(t *testing.T) {
 	must(headwater.Push(source, reading{at(15), 1, 4}))
 	succeed(pipeline.Finish())
 	var spans [][2]time.Time
-	for _, event := range all(closing(t, must(headwater.OpenReader(directory))).Events(patient(t))) {
+	for _, event := range all(closing(t, must(headwater.OpenReader(directory))).Events(withDeadline(t))) {
 		if event.Kind == headwater.EventMissing {
 			spans = append(spans, [2]time.Time{event.Time, event.EndTime})
 		}

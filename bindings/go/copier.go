@@ -10,17 +10,17 @@ import (
 	"unsafe"
 )
 
-// catalog keeps one Stream for each name, so that what Scan learns about a stream is kept.
-type catalog struct{ byName sync.Map }
+// streamCache keeps one Stream for each name, so that what Scan learns about a stream is kept.
+type streamCache struct{ byName sync.Map }
 
-// copier copies what one call lent into Go's memory, reading the C structs in place. It must not
-// outlive that loan, after which a stream's address may be another's.
+// copier copies what one call returned into Go's memory, reading the C structs in place. It must not
+// be used past the next call, after which a stream's address may be another's.
 type copier struct {
-	catalog *catalog
-	seen    map[*C.headwater_stream]*Stream
+	streamCache *streamCache
+	seen        map[*C.headwater_stream]*Stream
 }
 
-func (c *catalog) copier() copier { return copier{c, map[*C.headwater_stream]*Stream{}} }
+func (c *streamCache) copier() copier { return copier{c, map[*C.headwater_stream]*Stream{}} }
 
 func (c copier) stream(from *C.headwater_stream) *Stream {
 	if stream := c.seen[from]; stream != nil || from == nil {
@@ -30,12 +30,12 @@ func (c copier) stream(from *C.headwater_stream) *Stream {
 	for _, field := range unsafe.Slice(from.columns, from.column_count) {
 		stream.Columns = append(stream.Columns, Field{Name: goText(field.name), Type: Type(field._type)})
 	}
-	stored, _ := c.catalog.byName.LoadOrStore(stream.Name, stream)
+	stored, _ := c.streamCache.byName.LoadOrStore(stream.Name, stream)
 	if known := stored.(*Stream); known.Kind == stream.Kind && known.TimeColumn == stream.TimeColumn &&
 		slices.Equal(known.Columns, stream.Columns) {
 		stream = known
 	} else {
-		c.catalog.byName.Store(stream.Name, stream) // a new run changed it
+		c.streamCache.byName.Store(stream.Name, stream) // a new run changed it
 	}
 	c.seen[from] = stream
 	return stream
@@ -117,7 +117,7 @@ func distance(start, row *C.headwater_row) uintptr {
 }
 
 // explain copies and frees the explanation that a call makes.
-func (c *catalog) explain(call func(**C.headwater_explanation) *C.headwater_error) (*Explanation, error) {
+func (c *streamCache) explain(call func(**C.headwater_explanation) *C.headwater_error) (*Explanation, error) {
 	var made *C.headwater_explanation
 	if err := check(call(&made)); err != nil {
 		return nil, err
@@ -126,8 +126,8 @@ func (c *catalog) explain(call func(**C.headwater_explanation) *C.headwater_erro
 	return c.copier().explanation(made), nil
 }
 
-// lentColumn reads the cells of a column of the library's.
-type lentColumn struct {
+// borrowedColumn reads the cells of a column of the library's.
+type borrowedColumn struct {
 	sql     Type
 	words   []uint64
 	flags   []uint8
@@ -136,9 +136,9 @@ type lentColumn struct {
 	nulls   []C.uint8_t
 }
 
-func lentColumns(batch *C.headwater_batch) []lentColumn {
+func borrowedColumns(batch *C.headwater_batch) []borrowedColumn {
 	rows := batch.row_count
-	columns := make([]lentColumn, batch.column_count)
+	columns := make([]borrowedColumn, batch.column_count)
 	for i, from := range unsafe.Slice(batch.columns, batch.column_count) {
 		to := &columns[i]
 		to.sql = Type(from._type)
@@ -159,9 +159,9 @@ func lentColumns(batch *C.headwater_batch) []lentColumn {
 	return columns
 }
 
-func (c *lentColumn) isNull(row int) bool { return c.nulls != nil && c.nulls[row] != 0 }
+func (c *borrowedColumn) isNull(row int) bool { return c.nulls != nil && c.nulls[row] != 0 }
 
-func (c *lentColumn) at(row int) value {
+func (c *borrowedColumn) at(row int) value {
 	switch {
 	case c.isNull(row):
 		return value{}

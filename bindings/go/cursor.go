@@ -7,9 +7,9 @@ import "iter"
 
 // Cursor is some results of a [Journal], in the order of the feed.
 type Cursor struct {
-	c       resource[*C.headwater_cursor]
-	catalog catalog
-	turn    uint64 // counts attempts to take a result
+	c           resource[*C.headwater_cursor]
+	streamCache streamCache
+	loops       loops
 }
 
 func newCursor(made *C.headwater_cursor) *Cursor {
@@ -24,29 +24,32 @@ func (r *Cursor) Close() error { return r.c.close() }
 // Results yields the results not yet taken. [ErrCorrupt] says where some may have been lost; loop
 // again for the rest.
 func (r *Cursor) Results() iter.Seq2[Result, error] {
-	return sequence(func() (result Result, ok bool, err error) {
-		err = r.c.alone(func(c *C.headwater_cursor) error {
-			r.turn++
-			var lent *C.headwater_row
-			if err := check(C.headwater_cursor_next(c, &lent)); lent == nil {
+	return results(func(own *loop) (result Result, ok bool, err error) {
+		err = r.c.exclusive(func(c *C.headwater_cursor) error {
+			r.loops.advance(own)
+			r.loops.copyExplanations(r.whyLast)
+			var borrowed *C.headwater_row
+			if err := check(C.headwater_cursor_next(c, &borrowed)); borrowed == nil {
 				return err
 			}
-			result, ok = Result{Row: r.catalog.copier().rows(lent, 1)[0], origin: r, turn: r.turn}, true
+			result, ok = r.loops.give(own, Result{Row: r.streamCache.copier().rows(borrowed, 1)[0], origin: r}), true
 			return nil
 		})
 		return result, ok, err
-	}, nil)
+	})
 }
 
 func (r *Cursor) explain(result Result) (why *Explanation, err error) {
-	err = r.c.alone(func(c *C.headwater_cursor) error {
-		if err := result.checkTurn(r.turn); err != nil {
-			return err
-		}
-		why, err = r.catalog.explain(func(made **C.headwater_explanation) *C.headwater_error {
-			return C.headwater_cursor_why(c, made)
-		})
+	err = r.c.exclusive(func(*C.headwater_cursor) error {
+		why, err = r.loops.why(result, r.whyLast)
 		return err
 	})
 	return why, err
+}
+
+// whyLast explains the result that was taken last. The caller holds the lock.
+func (r *Cursor) whyLast(int) (*Explanation, error) {
+	return r.streamCache.explain(func(made **C.headwater_explanation) *C.headwater_error {
+		return C.headwater_cursor_why(r.c.pointer, made)
+	})
 }

@@ -72,17 +72,17 @@ func streamOf(goType reflect.Type, name string, kind StreamKind) (*Stream, error
 		if member.role == "number" {
 			continue
 		}
-		cell, err := cellOf(member.goType)
+		converter, err := converterOf(member.goType)
 		if err != nil {
 			return nil, about("column "+member.name, err)
 		}
 		if member.role == "event_time" && kind == StreamTable {
 			if stream.TimeColumn >= 0 {
-				return nil, invalid("%v has two fields tagged time", goType)
+				return nil, invalid("%v has two fields tagged event_time", goType)
 			}
 			stream.TimeColumn = len(stream.Columns)
 		}
-		stream.Columns = append(stream.Columns, Field{Name: member.name, Type: cell.sql})
+		stream.Columns = append(stream.Columns, Field{Name: member.name, Type: converter.sql})
 	}
 	return stream, nil
 }
@@ -108,12 +108,12 @@ func (t *Tracker) declare(stream *Stream, partition uint32) (C.headwater_source,
 // write runs a call on a batch of rows.
 func (d *declared[T]) write(rows []T, parents []Handle,
 	call func(*C.headwater_tracker, *C.headwater_batch, *C.headwater_handle) *C.headwater_error) error {
-	stage := newStage(len(rows))
-	defer stage.done()
-	if err := stage.addStructs(d.writer, elementsOf(rows)); err != nil {
+	staged := newStagedBatch(len(rows))
+	defer staged.done()
+	if err := staged.addStructs(d.writer, elementsOf(rows)); err != nil {
 		return err
 	}
-	batch := stage.batch()
+	batch := staged.batch()
 	return d.tracker.use(parents, func(c *C.headwater_tracker, raw []C.headwater_handle) error {
 		return check(call(c, &batch, first(raw)))
 	})
@@ -121,7 +121,7 @@ func (d *declared[T]) write(rows []T, parents []Handle,
 
 func traced[T any](rows []T, raw []C.headwater_handle) []Traced[T] {
 	values := make([]Traced[T], len(raw))
-	for i, handle := range adopt(raw) {
+	for i, handle := range wrapHandles(raw) {
 		values[i] = Traced[T]{rows[i], handle}
 	}
 	return values
@@ -145,8 +145,8 @@ type Derived[T any] struct {
 	_ keyed
 
 	Value   T
-	Time    time.Time
-	Parents []Handle // they remain yours to release
+	Time    time.Time // its event time, which must be set
+	Parents []Handle  // they remain yours to release
 }
 
 // derivation is Derived rows as the library takes them.
@@ -161,6 +161,9 @@ func derivationOf[T any](rows []Derived[T]) (d derivation[T], err error) {
 	d.values, d.times = make([]T, len(rows)), make([]C.int64_t, len(rows))
 	d.offsets = make([]C.uint32_t, len(rows)+1)
 	for i, row := range rows {
+		if row.Time.IsZero() {
+			return d, invalid("a derived row needs a Time, but has the zero time.Time")
+		}
 		if d.times[i], err = timestampOf(row.Time); err != nil {
 			return d, err
 		}

@@ -54,15 +54,15 @@ type Event struct {
 }
 
 // nextEvents copies the reader's next batch of events, which is empty after a timeout.
-func (c *catalog) nextEvents(reader *C.headwater_reader, timeout C.int64_t) ([]Event, error) {
-	var lent *C.headwater_event
+func (c *streamCache) nextEvents(reader *C.headwater_reader, timeout C.int64_t) ([]Event, error) {
+	var borrowed *C.headwater_event
 	var count C.size_t
-	if err := check(C.headwater_reader_next(reader, timeout, &lent, &count)); err != nil {
+	if err := check(C.headwater_reader_next(reader, timeout, &borrowed, &count)); err != nil {
 		return nil, err
 	}
 	copier, events := c.copier(), make([]Event, count)
 	run := ""
-	for i, from := range unsafe.Slice(lent, count) {
+	for i, from := range unsafe.Slice(borrowed, count) {
 		if run != string(borrowText(from.run)) {
 			run = goText(from.run)
 		}

@@ -31,8 +31,8 @@ func brief(t *testing.T) context.Context {
 func TestEventsOutliveTheirReader(t *testing.T) {
 	feed, reader := watched(t)
 	produce(t, feed)
-	events := all(reader.Events(patient(t)))
-	equal(t, all(reader.Events(patient(t))), nil)
+	events := all(reader.Events(withDeadline(t)))
+	equal(t, all(reader.Events(withDeadline(t))), nil)
 	succeed(reader.Close())
 
 	equal(t, graph(events), totalsGraph)
@@ -55,7 +55,7 @@ func TestCancellingSpoilsNoLaterRead(t *testing.T) {
 
 	var events []headwater.Event
 	for len(events) == 0 || events[len(events)-1].Kind != headwater.EventEnd {
-		ctx, cancel := context.WithCancel(patient(t))
+		ctx, cancel := context.WithCancel(withDeadline(t))
 		before := len(events)
 		for event, err := range reader.Events(ctx) {
 			if err != nil {
@@ -77,9 +77,9 @@ func TestCloseEndsAWait(t *testing.T) {
 	feed, reader := watched(t)
 	must(feed.Serve("tcp://127.0.0.1:*"))
 	time.AfterFunc(30*time.Millisecond, func() { succeed(reader.Close()) })
-	fails(t, firstError(reader.Events(patient(t))), headwater.ErrClosed)
+	fails(t, firstError(reader.Events(withDeadline(t))), headwater.ErrClosed)
 	time.AfterFunc(30*time.Millisecond, func() { succeed(feed.Close()) })
-	fails(t, feed.WaitForSubscribers(patient(t), 1), headwater.ErrClosed)
+	fails(t, feed.WaitForSubscribers(withDeadline(t), 1), headwater.ErrClosed)
 
 	feed.Cancel()
 	fails(t, errorOf(feed.AttachReader()), headwater.ErrClosed)
@@ -99,14 +99,14 @@ func TestServingWithKeys(t *testing.T) {
 	reader := closing(t, must(headwater.OpenReader(endpoint,
 		headwater.With("secret_key", readerSecret), headwater.With("server_key", serverPublic))))
 	read := make(chan []headwater.Event)
-	go func() { read <- all(reader.Events(patient(t))) }()
-	succeed(feed.WaitForSubscribers(patient(t), 1))
+	go func() { read <- all(reader.Events(withDeadline(t))) }()
+	succeed(feed.WaitForSubscribers(withDeadline(t), 1))
 	produce(t, feed)
-	succeed(feed.Drain(patient(t)))
+	succeed(feed.Drain(withDeadline(t)))
 	equal(t, graph(<-read), totalsGraph)
 
 	feed.Cancel()
-	fails(t, feed.WaitForSubscribers(patient(t), 2), headwater.ErrCancelled)
+	fails(t, feed.WaitForSubscribers(withDeadline(t), 2), headwater.ErrCancelled)
 }
 
 func TestPublishing(t *testing.T) {
@@ -116,7 +116,7 @@ func TestPublishing(t *testing.T) {
 	_, source := open(t, readingsTable+`SELECT wh FROM readings`, headwater.WithFeed(feed))
 
 	// A publisher drops what it sends before a subscriber has joined.
-	for ctx := patient(t); ctx.Err() == nil; {
+	for ctx := withDeadline(t); ctx.Err() == nil; {
 		must(headwater.Push(source, reading{at(1), 1, 42}))
 		for event := range reader.Events(brief(t)) {
 			if event.Kind == headwater.EventResult {
@@ -134,7 +134,7 @@ func journal(t *testing.T) string {
 	feed := closing(t, must(headwater.NewFeed()))
 	equal(t, must(feed.Journal(directory)), "")
 	produce(t, feed)
-	succeed(feed.Drain(patient(t)))
+	succeed(feed.Drain(withDeadline(t)))
 	return directory
 }
 
@@ -143,14 +143,14 @@ func TestJournalIsReadAndReplayed(t *testing.T) {
 	replay := closing(t, must(headwater.NewFeed()))
 	succeed(replay.Replay(directory))
 	for _, address := range []string{directory, must(replay.Serve("tcp://127.0.0.1:*"))} {
-		equal(t, graph(all(closing(t, must(headwater.OpenReader(address))).Events(patient(t)))), totalsGraph)
+		equal(t, graph(all(closing(t, must(headwater.OpenReader(address))).Events(withDeadline(t)))), totalsGraph)
 	}
 }
 
 func TestFramesCrossABusOfOurOwn(t *testing.T) {
 	feed, reader := watched(t)
 	produce(t, feed)
-	frames := all(reader.Frames(patient(t)))
+	frames := all(reader.Frames(withDeadline(t)))
 	decode := func(frames []headwater.Frame) (events []headwater.Event) {
 		decoder := closing(t, must(headwater.NewDecoder()))
 		fails(t, errorOf(decoder.Decode([]byte("not a frame"))), headwater.ErrCorrupt)

@@ -32,8 +32,8 @@ type function struct {
 	isAggregate bool
 
 	pipeline  *Pipeline
-	arguments []*cell
-	result    *cell
+	arguments []*converter
+	result    *converter
 }
 
 // inspect reads the SQL types from the closure's signature.
@@ -46,32 +46,32 @@ func (f *function) inspect() (err error) {
 		return invalid("it must take one or more slices, but is a %v", signature)
 	}
 	for i := range signature.NumIn() {
-		cell, err := elementCell(signature.In(i))
+		converter, err := elementConverter(signature.In(i))
 		if err != nil {
 			return err
 		}
-		f.arguments = append(f.arguments, cell)
+		f.arguments = append(f.arguments, converter)
 	}
 	switch results := signature.NumOut(); {
 	case results != 1 && (results != 2 || signature.Out(1) != reflect.TypeFor[error]()):
 		err = invalid("it must return its answer and at most an error, but is a %v", signature)
 	case f.isAggregate:
-		f.result, err = cellOf(signature.Out(0))
+		f.result, err = converterOf(signature.Out(0))
 	default:
-		f.result, err = elementCell(signature.Out(0))
+		f.result, err = elementConverter(signature.Out(0))
 	}
 	return err
 }
 
-func elementCell(column reflect.Type) (*cell, error) {
+func elementConverter(column reflect.Type) (*converter, error) {
 	if column.Kind() != reflect.Slice {
 		return nil, invalid("it works on columns, so %v must be a slice", column)
 	}
-	return cellOf(column.Elem())
+	return converterOf(column.Elem())
 }
 
-// evaluate puts the function's answer for some rows in the vector.
-func (f *function) evaluate(columns []lentColumn, rows int, to *vector) error {
+// evaluate puts the function's answer for some rows in the column.
+func (f *function) evaluate(columns []borrowedColumn, rows int, to *columnBuilder) error {
 	skipped, passed := f.skippedRows(columns, rows)
 	if passed == 0 {
 		if f.isAggregate {
@@ -110,7 +110,7 @@ func (f *function) evaluate(columns []lentColumn, rows int, to *vector) error {
 }
 
 // skippedRows flags the rows with a NULL that the closure could not be given.
-func (f *function) skippedRows(columns []lentColumn, rows int) (skipped []bool, passed int) {
+func (f *function) skippedRows(columns []borrowedColumn, rows int) (skipped []bool, passed int) {
 	skipped, passed = make([]bool, rows), rows
 	for i := range columns {
 		if f.arguments[i].nullable || columns[i].nulls == nil {
@@ -127,16 +127,16 @@ func (f *function) skippedRows(columns []lentColumn, rows int) (skipped []bool, 
 }
 
 // apply calls the closure on copies of the columns, which it is free to sort or keep.
-func (f *function) apply(columns []lentColumn, skipped []bool, passed int) (reflect.Value, error) {
+func (f *function) apply(columns []borrowedColumn, skipped []bool, passed int) (reflect.Value, error) {
 	arguments := make([]reflect.Value, len(columns))
-	for i, cell := range f.arguments {
+	for i, converter := range f.arguments {
 		arguments[i] = reflect.MakeSlice(f.closure.Type().In(i), passed, passed)
 		values, next := stridedOf(arguments[i]), 0
 		for row, isSkipped := range skipped {
 			if isSkipped {
 				continue
 			}
-			if err := cell.store(values.at(next), columns[i].at(row)); err != nil {
+			if err := converter.store(values.at(next), columns[i].at(row)); err != nil {
 				return reflect.Value{}, err
 			}
 			next++

@@ -55,7 +55,7 @@ func Clone[H Holder](values ...H) (clones []Handle, err error) {
 	}
 	err = borrow(handles, func(raw []C.headwater_handle) error {
 		C.headwater_handle_retain_batch(first(raw), C.size_t(len(raw)))
-		clones = adopt(raw)
+		clones = wrapHandles(raw)
 		return nil
 	})
 	return clones, err
@@ -84,8 +84,8 @@ func (h Handle) slot() *slot {
 	return &h.slab.slots[h.index]
 }
 
-// adopt takes over handles that the library made.
-func adopt(raw []C.headwater_handle) []Handle {
+// wrapHandles takes over handles that the library made.
+func wrapHandles(raw []C.headwater_handle) []Handle {
 	handles := make([]Handle, 0, len(raw))
 	for part := range slices.Chunk(raw, slabSize) {
 		var shared *slab

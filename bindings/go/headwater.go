@@ -27,7 +27,8 @@
 //	BYTEA             []byte
 //	TIMESTAMP         time.Time, Timestamp
 //
-// A pointer to any of these is nil for NULL.
+// For NULL, use a pointer to any of these, or a type such as sql.NullString or sql.Null[T]. An event
+// time that is the zero time.Time counts as NULL, so its row is rejected.
 package headwater
 
 // #cgo pkg-config: headwater
@@ -64,6 +65,10 @@ func timestampOf(t time.Time) (C.int64_t, error) {
 	}
 	return C.int64_t(t.UnixMicro()), nil
 }
+
+func isZeroTime(microseconds uint64) bool { return int64(microseconds) == zeroTime }
+
+var zeroTime = time.Time{}.UnixMicro()
 
 func timeOf(t C.int64_t) time.Time {
 	if t == C.HEADWATER_NO_TIME {

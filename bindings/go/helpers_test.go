@@ -59,8 +59,8 @@ func watched(t *testing.T) (*headwater.Feed, *headwater.Reader) {
 	return feed, closing(t, must(feed.AttachReader()))
 }
 
-// patient ends a wait that would otherwise hang the test.
-func patient(t *testing.T) context.Context {
+// withDeadline ends a wait that would otherwise hang the test.
+func withDeadline(t *testing.T) context.Context {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(cancel)
 	return ctx

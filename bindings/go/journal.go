@@ -13,8 +13,8 @@ import (
 // Journal looks results and inputs up in a journal's directory. Each call sees all that has been
 // written so far. An id is text, such as "alerts:7"; one that is not there is [ErrNotFound].
 type Journal struct {
-	c       resource[*C.headwater_journal]
-	catalog catalog
+	c           resource[*C.headwater_journal]
+	streamCache streamCache
 }
 
 // OpenJournal opens a directory that [Feed.Journal] wrote or is writing. With("run", id) picks one
@@ -53,13 +53,13 @@ type Run struct {
 
 // Runs gives the runs, oldest first.
 func (j *Journal) Runs() (runs []Run, err error) {
-	err = j.c.alone(func(c *C.headwater_journal) error {
-		var lent *C.headwater_run
+	err = j.c.exclusive(func(c *C.headwater_journal) error {
+		var borrowed *C.headwater_run
 		var count C.size_t
-		if err := check(C.headwater_journal_runs(c, &lent, &count)); err != nil {
+		if err := check(C.headwater_journal_runs(c, &borrowed, &count)); err != nil {
 			return err
 		}
-		for _, run := range unsafe.Slice(lent, count) {
+		for _, run := range unsafe.Slice(borrowed, count) {
 			runs = append(runs, Run{
 				ID: goText(run.id), State: RunState(run.state), ResultCount: uint64(run.result_count),
 				FirstTime: timeOf(run.first_time), LastTime: timeOf(run.last_time),
@@ -72,8 +72,8 @@ func (j *Journal) Runs() (runs []Run, err error) {
 
 // Why explains a result.
 func (j *Journal) Why(result string) (why *Explanation, err error) {
-	err = j.c.alone(func(c *C.headwater_journal) error {
-		why, err = j.catalog.explain(func(made **C.headwater_explanation) *C.headwater_error {
+	err = j.c.exclusive(func(c *C.headwater_journal) error {
+		why, err = j.streamCache.explain(func(made **C.headwater_explanation) *C.headwater_error {
 			return C.headwater_journal_why(c, cText(result), made)
 		})
 		return err
@@ -95,7 +95,7 @@ func (j *Journal) Results(output string, from, to time.Time) (*Cursor, error) {
 		}
 	}
 	var made *C.headwater_cursor
-	err := j.c.alone(func(c *C.headwater_journal) error {
+	err := j.c.exclusive(func(c *C.headwater_journal) error {
 		return check(C.headwater_journal_results(c, cText(output), bounds[0], bounds[1], &made))
 	})
 	if err != nil {
@@ -116,17 +116,17 @@ type Impact struct {
 
 // Impact finds an input, and the results that it caused.
 func (j *Journal) Impact(input string) (Impact, *Cursor, error) {
-	var lent *C.headwater_impact
+	var borrowed *C.headwater_impact
 	var made *C.headwater_cursor
-	err := j.c.alone(func(c *C.headwater_journal) error {
-		return check(C.headwater_journal_impact(c, cText(input), &lent, &made))
+	err := j.c.exclusive(func(c *C.headwater_journal) error {
+		return check(C.headwater_journal_impact(c, cText(input), &borrowed, &made))
 	})
 	if err != nil {
 		return Impact{}, nil, err
 	}
 	impact := Impact{
-		Input: j.catalog.copier().rows(lent.input, 1)[0], Run: goText(lent.run),
-		IsLive: lent.is_live != 0, IsPartial: lent.is_partial != 0,
+		Input: j.streamCache.copier().rows(borrowed.input, 1)[0], Run: goText(borrowed.run),
+		IsLive: borrowed.is_live != 0, IsPartial: borrowed.is_partial != 0,
 	}
 	return impact, newCursor(made), nil
 }
@@ -146,7 +146,7 @@ func (j *Journal) Live(inputs ...ID) ([]bool, error) {
 		ids[i] = C.headwater_id{stream: table, number: C.uint64_t(input.Number), partition: C.uint32_t(input.Partition)}
 	}
 	live := make([]bool, len(inputs))
-	err := j.c.alone(func(c *C.headwater_journal) error {
+	err := j.c.exclusive(func(c *C.headwater_journal) error {
 		return check(C.headwater_journal_live(c, first(ids), C.size_t(len(ids)), (*C.uint8_t)(unsafe.Pointer(first(live)))))
 	})
 	if err != nil {

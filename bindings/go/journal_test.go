@@ -49,7 +49,7 @@ func TestLiveInputsOfARunningTracker(t *testing.T) {
 	defer kept.Release()
 	must(o.alerts.Emit(from(kept, released)))
 	released.Release()
-	succeed(feed.Drain(patient(t)))
+	succeed(feed.Drain(withDeadline(t)))
 
 	archive := closing(t, must(headwater.OpenJournal(directory)))
 	inputs := must(archive.Why("alerts:1")).Inputs

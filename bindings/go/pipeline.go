@@ -11,16 +11,18 @@ import (
 
 // Pipeline is a running SQL query. It works inside your calls, which take turns.
 type Pipeline struct {
-	c         resource[*C.headwater_pipeline]
-	catalog   catalog
-	streams   []*Stream
-	plan      string
-	functions []*function
-	busy      atomic.Int64 // the thread on which one of the functions is running, else 0
+	c              resource[*C.headwater_pipeline]
+	streamCache    streamCache
+	streams        []*Stream
+	plan           string
+	warnings       []string
+	functions      []*function
+	callbackThread atomic.Int64 // the thread on which one of the functions is running, else 0
 
 	results    queue[Result]
-	turn       uint64 // counts attempts to take a result
+	loops      loops
 	rejections queue[Rejection]
+	row        flatRow
 }
 
 // Open plans a query. It takes [WithFeed], [Scalar], [Aggregate], and [With] for these:
@@ -39,7 +41,14 @@ func Open(sql string, options ...Option) (*Pipeline, error) {
 		return nil, err
 	}
 	p.plan = goText(C.headwater_pipeline_plan(made))
-	copier := p.catalog.copier()
+	for {
+		warning := C.headwater_pipeline_warning(made, C.size_t(len(p.warnings)))
+		if warning.size == 0 {
+			break
+		}
+		p.warnings = append(p.warnings, goText(warning))
+	}
+	copier := p.streamCache.copier()
 	for {
 		stream := C.headwater_pipeline_stream(made, C.size_t(len(p.streams)))
 		if stream == nil {
@@ -64,7 +73,7 @@ func (p *Pipeline) use(call func(*C.headwater_pipeline) error) error {
 	if err := p.refuseOwnFunction(); err != nil {
 		return err
 	}
-	return p.c.alone(call)
+	return p.c.exclusive(call)
 }
 
 // Streams gives the query's tables and views.
@@ -72,6 +81,9 @@ func (p *Pipeline) Streams() []*Stream { return slices.Clone(p.streams) }
 
 // Plan describes the operators and how long each holds its rows, for people.
 func (p *Pipeline) Plan() string { return p.plan }
+
+// Warnings points out SQL that runs but may not mean what it says, each with its line and column.
+func (p *Pipeline) Warnings() []string { return slices.Clone(p.warnings) }
 
 // TableOption gives an option of CREATE TABLE, or its default.
 func (p *Pipeline) TableOption(table, name string) (setting string, err error) {
@@ -151,7 +163,7 @@ func (p *Pipeline) OldestInput(stream string) (id ID, at time.Time, err error) {
 		var timestamp C.int64_t
 		err := check(C.headwater_pipeline_oldest_input(c, cText(stream), &oldest, &timestamp))
 		if err == nil && oldest.stream != nil {
-			id, at = p.catalog.copier().id(oldest), timeOf(timestamp)
+			id, at = p.streamCache.copier().id(oldest), timeOf(timestamp)
 		}
 		return err
 	})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"runtime"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -157,7 +158,7 @@ func TestPushStopsAtTheMemoryLimit(t *testing.T) {
 func TestNoCallPerRow(t *testing.T) {
 	pipeline, source := open(t, readingsTable+`SELECT same(wh) AS wh FROM readings`,
 		headwater.Scalar("same", func(wh []int64) []int64 { return wh }))
-	rows := make([]reading, 20_000)
+	rows := slices.Repeat([]reading{{At: at(1)}}, 20_000)
 	before := runtime.NumCgoCall()
 	must(headwater.Push(source, rows...))
 	equal(t, len(scanAll[struct{ Wh int }](pipeline)), len(rows))
@@ -205,5 +206,5 @@ func TestForgottenPipelineIsFreed(t *testing.T) {
 		must(headwater.Push(must(pipeline.OpenSource("readings", 0)), reading{at(1), 1, 1}))
 	}()
 	collectGarbageUntilCleanup(t)
-	fails(t, firstError(reader.Events(patient(t))), headwater.ErrIO, "freed")
+	fails(t, firstError(reader.Events(withDeadline(t))), headwater.ErrIO, "freed")
 }

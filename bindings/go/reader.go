@@ -13,9 +13,9 @@ import (
 
 // Reader follows a feed. It gives either events or frames, not both.
 type Reader struct {
-	c       resource[*C.headwater_reader]
-	catalog catalog
-	events  queue[Event]
+	c           resource[*C.headwater_reader]
+	streamCache streamCache
+	events      queue[Event]
 
 	hasManyRuns bool // a publisher may start another after the end
 	isOver      atomic.Bool
@@ -51,7 +51,7 @@ func (r *Reader) Close() error { return r.c.close() }
 // yields that error, and a later loop misses nothing.
 func (r *Reader) Events(ctx context.Context) iter.Seq2[Event, error] {
 	return follow(ctx, r, func(c *C.headwater_reader, timeout C.int64_t) (Event, bool, error) {
-		return r.events.pop(func() ([]Event, error) { return r.catalog.nextEvents(c, timeout) })
+		return r.events.pop(func() ([]Event, error) { return r.streamCache.nextEvents(c, timeout) })
 	}, func(event Event) bool { return event.Kind == EventEnd })
 }
 
@@ -69,13 +69,13 @@ type Frame struct {
 // Frames is [Reader.Events] without the decoding.
 func (r *Reader) Frames(ctx context.Context) iter.Seq2[Frame, error] {
 	return follow(ctx, r, func(c *C.headwater_reader, timeout C.int64_t) (Frame, bool, error) {
-		var lent C.headwater_frame
-		if err := check(C.headwater_reader_next_frame(c, timeout, &lent)); err != nil || lent.bytes.size == 0 {
+		var borrowed C.headwater_frame
+		if err := check(C.headwater_reader_next_frame(c, timeout, &borrowed)); err != nil || borrowed.bytes.size == 0 {
 			return Frame{}, false, err
 		}
 		return Frame{
-			Bytes: bytes.Clone(borrowText(lent.bytes)), Run: goText(lent.run), Sequence: uint64(lent.sequence),
-			IsSnapshot: lent.is_snapshot != 0, IsEnd: lent.is_end != 0,
+			Bytes: bytes.Clone(borrowText(borrowed.bytes)), Run: goText(borrowed.run), Sequence: uint64(borrowed.sequence),
+			IsSnapshot: borrowed.is_snapshot != 0, IsEnd: borrowed.is_end != 0,
 		}, true, nil
 	}, func(frame Frame) bool { return frame.IsEnd })
 }
@@ -84,7 +84,7 @@ func follow[T any](ctx context.Context, r *Reader,
 	next func(*C.headwater_reader, C.int64_t) (T, bool, error), isLast func(T) bool) iter.Seq2[T, error] {
 	return sequence(func() (item T, ok bool, err error) {
 		err = await(ctx, func(timeout C.int64_t) (bool, error) {
-			err := r.c.alone(func(c *C.headwater_reader) (err error) {
+			err := r.c.exclusive(func(c *C.headwater_reader) (err error) {
 				if !r.isOver.Load() {
 					item, ok, err = next(c, timeout)
 					r.isOver.Store(ok && isLast(item) && !r.hasManyRuns)
@@ -116,12 +116,12 @@ func (d *Decoder) Close() error { return d.reader.Close() }
 // Decode gives the events that a frame completes, with an error those that came before it.
 // Repeated frames are dropped, and missing ones become an [EventGap].
 func (d *Decoder) Decode(frame []byte) (events []Event, err error) {
-	err = d.reader.c.alone(func(c *C.headwater_reader) error {
+	err = d.reader.c.exclusive(func(c *C.headwater_reader) error {
 		if err := check(C.headwater_reader_put_frame(c, cBytes(frame))); err != nil {
 			return err
 		}
 		for {
-			more, err := d.reader.catalog.nextEvents(c, 0)
+			more, err := d.reader.streamCache.nextEvents(c, 0)
 			if len(more) == 0 {
 				return err
 			}

@@ -11,9 +11,11 @@ import (
 	"time"
 )
 
-// resource owns one of the library's objects, and lends it only while it is open.
+// resource owns one of the library's objects, and lets calls use it only while it is open.
 type resource[P comparable] struct {
-	mutex   sync.RWMutex
+	// An object's calls all take the one lock or all take the other. close takes both.
+	mutex   sync.Mutex   // for exclusive; half the cost of an RWMutex
+	rwMutex sync.RWMutex // for shared
 	pointer P
 	free    func(P)
 	cleanup runtime.Cleanup
@@ -45,21 +47,21 @@ func orNil[T any](made *T, err error) (*T, error) {
 	return made, nil
 }
 
-// alone runs a call that needs the object to itself.
-func (r *resource[P]) alone(call func(P) error) error {
+// exclusive runs a call that needs the object to itself.
+func (r *resource[P]) exclusive(call func(P) error) error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	return r.lend(call)
+	return r.callIfOpen(call)
 }
 
 // shared runs a call that the library allows from any thread at any time.
 func (r *resource[P]) shared(call func(P) error) error {
-	r.mutex.RLock()
-	defer r.mutex.RUnlock()
-	return r.lend(call)
+	r.rwMutex.RLock()
+	defer r.rwMutex.RUnlock()
+	return r.callIfOpen(call)
 }
 
-func (r *resource[P]) lend(call func(P) error) error {
+func (r *resource[P]) callIfOpen(call func(P) error) error {
 	var closed P
 	if r.pointer == closed {
 		return ErrClosed
@@ -70,15 +72,17 @@ func (r *resource[P]) lend(call func(P) error) error {
 func (r *resource[P]) close() error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	r.rwMutex.Lock()
+	defer r.rwMutex.Unlock()
 	var closed P
 	if r.pointer != closed {
-		r.free(r.disown())
+		r.free(r.detach())
 	}
 	return nil
 }
 
-// disown closes the resource without freeing its object. The caller holds the lock.
-func (r *resource[P]) disown() (pointer P) {
+// detach closes the resource without freeing its object. The caller holds the lock.
+func (r *resource[P]) detach() (pointer P) {
 	r.cleanup.Stop()
 	pointer, r.pointer = r.pointer, pointer
 	return pointer
@@ -87,12 +91,12 @@ func (r *resource[P]) disown() (pointer P) {
 // await repeats a call that waits until it is done. The library's own cancellation is for ever, so
 // short waits are what lets a context end one call and leave the next unharmed.
 func await(ctx context.Context, call func(timeout C.int64_t) (done bool, err error)) error {
-	const patience = 20 * time.Millisecond
+	const longestWait = 20 * time.Millisecond
 	for {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if done, err := call(C.int64_t(patience.Microseconds())); done || err != nil {
+		if done, err := call(C.int64_t(longestWait.Microseconds())); done || err != nil {
 			return err
 		}
 	}

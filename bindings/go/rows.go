@@ -6,6 +6,7 @@ import "C"
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 	"time"
 )
@@ -96,6 +97,19 @@ func (r Row) Values() []any {
 		values[i] = value.boxed()
 	}
 	return values
+}
+
+// Get gives one column's cell, of a type that [Row.Values] gives. If the row has no such column, it
+// is [ErrNotFound].
+func (r Row) Get(column string) (any, error) {
+	if r.Stream == nil {
+		return nil, invalid("the row is empty")
+	}
+	index := slices.IndexFunc(r.Stream.Columns, func(field Field) bool { return field.Name == column })
+	if index < 0 {
+		return nil, &Error{Code: ErrNotFound, Message: r.Stream.Name + " has no column " + column}
+	}
+	return r.values[index].boxed(), nil
 }
 
 // Explanation is a result and all its ancestors, each once.

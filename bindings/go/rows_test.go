@@ -144,7 +144,8 @@ func TestScanRefusesWhatWouldBeLost(t *testing.T) {
 
 func TestInvalidTextIsRejectedAlone(t *testing.T) {
 	pipeline, source := open(t, everyTypeQuery)
-	must(headwater.Push(source, thing{Name: pointer("\xff")}, thing{Name: pointer("fine")}))
+	must(headwater.Push(source, thing{stamped: stamped{at(1)}, Name: pointer("\xff")},
+		thing{stamped: stamped{at(1)}, Name: pointer("fine")}))
 	rejection := all(pipeline.Rejections())[0]
 	equal(t, fmt.Sprint(rejection.Reason, rejection.Inputs), "malformed [things:1]")
 	equal(t, scanAll[struct{ Name string }](pipeline), []struct{ Name string }{{"fine"}})

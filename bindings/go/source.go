@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // Source is one partition of a pipeline's table, with its own row numbers and watermark.
@@ -56,36 +57,22 @@ func Push[T any](source *Source, rows ...T) (taken int, err error) {
 		}
 		source.writer.Store(writer)
 	}
+	if len(rows) == 1 {
+		if needsBatch, err := source.pushRow(writer, unsafe.Pointer(&rows[0])); !needsBatch {
+			if err != nil {
+				return 0, err
+			}
+			return 1, nil
+		}
+	}
 	const partRows = 4096 // the columns of this many stay in the cache
 	for {
 		part := rows[taken:min(taken+partRows, len(rows))]
-		count, err := source.push(len(part), func(s *stage) error { return s.addStructs(writer, elementsOf(part)) })
+		count, err := source.pushStructs(writer, elementsOf(part))
 		if taken += count; err != nil || taken == len(rows) {
 			return taken, err
 		}
 	}
-}
-
-// PushBatch is [Push] for rows that are in columns already, and the faster of the two.
-func (s *Source) PushBatch(batch Batch) (taken int, err error) {
-	return s.push(0, func(stage *stage) error { return stage.addBatch(batch, s.table) })
-}
-
-func (s *Source) push(rows int, fill func(*stage) error) (int, error) {
-	stage := newStage(rows)
-	defer stage.done()
-	if err := fill(stage); err != nil {
-		return 0, err
-	}
-	batch := stage.batch()
-	var taken C.size_t
-	err := s.use(func(c *C.headwater_pipeline) *C.headwater_error {
-		return C.headwater_pipeline_push(c, s.c, &batch, &taken)
-	})
-	if err == nil && taken < batch.row_count {
-		err = ErrFull
-	}
-	return int(taken), err
 }
 
 // PushMalformed accounts for a row that you could not read. With a nil number, it counts on from

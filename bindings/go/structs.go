@@ -68,14 +68,16 @@ func (m member) matches(column Field) bool {
 // layout says where a struct keeps the columns of a stream.
 type layout struct {
 	goType  reflect.Type
-	columns []place
+	columns []columnField
 	number  *member
 }
 
-type place struct {
-	name   string
-	cell   *cell // nil if the struct has no field for the column
-	offset uintptr
+type columnField struct {
+	name      string
+	converter *converter // nil if the struct has no field for the column
+	offset    uintptr
+
+	refusesZeroTime bool // it is the table's event time, as a time.Time
 }
 
 // layoutOf pairs columns with fields, and names the fields that are left over.
@@ -84,7 +86,7 @@ func layoutOf(goType reflect.Type, stream *Stream) (_ *layout, unused []string, 
 	if err != nil {
 		return nil, nil, err
 	}
-	made := &layout{goType: goType, columns: make([]place, len(stream.Columns))}
+	made := &layout{goType: goType, columns: make([]columnField, len(stream.Columns))}
 	for _, member := range members {
 		index := slices.IndexFunc(stream.Columns, func(column Field) bool { return column.Name == member.name })
 		if index < 0 {
@@ -95,14 +97,15 @@ func layoutOf(goType reflect.Type, stream *Stream) (_ *layout, unused []string, 
 			made.number = &member
 		case index < 0:
 			unused = append(unused, member.name)
-		case made.columns[index].cell != nil:
+		case made.columns[index].converter != nil:
 			return nil, nil, invalid("%v has two fields for column %s", goType, stream.Columns[index].Name)
 		default:
-			cell, err := cellFor(member.goType, stream.Columns[index])
+			converter, err := converterFor(member.goType, stream.Columns[index])
 			if err != nil {
 				return nil, nil, err
 			}
-			made.columns[index] = place{stream.Columns[index].Name, cell, member.offset}
+			refusesZeroTime := index == stream.TimeColumn && converter.holdsTime()
+			made.columns[index] = columnField{stream.Columns[index].Name, converter, member.offset, refusesZeroTime}
 		}
 	}
 	return made, unused, nil
@@ -115,7 +118,7 @@ func writerOf(goType reflect.Type, stream *Stream) (*layout, error) {
 		return nil, err
 	}
 	for i, column := range made.columns {
-		if column.cell == nil {
+		if column.converter == nil {
 			return nil, invalid("%v has no field for column %s of %s", goType, stream.Columns[i].Name, stream.Name)
 		}
 	}
@@ -139,7 +142,7 @@ func scannerOf(goType reflect.Type, stream *Stream) (*layout, error) {
 }
 
 // addStructs turns structs into columns.
-func (s *stage) addStructs(layout *layout, rows strided) error {
+func (s *stagedBatch) addStructs(layout *layout, rows strided) error {
 	field := func(offset uintptr) strided {
 		if rows.count == 0 {
 			return strided{}
@@ -147,9 +150,12 @@ func (s *stage) addStructs(layout *layout, rows strided) error {
 		return strided{unsafe.Add(rows.start, offset), rows.stride, rows.count}
 	}
 	for _, column := range layout.columns {
-		v := s.begin(column.cell.sql)
-		if err := column.cell.gather(v, field(column.offset)); err != nil {
+		v := s.begin(column.converter.sql)
+		if err := column.converter.gather(v, field(column.offset)); err != nil {
 			return about("column "+column.name, err)
+		}
+		if column.refusesZeroTime {
+			v.nullZeroTimes()
 		}
 		s.add(v)
 	}
@@ -179,10 +185,10 @@ func (r Row) Scan(into any) error {
 	}
 	start := target.UnsafePointer()
 	for i, column := range layout.columns {
-		if column.cell == nil {
+		if column.converter == nil {
 			continue
 		}
-		if err := column.cell.set(unsafe.Add(start, column.offset), r.values[i]); err != nil {
+		if err := column.converter.store(unsafe.Add(start, column.offset), r.values[i]); err != nil {
 			return about(r.ID.String()+", column "+column.name, err)
 		}
 	}

@@ -11,8 +11,8 @@ import (
 // Tracker gives provenance to operators that you wrote. Declare its streams with [DeclareTable],
 // [DeclareView] and [DeclareOutput]. A window is a slice of the handles in it.
 type Tracker struct {
-	c       resource[*C.headwater_tracker]
-	catalog catalog
+	c           resource[*C.headwater_tracker]
+	streamCache streamCache
 }
 
 // OpenTracker makes a tracker. It takes [WithFeed], and [With] for these:
@@ -55,13 +55,13 @@ func (t *Tracker) Derive(parents ...Handle) (Handle, error) {
 	if err != nil {
 		return Handle{}, err
 	}
-	return adopt(made)[0], nil
+	return wrapHandles(made)[0], nil
 }
 
 // Why explains the handle of a result, or of a step, which is given the number 0.
 func (t *Tracker) Why(handle Handle) (why *Explanation, err error) {
 	err = t.use([]Handle{handle}, func(c *C.headwater_tracker, raw []C.headwater_handle) error {
-		why, err = t.catalog.explain(func(made **C.headwater_explanation) *C.headwater_error {
+		why, err = t.streamCache.explain(func(made **C.headwater_explanation) *C.headwater_error {
 			return C.headwater_tracker_why(c, raw[0], made)
 		})
 		return err
@@ -115,5 +115,5 @@ func (t *Tracker) Import(ancestry []byte, count int) ([]Handle, error) {
 	if err != nil {
 		return nil, err
 	}
-	return adopt(made), nil
+	return wrapHandles(made), nil
 }

@@ -47,7 +47,7 @@ func TestInputsExpireWithTheirLastHandle(t *testing.T) {
 	must(o.alerts.Emit(from(clone)))
 	clone.Release()
 	equal(t, must(o.Finish()), 0)
-	equal(t, graph(all(reader.Events(patient(t)))), []string{
+	equal(t, graph(all(reader.Events(withDeadline(t)))), []string{
 		"inputs readings:1 readings:2", "alerts:1 from readings:1 readings:2", "alerts:2 from readings:1",
 		"expired readings:2", "alerts:3 from readings:1", "expired readings:1", "end",
 	})
@@ -134,7 +134,7 @@ func TestForgottenHandleExpires(t *testing.T) {
 	o := track(t, 0, headwater.WithFeed(feed))
 	must(o.alerts.Emit(from(o.input(1))))
 	collectGarbageUntilCleanup(t)
-	for event, err := range reader.Events(patient(t)) {
+	for event, err := range reader.Events(withDeadline(t)) {
 		if must(event, err).Kind == headwater.EventExpired {
 			break
 		}
@@ -165,7 +165,7 @@ func TestHandlesAreSafeAcrossGoroutines(t *testing.T) {
 	equal(t, must(o.Finish()), 0)
 
 	history := map[headwater.ID]string{}
-	for _, event := range all(reader.Events(patient(t))) {
+	for _, event := range all(reader.Events(withDeadline(t))) {
 		for _, row := range event.Rows {
 			history[row.ID] += event.Kind.String() + " "
 		}
