@@ -93,8 +93,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let config = timely::Config::process(workers);
     let tracing = Tracing::open(&config, HOUR)?;
     let shared = tracing.clone();
-    for worker in timely::execute(config, move |worker| work(worker, &shared))?.join() {
-        worker??;
+    for outcome in tracing.execute(config, move |worker| work(worker, &shared))? {
+        outcome?;
     }
     println!("{} handles leaked", tracing.finish()?);
     Ok(())

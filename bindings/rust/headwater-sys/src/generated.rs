@@ -325,6 +325,12 @@ extern "C" {
 extern "C" {
     pub fn headwater_pipeline_plan(pipeline: *const headwater_pipeline) -> headwater_text;
 }
+extern "C" {
+    pub fn headwater_pipeline_warning(
+        pipeline: *const headwater_pipeline,
+        index: usize,
+    ) -> headwater_text;
+}
 pub type headwater_source = u32;
 extern "C" {
     pub fn headwater_pipeline_open_source(
@@ -339,6 +345,22 @@ extern "C" {
         pipeline: *mut headwater_pipeline,
         source: headwater_source,
         batch: *const headwater_batch,
+        taken: *mut usize,
+    ) -> *mut headwater_error;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_owner {
+    pub size: usize,
+    pub context: usize,
+    pub finalize: ::std::option::Option<unsafe extern "C" fn(context: usize)>,
+}
+extern "C" {
+    pub fn headwater_pipeline_push_owned(
+        pipeline: *mut headwater_pipeline,
+        source: headwater_source,
+        batch: *const headwater_batch,
+        owner: *const headwater_owner,
         taken: *mut usize,
     ) -> *mut headwater_error;
 }

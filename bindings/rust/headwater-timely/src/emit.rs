@@ -57,10 +57,10 @@ fn emit_rows<R: ToRow>(
     mut rows: Vec<Row<R>>,
 ) -> Result<Vec<Emitted<R>>> {
     let mut tracker = tracing.tracker();
-    if let Some(announcer) = tracing.announcer() {
+    if let Some(feed_tracker) = tracing.feed_tracker() {
         let ancestry = export(tracker, &rows)?;
-        rows = import(announcer, without_ancestry(rows), &ancestry)?;
-        tracker = announcer;
+        rows = import(feed_tracker, without_ancestry(rows), &ancestry)?;
+        tracker = feed_tracker;
     }
     let emit = |(time, row): Row<R>| {
         let (row, parent) = row.into_parts();
@@ -81,8 +81,8 @@ pub(crate) fn emit<'scope, T: Ticks, R: ToRow + 'static>(
     output: &str,
 ) -> StreamVec<'scope, T, Emitted<R>> {
     let (name, tracing, clock) = (format!("emit {output}"), tracing.clone(), tracing.clock());
-    let tracker = tracing.announcer().unwrap_or(tracing.tracker());
-    let results = tracing.attempt(&name, || tracker.output(output));
+    let tracker = tracing.feed_tracker().unwrap_or(tracing.tracker());
+    let results = tracing.unless_failed(&name, || tracker.output(output));
     stream.unary_frontier::<Batches<_>, _, _, _>(Pipeline, &name.clone(), |capability, about| {
         tracing.add_output(about.global_id);
         // Held until the watermark has been sent, so that a probe downstream vouches for that too.
@@ -95,14 +95,14 @@ pub(crate) fn emit<'scope, T: Ticks, R: ToRow + 'static>(
                     clock.check(stamp_of(&capability)?, &rows)?;
                     emit_rows(&tracing, results, rows)
                 };
-                if let Some(mut emitted) = tracing.attempt(&name, emit) {
+                if let Some(mut emitted) = tracing.unless_failed(&name, emit) {
                     output.session(&capability).give_container(&mut emitted);
                 }
             });
             // Every input starts at the least timestamp, which says nothing about its rows.
             if !frontier.less_equal(&T::minimum()) {
                 let watermark = clock.watermark(frontier);
-                tracing.attempt(&name, || tracing.advance_output(about.global_id, watermark));
+                tracing.unless_failed(&name, || tracing.advance_output(about.global_id, watermark));
             }
             held.downgrade(frontier.frontier().iter());
         }

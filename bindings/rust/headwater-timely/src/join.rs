@@ -104,14 +104,14 @@ where
                 };
                 left.for_each(|capability, batch| {
                     let batch = (&capability, take(batch));
-                    tracing.attempt(NAME, || lefts.add(clock, batch, &rights, &mut pair));
+                    tracing.unless_failed(NAME, || lefts.add(clock, batch, &rights, &mut pair));
                 });
                 right.for_each(|capability, batch| {
                     let batch = (&capability, take(batch));
                     let pair = |stamp: &T, time, right: &Traced<R>, left: &Traced<L>| {
                         pair(stamp, time, left, right)
                     };
-                    tracing.attempt(NAME, || rights.add(clock, batch, &lefts, pair));
+                    tracing.unless_failed(NAME, || rights.add(clock, batch, &lefts, pair));
                 });
                 for (stamp, mut rows) in joined {
                     let capability = held.delayed(&stamp);

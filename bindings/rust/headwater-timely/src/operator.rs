@@ -28,14 +28,14 @@ pub(crate) fn each_batch<'scope, T: Ticks, I: 'static, O: 'static, S: 'static>(
     state: Result<S>,
     logic: fn(&S, &T, Vec<I>) -> Result<Vec<O>>,
 ) -> StreamVec<'scope, T, O> {
-    let (state, tracing) = (tracing.attempt(&name, || state), tracing.clone());
+    let (state, tracing) = (tracing.unless_failed(&name, || state), tracing.clone());
     stream.unary::<Batches<O>, _, _, _>(Pipeline, &name.clone(), |_, _| {
         move |input, output| {
             input.for_each(|capability, batch| {
                 let batch = take(batch);
                 let Some(state) = &state else { return };
                 let work = || logic(state, stamp_of(&capability)?, batch);
-                if let Some(mut made) = tracing.attempt(&name, work) {
+                if let Some(mut made) = tracing.unless_failed(&name, work) {
                     output.session(&capability).give_container(&mut made);
                 }
             });
@@ -58,7 +58,7 @@ pub(crate) fn windowed<'scope, T: Ticks, I: 'static, O: 'static>(
     name: &'static str,
     windows: Result<Box<dyn Windows<I, O>>>,
 ) -> TracedStream<'scope, T, O> {
-    let (mut windows, tracing) = (tracing.attempt(name, || windows), tracing.clone());
+    let (mut windows, tracing) = (tracing.unless_failed(name, || windows), tracing.clone());
     let clock = tracing.clock();
     stream.unary_frontier::<Batches<Row<O>>, _, _, _>(Pipeline, name, |capability, _| {
         // Follows the frontier, which no open window's last instant is before.
@@ -67,13 +67,13 @@ pub(crate) fn windowed<'scope, T: Ticks, I: 'static, O: 'static>(
             input.for_each(|capability, batch| {
                 let batch = take(batch);
                 let Some(windows) = &mut windows else { return };
-                tracing.attempt(name, || {
+                tracing.unless_failed(name, || {
                     clock.check(stamp_of(&capability)?, &batch)?;
                     windows.add(batch)
                 });
             });
             let close = |windows: &mut Box<dyn Windows<I, O>>| {
-                tracing.attempt(name, || windows.close(clock.watermark(frontier)))
+                tracing.unless_failed(name, || windows.close(clock.watermark(frontier)))
             };
             let closed = windows.as_mut().and_then(close).unwrap_or_default();
             let mut closed = closed.into_iter().peekable();

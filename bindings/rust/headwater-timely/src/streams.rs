@@ -2,17 +2,18 @@
 
 use std::time::Duration;
 
-use headwater::{Error, Result, Table, ToRow, Value, View};
+use headwater::{Error, Result, ToRow, View};
 use timely::ExchangeData;
 use timely::dataflow::StreamVec;
 use timely::dataflow::operators::vec::{Filter, Map};
 
-use crate::clock::Clock;
 use crate::hop::Hop;
 use crate::join::Side;
 use crate::operator::{each_batch, windowed};
 use crate::tumble::Tumble;
-use crate::{Emitted, Row, Ticks, TracedStream, Tracing, Windowed, emit, exchange, join};
+use crate::{
+    Emitted, Rejected, Row, Ticks, TracedStream, Tracing, Windowed, emit, exchange, inputs, join,
+};
 
 mod sealed {
     /// Only streams have these traits, so they can gain methods.
@@ -23,35 +24,39 @@ mod sealed {
 /// The way into a [`TracedStream`].
 pub trait Trace<'scope, T: Ticks, R>: sealed::Sealed {
     /// Makes each row an input of the table. The worker's index is the partition, and its rows are
-    /// numbered from 1 as they arrive.
+    /// numbered from 1 as they arrive, or by their field marked `#[headwater(number)]`.
     ///
     /// A row's time is its field marked `#[headwater(event_time)]`, or else that of its timestamp.
     /// A row whose time is before its timestamp's is late, and fails the run.
     fn trace(self, tracing: &Tracing, table: &str) -> TracedStream<'scope, T, R>;
+
+    /// As [`trace`](Self::trace), but a row that is late or malformed goes to the second stream,
+    /// and the run goes on.
+    fn try_trace(
+        self,
+        tracing: &Tracing,
+        table: &str,
+    ) -> (
+        TracedStream<'scope, T, R>,
+        StreamVec<'scope, T, Rejected<R>>,
+    );
 }
 
 impl<'scope, T: Ticks, R: ToRow + 'static> Trace<'scope, T, R> for StreamVec<'scope, T, R> {
     fn trace(self, tracing: &Tracing, table: &str) -> TracedStream<'scope, T, R> {
-        let partition = tracing.layout().place(self.scope().worker());
-        let declared = partition.and_then(|partition| tracing.tracker().table(table, partition));
-        let state = declared.map(|table| (table, tracing.clock()));
-        each_batch(self, tracing, format!("trace {table}"), state, make_inputs)
+        inputs::trace(self, tracing, table)
     }
-}
 
-fn make_inputs<T: Ticks, R: ToRow>(
-    (table, clock): &(Table<R>, Clock),
-    stamp: &T,
-    rows: Vec<R>,
-) -> Result<Vec<Row<R>>> {
-    let time = |row: &R| match R::EVENT_TIME.map(|column| row.value(column)) {
-        Some(Value::Timestamp(time)) => time,
-        _ => clock.time(stamp),
-    };
-    let inputs = table.input_batch(rows)?.into_iter();
-    let inputs: Vec<_> = inputs.map(|row| (time(&row), row)).collect();
-    clock.check(stamp, &inputs)?;
-    Ok(inputs)
+    fn try_trace(
+        self,
+        tracing: &Tracing,
+        table: &str,
+    ) -> (
+        TracedStream<'scope, T, R>,
+        StreamVec<'scope, T, Rejected<R>>,
+    ) {
+        inputs::try_trace(self, tracing, table)
+    }
 }
 
 fn make_steps<T, R: ToRow>(view: &View<R>, _: &T, rows: Vec<Row<R>>) -> Result<Vec<Row<R>>> {

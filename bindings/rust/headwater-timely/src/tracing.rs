@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use headwater::{Error, ErrorKind, Feed, Options, Result, Timestamp, Tracker};
 use timely::Config;
 
 use crate::clock::Clock;
-use crate::exchange::Lockers;
-use crate::layout::Layout;
+use crate::local_batches::LocalBatches;
+use crate::mutex::lock;
+use crate::topology::Topology;
 
 /// The years 1 to 9999, which are all that a tracker takes.
 const TIMES: Range<Timestamp> =
@@ -21,7 +22,7 @@ const TIMES: Range<Timestamp> =
 ///
 /// An operator cannot return an error, so the first is kept here, for [`check`](Self::check) and
 /// [`finish`](Self::finish). From then on the operators drop their rows and the watermark stands
-/// still: the dataflow runs dry, and makes no result that lacks a row.
+/// still: the dataflow drains, and makes no result that lacks a row.
 #[derive(Clone, Debug)]
 pub struct Tracing(Arc<Shared>);
 
@@ -30,10 +31,10 @@ struct Shared {
     tracker: Tracker,
     /// Has the feed, if there are several processes. An input may then leave and come back, which
     /// no count can follow, so this tracker imports every input, and the horizon expires them.
-    announcer: Option<Tracker>,
+    feed_tracker: Option<Tracker>,
     clock: Clock,
-    layout: Layout,
-    lockers: Lockers,
+    topology: Topology,
+    local_batches: LocalBatches,
     failure: OnceLock<Error>,
     /// The watermark of each operator that emits. A frontier speaks for all workers, so this is
     /// the furthest that any has seen.
@@ -57,18 +58,18 @@ impl Tracing {
         options: &Options,
         feed: Option<&Feed>,
     ) -> Result<Self> {
-        let (clock, layout) = (Clock::new(tick)?, Layout::of(config));
+        let (clock, topology) = (Clock::new(tick)?, Topology::of(config));
         let opened = Tracker::open_with(options, feed)?;
-        let (tracker, announcer) = match feed {
-            Some(_) if layout.processes > 1 => (Tracker::open()?, Some(opened)),
+        let (tracker, feed_tracker) = match feed {
+            Some(_) if topology.processes > 1 => (Tracker::open()?, Some(opened)),
             _ => (opened, None),
         };
         Ok(Self(Arc::new(Shared {
             tracker,
-            announcer,
+            feed_tracker,
             clock,
-            layout,
-            lockers: Lockers::default(),
+            topology,
+            local_batches: LocalBatches::default(),
             failure: OnceLock::new(),
             outputs: Mutex::default(),
         })))
@@ -101,19 +102,28 @@ impl Tracing {
             return Err(Error::new(ErrorKind::OutOfOrder, message));
         }
         let held = self.0.tracker.finish()?;
-        Ok(held + self.0.announcer.as_ref().map_or(Ok(0), Tracker::finish)?)
+        Ok(held
+            + self
+                .0
+                .feed_tracker
+                .as_ref()
+                .map_or(Ok(0), Tracker::finish)?)
     }
 
     /// Does an operator's work, unless the run has failed. An error fails it.
-    pub(crate) fn attempt<V>(&self, operator: &str, work: impl FnOnce() -> Result<V>) -> Option<V> {
+    pub(crate) fn unless_failed<V>(
+        &self,
+        operator: &str,
+        work: impl FnOnce() -> Result<V>,
+    ) -> Option<V> {
         if self.0.failure.get().is_some() {
             return None;
         }
-        work().map_err(|error| self.blame(operator, &error)).ok()
+        work().map_err(|error| self.fail_in(operator, &error)).ok()
     }
 
     #[cold]
-    fn blame(&self, operator: &str, error: &Error) {
+    fn fail_in(&self, operator: &str, error: &Error) {
         self.fail(Error::new(error.kind(), format!("{operator}: {error}")));
     }
 
@@ -132,29 +142,24 @@ impl Tracing {
         let least = outputs.values().copied().min().flatten();
         // Still under the lock, or another worker's watermark could overtake this one's expiries.
         match least.filter(|least| TIMES.contains(least)) {
-            Some(least) => self.announcer().unwrap_or(self.tracker()).advance(least),
+            Some(least) => self.feed_tracker().unwrap_or(self.tracker()).advance(least),
             None => Ok(()),
         }
     }
 
-    pub(crate) fn announcer(&self) -> Option<&Tracker> {
-        self.0.announcer.as_ref()
+    pub(crate) fn feed_tracker(&self) -> Option<&Tracker> {
+        self.0.feed_tracker.as_ref()
     }
 
     pub(crate) fn clock(&self) -> Clock {
         self.0.clock
     }
 
-    pub(crate) fn layout(&self) -> Layout {
-        self.0.layout
+    pub(crate) fn topology(&self) -> Topology {
+        self.0.topology
     }
 
-    pub(crate) fn lockers(&self) -> &Lockers {
-        &self.0.lockers
+    pub(crate) fn local_batches(&self) -> &LocalBatches {
+        &self.0.local_batches
     }
-}
-
-/// None of the user's code runs under these locks, so a panic leaves nothing half done.
-pub(crate) fn lock<V>(mutex: &Mutex<V>) -> MutexGuard<'_, V> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,7 +1,6 @@
 use headwater_sys::headwater_batch;
 
 use crate::column::require_len;
-use crate::column_buffer::ColumnBuffer;
 use crate::{Column, Result, ffi};
 
 /// Rows, as borrowed columns of one length.
@@ -19,7 +18,7 @@ impl<'a> Batch<'a> {
         Self::of_len(columns.first().map_or(0, Column::len), columns)
     }
 
-    /// Gives the rows your own numbers, such as Kafka's offsets. They must never repeat.
+    /// Gives the rows your own numbers, such as Kafka's offsets. They should not repeat.
     pub fn with_numbers(mut self, numbers: &'a [u64]) -> Result<Self> {
         require_len("numbers", numbers.len(), self.len)?;
         self.numbers = Some(numbers);
@@ -61,11 +60,7 @@ impl<'a> Batch<'a> {
         }
     }
 
-    pub(crate) fn of_buffers(len: usize, buffers: &'a [ColumnBuffer]) -> Result<Self> {
-        Self::of_len(len, buffers.iter().map(ColumnBuffer::column).collect())
-    }
-
-    fn of_len(len: usize, columns: Vec<Column<'a>>) -> Result<Self> {
+    pub(crate) fn of_len(len: usize, columns: Vec<Column<'a>>) -> Result<Self> {
         columns
             .iter()
             .try_for_each(|column| require_len("cells", column.len(), len))?;
@@ -93,7 +88,7 @@ impl<'a> Batch<'a> {
         }
     }
 
-    pub(crate) fn lend<T>(&self, call: impl FnOnce(&headwater_batch) -> T) -> T {
+    pub(crate) fn with_raw<T>(&self, call: impl FnOnce(&headwater_batch) -> T) -> T {
         let columns: Vec<_> = self.columns.iter().map(Column::raw).collect();
         call(&headwater_batch {
             row_count: self.len,

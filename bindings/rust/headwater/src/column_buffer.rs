@@ -17,7 +17,8 @@ pub(crate) struct ColumnBuffer {
 impl ColumnBuffer {
     pub fn collect<'a>(kind: Type, values: impl Iterator<Item = Value<'a>>) -> Result<Self> {
         let (bytes, nulls) = (Vec::new(), Vec::new());
-        let words = Vec::with_capacity(values.size_hint().0);
+        let has_words = matches!(kind, Type::BigInt | Type::Double | Type::Timestamp);
+        let words = Vec::with_capacity(if has_words { values.size_hint().0 } else { 0 });
         let mut buffer = Self {
             kind,
             len: 0,

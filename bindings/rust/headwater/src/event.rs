@@ -1,6 +1,6 @@
 use headwater_sys::*;
 
-use crate::stream::StreamCopies;
+use crate::stream::StreamCache;
 use crate::{Explanation, Reason, Rows, Stream, Timestamp, ffi};
 
 /// What a feed says.
@@ -61,7 +61,7 @@ impl Event {
     /// Safety: `raw` is the library's.
     pub(crate) unsafe fn from_raw(
         raw: &headwater_event,
-        streams: &mut StreamCopies,
+        streams: &mut StreamCache,
     ) -> Option<Self> {
         // SAFETY: the caller's promise. Each kind reads only the fields that the header names.
         unsafe {

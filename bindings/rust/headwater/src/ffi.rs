@@ -2,6 +2,7 @@
 
 use std::mem::MaybeUninit;
 use std::os::unix::ffi::OsStrExt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::Duration;
 
@@ -148,4 +149,31 @@ pub(crate) fn timeout(timeout: Duration) -> i64 {
 #[inline]
 pub(crate) fn optional<T>(value: Option<&T>) -> *const T {
     value.map_or(std::ptr::null(), std::ptr::from_ref)
+}
+
+/// Passes `count` items to a C call. Up to 64 need no allocation.
+#[inline]
+pub(crate) fn with_array<Item: Copy, T>(
+    count: usize,
+    item: impl Fn(usize) -> Item,
+    call: impl FnOnce(&[Item]) -> T,
+) -> T {
+    let mut on_stack = [const { MaybeUninit::<Item>::uninit() }; 64];
+    let Some(slots) = on_stack.get_mut(..count) else {
+        return call(&(0..count).map(item).collect::<Vec<_>>());
+    };
+    for (index, slot) in slots.iter_mut().enumerate() {
+        slot.write(item(index));
+    }
+    // SAFETY: so many were just written.
+    call(unsafe { slice(slots.as_ptr().cast(), count) })
+}
+
+/// Runs the program's code for a callback that cannot fail. A panic must not unwind into C, and the
+/// panic hook has reported it.
+pub(crate) fn ignore_panic(code: impl FnOnce()) {
+    if let Err(panic) = catch_unwind(AssertUnwindSafe(code)) {
+        // Dropping the payload may panic too.
+        std::mem::forget(catch_unwind(AssertUnwindSafe(|| drop(panic))));
+    }
 }

@@ -69,9 +69,7 @@ fn describe(panic: Box<dyn Any + Send>) -> String {
         Some(text) => format!("it panicked: {text}"),
         None => "it panicked".into(),
     };
-    if let Err(another) = catch_unwind(AssertUnwindSafe(|| drop(panic))) {
-        std::mem::forget(another);
-    }
+    ffi::ignore_panic(|| drop(panic));
     message
 }
 

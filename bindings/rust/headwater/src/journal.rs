@@ -7,7 +7,7 @@ use std::path::Path;
 use headwater_sys::*;
 
 use crate::ffi::{self, Owned, constants};
-use crate::stream::{RawStream, StreamCopies};
+use crate::stream::{RawStream, StreamCache};
 use crate::{ErrorKind, Explanation, Id, Options, Result, Row, Timestamp};
 
 /// A journal's directory. Each call sees all that has been written so far.
@@ -135,7 +135,7 @@ impl Journal {
                 Cursor::make(|to| headwater_journal_impact(journal, input, &mut raw, to))?;
             let raw = &*raw;
             Ok(Impact {
-                input: Row::from_raw(&*raw.input, &mut StreamCopies::default()),
+                input: Row::from_raw(&*raw.input, &mut StreamCache::default()),
                 run: ffi::string(raw.run),
                 is_live: raw.is_live != 0,
                 is_partial: raw.is_partial != 0,
@@ -203,7 +203,7 @@ impl Iterator for Cursor {
         // SAFETY: the cursor is ours alone, and the row is copied at once.
         let next = unsafe {
             ffi::fetch(|row| headwater_cursor_next(self.raw.get(), row))
-                .map(|row| Some(Row::from_raw(row.as_ref()?, &mut StreamCopies::default())))
+                .map(|row| Some(Row::from_raw(row.as_ref()?, &mut StreamCache::default())))
         };
         self.has_failed = next
             .as_ref()

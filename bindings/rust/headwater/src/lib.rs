@@ -14,10 +14,14 @@
 #[cfg(feature = "arrow")]
 mod arrow;
 mod batch;
+#[cfg(feature = "chrono")]
+mod chrono;
 mod column;
 mod column_buffer;
 mod error;
 mod event;
+#[cfg(feature = "stream")]
+mod event_stream;
 mod feed;
 mod ffi;
 mod function;
@@ -26,6 +30,8 @@ mod options;
 mod pipeline;
 mod reader;
 mod row;
+#[cfg(feature = "serde")]
+mod serde;
 mod stream;
 mod time;
 mod to_row;
@@ -36,6 +42,8 @@ pub use batch::Batch;
 pub use column::Column;
 pub use error::{Error, ErrorKind, Result};
 pub use event::Event;
+#[cfg(feature = "stream")]
+pub use event_stream::EventStream;
 pub use feed::{Feed, KeyPair};
 pub use headwater_derive::{FromRow, ToRow};
 pub use journal::{Cursor, Impact, Journal, Run, RunState};

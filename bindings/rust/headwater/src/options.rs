@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use headwater_sys::*;
 
@@ -26,6 +27,12 @@ impl Options {
     pub fn set(mut self, name: &str, value: impl fmt::Display) -> Self {
         self.settings.insert(name.into(), value.to_string());
         self
+    }
+
+    /// Sets an option that is a length of time. It is rounded up to a whole microsecond.
+    pub fn set_duration(self, name: &str, value: Duration) -> Self {
+        let micros = value.as_nanos().div_ceil(1000);
+        self.set(name, format_args!("{micros} microseconds"))
     }
 
     /// Adds a function that gets a column for each argument, and returns a cell for each row.

@@ -1,9 +1,11 @@
 //! Opening a pipeline, telling it the time and asking about it.
 
 mod checkpoint;
-mod push;
+mod push_batch;
+mod push_row;
 mod rejection;
 mod results;
+mod source;
 
 use std::fmt;
 use std::sync::Arc;
@@ -14,11 +16,11 @@ use headwater_sys::*;
 
 use crate::ffi::{self, Owned};
 use crate::function::Function;
-use crate::stream::StreamCopies;
+use crate::stream::StreamCache;
 use crate::{Feed, Id, Options, Result, Stream, Timestamp};
-pub use push::Source;
 pub use rejection::{Reason, Rejection};
 pub use results::Results;
+pub use source::Source;
 
 /// A running query. It works inside your calls, and has no thread of its own.
 pub struct Pipeline {
@@ -27,7 +29,7 @@ pub struct Pipeline {
     _functions: Vec<Arc<Function>>,
     serial: u64,
     streams: Vec<Stream>,
-    sources: Vec<push::OpenSource>,
+    sources: Vec<source::OpenSource>,
     pulled: Option<results::Pulled>,
 }
 
@@ -87,6 +89,16 @@ impl Pipeline {
         unsafe { ffi::string(headwater_pipeline_plan(self.raw.get())) }
     }
 
+    /// Warnings about SQL that runs but may not mean what it says, each with its line and column.
+    pub fn warnings(&self) -> Vec<String> {
+        // SAFETY: the call is const, and its text is borrowed from the pipeline.
+        let warning = |i| unsafe { ffi::string(headwater_pipeline_warning(self.raw.get(), i)) };
+        (0..)
+            .map(warning)
+            .take_while(|text| !text.is_empty())
+            .collect()
+    }
+
     /// An option of `CREATE TABLE`, or its default.
     pub fn table_option(&self, table: &str, name: &str) -> Result<String> {
         let (pipeline, table, name) = (self.raw.get(), ffi::text(table), ffi::text(name));
@@ -120,7 +132,7 @@ impl Pipeline {
         unsafe {
             let id =
                 ffi::fetch(|id| headwater_pipeline_oldest_input(pipeline, stream, id, &mut time))?;
-            let copy = || (StreamCopies::default().id(&id), Timestamp::from_raw(time));
+            let copy = || (StreamCache::default().id(&id), Timestamp::from_raw(time));
             Ok((!id.stream.is_null()).then(copy))
         }
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use headwater_sys::*;
 
 use crate::ffi::{self, Owned};
-use crate::stream::StreamCopies;
+use crate::stream::StreamCache;
 use crate::{Event, Feed, Options, Result};
 
 /// Follows a feed. It never gives a result whose inputs it has not given.
@@ -134,7 +134,7 @@ impl Reader {
     /// Returns whether any came, even if they were all skipped.
     fn read_events(&mut self, timeout: Duration) -> Result<bool> {
         let (reader, timeout) = (self.raw.get(), ffi::timeout(timeout));
-        let mut streams = StreamCopies::default();
+        let mut streams = StreamCache::default();
         let mut run = self.run.clone().unwrap_or_default();
         let mut count = 0;
         // SAFETY: the reader is ours alone, and the events are copied before its next call.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use headwater_sys::*;
 
 use crate::ffi::Owned;
-use crate::stream::StreamCopies;
+use crate::stream::StreamCache;
 use crate::{Error, ErrorKind, FromValue, Id, Result, Timestamp, Value};
 pub(crate) use store::Store;
 
@@ -17,7 +17,7 @@ pub(crate) use store::Store;
 #[derive(Clone)]
 pub struct Row {
     store: Arc<Store>,
-    place: usize,
+    index: usize,
 }
 
 /// A struct that can be read from a row. Derive it.
@@ -29,24 +29,24 @@ pub trait FromRow<'a>: Sized {
 impl Row {
     /// Its id, which also gives its stream.
     pub fn id(&self) -> &Id {
-        &self.store.entries[self.place].id
+        &self.store.entries[self.index].id
     }
 
     /// Its time. A lookup table's row has none.
     pub fn time(&self) -> Option<Timestamp> {
-        self.store.entries[self.place].time
+        self.store.entries[self.index].time
     }
 
     /// Its cells, in its stream's order.
     pub fn values(&self) -> impl ExactSizeIterator<Item = Value<'_>> {
-        self.store.values(self.place)
+        self.store.values(self.index)
     }
 
     /// The cell in the column of this name.
     pub fn get<'a, T: FromValue<'a>>(&'a self, column: &str) -> Result<T> {
         let stream = self.id().stream();
-        let place = stream.columns().position(|(name, _)| name == column);
-        let Some(value) = place.and_then(|place| self.values().nth(place)) else {
+        let index = stream.columns().position(|(name, _)| name == column);
+        let Some(value) = index.and_then(|index| self.values().nth(index)) else {
             let message = format!("{} has no column {column}", stream.name());
             return Err(Error::new(ErrorKind::NotFound, message));
         };
@@ -60,18 +60,18 @@ impl Row {
 
     /// The steps, then the inputs, that it was made from. It has none outside an explanation.
     pub fn parents(&self) -> impl ExactSizeIterator<Item = Row> {
-        let parents = self.store.parents(self.place).iter();
-        parents.map(|&place| Row {
+        let parents = self.store.parents(self.index).iter();
+        parents.map(|&index| Row {
             store: self.store.clone(),
-            place,
+            index,
         })
     }
 
     /// Safety: `raw` is the library's.
-    pub(crate) unsafe fn from_raw(raw: &headwater_row, streams: &mut StreamCopies) -> Self {
+    pub(crate) unsafe fn from_raw(raw: &headwater_row, streams: &mut StreamCache) -> Self {
         // SAFETY: the caller's promise.
         let Rows { store, .. } = unsafe { Rows::from_raw(std::slice::from_ref(raw), streams) };
-        Self { store, place: 0 }
+        Self { store, index: 0 }
     }
 }
 
@@ -87,19 +87,19 @@ impl fmt::Debug for Row {
 #[derive(Clone, Default)]
 pub struct Rows {
     store: Arc<Store>,
-    places: Range<usize>,
+    indices: Range<usize>,
 }
 
 impl Rows {
     pub(crate) fn new(store: Store) -> Self {
         Self {
-            places: 0..store.entries.len(),
+            indices: 0..store.entries.len(),
             store: Arc::new(store),
         }
     }
 
     /// Safety: `rows` are the library's.
-    pub(crate) unsafe fn from_raw(rows: &[headwater_row], streams: &mut StreamCopies) -> Self {
+    pub(crate) unsafe fn from_raw(rows: &[headwater_row], streams: &mut StreamCache) -> Self {
         let mut store = Store::default();
         store.entries.reserve(rows.len());
         for row in rows {
@@ -118,14 +118,14 @@ impl Iterator for Rows {
     }
 
     fn nth(&mut self, n: usize) -> Option<Row> {
-        self.places.nth(n).map(|place| Row {
+        self.indices.nth(n).map(|index| Row {
             store: self.store.clone(),
-            place,
+            index,
         })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.places.size_hint()
+        self.indices.size_hint()
     }
 }
 
@@ -162,20 +162,20 @@ impl Explanation {
     }
 
     /// Safety: `raw` is the library's.
-    pub(crate) unsafe fn from_raw(raw: &headwater_explanation, streams: &mut StreamCopies) -> Self {
+    pub(crate) unsafe fn from_raw(raw: &headwater_explanation, streams: &mut StreamCache) -> Self {
         // SAFETY: the caller's promise.
         let store = Arc::new(unsafe { Store::of_explanation(raw, streams) });
         let first_input = 1 + raw.step_count;
         Self {
             steps: Rows {
                 store: store.clone(),
-                places: 1..first_input,
+                indices: 1..first_input,
             },
             inputs: Rows {
                 store: store.clone(),
-                places: first_input..store.entries.len(),
+                indices: first_input..store.entries.len(),
             },
-            result: Row { store, place: 0 },
+            result: Row { store, index: 0 },
         }
     }
 
@@ -186,7 +186,7 @@ impl Explanation {
         // SAFETY: the caller's promise.
         unsafe {
             let raw = Owned::new(headwater_explanation_free, why)?;
-            Ok(Self::from_raw(&*raw.get(), &mut StreamCopies::default()))
+            Ok(Self::from_raw(&*raw.get(), &mut StreamCache::default()))
         }
     }
 }

@@ -25,10 +25,10 @@ constants! {
 
 /// A table or a view. Cloning it is cheap.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Stream(Arc<Shape>);
+pub struct Stream(Arc<Schema>);
 
 #[derive(Debug, PartialEq, Eq)]
-struct Shape {
+struct Schema {
     name: String,
     kind: StreamKind,
     columns: Vec<(String, Type)>,
@@ -54,7 +54,7 @@ impl Stream {
             .map(|(name, kind)| (name.as_str(), *kind))
     }
 
-    /// The place of a table's event time among its columns. A lookup table or a view has none.
+    /// The index of a table's event time among its columns. A lookup table or a view has none.
     pub fn event_time(&self) -> Option<usize> {
         self.0.event_time
     }
@@ -64,7 +64,7 @@ impl Stream {
         // SAFETY: the caller's promise.
         unsafe {
             let columns = ffi::slice(raw.columns, raw.column_count).iter();
-            Self(Arc::new(Shape {
+            Self(Arc::new(Schema {
                 name: ffi::string(raw.name),
                 kind: StreamKind::from_raw(raw.kind),
                 columns: columns
@@ -200,9 +200,9 @@ impl fmt::Debug for Id {
 
 /// Copies each of the library's streams once. It goes by address, so it must not outlive them.
 #[derive(Default)]
-pub(crate) struct StreamCopies(BTreeMap<*const headwater_stream, Stream>);
+pub(crate) struct StreamCache(BTreeMap<*const headwater_stream, Stream>);
 
-impl StreamCopies {
+impl StreamCache {
     /// Safety: `raw` is the library's, and not null.
     pub unsafe fn stream(&mut self, raw: *const headwater_stream) -> Stream {
         // SAFETY: the caller's promise.

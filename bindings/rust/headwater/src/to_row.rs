@@ -3,7 +3,7 @@
 use headwater_sys::headwater_value;
 
 use crate::column_buffer::ColumnBuffer;
-use crate::{Result, Type, Value};
+use crate::{Batch, Error, Result, Type, Value, ffi};
 
 /// A struct that can be a row. Derive it.
 pub trait ToRow {
@@ -12,8 +12,13 @@ pub trait ToRow {
     /// The column that holds the time of a tracker's inputs. A pipeline's SQL names its own.
     const EVENT_TIME: Option<usize> = None;
 
-    /// The cell at this place in [`COLUMNS`](Self::COLUMNS).
+    /// The cell at this index of [`COLUMNS`](Self::COLUMNS).
     fn value(&self, column: usize) -> Value<'_>;
+
+    /// The row's own number, such as Kafka's offset. Without one, it counts on from the last.
+    fn row_number(&self) -> Option<u64> {
+        None
+    }
 }
 
 impl<R: ToRow> ToRow for &R {
@@ -23,39 +28,55 @@ impl<R: ToRow> ToRow for &R {
     fn value(&self, column: usize) -> Value<'_> {
         R::value(self, column)
     }
+
+    fn row_number(&self) -> Option<u64> {
+        R::row_number(self)
+    }
 }
 
-/// Lends `count` cells to a C call. A short row needs no allocation.
+/// Passes `count` cells to a C call.
 #[inline]
-pub(crate) fn lend_row<'a, T>(
+pub(crate) fn with_raw_row<'a, T>(
     count: usize,
     cell: impl Fn(usize) -> Value<'a>,
     call: impl FnOnce(&[headwater_value]) -> T,
 ) -> T {
-    match [Value::Null.to_raw(); 8].get_mut(..count) {
-        Some(short) => {
-            for (column, raw) in short.iter_mut().enumerate() {
-                *raw = cell(column).to_raw();
-            }
-            call(short)
-        }
-        None => call(
-            &(0..count)
-                .map(|column| cell(column).to_raw())
-                .collect::<Vec<_>>(),
-        ),
-    }
+    ffi::with_array(count, |column| cell(column).to_raw(), call)
 }
 
-/// Copies these columns of the rows.
-pub(crate) fn transpose<R: ToRow>(
-    rows: &[R],
-    columns: impl Iterator<Item = usize>,
-) -> Result<Vec<ColumnBuffer>> {
-    let copy = |column: usize| {
-        let (name, kind) = R::COLUMNS[column];
-        ColumnBuffer::collect(kind, rows.iter().map(|row| row.value(column)))
-            .map_err(|error| error.about(name))
-    };
-    columns.map(copy).collect()
+/// A copy of some structs, as columns.
+pub(crate) struct Transposed {
+    len: usize,
+    columns: Vec<ColumnBuffer>,
+    numbers: Vec<u64>, // empty if the rows have none
+}
+
+impl Transposed {
+    pub fn new<R: ToRow>(rows: &[R], columns: impl Iterator<Item = usize>) -> Result<Self> {
+        let copy = |column: usize| {
+            let (name, kind) = R::COLUMNS[column];
+            ColumnBuffer::collect(kind, rows.iter().map(|row| row.value(column)))
+                .map_err(|error| error.about(name))
+        };
+        let numbers: Vec<_> = rows.iter().filter_map(R::row_number).collect();
+        if !numbers.is_empty() && numbers.len() != rows.len() {
+            return Err(Error::invalid("some of the rows have numbers, but not all"));
+        }
+        Ok(Self {
+            len: rows.len(),
+            columns: columns.map(copy).collect::<Result<_>>()?,
+            numbers,
+        })
+    }
+
+    pub fn batch(&self) -> Result<Batch<'_>> {
+        let batch = Batch::of_len(
+            self.len,
+            self.columns.iter().map(ColumnBuffer::column).collect(),
+        )?;
+        if self.numbers.is_empty() {
+            return Ok(batch);
+        }
+        batch.with_numbers(&self.numbers)
+    }
 }

@@ -84,7 +84,7 @@ impl Tracker {
     /// The steps and inputs behind the handles, as bytes for another process to import.
     pub fn export(&self, handles: &[&Handle]) -> Result<Vec<u8>> {
         // SAFETY: the handles are alive, and the bytes are copied before they are freed.
-        traced::lend_handles(handles, |raw| unsafe {
+        traced::with_raw_handles(handles, |raw| unsafe {
             let export =
                 |made| headwater_tracker_export(self.raw.get(), raw.as_ptr(), raw.len(), made);
             let ancestry = Owned::new(headwater_ancestry_free, export)?;
@@ -114,7 +114,7 @@ impl Tracker {
     ) -> Result<Handle> {
         let (tracker, values, width) = (self.raw.get(), row.as_ptr(), row.len());
         // SAFETY: the row and the parents outlive the call.
-        traced::lend_handles(parents, |raw| unsafe {
+        traced::with_raw_handles(parents, |raw| unsafe {
             let (parents, count) = (raw.as_ptr(), raw.len());
             Handle::make(|made| {
                 headwater_tracker_derive(tracker, view, time, values, width, parents, count, made)

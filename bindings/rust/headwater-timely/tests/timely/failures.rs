@@ -1,14 +1,19 @@
 //! Mistakes and faults in one process. Each reaches the caller, and leaves the feed without an end.
 
-use headwater::ErrorKind::{InvalidArgument, Io, OutOfOrder};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use headwater::ErrorKind::{Cancelled, InvalidArgument, Io, OutOfOrder};
 use headwater::{Error, ErrorKind};
-use headwater_timely::{TracedOperators, Tracing};
+use headwater_timely::{Trace, TracedOperators, Tracing};
 use timely::Config;
+use timely::dataflow::InputHandleVec;
+use timely::dataflow::operators::Inspect;
 use timely::dataflow::operators::vec::Map;
 
-use crate::feed::Tap;
+use crate::feed::Subscriber;
 use crate::query::{Found, Points, Query};
-use crate::threads::{Bench, Build, execute};
+use crate::threads::{Build, SteppedWorker, execute};
 use crate::*;
 
 #[track_caller]
@@ -20,13 +25,13 @@ fn assert_fails<T>(result: headwater::Result<T>, kind: ErrorKind, words: &str) {
 
 #[track_caller]
 fn assert_run_fails(row: Point, kind: ErrorKind, words: &str, build: Build) {
-    let mut bench = Bench::new(build).unwrap();
-    bench.advance([1, 1]);
-    bench.inputs[0].send(row);
-    assert_eq!(bench.advance([9, 9]), [""; 0]);
-    assert_fails(bench.tracing.check(), kind, words);
-    assert_fails(bench.finish(), kind, words);
-    assert_eq!(bench.tap.news(), [""; 0]);
+    let mut stepped = SteppedWorker::new(build).unwrap();
+    stepped.advance([1, 1]);
+    stepped.inputs[0].send(row);
+    assert_eq!(stepped.advance([9, 9]), [""; 0]);
+    assert_fails(stepped.tracing.check(), kind, words);
+    assert_fails(stepped.finish(), kind, words);
+    assert_eq!(stepped.subscriber.new_events(), [""; 0]);
 }
 
 #[test]
@@ -78,23 +83,23 @@ fn a_row_that_another_operator_made_late_fails_the_run() {
 
 #[test]
 fn a_window_that_may_lack_rows_is_never_sent() -> Outcome {
-    let mut bench = Bench::new(|tracing, left, _| query::tumble(left, tracing, 8))?;
-    bench.inputs[0].send(point(0, 0, 1));
-    assert_eq!(bench.advance([1, 1]), ["watermark 4"]);
-    bench.tracing.fail(Error::new(Io, "the disk is gone"));
-    bench.tracing.fail(Error::new(Io, "and so is this"));
-    assert_fails(bench.finish(), Io, "the disk is gone");
-    assert_eq!(bench.tap.news(), [""; 0]);
+    let mut stepped = SteppedWorker::new(|tracing, left, _| query::tumble(left, tracing, 8))?;
+    stepped.inputs[0].send(point(0, 0, 1));
+    assert_eq!(stepped.advance([1, 1]), ["watermark 4"]);
+    stepped.tracing.fail(Error::new(Io, "the disk is gone"));
+    stepped.tracing.fail(Error::new(Io, "and so is this"));
+    assert_fails(stepped.finish(), Io, "the disk is gone");
+    assert_eq!(stepped.subscriber.new_events(), [""; 0]);
     Ok(())
 }
 
 #[test]
 fn a_dataflow_that_was_dropped_has_no_end() -> Outcome {
-    let mut bench = Bench::new(|_, left, _| left)?;
-    bench.advance([1, 1]);
-    bench.worker.drop_dataflow(0);
-    assert_fails(bench.finish(), OutOfOrder, "has not run to its end");
-    assert_eq!(bench.tap.news(), [""; 0]);
+    let mut stepped = SteppedWorker::new(|_, left, _| left)?;
+    stepped.advance([1, 1]);
+    stepped.worker.drop_dataflow(0);
+    assert_fails(stepped.finish(), OutOfOrder, "has not run to its end");
+    assert_eq!(stepped.subscriber.new_events(), [""; 0]);
     Ok(())
 }
 
@@ -102,11 +107,11 @@ fn a_dataflow_that_was_dropped_has_no_end() -> Outcome {
 fn a_failure_stops_the_other_threads() -> Outcome {
     for mut query in threads::seeds(2).map(Query::new) {
         query.sends_late_row = Some(1);
-        let (mut tap, config) = (Tap::new()?, Config::process(3));
-        let tracing = query.open(&config, Some(&tap.feed))?;
+        let (mut subscriber, config) = (Subscriber::new()?, Config::process(3));
+        let tracing = query.open(&config, Some(&subscriber.feed))?;
         execute(config, Box::new(query.work(&tracing, &Found::default())))?;
         assert_fails(tracing.finish(), OutOfOrder, "a row is late");
-        tap.assert_cut_short(&model::results(&query, 3));
+        subscriber.assert_cut_short(&model::results(&query, 3));
     }
     Ok(())
 }
@@ -131,5 +136,69 @@ fn workers_must_share_their_tracing() -> Outcome {
     execute(config, Box::new(move |worker| work[worker.index()](worker)))?;
     let finished = each[0].finish().and(each[1].finish());
     assert_fails(finished, InvalidArgument, "must share one `Tracing`");
+    Ok(())
+}
+
+#[test]
+fn rows_that_are_late_or_malformed_can_be_set_aside() -> Outcome {
+    let tracing = Tracing::open(&Config::thread(), micros(TICK))?;
+    let shared = tracing.clone();
+    let seen = tracing.execute(Config::thread(), move |worker| {
+        let seen = Rc::new(RefCell::new(Vec::new()));
+        let (of_results, of_rejected) = (seen.clone(), seen.clone());
+        let mut input = InputHandleVec::<i64, Point>::new();
+        worker.dataflow(|scope| {
+            let (rows, rejected) = input.to_stream(scope).try_trace(&shared, "left");
+            rejected.inspect(move |it| {
+                of_rejected
+                    .borrow_mut()
+                    .push(format!("{:?} {}", it.error.kind(), it.row.value));
+            });
+            query::tumble(rows, &shared, 8)
+                .emit(&shared, "out")
+                .inspect(move |sum| {
+                    let inputs =
+                        Vec::from_iter(sum.why().unwrap().inputs().map(|row| row.id().clone()));
+                    of_results
+                        .borrow_mut()
+                        .push(format!("{} from {inputs:?}", sum.value));
+                });
+        });
+        input.advance_to(1);
+        let times = [4, 3, i64::MAX, 5];
+        input.send_batch(
+            &mut (0..)
+                .zip(times)
+                .map(|(n, ts)| point(ts, 0, 1 << n))
+                .collect(),
+        );
+        drop(input);
+        while worker.step() {}
+        seen.take()
+    })?;
+    assert_eq!(
+        seen,
+        [[
+            "OutOfOrder 2",
+            "InvalidArgument 4",
+            "9 from [left:1, left:2]"
+        ]]
+    );
+    assert_eq!(tracing.finish()?, 0);
+    Ok(())
+}
+
+#[test]
+fn a_worker_that_panics_is_an_error() -> Outcome {
+    let (mut query, config) = (Query::new(0), Config::process(2));
+    query.in_step = false;
+    let tracing = query.open(&config, None)?;
+    let work = query.work(&tracing, &Found::default());
+    let outcome = tracing.execute(config, move |worker| {
+        assert!(worker.index() == 0, "no such file");
+        work(worker);
+    });
+    assert_fails(outcome, Cancelled, "worker 1 panicked: no such file");
+    assert_fails(tracing.finish(), Cancelled, "no such file");
     Ok(())
 }

@@ -8,7 +8,7 @@ use crate::model::Explained;
 use crate::query::{EPOCHS, Query};
 use crate::*;
 
-pub struct Tap {
+pub struct Subscriber {
     pub feed: Feed,
     reader: Reader,
 }
@@ -22,7 +22,7 @@ pub struct Heard {
     pub ended: bool,
 }
 
-impl Tap {
+impl Subscriber {
     pub fn new() -> headwater::Result<Self> {
         let feed = Feed::new()?;
         let reader = Reader::attach(&feed, &Options::new())?;
@@ -34,7 +34,7 @@ impl Tap {
     }
 
     /// The events since the last call, but for streams and snapshots.
-    pub fn news(&mut self) -> Vec<String> {
+    pub fn new_events(&mut self) -> Vec<String> {
         let ids = |rows: headwater::Rows| Vec::from_iter(rows.map(|row| row.id().to_string()));
         let describe = |event| match event {
             Event::Inputs(rows) => Some(format!("input {}", ids(rows).join(" "))),

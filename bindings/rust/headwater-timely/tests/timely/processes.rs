@@ -1,6 +1,7 @@
 //! Runs in two processes of two threads each, joined by TCP on loopback.
 
-use std::net::{TcpListener, TcpStream};
+use std::io::Read;
+use std::net::{Shutdown, TcpListener, TcpStream};
 use std::os::fd::{AsFd, OwnedFd};
 use std::process::Command;
 
@@ -11,7 +12,7 @@ use timely::communication::allocator::zero_copy::initialize::initialize_networki
 use timely::communication::allocator::{AllocatorBuilder, ProcessBuilder};
 use timely::{CommunicationConfig, Config, WorkerConfig};
 
-use crate::feed::Tap;
+use crate::feed::Subscriber;
 use crate::model::Explained;
 use crate::query::{Found, Query};
 use crate::*;
@@ -54,7 +55,7 @@ fn in_two_processes(test: &str, play: fn(Process) -> Outcome) -> Outcome {
 }
 
 impl Process {
-    fn run(&self, tap: Option<&Tap>) -> Result<(Tracing, Vec<Explained>), Failure> {
+    fn run(&self, subscriber: Option<&Subscriber>) -> Result<(Tracing, Vec<Explained>), Failure> {
         let config = Config {
             communication: CommunicationConfig::Cluster {
                 threads: THREADS,
@@ -65,7 +66,9 @@ impl Process {
             },
             worker: WorkerConfig::default(),
         };
-        let tracing = self.query.open(&config, tap.map(|tap| &tap.feed))?;
+        let tracing = self
+            .query
+            .open(&config, subscriber.map(|subscriber| &subscriber.feed))?;
 
         self.socket.set_nodelay(true)?;
         let mut sockets = vec![Some(self.socket.try_clone()?)];
@@ -77,8 +80,11 @@ impl Process {
         let builders = builders.into_iter().map(AllocatorBuilder::Tcp).collect();
         let found = Found::default();
         let work = self.query.work(&tracing, &found);
-        let workers = timely::execute::execute_from(builders, Box::new(links), config.worker, work);
-        workers?.join().into_iter().collect::<Result<(), _>>()?;
+        let outcome = tracing.execute_from(builders, Box::new(links), config.worker, work);
+        assert_eq!(
+            outcome.err().map(|e| e.kind()),
+            tracing.check().err().map(|e| e.kind())
+        );
         let found = found.lock().unwrap().clone();
         Ok((tracing, found))
     }
@@ -91,12 +97,12 @@ impl Process {
         results
     }
 
-    fn assert_has_its_share(&self, mut tap: Option<Tap>) -> Outcome {
-        let ((tracing, found), expected) = (self.run(tap.as_ref())?, self.share());
+    fn assert_has_its_share(&self, mut subscriber: Option<Subscriber>) -> Outcome {
+        let ((tracing, found), expected) = (self.run(subscriber.as_ref())?, self.share());
         assert_eq!(tracing.finish()?, 0);
         model::assert_same(&self.query, found, &expected);
-        if let Some(tap) = &mut tap {
-            tap.assert_whole(&self.query, &expected);
+        if let Some(subscriber) = &mut subscriber {
+            subscriber.assert_whole(&self.query, &expected);
         }
         Ok(())
     }
@@ -106,8 +112,8 @@ impl Process {
 fn results_are_gathered_into_one_feed() -> Outcome {
     in_two_processes("results_are_gathered_into_one_feed", |mut process| {
         process.query.gather = true;
-        let tap = (process.index == 0).then(Tap::new).transpose()?;
-        process.assert_has_its_share(tap)
+        let subscriber = (process.index == 0).then(Subscriber::new).transpose()?;
+        process.assert_has_its_share(subscriber)
     })
 }
 
@@ -115,7 +121,7 @@ fn results_are_gathered_into_one_feed() -> Outcome {
 fn each_process_has_a_feed() -> Outcome {
     in_two_processes("each_process_has_a_feed", |process| {
         assert!(!process.share().is_empty());
-        process.assert_has_its_share(Some(Tap::new()?))
+        process.assert_has_its_share(Some(Subscriber::new()?))
     })
 }
 
@@ -130,8 +136,8 @@ fn results_are_explained_without_a_feed() -> Outcome {
 fn a_failure_reaches_the_other_process() -> Outcome {
     in_two_processes("a_failure_reaches_the_other_process", |mut process| {
         process.query.sends_late_row = Some(3);
-        let mut tap = Tap::new()?;
-        let (tracing, _) = process.run(Some(&tap))?;
+        let mut subscriber = Subscriber::new()?;
+        let (tracing, _) = process.run(Some(&subscriber))?;
         let error = tracing.finish().unwrap_err();
         let (kind, start) = [
             (
@@ -142,7 +148,7 @@ fn a_failure_reaches_the_other_process() -> Outcome {
         ][process.index];
         assert_eq!(error.kind(), kind);
         assert!(error.to_string().starts_with(start), "{error}");
-        tap.assert_cut_short(&process.share());
+        subscriber.assert_cut_short(&process.share());
         Ok(())
     })
 }
@@ -152,13 +158,31 @@ fn too_short_a_horizon_is_an_error() -> Outcome {
     in_two_processes("too_short_a_horizon_is_an_error", |mut process| {
         let query = &mut process.query;
         (query.gather, query.in_step, query.horizon) = (true, true, Some(0));
-        let mut tap = Tap::new()?;
-        let (tracing, _) = process.run(Some(&tap))?;
+        let mut subscriber = Subscriber::new()?;
+        let (tracing, _) = process.run(Some(&subscriber))?;
         if process.index == 0 {
             let error = tracing.finish().unwrap_err().to_string();
             assert!(error.contains("more than the horizon"), "{error}");
-            tap.assert_cut_short(&process.share());
+            subscriber.assert_cut_short(&process.share());
         }
+        Ok(())
+    })
+}
+
+#[test]
+fn a_process_that_dies_is_an_error() -> Outcome {
+    in_two_processes("a_process_that_dies_is_an_error", |mut process| {
+        if process.index == 1 {
+            // It goes as a killed process does, once the other has started.
+            process.socket.read_exact(&mut [0])?;
+            return Ok(process.socket.shutdown(Shutdown::Both)?);
+        }
+        let mut subscriber = Subscriber::new()?;
+        let (tracing, _) = process.run(Some(&subscriber))?;
+        let error = tracing.finish().unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Io);
+        assert_eq!(error.to_string(), "lost the connection to another process");
+        subscriber.assert_cut_short(&process.share());
         Ok(())
     })
 }

@@ -8,7 +8,7 @@ use timely::dataflow::operators::Inspect;
 use timely::worker::Worker;
 use timely::{CommunicationConfig, Config, WorkerConfig};
 
-use crate::feed::Tap;
+use crate::feed::Subscriber;
 use crate::query::{Found, Points, Query};
 use crate::*;
 
@@ -28,14 +28,19 @@ fn agrees_with_the_model(communication: CommunicationConfig, workers: usize) -> 
         worker: WorkerConfig::default(),
     };
     for query in seeds(4).map(Query::new) {
-        let (mut tap, found) = (Tap::new()?, Found::default());
+        let (mut subscriber, found) = (Subscriber::new()?, Found::default());
         // With no horizon: within a process, the counts alone expire inputs.
-        let tracing = Tracing::open_with(&config, micros(TICK), &Options::new(), Some(&tap.feed))?;
+        let tracing = Tracing::open_with(
+            &config,
+            micros(TICK),
+            &Options::new(),
+            Some(&subscriber.feed),
+        )?;
         execute(config.clone(), Box::new(query.work(&tracing, &found)))?;
         assert_eq!(tracing.finish()?, 0);
         let expected = model::results(&query, workers);
         model::assert_same(&query, found.lock().unwrap().clone(), &expected);
-        tap.assert_whole(&query, &expected);
+        subscriber.assert_whole(&query, &expected);
     }
     Ok(())
 }
@@ -56,8 +61,8 @@ fn threads_that_talk_in_bytes_agree_with_the_model() -> Outcome {
 }
 
 /// A worker that the test steps by hand, with a feed and two tables.
-pub struct Bench {
-    pub tap: Tap,
+pub struct SteppedWorker {
+    pub subscriber: Subscriber,
     pub tracing: Tracing,
     pub worker: Worker,
     pub inputs: Vec<InputHandleVec<i64, Point>>,
@@ -65,10 +70,15 @@ pub struct Bench {
 
 pub type Build = for<'scope> fn(&Tracing, Points<'scope>, Points<'scope>) -> Points<'scope>;
 
-impl Bench {
+impl SteppedWorker {
     pub fn new(build: Build) -> headwater::Result<Self> {
-        let (tap, config) = (Tap::new()?, Config::thread());
-        let tracing = Tracing::open_with(&config, micros(TICK), &Options::new(), Some(&tap.feed))?;
+        let (subscriber, config) = (Subscriber::new()?, Config::thread());
+        let tracing = Tracing::open_with(
+            &config,
+            micros(TICK),
+            &Options::new(),
+            Some(&subscriber.feed),
+        )?;
         let mut worker = lone_worker();
         let mut inputs = vec![InputHandleVec::new(), InputHandleVec::new()];
         worker.dataflow(|scope| {
@@ -77,7 +87,7 @@ impl Bench {
             build(&tracing, left, right).emit(&tracing, "out");
         });
         Ok(Self {
-            tap,
+            subscriber,
             tracing,
             worker,
             inputs,
@@ -94,7 +104,7 @@ impl Bench {
         for _ in 0..20 {
             self.worker.step();
         }
-        self.tap.news()
+        self.subscriber.new_events()
     }
 
     pub fn finish(&mut self) -> headwater::Result<u64> {
@@ -111,12 +121,12 @@ fn lone_worker() -> Worker {
 
 #[test]
 fn a_window_closes_and_lets_go_as_the_frontier_reaches_its_end() -> Outcome {
-    let mut bench = Bench::new(|tracing, left, _| query::tumble(left, tracing, 8))?;
-    assert_eq!(bench.advance([i64::MIN; 2]), [""; 0]);
-    bench.inputs[0].send_batch(&mut vec![point(7, 0, 1), point(8, 0, 1)]);
-    assert_eq!(bench.advance([1, 1]), ["watermark 4"]);
+    let mut stepped = SteppedWorker::new(|tracing, left, _| query::tumble(left, tracing, 8))?;
+    assert_eq!(stepped.advance([i64::MIN; 2]), [""; 0]);
+    stepped.inputs[0].send_batch(&mut vec![point(7, 0, 1), point(8, 0, 1)]);
+    assert_eq!(stepped.advance([1, 1]), ["watermark 4"]);
     assert_eq!(
-        bench.advance([2, 2]),
+        stepped.advance([2, 2]),
         [
             "input left:1",
             "result out:1",
@@ -126,21 +136,22 @@ fn a_window_closes_and_lets_go_as_the_frontier_reaches_its_end() -> Outcome {
     );
     // Far past the last time that a row can have.
     assert_eq!(
-        bench.advance([i64::MAX - 1; 2]),
+        stepped.advance([i64::MAX - 1; 2]),
         ["input left:2", "result out:2", "expired left:2"]
     );
-    assert_eq!(bench.finish()?, 0);
-    assert_eq!(bench.tap.news(), ["end"]);
+    assert_eq!(stepped.finish()?, 0);
+    assert_eq!(stepped.subscriber.new_events(), ["end"]);
     Ok(())
 }
 
 #[test]
 fn a_join_holds_a_row_until_the_other_side_has_passed_it() -> Outcome {
-    let mut bench = Bench::new(|tracing, left, right| query::join(left, right, tracing, (0, 8)))?;
-    bench.inputs[0].send(point(0, 0, 1));
-    bench.inputs[1].send(point(8, 0, 1));
+    let mut stepped =
+        SteppedWorker::new(|tracing, left, right| query::join(left, right, tracing, (0, 8)))?;
+    stepped.inputs[0].send(point(0, 0, 1));
+    stepped.inputs[1].send(point(8, 0, 1));
     assert_eq!(
-        bench.advance([0, 2]),
+        stepped.advance([0, 2]),
         [
             "input left:1",
             "input right:1",
@@ -148,10 +159,10 @@ fn a_join_holds_a_row_until_the_other_side_has_passed_it() -> Outcome {
             "watermark 0"
         ]
     );
-    assert_eq!(bench.advance([2, 2]), ["watermark 8"]);
-    assert_eq!(bench.advance([3, 2]), ["expired right:1"]);
-    assert_eq!(bench.advance([3, 3]), ["expired left:1", "watermark 12"]);
-    assert_eq!(bench.finish()?, 0);
+    assert_eq!(stepped.advance([2, 2]), ["watermark 8"]);
+    assert_eq!(stepped.advance([3, 2]), ["expired right:1"]);
+    assert_eq!(stepped.advance([3, 3]), ["expired left:1", "watermark 12"]);
+    assert_eq!(stepped.finish()?, 0);
     Ok(())
 }
 

@@ -11,7 +11,7 @@ impl Pipeline {
     /// row. It is `None` until a restored pipeline has caught up with its journal.
     pub fn save(&mut self, positions: &[u8]) -> Result<Option<Vec<u8>>> {
         // The library counts them all as taken, so the rest would be lost.
-        if self.pulled.as_ref().is_some_and(|p| !p.is_used_up()) {
+        if self.pulled.as_ref().is_some_and(|p| !p.is_exhausted()) {
             let message = "take the rest of the results that are ready before saving";
             return Err(Error::new(ErrorKind::OutOfOrder, message.to_owned()));
         }

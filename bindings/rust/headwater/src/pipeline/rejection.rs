@@ -3,7 +3,7 @@ use std::time::Duration;
 use headwater_sys::*;
 
 use crate::ffi::{self, constants};
-use crate::stream::StreamCopies;
+use crate::stream::StreamCache;
 use crate::{Id, Pipeline, Result, Stream, Timestamp};
 
 constants! {
@@ -43,7 +43,7 @@ pub struct Rejection {
 impl Pipeline {
     /// The rows that were rejected since the last such call.
     pub fn rejections(&mut self) -> Result<Vec<Rejection>> {
-        let (pipeline, mut count, mut streams) = (self.raw.get(), 0, StreamCopies::default());
+        let (pipeline, mut count, mut streams) = (self.raw.get(), 0, StreamCache::default());
         // SAFETY: the pipeline is ours alone, and the rejections are copied at once.
         unsafe {
             let pull = |first| headwater_pipeline_pull_rejections(pipeline, first, &mut count);

@@ -23,7 +23,7 @@ unsafe impl Send for Pulled {}
 unsafe impl Sync for Pulled {}
 
 impl Pulled {
-    pub(super) fn is_used_up(&self) -> bool {
+    pub(super) fn is_exhausted(&self) -> bool {
         self.given == self.len
     }
 
@@ -115,7 +115,7 @@ impl Pipeline {
 
     /// Results of which some have not been given out.
     fn ready(&mut self) -> Result<Option<&mut Pulled>> {
-        while self.pulled.as_ref().is_none_or(Pulled::is_used_up) {
+        while self.pulled.as_ref().is_none_or(Pulled::is_exhausted) {
             self.pulled = None;
             // SAFETY: the pipeline is ours alone, and nothing borrows the last results.
             let (raw, name) = unsafe {

@@ -2,10 +2,10 @@ use std::ops::Range;
 
 use headwater_sys::{headwater_explanation, headwater_row};
 
-use crate::stream::StreamCopies;
+use crate::stream::StreamCache;
 use crate::{Id, Timestamp, Value, ffi};
 
-/// A copy of some rows. Parents are places in it, so no depth of ancestry needs recursion.
+/// A copy of some rows. Parents are indices into it, so no depth of ancestry needs recursion.
 #[derive(Default)]
 pub(crate) struct Store {
     pub entries: Vec<Entry>,
@@ -32,13 +32,13 @@ impl Store {
     /// Holds the result, then the steps, then the inputs.
     ///
     /// Safety: `raw` is the library's.
-    pub unsafe fn of_explanation(raw: &headwater_explanation, streams: &mut StreamCopies) -> Self {
+    pub unsafe fn of_explanation(raw: &headwater_explanation, streams: &mut StreamCache) -> Self {
         let mut store = Self::default();
         // SAFETY: the caller's promise. A parent is one of the steps or the inputs.
         unsafe {
             let steps = ffi::slice(raw.steps, raw.step_count);
             let inputs = ffi::slice(raw.inputs, raw.input_count);
-            let place_of = |&parent: &*const headwater_row| {
+            let index_of = |&parent: &*const headwater_row| {
                 if steps.as_ptr_range().contains(&parent) {
                     1 + parent.offset_from(raw.steps) as usize
                 } else {
@@ -48,7 +48,7 @@ impl Store {
             store.entries.reserve(1 + steps.len() + inputs.len());
             for row in [&*raw.result].into_iter().chain(steps).chain(inputs) {
                 let parents = ffi::slice(row.parents, row.parent_count);
-                store.push_raw(row, parents.iter().map(place_of), streams);
+                store.push_raw(row, parents.iter().map(index_of), streams);
             }
         }
         store
@@ -59,7 +59,7 @@ impl Store {
         &mut self,
         row: &headwater_row,
         parents: impl IntoIterator<Item = usize>,
-        streams: &mut StreamCopies,
+        streams: &mut StreamCache,
     ) {
         // SAFETY: the caller's promise. A row has a value for each column of its stream.
         unsafe {
@@ -109,8 +109,8 @@ impl Store {
         })
     }
 
-    pub fn values(&self, place: usize) -> impl ExactSizeIterator<Item = Value<'_>> {
-        self.cells[self.entries[place].cells.clone()]
+    pub fn values(&self, index: usize) -> impl ExactSizeIterator<Item = Value<'_>> {
+        self.cells[self.entries[index].cells.clone()]
             .iter()
             .map(|cell| match cell {
                 Cell::Short(value) => *value,
@@ -119,7 +119,7 @@ impl Store {
             })
     }
 
-    pub fn parents(&self, place: usize) -> &[usize] {
-        &self.parents[self.entries[place].parents.clone()]
+    pub fn parents(&self, index: usize) -> &[usize] {
+        &self.parents[self.entries[index].parents.clone()]
     }
 }

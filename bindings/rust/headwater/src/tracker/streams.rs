@@ -5,10 +5,10 @@ use std::marker::PhantomData;
 
 use headwater_sys::*;
 
-use super::traced::lend_handles;
+use super::traced::with_raw_handles;
 use crate::stream::RawStream;
-use crate::to_row::{lend_row, transpose};
-use crate::{Batch, Handle, Result, StreamKind, Timestamp, ToRow, Traced, Tracker, ffi};
+use crate::to_row::{Transposed, with_raw_row};
+use crate::{Handle, Result, StreamKind, Timestamp, ToRow, Traced, Tracker, ffi};
 
 macro_rules! stream {
     ($(#[$doc:meta])* $name:ident) => {
@@ -94,17 +94,17 @@ impl Tracker {
 }
 
 #[inline]
-fn lend<R: ToRow, T>(row: &R, call: impl FnOnce(&[headwater_value]) -> T) -> T {
-    lend_row(R::COLUMNS.len(), |column| row.value(column), call)
+fn with_raw_struct<R: ToRow, T>(row: &R, call: impl FnOnce(&[headwater_value]) -> T) -> T {
+    with_raw_row(R::COLUMNS.len(), |column| row.value(column), call)
 }
 
 impl<R: ToRow> Table<R> {
-    /// Makes an input of the row, numbered after the last.
+    /// Makes an input of the row, numbered by its `number` field or else after the last.
     pub fn input(&self, row: R) -> Result<Traced<R>> {
-        self.input_as(None, row)
+        self.input_as(row.row_number().as_ref(), row)
     }
 
-    /// Makes an input with your own number, such as Kafka's offset. It must never repeat.
+    /// Makes an input with your own number, such as Kafka's offset. One that is still held is refused.
     pub fn input_numbered(&self, number: u64, row: R) -> Result<Traced<R>> {
         self.input_as(Some(&number), row)
     }
@@ -112,9 +112,9 @@ impl<R: ToRow> Table<R> {
     /// Makes an input of every row, or of none.
     pub fn input_batch(&self, rows: Vec<R>) -> Result<Vec<Traced<R>>> {
         let (tracker, table) = (self.tracker.raw.get(), self.source);
-        let columns = transpose(&rows, 0..R::COLUMNS.len())?;
+        let columns = Transposed::new(&rows, 0..R::COLUMNS.len())?;
         // SAFETY: the call makes a handle for each row of the batch.
-        let handles = Batch::of_buffers(rows.len(), &columns)?.lend(|batch| unsafe {
+        let handles = columns.batch()?.with_raw(|batch| unsafe {
             Tracker::make_handles(batch.row_count, |made| {
                 headwater_tracker_input_batch(tracker, table, batch, made)
             })
@@ -130,7 +130,7 @@ impl<R: ToRow> Table<R> {
     fn input_as(&self, number: Option<&u64>, row: R) -> Result<Traced<R>> {
         let (tracker, table, number) = (self.tracker.raw.get(), self.source, ffi::optional(number));
         // SAFETY: the arguments outlive the call.
-        let handle = lend(&row, |row| unsafe {
+        let handle = with_raw_struct(&row, |row| unsafe {
             Handle::make(|made| {
                 headwater_tracker_input(tracker, table, number, row.as_ptr(), row.len(), made)
             })
@@ -142,7 +142,7 @@ impl<R: ToRow> Table<R> {
 impl<R: ToRow> View<R> {
     /// Records a step that was made from the parents. A map or a filter needs none.
     pub fn derive(&self, time: Timestamp, row: R, parents: &[&Handle]) -> Result<Traced<R>> {
-        let handle = lend(&row, |row| {
+        let handle = with_raw_struct(&row, |row| {
             self.tracker
                 .derive_row(self.source, time.as_micros(), row, parents)
         })?;
@@ -155,9 +155,9 @@ impl<R: ToRow> Output<R> {
     /// its number. Its time must not be before the tracker's watermark.
     pub fn emit(&self, time: Timestamp, row: R, parents: &[&Handle]) -> Result<(u64, Traced<R>)> {
         let (tracker, time, mut number) = (self.tracker.raw.get(), time.as_micros(), 0);
-        let handle = lend(&row, |row| {
+        let handle = with_raw_struct(&row, |row| {
             // SAFETY: the row and the parents outlive the call.
-            lend_handles(parents, |parents| unsafe {
+            with_raw_handles(parents, |parents| unsafe {
                 Handle::make(|made| {
                     headwater_tracker_emit(
                         tracker,

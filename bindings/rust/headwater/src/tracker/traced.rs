@@ -49,17 +49,13 @@ impl Drop for Handle {
     }
 }
 
-/// Lends handles to a C call. A few need no allocation.
+/// Passes handles to a C call.
 #[inline]
-pub(super) fn lend_handles<T>(
+pub(super) fn with_raw_handles<T>(
     handles: &[&Handle],
     call: impl FnOnce(&[headwater_handle]) -> T,
 ) -> T {
-    match handles {
-        [only] => call(&[only.0]),
-        [left, right] => call(&[left.0, right.0]),
-        _ => call(&handles.iter().map(|handle| handle.0).collect::<Vec<_>>()),
-    }
+    ffi::with_array(handles.len(), |index| handles[index].0, call)
 }
 
 /// A value with its ancestry. Cloning and dropping it do the counting.

@@ -2,11 +2,15 @@
 
 mod arrow;
 mod checkpoint;
+mod event_stream;
 mod feed;
 mod functions;
 mod journal;
+mod json;
 mod pipeline;
+mod push;
 mod rows;
+mod time;
 mod tracker;
 
 use headwater::{Error, ErrorKind, FromRow, Options, Pipeline, Row, Source, Timestamp, ToRow};

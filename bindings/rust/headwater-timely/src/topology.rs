@@ -5,13 +5,13 @@ use timely::worker::Worker;
 use timely::{CommunicationConfig, Config};
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Layout {
+pub(crate) struct Topology {
     threads: usize,
     pub process: usize,
     pub processes: usize,
 }
 
-impl Layout {
+impl Topology {
     pub fn of(config: &Config) -> Self {
         use CommunicationConfig::*;
         let (threads, process, processes) = match &config.communication {
@@ -31,14 +31,14 @@ impl Layout {
         }
     }
 
-    pub fn is_here(self, worker: usize) -> bool {
+    pub fn is_local(self, worker: usize) -> bool {
         worker.checked_div(self.threads) == Some(self.process)
     }
 
-    /// The worker's index, if it is one of those that this layout describes.
-    pub fn place(self, worker: &Worker) -> Result<u32> {
+    /// The worker's index, if it is one of those that this topology describes.
+    pub fn partition_of(self, worker: &Worker) -> Result<u32> {
         let (index, workers) = (worker.index(), worker.peers());
-        let fits = self.is_here(index) && workers == self.threads * self.processes;
+        let fits = self.is_local(index) && workers == self.threads * self.processes;
         u32::try_from(index).ok().filter(|_| fits).ok_or_else(|| {
             let message = format!(
                 "this is worker {index} of {workers}, but the `Tracing` was opened with a config \
