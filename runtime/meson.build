@@ -6,6 +6,7 @@ runtime_dependencies = [fmt, threads]
 subdir('columns')
 subdir('provenance/model')
 subdir('provenance/tracker')
+subdir('print')
 if get_option('sql')
   cctz = cpp.find_library('cctz', has_headers: 'cctz/time_zone.h')
   layer_dependencies += cctz
@@ -18,7 +19,7 @@ if get_option('sql')
   endforeach
 endif
 
-layers += static_library(
+runtime = static_library(
   'runtime',
   runtime_sources,
   dependencies: runtime_dependencies,
@@ -26,3 +27,6 @@ layers += static_library(
   cpp_pch: precompiled_header,
   kwargs: layer_defaults,
 )
+layers += runtime
+# The command spells times and text in its own messages as the library does.
+format_object = runtime.extract_objects(format_source)

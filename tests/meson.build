@@ -1,6 +1,6 @@
 # The folders below add their GoogleTest programs to `gtests` and their folders of Python tests to
 # `pytests`, and the two loops at the end build and register them all.
-gtests = {'cpp': {'sources': cpp_binding_tests, 'needs': headwater_cpp, 'if': get_option('sql')}}
+gtests = {}
 pytests = {}
 
 gtest = [dependency('gtest_main'), dependency('gmock')]
@@ -11,6 +11,7 @@ test_defaults = {
 }
 
 subdir('support')
+gtests += {'cpp': {'sources': cpp_binding_tests, 'needs': test_support, 'if': get_option('sql')}}
 subdir('unit')
 subdir('integration')
 if get_option('command')

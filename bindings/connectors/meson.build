@@ -39,6 +39,7 @@ headwater_connectors = declare_dependency(
     'text/byte_stream.cpp',
     'text/text_file.cpp',
     'transport/transports.cpp',
+    objects: format_object,
     dependencies: connector_dependencies,
     include_directories: root_include,
   ),

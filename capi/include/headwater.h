@@ -1,7 +1,8 @@
 /* Headwater tells you which input rows caused each result of a running stream query.
  *
  * Run SQL in a PIPELINE, or wrap your own operators with a TRACKER. Either can EXPLAIN a result,
- * and either can send its inputs, results and expiries to a FEED, which a READER follows.
+ * and either can send its inputs, results and expiries to a FEED, which a READER follows. A PRINTER
+ * writes any of these as text or JSON.
  *
  * These conventions hold for every function, unless it says otherwise.
  *
@@ -46,8 +47,10 @@ typedef struct headwater_text {
   size_t size;
 } headwater_text;
 
-/* Makes text of a string literal, in C. */
-#define HEADWATER_LITERAL(literal) ((headwater_text){"" literal, sizeof(literal) - 1})
+/* Make text of a string literal, in C: as an expression, and in the initializer of a static. */
+#define HEADWATER_LITERAL(literal) ((headwater_text)HEADWATER_LITERAL_INIT(literal))
+#define HEADWATER_LITERAL_INIT(literal) \
+  { "" literal, sizeof(literal) - 1 }
 
 #define HEADWATER_NO_TIME INT64_MIN /* of a lookup table's row, or a watermark not yet set */
 #define HEADWATER_FOREVER (-1)      /* as a timeout */
@@ -76,6 +79,27 @@ headwater_code headwater_error_code(const headwater_error* error);
 /* Borrowed from the error. A zero byte follows this text, so `data` can go to printf. */
 headwater_text headwater_error_message(const headwater_error* error);
 void headwater_error_free(headwater_error* error);
+
+/* ---- Logging --------------------------------------------------------------------------------- */
+
+typedef uint32_t headwater_log_level;
+#define HEADWATER_LOG_ERROR 1   /* something has stopped, and a later call will report it */
+#define HEADWATER_LOG_WARNING 2 /* something was left out or refused, and the work goes on */
+#define HEADWATER_LOG_INFO 3
+
+/* Hears of what no call can return at once, such as a subscriber that was refused. */
+typedef struct headwater_logger {
+  size_t size; /* sizeof(headwater_logger), so that later releases can add fields after these */
+  uintptr_t context;
+  /* Runs on any thread, the library's own too, but never on two at once. It must not call the
+   * library. The message is for people, and is borrowed until it returns. */
+  void (*log)(uintptr_t context, headwater_log_level level, headwater_text message);
+  /* Runs once, when the logger is replaced or setting it fails. May be NULL. */
+  void (*finalize)(uintptr_t context);
+} headwater_logger;
+
+/* Replaces the one logger of the process. With NULL, as at the start, nothing is logged. */
+headwater_error* headwater_set_logger(const headwater_logger* logger);
 
 /* ---- Rows ------------------------------------------------------------------------------------ */
 
@@ -391,6 +415,11 @@ typedef struct headwater_rejection {
 headwater_error* headwater_pipeline_pull_rejections(headwater_pipeline* pipeline,
                                                     const headwater_rejection** rejections,
                                                     size_t* count);
+/* Gives the table's row that was rejected, for one of the rejections that were pulled last. It is
+ * borrowed until the next such call or pull of rejections. `row` is NULL if you gave no cells, or
+ * if the rejected row was a step. A TEXT cell that is not UTF-8 comes as BYTEA. */
+headwater_error* headwater_pipeline_rejected_row(headwater_pipeline* pipeline, size_t index,
+                                                 const headwater_row** row);
 
 typedef uint32_t headwater_stat;
 #define HEADWATER_ROWS_IN 1
@@ -448,6 +477,18 @@ headwater_error* headwater_pipeline_push_arrow(headwater_pipeline* pipeline,
 /* Copies the results' columns. The schema and the array become yours to release. */
 headwater_error* headwater_results_to_arrow(const headwater_results* results,
                                             struct ArrowSchema* schema, struct ArrowArray* array);
+/* As headwater_pipeline_why, for `count` rows at once. The schema and the array become yours to
+ * release. The array has a row for each result, and all arrays of one view have the same schema:
+ *   number, time, row  the result; `row` is a struct of its columns
+ *   inputs             a struct with a list for each table of the query. An item has `position`,
+ *                      `partition`, `number` and `row`
+ *   steps              a struct with a list for each view. An item has `position`, `time`, `row`,
+ *                      `parent_steps` and `parent_inputs`
+ *   parent_steps, parent_inputs  lists of positions, which count from 0 in each result's `steps`
+ *                      and `inputs`, as in a headwater_explanation */
+headwater_error* headwater_pipeline_why_arrow(headwater_pipeline* pipeline, size_t first_row,
+                                              size_t count, struct ArrowSchema* schema,
+                                              struct ArrowArray* array);
 
 /* ---- Trackers -------------------------------------------------------------------------------- */
 
@@ -484,8 +525,8 @@ headwater_error* headwater_tracker_declare(headwater_tracker* tracker,
                                            const headwater_stream* stream, uint32_t partition,
                                            headwater_source* source);
 
-/* Makes a handle for a row of a table. `number` may be NULL to count on from the last; numbers
- * that you give must not repeat. A malformed row is an error, and uses up no number. */
+/* Makes a handle for a row of a table. `number` may be NULL to count on from the last. A malformed
+ * row is an error, and uses up no number; so is a number whose input some handle still reaches. */
 headwater_error* headwater_tracker_input(headwater_tracker* tracker, headwater_source table,
                                          const uint64_t* number, const headwater_value* values,
                                          size_t value_count, headwater_handle* handle);
@@ -728,6 +769,54 @@ headwater_error* headwater_cursor_next(headwater_cursor* cursor, const headwater
 headwater_error* headwater_cursor_why(headwater_cursor* cursor,
                                       headwater_explanation** explanation);
 void headwater_cursor_free(headwater_cursor* cursor);
+
+/* ---- Printers -------------------------------------------------------------------------------- */
+
+/* Writes rows, explanations and events as the `headwater` command does. However large they are, it
+ * needs only a small buffer, and each call has given all its text to the sink when it returns. */
+typedef struct headwater_printer headwater_printer;
+
+typedef struct headwater_sink {
+  size_t size; /* sizeof(headwater_sink), so that later releases can add fields after these */
+  uintptr_t context;
+  /* Takes the next piece of text, which may end inside a line or a character, and is borrowed
+   * until it returns. It runs inside a call on the printer, on that thread, and must not use that
+   * call's objects. Returning 0 ends the call with HEADWATER_CANCELLED, which harms no object. */
+  uint8_t (*write)(uintptr_t context, headwater_text piece);
+  /* Runs once, when the printer is freed or making it fails. May be NULL. */
+  void (*finalize)(uintptr_t context);
+} headwater_sink;
+
+/* Options:
+ *   format  "text", the default; "jsonl"; or "csv", which takes the results of one view, no events
+ *   all     true if text is not to shorten long lists and cells */
+headwater_error* headwater_printer_new(const headwater_options* options, const headwater_sink* sink,
+                                       headwater_printer** printer);
+void headwater_printer_free(headwater_printer* printer);
+
+/* Prints CSV's header now, rather than with the first result. Other formats have none. A later row
+ * that does not fit the header is HEADWATER_INVALID_ARGUMENT. */
+headwater_error* headwater_print_header(headwater_printer* printer, const headwater_stream* view,
+                                        uint8_t is_explained);
+/* These two print a line for each row, without its ancestors. */
+headwater_error* headwater_print_row(headwater_printer* printer, const headwater_row* row);
+headwater_error* headwater_print_results(headwater_printer* printer,
+                                         const headwater_results* results);
+/* The explanation may be one that you have put together. */
+headwater_error* headwater_print_explanation(headwater_printer* printer,
+                                             const headwater_explanation* explanation);
+
+/* Each prints what the `_why` call of its object would give, at much less cost. */
+headwater_error* headwater_print_pipeline_why(headwater_printer* printer,
+                                              headwater_pipeline* pipeline, size_t first_row,
+                                              size_t count);
+headwater_error* headwater_print_journal_why(headwater_printer* printer, headwater_journal* journal,
+                                             headwater_text result);
+headwater_error* headwater_print_cursor_why(headwater_printer* printer, headwater_cursor* cursor);
+/* As headwater_reader_next, but prints the events, and stops after an `end`. `last` gets the kind
+ * of the last one, or 0 after a timeout. If reading fails, the events before are still printed. */
+headwater_error* headwater_print_events(headwater_printer* printer, headwater_reader* reader,
+                                        int64_t timeout, headwater_event_kind* last);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -3,54 +3,126 @@
 #include <algorithm>
 
 namespace hw::capi {
+namespace {
 
-Explanation::Explanation(const Trace& trace, StreamCatalog& catalog) : headwater_explanation() {
-  copy_values(trace);
-  // Rows point at each other, so neither vector may move once it is pointed into.
-  rows_.reserve(1 + trace.steps.size() + trace.inputs.size());
-  parents_.reserve(trace.parent_steps.size() + trace.parent_inputs.size());
-  result = rows_.data();
-  steps = result + 1;
-  step_count = trace.steps.size();
-  inputs = steps + step_count;
-  input_count = trace.inputs.size();
-
-  const auto add_derived = [&](const Trace::Derived& row, std::uint64_t number) {
-    const std::size_t first = parents_.size();
-    for (const auto step : row.parent_steps.of(trace.parent_steps)) {
-      parents_.push_back(steps + step);
+struct Sizes {
+  explicit Sizes(const ExplanationCursor& why) {
+    add(why.result(), 1, why.result_parents().size());
+    for (std::size_t step = 0; step < why.step_count(); ++step) {
+      add(why.step(step), 1, why.step_parents(step).size());
     }
-    for (const auto input : row.parent_inputs.of(trace.parent_inputs)) {
-      parents_.push_back(inputs + input);
+    for (const ExplanationCursor::InputRun& run : why.input_runs()) {
+      for (std::size_t i = 0; i < run.numbers.size(); i += run.adjacent()) {
+        add(run.input(i), run.adjacent(), 0);
+      }
     }
-    rows_.push_back({{keep(*row.view, catalog), number, 0, 0},
-                     row.time,
-                     values_.data() + row.values.first,
-                     parents_.data() + first,
-                     parents_.size() - first});
-  };
-  add_derived(trace.result, trace.number);
-  for (std::size_t i = 0; i < step_count; ++i) add_derived(trace.steps[i], i + 1);
-  for (std::size_t i = 0; i < input_count; ++i) {
-    const InputId& id = trace.inputs[i];
-    const Trace::InputRow& row = trace.input_rows[i];
-    rows_.push_back({{keep(*row.table, catalog), id.number, id.partition, 0},
-                     row.time,
-                     values_.data() + row.values.first,
-                     nullptr,
-                     0});
   }
+
+  // For `count` rows from `first` on.
+  void add(const RowView& first, std::size_t count, std::size_t parent_count) {
+    const Views columns(first.columns, first.stream->columns.size());
+    rows += count;
+    parents += parent_count;
+    cells += count * columns.size();
+    text += variable_bytes(columns, first.row, count);
+  }
+
+  std::size_t rows = 0;
+  std::size_t parents = 0;
+  std::size_t cells = 0;
+  std::size_t text = 0;
+};
+
+// Fills the four arrays of an explanation, which lie end to end.
+struct RowWriter {
+  RowWriter(const Sizes& sizes, Buffer<char>& memory) {
+    const std::size_t size = sizes.rows * sizeof *row + sizes.parents * sizeof *parent +
+                             sizes.cells * sizeof *cell + sizes.text;
+    memory.reserve(size);
+    row = reinterpret_cast<headwater_row*>(memory.extend(size));
+    parent = reinterpret_cast<const headwater_row**>(row + sizes.rows);
+    cell = reinterpret_cast<headwater_value*>(parent + sizes.parents);
+    text = reinterpret_cast<char*>(cell + sizes.cells);
+  }
+
+  headwater_row& add(const RowView& from, const headwater_stream* stream) {
+    *row = {{stream, from.number, from.partition, 0}, from.time, cell, nullptr, 0};
+    for (const ColumnView& column : Views(from.columns, stream->column_count)) {
+      *cell++ = copy(column, from.row);
+    }
+    return *row++;
+  }
+
+  headwater_value copy(const ColumnView& column, std::size_t at) {
+    const Type type = column.is_null(at) ? Type::null : column.type;
+    headwater_value value{static_cast<headwater_type>(type), 0, 0, 0, {text, 0}};
+    switch (type) {
+      case Type::null:
+        break;
+      case Type::boolean:
+        value.integer = column.at<std::uint8_t>(at);
+        break;
+      case Type::bigint:
+      case Type::timestamp:
+        value.integer = column.at<std::int64_t>(at);
+        break;
+      case Type::real:
+        value.real = column.at<double>(at);
+        break;
+      case Type::text:
+      case Type::bytes:
+        value.text.size = column.at<std::string_view>(at).copy(text, std::string_view::npos);
+        text += value.text.size;
+        break;
+    }
+    return value;
+  }
+
+  headwater_row* row;
+  const headwater_row** parent;
+  headwater_value* cell;
+  char* text;
+};
+
+}  // namespace
+
+Explanation::Explanation(const ExplanationCursor& why, StreamCatalog& catalog)
+    : headwater_explanation() {
+  copy(why, catalog);
 }
 
-void Explanation::copy_values(const Trace& trace) {
-  std::size_t total = 0;
-  for (const Value& value : trace.values) total += value.bytes.size();
-  bytes_.reserve(total);
-  values_.reserve(trace.values.size());
-  for (const Value& value : trace.values) {
-    values_.push_back(to_c(value));
-    values_.back().text.data = bytes_.data() + bytes_.size();
-    bytes_ += value.bytes;
+Explanation::Explanation(const Explanations& explanations, StreamCatalog& catalog)
+    : headwater_explanation() {
+  ExplanationCursor why;
+  why.open(explanations);
+  why.next();
+  copy(why, catalog);
+}
+
+void Explanation::copy(const ExplanationCursor& why, StreamCatalog& catalog) {
+  RowWriter writer(Sizes(why), memory_);
+  result = writer.row;
+  steps = result + 1;
+  step_count = why.step_count();
+  inputs = steps + step_count;
+  input_count = why.input_count();
+
+  const auto add_derived = [&](const RowView& from, const ExplanationCursor::Parents& parents) {
+    headwater_row& row = writer.add(from, keep(*from.stream, catalog));
+    row.parents = writer.parent;
+    row.parent_count = parents.size();
+    for (const std::uint32_t step : parents.steps) *writer.parent++ = steps + step;
+    for (std::size_t i = 0; i < parents.input_count; ++i) {
+      *writer.parent++ = inputs + parents.input(i);
+    }
+  };
+  add_derived(why.result(), why.result_parents());
+  for (std::size_t step = 0; step < step_count; ++step) {
+    add_derived(why.step(step), why.step_parents(step));
+  }
+  for (const ExplanationCursor::InputRun& run : why.input_runs()) {
+    const headwater_stream* table = keep(*run.table, catalog);
+    for (std::size_t i = 0; i < run.numbers.size(); ++i) writer.add(run.input(i), table);
   }
 }
 

@@ -3,29 +3,34 @@
 #include <headwater.h>
 
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "capi/src/rows.hpp"
-#include "runtime/provenance/model/trace.hpp"
+#include "runtime/provenance/model/explanation_builder.hpp"
+#include "runtime/provenance/model/explanation_cursor.hpp"
 
 namespace hw::capi {
 
-// A deep copy of a trace that has its input rows.
+// One result and its ancestors, copied from their columns to the rows that C sees.
 class Explanation : public headwater_explanation {
  public:
-  Explanation(const Trace& trace, StreamCatalog& catalog);
+  // Of the result that the cursor is at.
+  Explanation(const ExplanationCursor& why, StreamCatalog& catalog);
+  // Of the first result.
+  Explanation(const Explanations& explanations, StreamCatalog& catalog);
+  Explanation(const Trace& trace, StreamCatalog& catalog, ExplanationBuilder&& builder = {})
+      : Explanation(columns_of(trace, builder), catalog) {}
   Explanation(const Explanation&) = delete;
   Explanation& operator=(const Explanation&) = delete;
 
+  std::size_t bytes_held() const { return memory_.bytes_held(); }
+
  private:
-  void copy_values(const Trace& trace);
+  void copy(const ExplanationCursor& why, StreamCatalog& catalog);
   const headwater_stream* keep(const Stream& stream, StreamCatalog& catalog);
 
-  std::vector<headwater_row> rows_;  // the result, the steps, the inputs
-  std::vector<const headwater_row*> parents_;
-  std::vector<headwater_value> values_;
-  std::string bytes_;
+  // The rows (the result, the steps, the inputs), and then their parents, cells and text.
+  Buffer<char> memory_;
   std::vector<std::shared_ptr<const SharedStream>> streams_;
 };
 

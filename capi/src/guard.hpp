@@ -2,6 +2,7 @@
 
 #include <headwater.h>
 
+#include <span>
 #include <string_view>
 
 #include "runtime/base/error.hpp"
@@ -26,6 +27,12 @@ template <class T>
 T& required(T* pointer, std::string_view name) {
   if (pointer == nullptr) fail(Code::invalid_argument, "{} is NULL", name);
   return *pointer;
+}
+
+// It may be NULL if it is empty.
+template <class T>
+std::span<T> array_of(T* first, std::size_t count, std::string_view name) {
+  return {count == 0 ? first : &required(first, name), count};
 }
 
 // An out-parameter, cleared so that it is zero after a failure. Take it before other arguments.

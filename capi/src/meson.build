@@ -1,8 +1,9 @@
-capi_sources = files('explanation.cpp', 'guard.cpp', 'options.cpp', 'rows.cpp')
+capi_sources = files('explanation.cpp', 'guard.cpp', 'logger.cpp', 'options.cpp', 'rows.cpp')
 subdir('arrow')
 subdir('feed')
 subdir('journal')
 subdir('pipeline')
+subdir('print')
 subdir('tracker')
 layers += static_library(
   'capi', capi_sources, dependencies: fmt, cpp_pch: precompiled_header, kwargs: layer_defaults,

@@ -39,6 +39,21 @@ Type column_type_of(headwater_type type) {
   return static_cast<Type>(type);
 }
 
+Stream stream_of(const headwater_stream& given) {
+  Stream stream{.name = std::string(bytes_of(given.name, "a stream's name")),
+                .kind = static_cast<StreamKind>(given.kind),
+                .time_column = given.time_column};
+  if (given.column_count > kMaxColumns) {
+    fail(Code::limit, "{} has more than {} columns", stream.name, kMaxColumns);
+  }
+  for (const headwater_field& field : array_of(given.columns, given.column_count, "columns")) {
+    const std::string_view name = bytes_of(field.name, "a column's name");
+    if (field.reserved != 0) fail(Code::invalid_argument, "{}: `reserved` must be zero", name);
+    stream.columns.push_back({std::string(name), column_type_of(field.type)});
+  }
+  return stream;
+}
+
 ColumnView column_of(const headwater_column& column, std::size_t rows, const Field& field) {
   check_cell_type(column.type, column.reserved, field);
   const ColumnView view{field.type, column.values, column.offsets, column.nulls};

@@ -17,6 +17,8 @@ headwater_value to_c(const Value& value);
 headwater_column to_c(const ColumnView& column);
 
 Type column_type_of(headwater_type type);
+// A copy, with the index 0. Its names are not checked.
+Stream stream_of(const headwater_stream& stream);
 ColumnView column_of(const headwater_column& column, std::size_t rows, const Field& field);
 void read_batch(const headwater_batch& batch, const Stream& stream, std::vector<ColumnView>& into);
 void read_row(const headwater_value* values, std::size_t count, const Stream& stream,

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cstdlib>
-#include <ctime>
 
 #include "runtime/base/quantity.hpp"
 
@@ -33,16 +32,6 @@ std::string format_duration(Duration duration) {
   while (duration % unit->size != 0) ++unit;
   const std::int64_t count = duration / unit->size;
   return fmt::format("{} {}", count, unit->names[std::abs(count) == 1 ? 0 : 1]);
-}
-
-std::string format_time(Time time) {
-  const Duration fraction = (time % kSecond + kSecond) % kSecond;
-  const std::time_t seconds = time / kSecond - (time % kSecond < 0 ? 1 : 0);
-  std::tm civil{};
-  gmtime_r(&seconds, &civil);
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}{}Z", civil.tm_year + 1900,
-                     civil.tm_mon + 1, civil.tm_mday, civil.tm_hour, civil.tm_min, civil.tm_sec,
-                     fraction == 0 ? "" : fmt::format(".{:06}", fraction));
 }
 
 }  // namespace hw

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "bindings/cli/base/connectors.hpp"
@@ -21,6 +22,19 @@ class Output {
     text_ += '\n';
     if (text_.size() >= kFull) flush();
   }
+  // Takes a piece of a printer's text. A large one is written without a copy, and the rest of a
+  // line that has been begun follows at once, so that no message can come in between.
+  void add(std::string_view piece) {
+    if (piece.size() < kFull && !is_inside_line_) {
+      text_ += piece;
+      if (text_.size() >= kFull) flush();
+      return;
+    }
+    flush();
+    clear_status();
+    is_inside_line_ = !piece.ends_with('\n');
+    file_.write(piece);
+  }
   void flush() {
     if (text_.empty()) return;
     clear_status();
@@ -36,6 +50,7 @@ class Output {
   File file_;
   std::string text_;
   std::string leaving_;
+  bool is_inside_line_ = false;
 };
 
 }  // namespace hw::cli

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "bindings/cli/base/connectors.hpp"
+#include "bindings/cli/base/json_objects.hpp"
 #include "bindings/cli/commands/commands.hpp"
 #include "bindings/cli/commands/feed_position.hpp"
-#include "bindings/cli/print/json.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/interrupt.hpp"
 #include "bindings/connectors/bus/client.hpp"
@@ -48,13 +48,9 @@ class Copier {
     }
     if (!std::exchange(has_begun_, true)) report_gap_before(position);
     decoder_->put_frame(view(frame.bytes));
-    for (auto events = decoder_->next(kNow); !events.empty(); events = decoder_->next(kNow)) {
-      for (const headwater::Event event : events) {
-        for (std::size_t object = 0; object < count_json_objects(*event); ++object) {
-          position.index += step;
-          if (is_new(position)) send_json(*event, object, position);
-        }
-      }
+    position_ = std::move(position);
+    step_ = step;
+    while (printer_.print_events(*decoder_, kNow) != 0) {
     }
   }
 
@@ -71,15 +67,14 @@ class Copier {
   // Readers of frames see this for themselves.
   void report_gap_before(const FeedPosition& first) {
     if (!stored_ || stored_->run != first.run || first.sequence <= stored_->sequence + 1) return;
-    send_json({.kind = HEADWATER_EVENT_GAP,
-               .count = first.sequence - stored_->sequence - 1,
-               .message = headwater::text("frames were missed while the bridge was stopped")},
-              0, first);
+    send_json(fmt::format(R"({{"event":"gap","message":"{}","frames":{}}})",
+                          "frames were missed while the bridge was stopped",
+                          first.sequence - stored_->sequence - 1),
+              first);
   }
 
-  void send_json(const headwater_event& event, std::size_t object, const FeedPosition& position) {
-    Message message{.mark = position.text()};
-    append_json_event(message.bytes, event, object);
+  void send_json(std::string object, const FeedPosition& position) {
+    Message message{std::move(object), position.text()};
     message.bytes.pop_back();
     message.bytes += fmt::format(R"(,"position":"{}"}})", message.mark);
     producer_->send(std::move(message));
@@ -89,6 +84,13 @@ class Copier {
   std::optional<FeedPosition> stored_;
   std::optional<Reader> decoder_;
   bool has_begun_ = false;
+
+  FeedPosition position_;   // of the last object of JSON
+  std::uint64_t step_ = 0;  // from one object of this frame to the next
+  headwater::Printer printer_ = json_object_printer([this](std::string object) {
+    position_.index += step_;
+    if (is_new(position_)) send_json(std::move(object), position_);
+  });
 };
 
 // A journal can begin where the bus ends, rather than be read through again.

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "bindings/cli/base/feed_flags.hpp"
+#include "bindings/cli/base/printer.hpp"
 #include "bindings/cli/inputs/input_options.hpp"
-#include "bindings/cli/print/printer.hpp"
 #include "bindings/cli/run/arguments.hpp"
 
 namespace hw::cli {

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "bindings/cli/base/connectors.hpp"
+#include "bindings/cli/base/spelling.hpp"
 #include "bindings/cli/commands/commands.hpp"
-#include "bindings/cli/print/values.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/text.hpp"
 #include "bindings/connectors/format/inferred_schema.hpp"

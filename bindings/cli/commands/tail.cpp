@@ -12,17 +12,11 @@ namespace {
 
 // Prints events through `end`, flushing whenever it has to wait.
 void follow(headwater::Reader& reader, std::string_view address, Printer& printer, Output& output) {
-  headwater::Events events = reader.next(std::chrono::seconds(2));
-  if (events.empty()) say(fmt::format("waiting for a feed at {}", address));
-  for (;; events = reader.next(headwater::Duration(0))) {
-    if (events.empty()) {
-      output.flush();
-      events = reader.next();
-    }
-    for (const headwater::Event event : events) {
-      printer.event(*event);
-      if (event.kind() == HEADWATER_EVENT_END) return;
-    }
+  headwater_event_kind last = printer.print_events(reader, std::chrono::seconds(2));
+  if (last == 0) say(fmt::format("waiting for a feed at {}", address));
+  while (last != HEADWATER_EVENT_END) {
+    if (last == 0) output.flush();
+    last = printer.print_events(reader, last == 0 ? headwater::kForever : headwater::Duration(0));
   }
 }
 
@@ -35,8 +29,9 @@ int tail(const TailArguments& arguments) {
       headwater::Reader::open(arguments.address, subscriber_options(arguments.subscriber));
   const CancelOnInterrupt watcher([&] { reader.cancel(); });
   Output output;
+  Printer printer(output, arguments.printing);
   try {
-    follow(reader, arguments.address, *make_printer(output, arguments.printing), output);
+    follow(reader, arguments.address, printer, output);
   } catch (const headwater::Error&) {
     output.flush();
     throw;

@@ -18,7 +18,7 @@ class BusTail {
       : url_(address.url),
         run_(arguments.subscriber.run),
         keeps_to_run_(!run_.empty()),
-        printer_(make_printer(output_, arguments.printing)) {
+        printer_(output_, arguments.printing) {
     const auto client = load_client(address);
     const std::optional<Message> last = client->last();
     consumer_ = std::move(client->consume({Content::feed}).front());
@@ -61,12 +61,9 @@ class BusTail {
     }
     try {
       reader_.put_frame(message.bytes);
-      for (auto events = reader_.next({}); !events.empty(); events = reader_.next({})) {
-        for (const headwater::Event event : events) {
-          printer_->event(*event);
-          has_spoken_ = true;
-          has_ended_ |= event.kind() == HEADWATER_EVENT_END;
-        }
+      while (const headwater_event_kind last = printer_.print_events(reader_, {})) {
+        has_spoken_ = true;
+        has_ended_ |= last == HEADWATER_EVENT_END;
       }
     } catch (const headwater::Error& error) {
       // If it was a frame of this feed, the reader goes on to report a gap.
@@ -81,7 +78,7 @@ class BusTail {
   std::string run_;  // the start of the marks that are wanted
   bool keeps_to_run_;
   Output output_;
-  std::unique_ptr<Printer> printer_;
+  Printer printer_;
   std::unique_ptr<Consumer> consumer_;
   headwater::Reader reader_ = headwater::Reader::of_frames();
   bool has_spoken_ = false;

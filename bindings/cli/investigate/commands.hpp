@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "bindings/cli/print/printer.hpp"
+#include "bindings/cli/base/printer.hpp"
 
 namespace hw::cli {
 

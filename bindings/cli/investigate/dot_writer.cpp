@@ -2,8 +2,8 @@
 
 #include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/base/output.hpp"
+#include "bindings/cli/base/spelling.hpp"
 #include "bindings/cli/investigate/graph_writer.hpp"
-#include "bindings/cli/print/values.hpp"
 #include "bindings/connectors/base/text.hpp"
 
 namespace hw::cli {

@@ -3,10 +3,10 @@
 #include <tuple>
 
 #include "bindings/cli/base/connectors.hpp"
+#include "bindings/cli/base/spelling.hpp"
 #include "bindings/cli/investigate/destination.hpp"
 #include "bindings/cli/investigate/graph_writer.hpp"
 #include "bindings/cli/investigate/selection.hpp"
-#include "bindings/cli/print/values.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/interrupt.hpp"
 

@@ -1,8 +1,8 @@
 // The subcommands that answer on the terminal.
 
 #include "bindings/cli/base/connectors.hpp"
+#include "bindings/cli/base/spelling.hpp"
 #include "bindings/cli/investigate/selection.hpp"
-#include "bindings/cli/print/values.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/text.hpp"
 
@@ -36,9 +36,9 @@ std::string json_time(std::int64_t time) {
 }  // namespace
 
 int print_why(const Inquiry& inquiry) {
-  const auto why = open_journal(inquiry.directory, inquiry.run).why(inquiry.ids.front());
+  headwater::Journal journal = open_journal(inquiry.directory, inquiry.run);
   Output output;
-  make_printer(output, inquiry.printing)->explanation(*why);
+  Printer(output, inquiry.printing).print_why(journal, inquiry.ids.front());
   output.flush();
   return 0;
 }
@@ -46,17 +46,18 @@ int print_why(const Inquiry& inquiry) {
 int print_impact(const Inquiry& inquiry) {
   auto impact = open_journal(inquiry.directory, inquiry.run).impact(inquiry.ids.front());
   Output output;
-  const auto printer = make_printer(output, inquiry.printing);
+  Printer printer(output, inquiry.printing);
   const bool is_text = inquiry.printing.format == Format::text;
   if (is_text) {
     output.text() += "input  ";
-    printer->row(*impact.input());
+    printer.print(impact.input());
     output.end_line();
   }
   std::uint64_t count = 0;
-  const auto losses = for_each_result(impact, [&](headwater::Row) {
+  const auto losses = for_each_result(impact, [&](headwater::Row result) {
     ++count;
-    printer->explanation(*impact.why());
+    printer.expect(result.stream(), true);
+    printer.print_why(impact);
   });
   const std::string verdict = verdict_on(impact, count, inquiry.directory);
   if (is_text) {
@@ -71,19 +72,17 @@ int print_impact(const Inquiry& inquiry) {
 int print_results(const Inquiry& inquiry) {
   Selection selection(inquiry);
   Output output;
-  const auto printer = make_printer(output, inquiry.printing);
+  Printer printer(output, inquiry.printing);
   bool is_empty = true;
-  if (inquiry.explain) {
-    selection.for_each_explanation([&](headwater::ExplanationView why) {
-      is_empty = false;
-      printer->explanation(*why);
-    });
-  } else {
-    selection.for_each_row([&](headwater::Row result) {
-      is_empty = false;
-      printer->row(*result);
-    });
-  }
+  selection.for_each_row([&](headwater::Row result, headwater::Cursor& cursor) {
+    printer.expect(result.stream(), inquiry.explain);
+    if (inquiry.explain) {
+      printer.print_why(cursor);
+    } else {
+      printer.print(result);
+    }
+    is_empty = false;
+  });
   output.flush();
   if (is_empty) say("no results");
   return selection.exit_status();

@@ -85,9 +85,9 @@ Selection::Selection(const Inquiry& inquiry)
   if (from_ >= to_) refuse("--from must be earlier than --to");
 }
 
-void Selection::for_each_row(const std::function<void(headwater::Row)>& visit) {
-  headwater::Cursor cursor = filtered();
-  losses_ = for_each_result(cursor, visit);
+void Selection::for_each_row(const std::function<void(headwater::Row, headwater::Cursor&)>& visit) {
+  headwater::Cursor cursor = journal_.results(inquiry_.view, from_, to_);
+  losses_ = for_each_result(cursor, [&](headwater::Row result) { visit(result, cursor); });
 }
 
 void Selection::for_each_explanation(const std::function<void(headwater::ExplanationView)>& visit) {
@@ -97,12 +97,9 @@ void Selection::for_each_explanation(const std::function<void(headwater::Explana
     if (visited.insert(why.result().id()).second) visit(why);
   }
   if (!inquiry_.ids.empty()) return;
-  headwater::Cursor cursor = filtered();
-  losses_ = for_each_result(cursor, [&](headwater::Row) { visit(cursor.why()); });
+  for_each_row([&](headwater::Row, headwater::Cursor& cursor) { visit(cursor.why()); });
 }
 
 int Selection::exit_status() const { return losses_.empty() ? 0 : kExitFailure; }
-
-headwater::Cursor Selection::filtered() { return journal_.results(inquiry_.view, from_, to_); }
 
 }  // namespace hw::cli

@@ -22,7 +22,8 @@ class Selection {
   const std::string& run() const { return run_; }
   headwater::Journal& journal() { return journal_; }
 
-  void for_each_row(const std::function<void(headwater::Row)>& visit);
+  // The cursor is at that result. Ids are not looked at.
+  void for_each_row(const std::function<void(headwater::Row, headwater::Cursor&)>& visit);
   void for_each_explanation(const std::function<void(headwater::ExplanationView)>& visit);
 
   // What damage has kept from the visits.
@@ -30,8 +31,6 @@ class Selection {
   int exit_status() const;
 
  private:
-  headwater::Cursor filtered();
-
   const Inquiry& inquiry_;
   headwater::Time from_;
   headwater::Time to_;

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "bindings/cli/base/connectors.hpp"
+#include "bindings/cli/base/spelling.hpp"
 #include "bindings/cli/investigate/graph_writer.hpp"
-#include "bindings/cli/print/values.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/text.hpp"
 

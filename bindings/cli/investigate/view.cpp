@@ -4,10 +4,9 @@
 #include <tuple>
 
 #include "bindings/cli/base/connectors.hpp"
+#include "bindings/cli/base/spelling.hpp"
 #include "bindings/cli/investigate/destination.hpp"
 #include "bindings/cli/investigate/selection.hpp"
-#include "bindings/cli/print/json.hpp"
-#include "bindings/cli/print/values.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/text.hpp"
 #include "page_text.hpp"
@@ -20,6 +19,8 @@ constexpr std::size_t kMostDataBytes = std::size_t{32} << 20;
 std::string& next_item(std::string& list) {
   return list.empty() || list.back() == '[' ? list : list += ',';
 }
+
+void append_integer(std::string& out, std::int64_t value) { out += std::to_string(value); }
 
 class PageData {
  public:

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "bindings/cli/base/feed_flags.hpp"
+#include "bindings/cli/base/printer.hpp"
 #include "bindings/cli/inputs/partition.hpp"
-#include "bindings/cli/print/printer.hpp"
 #include "bindings/cli/restart/checkpoints.hpp"
 
 namespace hw::cli {

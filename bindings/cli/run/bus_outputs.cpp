@@ -3,8 +3,7 @@
 #include <utility>
 
 #include "bindings/cli/base/connectors.hpp"
-#include "bindings/cli/print/json.hpp"
-#include "bindings/cli/print/values.hpp"
+#include "bindings/cli/base/json_objects.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/text.hpp"
 
@@ -39,20 +38,15 @@ void BusOutputs::open(const headwater::Pipeline& pipeline, const std::vector<std
 }
 
 void BusOutputs::send(headwater::Results results) {
-  values_.resize(results->batch.column_count);
   for (Route& route : routes_) {
     if (route.has_failed || (!route.view.empty() && route.view != results.view().name())) continue;
     route.has_failed = true;  // unless the loop ends without an exception
-    for (std::size_t row = 0; row < results.size(); ++row) {
-      for (std::size_t column = 0; column < values_.size(); ++column) {
-        values_[column] = *results.at(row, column);
-      }
-      Message message;
-      append_json_row(message.bytes, {results.id(row), results->times[row], values_.data()});
-      append_printable(message.mark, results.view().name());
-      append_id_suffix(message.mark, results.id(row));
+    std::size_t row = 0;
+    json_object_printer([&](std::string object) {
+      Message message{.bytes = std::move(object)};
+      append_printable(message.mark, headwater::to_string(results.id(row++)));
       route.producer->send(std::move(message));
-    }
+    }).print(results);
     route.has_failed = false;
   }
 }

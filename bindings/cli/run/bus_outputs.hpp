@@ -31,7 +31,6 @@ class BusOutputs {
   };
 
   std::vector<Route> routes_;
-  std::vector<headwater_value> values_;
 };
 
 }  // namespace hw::cli

@@ -8,7 +8,7 @@ namespace hw::cli {
 void Delivery::print_results(std::vector<headwater::Stream> views, bool explained) {
   views_ = std::move(views);
   explained_ = explained;
-  for (const headwater::Stream view : views_) printer_->expect(*view, explained);
+  for (const headwater::Stream view : views_) printer_.expect(view, explained);
 }
 
 void Delivery::deliver(const Partition* current) {
@@ -22,10 +22,7 @@ void Delivery::deliver(const Partition* current) {
     buses_.send(*results);
     if (flushes_each_pull_) flush();
   }
-  while (reader_) {
-    const headwater::Events events = reader_->next(headwater::Duration(0));
-    if (events.empty()) break;
-    for (const headwater::Event event : events) printer_->event(*event);
+  while (reader_ && printer_.print_events(*reader_, headwater::Duration(0)) != 0) {
   }
 }
 
@@ -34,16 +31,10 @@ void Delivery::print(headwater::Results results) {
                    [&](headwater::Stream view) { return view.name() == results.view().name(); })) {
     return;
   }
-  values_.resize(results->batch.column_count);
-  for (std::size_t row = 0; row < results.size(); ++row) {
-    if (explained_) {
-      printer_->explanation(*pipeline_.why(row));
-      continue;
-    }
-    for (std::size_t column = 0; column < values_.size(); ++column) {
-      values_[column] = *results.at(row, column);
-    }
-    printer_->row({results.id(row), results->times[row], values_.data()});
+  if (explained_) {
+    printer_.print_why(pipeline_, 0, results.size());
+  } else {
+    printer_.print(results);
   }
 }
 

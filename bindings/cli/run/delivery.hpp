@@ -1,14 +1,13 @@
 #pragma once
 
 #include <headwater/pipeline.hpp>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "bindings/cli/base/output.hpp"
+#include "bindings/cli/base/printer.hpp"
 #include "bindings/cli/inputs/partition.hpp"
-#include "bindings/cli/print/printer.hpp"
 #include "bindings/cli/run/bus_outputs.hpp"
 #include "bindings/cli/run/rejects.hpp"
 
@@ -18,7 +17,7 @@ namespace hw::cli {
 class Delivery {
  public:
   Delivery(headwater::Pipeline& pipeline, const PrintOptions& options, Rejects& rejects)
-      : pipeline_(pipeline), rejects_(rejects), printer_(make_printer(output_, options)) {}
+      : pipeline_(pipeline), rejects_(rejects), printer_(output_, options) {}
 
   void print_results(std::vector<headwater::Stream> views, bool explained);
   void send_results(const std::vector<std::string>& outputs, const std::string& bus_config) {
@@ -39,13 +38,12 @@ class Delivery {
   headwater::Pipeline& pipeline_;
   Rejects& rejects_;
   Output output_;
-  std::unique_ptr<Printer> printer_;
+  Printer printer_;
   std::vector<headwater::Stream> views_;
   bool explained_ = false;
   bool flushes_each_pull_ = false;
   BusOutputs buses_;
   std::optional<headwater::Reader> reader_;
-  std::vector<headwater_value> values_;
 };
 
 }  // namespace hw::cli

@@ -9,8 +9,7 @@
 #include <vector>
 
 #include "bindings/cli/base/connectors.hpp"
-#include "bindings/cli/print/json.hpp"
-#include "bindings/cli/print/values.hpp"
+#include "bindings/cli/base/spelling.hpp"
 #include "bindings/connectors/base/console.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/text.hpp"

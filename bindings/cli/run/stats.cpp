@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "bindings/cli/base/connectors.hpp"
-#include "bindings/cli/print/values.hpp"
+#include "bindings/cli/base/spelling.hpp"
 #include "bindings/connectors/base/console.hpp"
 
 namespace hw::cli {

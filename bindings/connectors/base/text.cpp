@@ -1,6 +1,5 @@
 #include "bindings/connectors/base/text.hpp"
 
-#include <fmt/core.h>
 #include <utf8cpp/utf8/unchecked.h>
 
 #include <algorithm>
@@ -13,20 +12,6 @@ namespace {
 constexpr std::string_view kNoBreakSpace = "\u00A0";
 
 bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
-
-bool is_control(std::uint32_t code) {
-  return (code >= 0x80 && code <= 0x9F) || (code >= 0x2028 && code <= 0x202E) ||
-         (code >= 0x2066 && code <= 0x2069);
-}
-
-void append_escape(std::string& out, char byte) {
-  constexpr std::string_view kNamed = "\n\r\t";
-  if (const auto index = kNamed.find(byte); index != std::string_view::npos) {
-    out.append(1, '\\').append(1, "nrt"[index]);
-  } else {
-    out += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
-  }
-}
 
 }  // namespace
 
@@ -71,39 +56,11 @@ std::string loose_name(std::string_view name) {
   return loose;
 }
 
-void append_printable(std::string& out, std::string_view text, std::string_view kept,
-                      std::string_view escaped) {
-  for (const char* at = text.begin(); at != text.end();) {
-    const char* const start = at;
-    if ((*at >= ' ' && *at <= '~') || kept.find(*at) != std::string_view::npos) {
-      if (escaped.find(*at) != std::string_view::npos) out += '\\';
-      out += *at++;
-    } else if (is_ascii(*at) ||
-               utf8::find_invalid(at, at + std::min<std::ptrdiff_t>(4, text.end() - at)) == at) {
-      append_escape(out, *at++);
-    } else if (const std::uint32_t code = utf8::unchecked::next(at); is_control(code)) {
-      out += fmt::format("\\u{:04x}", code);
-    } else {
-      out.append(start, at);
-    }
-  }
-}
-
-std::string_view cut_to(std::string_view text, std::size_t bytes) {
-  if (text.size() <= bytes) return text;
-  while (bytes > 0 && (text[bytes] & 0xC0) == 0x80) --bytes;
-  return text.substr(0, bytes);
-}
-
 std::string excerpt(std::string_view text) {
   const std::string_view start = cut_to(text, 80);
   std::string out = "'";
   append_printable(out, start);
   return out += start.size() < text.size() ? "...'" : "'";
-}
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string format_duration(std::int64_t duration) {

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/base/format.hpp"
+
 namespace hw::connectors {
 
 constexpr bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
@@ -21,17 +23,9 @@ std::string_view trimmed(std::string_view text);
 void append_loose_name(std::string& out, std::string_view name);
 std::string loose_name(std::string_view name);
 
-// Writes as escapes what could move a terminal's cursor, reorder its text, or is not UTF-8.
-// Characters in `kept` pass, and those in `escaped` get a backslash.
-void append_printable(std::string& out, std::string_view text, std::string_view kept = {},
-                      std::string_view escaped = {});
-// At most `bytes` from the start, without cutting a character.
-std::string_view cut_to(std::string_view text, std::size_t bytes);
 // A user's text for a message: quoted, printable and short.
 std::string excerpt(std::string_view text);
 
-// "1 row", "2 rows".
-std::string counted(std::uint64_t count, std::string_view noun);
 // Microseconds in the largest unit that divides them, as a table option takes it.
 std::string format_duration(std::int64_t duration);
 

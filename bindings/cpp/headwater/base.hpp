@@ -5,7 +5,10 @@
 #include <headwater.h>
 
 #include <chrono>
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <limits>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -44,6 +47,35 @@ struct Deleter {
 
 template <class Handle, auto Free>
 using Owned = std::unique_ptr<Handle, Deleter<Free>>;
+
+// The `finalize` of a context that was made by `new`.
+template <class Context>
+void delete_context(std::uintptr_t context) noexcept {
+  delete reinterpret_cast<Context*>(context);
+}
+
+// Throws rather than let a wider integer wrap around.
+template <std::integral Integer>
+std::int64_t to_int64(Integer integer) {
+  if constexpr (std::numeric_limits<Integer>::digits > 63) {
+    bool fits = integer <= Integer{INT64_MAX};
+    if constexpr (std::numeric_limits<Integer>::is_signed) fits &= integer >= Integer{INT64_MIN};
+    if (!fits) throw Error(HEADWATER_INVALID_ARGUMENT, "the integer does not fit in a BIGINT");
+  }
+  return static_cast<std::int64_t>(integer);
+}
+
+// Rounds down. Throws rather than let a time in a coarser unit wrap around.
+template <class Unit>
+std::int64_t to_microseconds(std::chrono::sys_time<Unit> time) {
+  if constexpr (!std::same_as<Unit, Duration>) {
+    const std::chrono::duration<double, std::micro> rough = time.time_since_epoch();
+    if (!(rough.count() > -0x1p63 && rough.count() < 0x1p63)) {
+      throw Error(HEADWATER_INVALID_ARGUMENT, "the time does not fit in a TIMESTAMP");
+    }
+  }
+  return std::chrono::floor<Duration>(time).time_since_epoch().count();
+}
 
 template <class Struct>
 class Borrowed {

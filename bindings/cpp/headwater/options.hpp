@@ -33,8 +33,12 @@ class Options {
     check(headwater_options_set_text(get(), text(name), text(value)));
     return *this;
   }
+  Options& set(std::string_view name, const char* value) {
+    if (value != nullptr) return set(name, std::string_view(value));
+    throw Error(HEADWATER_INVALID_ARGUMENT, "option " + std::string(name) + " is a null pointer");
+  }
   Options& set(std::string_view name, std::integral auto value) {
-    check(headwater_options_set_integer(get(), text(name), static_cast<std::int64_t>(value)));
+    check(headwater_options_set_integer(get(), text(name), detail::to_int64(value)));
     return *this;
   }
   Options& set(std::string_view name, double value) {
@@ -72,7 +76,7 @@ class Options {
         arguments.size(),
         reinterpret_cast<std::uintptr_t>(new Callback{result, std::move(body)}),
         &Callback::call,
-        [](std::uintptr_t context) { delete reinterpret_cast<Callback*>(context); }};
+        &detail::delete_context<Callback>};
     check(headwater_options_add_function(get(), &function));
     return *this;
   }

@@ -36,6 +36,10 @@ class Results : public detail::Borrowed<headwater_results> {
   Value at(std::size_t row, std::string_view column) const {
     return at(row, view().index_of(column));
   }
+  // The schema and the array become yours to release.
+  void to_arrow(ArrowSchema& schema, ArrowArray& array) const {
+    check(headwater_results_to_arrow(&**this, &schema, &array));
+  }
 };
 
 class Checkpoint {
@@ -89,16 +93,22 @@ class Pipeline {
     check(headwater_pipeline_push(get(), source, &batch, &taken));
     return taken;
   }
-  // The same, but the pipeline may keep the cells instead of a copy. They must stay as they are for
-  // as long as it holds on to `owner`.
+  // The same, but the pipeline may keep the cells instead of a copy. They must not change while it
+  // shares `owner`.
   [[nodiscard]] std::size_t push_batch(Source source, const headwater_batch& batch,
                                        std::shared_ptr<const void> owner) {
-    using Owner = std::shared_ptr<const void>;
-    const headwater_owner reference{
-        sizeof(headwater_owner), reinterpret_cast<std::uintptr_t>(new Owner(std::move(owner))),
-        [](std::uintptr_t context) { delete reinterpret_cast<Owner*>(context); }};
+    using Share = std::shared_ptr<const void>;
+    const headwater_owner share{sizeof share,
+                                reinterpret_cast<std::uintptr_t>(new Share(std::move(owner))),
+                                &detail::delete_context<Share>};
     std::size_t taken = 0;
-    check(headwater_pipeline_push_owned(get(), source, &batch, &reference, &taken));
+    check(headwater_pipeline_push_owned(get(), source, &batch, &share, &taken));
+    return taken;
+  }
+  [[nodiscard]] std::size_t push_arrow(Source source, const ArrowSchema& schema,
+                                       const ArrowArray& array) {
+    std::size_t taken = 0;
+    check(headwater_pipeline_push_arrow(get(), source, &schema, &array, &taken));
     return taken;
   }
   void push(Source source, std::span<const Value> row) {
@@ -143,12 +153,22 @@ class Pipeline {
     check(headwater_pipeline_why(get(), row, &made));
     return Explanation(made);
   }
+  // Explains `count` rows at once. The schema and the array become yours to release.
+  void why_arrow(std::size_t first_row, std::size_t count, ArrowSchema& schema, ArrowArray& array) {
+    check(headwater_pipeline_why_arrow(get(), first_row, count, &schema, &array));
+  }
   // Borrowed until the next such call.
   std::span<const headwater_rejection> pull_rejections() {
     const headwater_rejection* rejections = nullptr;
     std::size_t count = 0;
     check(headwater_pipeline_pull_rejections(get(), &rejections, &count));
     return {rejections, count};
+  }
+  // The cells of one of those, if it has any. Borrowed until the next such call or pull.
+  std::optional<Row> rejected_row(std::size_t index) {
+    const headwater_row* row = nullptr;
+    check(headwater_pipeline_rejected_row(get(), index, &row));
+    return row == nullptr ? std::nullopt : std::optional(Row(row));
   }
 
   std::int64_t stat(std::string_view stream, headwater_stat stat) const {

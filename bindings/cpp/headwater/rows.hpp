@@ -3,6 +3,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -20,30 +21,29 @@ struct Bytes {
   std::string_view data;
 };
 
-// One cell. It borrows its text.
+// One cell. It borrows its text. A null pointer is NULL, and an integer or time that its SQL type
+// cannot hold throws.
 class Value {
  public:
   Value(std::nullopt_t = std::nullopt) {}
+  Value(std::nullptr_t) {}
   Value(const headwater_value& value) : value_(value) {}
   template <std::integral Integer>
   Value(Integer integer)
       : value_{std::same_as<Integer, bool> ? headwater_type{HEADWATER_BOOLEAN} : HEADWATER_BIGINT,
                0,
-               static_cast<std::int64_t>(integer),
+               detail::to_int64(integer),
                0,
                {}} {}
   Value(double real) : value_{HEADWATER_DOUBLE, 0, 0, real, {}} {}
   Value(std::string_view string) : value_{HEADWATER_TEXT, 0, 0, 0, text(string)} {}
   Value(const std::string& string) : Value(std::string_view(string)) {}
-  Value(const char* string) : Value(std::string_view(string)) {}
+  Value(const char* string)
+      : Value(string == nullptr ? Value() : Value(std::string_view(string))) {}
   Value(Bytes bytes) : value_{HEADWATER_BYTEA, 0, 0, 0, text(bytes.data)} {}
   template <class Unit>
   Value(std::chrono::sys_time<Unit> time)
-      : value_{HEADWATER_TIMESTAMP,
-               0,
-               std::chrono::floor<Duration>(time).time_since_epoch().count(),
-               0,
-               {}} {}
+      : value_{HEADWATER_TIMESTAMP, 0, detail::to_microseconds(time), 0, {}} {}
   template <class T>
   Value(const std::optional<T>& maybe) : Value(maybe ? Value(*maybe) : Value()) {}
 

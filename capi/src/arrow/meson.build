@@ -1,4 +1,4 @@
-capi_sources += files('export.cpp')
+capi_sources += files('export.cpp', 'exported.cpp')
 if get_option('sql')
-  capi_sources += files('import.cpp', 'push.cpp')
+  capi_sources += files('explanations.cpp', 'import.cpp')
 endif

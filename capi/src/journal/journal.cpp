@@ -4,6 +4,7 @@
 #include "capi/src/explanation.hpp"
 #include "capi/src/guard.hpp"
 #include "capi/src/options.hpp"
+#include "capi/src/print/printer.hpp"
 #include "forward/lookup/lookup.hpp"
 
 using namespace hw;
@@ -126,6 +127,15 @@ headwater_error* headwater_journal_why(headwater_journal* journal, headwater_tex
   });
 }
 
+headwater_error* headwater_print_journal_why(headwater_printer* printer, headwater_journal* journal,
+                                             headwater_text result) {
+  return guard_printing(printer, [&](headwater_printer& self) {
+    ResultCursor found = required(journal, "journal").lookup.find(text_of(result, "the id"));
+    ExplanationBuilder builder;
+    self.print(columns_of(found.explain(), builder));
+  });
+}
+
 headwater_error* headwater_journal_results(headwater_journal* journal, headwater_text view,
                                            int64_t from, int64_t to, headwater_cursor** cursor) {
   return guard([&] {
@@ -189,6 +199,13 @@ headwater_error* headwater_cursor_why(headwater_cursor* cursor,
     auto& made = out(explanation, "explanation");
     auto& self = required(cursor, "cursor");
     made = new Explanation(self.results.explain(), self.catalog);
+  });
+}
+
+headwater_error* headwater_print_cursor_why(headwater_printer* printer, headwater_cursor* cursor) {
+  return guard_printing(printer, [&](headwater_printer& self) {
+    ExplanationBuilder builder;
+    self.print(columns_of(required(cursor, "cursor").results.explain(), builder));
   });
 }
 

@@ -1,6 +1,8 @@
 capi_sources += files('function.cpp')
 if get_option('sql')
-  capi_sources += files('checkpoint.cpp', 'open.cpp', 'pull.cpp', 'push.cpp')
+  capi_sources += files(
+    'checkpoint.cpp', 'open.cpp', 'pull.cpp', 'push.cpp', 'push_arrow.cpp', 'why.cpp',
+  )
 else
   capi_sources += files('no_sql.cpp')
 endif

@@ -1,3 +1,4 @@
+#include "capi/src/arrow/abi.hpp"
 #include "capi/src/callback.hpp"
 #include "capi/src/guard.hpp"
 
@@ -90,6 +91,21 @@ headwater_error* headwater_pipeline_pull(headwater_pipeline*, const headwater_re
 headwater_error* headwater_pipeline_why(headwater_pipeline*, size_t,
                                         headwater_explanation** explanation) {
   return unsupported(explanation);
+}
+
+headwater_error* headwater_pipeline_why_arrow(headwater_pipeline*, size_t, size_t,
+                                              ArrowSchema* schema, ArrowArray* array) {
+  return unsupported(schema, array);
+}
+
+headwater_error* headwater_print_pipeline_why(headwater_printer*, headwater_pipeline*, size_t,
+                                              size_t) {
+  return unsupported();
+}
+
+headwater_error* headwater_pipeline_rejected_row(headwater_pipeline*, size_t,
+                                                 const headwater_row** row) {
+  return unsupported(row);
 }
 
 headwater_error* headwater_pipeline_pull_rejections(headwater_pipeline*,

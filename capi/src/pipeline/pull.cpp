@@ -1,7 +1,6 @@
-#include "capi/src/explanation.hpp"
 #include "capi/src/pipeline/handle.hpp"
 
-// Taking results, explanations and rejections from a pipeline.
+// Taking results and rejections from a pipeline.
 using namespace hw;
 using namespace hw::capi;
 using namespace hw::engine;
@@ -46,19 +45,8 @@ headwater_error* headwater_pipeline_pull(headwater_pipeline* pipeline,
   return guard([&] {
     auto& pulled = out(results, "results");
     use(pipeline, [&](headwater_pipeline& handle) {
+      handle.results = {};
       if (const Results* next = handle.pipeline.pull()) pulled = lend(handle, *next);
-    });
-  });
-}
-
-headwater_error* headwater_pipeline_why(headwater_pipeline* pipeline, size_t row,
-                                        headwater_explanation** explanation) {
-  return guard([&] {
-    auto& made = out(explanation, "explanation");
-    use(pipeline, [&](headwater_pipeline& handle) {
-      Trace trace;
-      handle.pipeline.explain(row, trace);
-      made = new Explanation(trace, handle.streams);
     });
   });
 }
@@ -75,5 +63,13 @@ headwater_error* headwater_pipeline_pull_rejections(headwater_pipeline* pipeline
       first = handle.rejections.data();
       size = handle.rejections.size();
     });
+  });
+}
+
+headwater_error* headwater_pipeline_rejected_row(headwater_pipeline*, size_t,
+                                                 const headwater_row** row) {
+  return guard([&] {
+    out(row, "row");
+    fail(Code::unsupported, "rejections do not keep their cells yet");
   });
 }

@@ -11,24 +11,20 @@ using namespace hw::capi;
 
 namespace {
 
-std::string name_of(headwater_text given, std::string_view of) {
-  tracker::check_name(bytes_of(given, "a name"), of);  // before a long one is copied
-  return std::string(text_of(given, fmt::format("the name of a {}", of)));
+void check_name(headwater_text given, std::string_view of) {
+  tracker::check_name(bytes_of(given, "a name"), of);
+  text_of(given, fmt::format("the name of a {}", of));
 }
 
-Stream stream_of(const headwater_stream& given) {
-  Stream stream{.name = name_of(given.name, "stream"),
-                .kind = static_cast<StreamKind>(given.kind),
-                .time_column = given.time_column};
-  if (given.column_count > kMaxColumns) {
-    fail(Code::limit, "{} has more than {} columns", stream.name, kMaxColumns);
+// The names are checked first, so that a long one is never copied.
+Stream checked_stream(const headwater_stream& given) {
+  check_name(given.name, "stream");
+  if (given.column_count <= kMaxColumns) {
+    for (const headwater_field& field : array_of(given.columns, given.column_count, "columns")) {
+      check_name(field.name, "column");
+    }
   }
-  for (const headwater_field& field : array_of(given.columns, given.column_count, "columns")) {
-    std::string name = name_of(field.name, "column");
-    if (field.reserved != 0) fail(Code::invalid_argument, "{}: `reserved` must be zero", name);
-    stream.columns.push_back({std::move(name), column_type_of(field.type)});
-  }
-  return stream;
+  return stream_of(given);
 }
 
 }  // namespace
@@ -57,7 +53,10 @@ headwater_error* headwater_tracker_declare(headwater_tracker* tracker,
                                            headwater_source* source) {
   return guard([&] {
     auto& made = out(source, "source");
-    made = core_of(tracker).catalog().declare(stream_of(required(stream, "stream")), partition).id;
+    made = core_of(tracker)
+               .catalog()
+               .declare(checked_stream(required(stream, "stream")), partition)
+               .id;
   });
 }
 

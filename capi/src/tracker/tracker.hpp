@@ -27,11 +27,6 @@ inline tracker::Tracker& core_of(headwater_tracker* tracker) {
   return *required(tracker, "tracker").core;
 }
 
-template <class T>
-std::span<T> array_of(T* first, std::size_t count, std::string_view name) {
-  return {count == 0 ? first : &required(first, name), count};
-}
-
 // As `out`, for an array of handles.
 inline std::span<headwater_handle> out_handles(headwater_handle* handles, std::size_t count) {
   const std::span made = array_of(handles, count, "handles");

@@ -1,1 +1,3 @@
-runtime_sources += files('announcer.cpp', 'live_set.cpp', 'trace.cpp')
+runtime_sources += files(
+  'announcer.cpp', 'explanation_builder.cpp', 'explanation_cursor.cpp', 'live_set.cpp', 'trace.cpp',
+)

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "runtime/provenance/model/explanation_builder.hpp"
 #include "runtime/provenance/model/listener.hpp"
 
 // From columns to rows, for listeners that take one result at a time.
@@ -72,6 +73,26 @@ void for_each_trace(const Explanations& all, const std::function<void(const Trac
     }
     visit(trace);
   }
+}
+
+const Explanations& columns_of(const Trace& trace, ExplanationBuilder& builder) {
+  const auto add_parents = [&](const Trace::Derived& row) {
+    builder.add_parents(row.parent_steps.of(trace.parent_steps),
+                        row.parent_inputs.of(trace.parent_inputs));
+  };
+  const Trace::Derived& result = trace.result;
+  builder.begin(*result.view, trace.number, result.time, result.values.of(trace.values));
+  add_parents(result);
+  for (const Trace::Derived& step : trace.steps) {
+    builder.add_step(*step.view, step.time, step.values.of(trace.values));
+    add_parents(step);
+  }
+  for (std::size_t i = 0; i < trace.inputs.size(); ++i) {
+    const Trace::InputRow& row = trace.input_rows[i];
+    builder.add_input(*row.table, trace.inputs[i].partition, trace.inputs[i].number);
+    builder.add_input_cells(*row.table, row.values.of(trace.values));
+  }
+  return builder.finish();
 }
 
 void GraphListener::on_inputs(const Stream& table, std::uint32_t partition, NumberRanges numbers,

@@ -11,7 +11,7 @@
 #include <random>
 
 #include "bindings/cli/base/connectors.hpp"
-#include "bindings/cli/print/values.hpp"
+#include "bindings/cli/base/spelling.hpp"
 #include "bindings/connectors/base/text.hpp"
 #include "bindings/connectors/csv/csv_scan.hpp"
 #include "bindings/connectors/csv/csv_splitter.hpp"

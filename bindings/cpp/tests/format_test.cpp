@@ -1,41 +1,34 @@
+// How a printer spells cells, and lays explanations out.
+
 #include <gtest/gtest.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <headwater/rows.hpp>
+#include <headwater.hpp>
 
-#include "bindings/cli/print/json.hpp"
-#include "bindings/cli/print/printer.hpp"
-#include "bindings/cli/print/values.hpp"
-
-namespace hw::cli {
+namespace headwater {
 namespace {
-
-using headwater::text;
-using headwater::Value;
 
 constexpr headwater_field kColumn{text("v"), HEADWATER_BIGINT};
 constexpr headwater_stream kTable{text("t"), &kColumn, 1, HEADWATER_TABLE, -1};
 constexpr headwater_stream kView{text("w"), &kColumn, 1, HEADWATER_OUTPUT, -1};
 constexpr headwater_value kSeven{.type = HEADWATER_BIGINT, .integer = 7};
 
-std::string json_of(Value value) {
-  std::string out;
-  append_json_cells(out, kTable, &*value);
-  return out.substr(5, out.size() - 6);
+Options in_format(std::string_view format) { return {{"format", format}}; }
+
+// The line of a row whose only cell is `value`.
+std::string line_of(std::string_view format, Value value) {
+  const headwater_field column{text("v"), value.is_null() ? HEADWATER_TEXT : value.type()};
+  const headwater_stream view{text("w"), &column, 1, HEADWATER_OUTPUT, -1};
+  const headwater_row row{{&view, 1}, HEADWATER_NO_TIME, &*value};
+  return to_text(Row(row), in_format(format));
 }
 
-template <class Print>
-std::string printed(PrintOptions options, Print print) {
-  const std::string path = testing::TempDir() + "headwater-print-" + std::to_string(::getpid());
-  Output output(File::to_write(path, 0));
-  print(*make_printer(output, options));
-  output.flush();
-  std::string written = read_file(path);
-  std::remove(path.c_str());
-  return written;
+std::string json_of(Value value) {
+  const std::string line = line_of("jsonl", value);
+  const std::size_t start = line.find(R"("v":)") + 4;
+  return line.substr(start, line.size() - start - 3);
 }
 
 // A result over steps and inputs, which the test links up.
@@ -59,10 +52,10 @@ class Graph {
     rows_[child].parent_count = parents_[child].size();
   }
 
-  std::string print(PrintOptions options) const {
+  std::string print(const Options& options) const {
     const headwater_explanation why{rows_.data(), rows_.data() + 1, steps_,
                                     rows_.data() + 1 + steps_, rows_.size() - 1 - steps_};
-    return printed(options, [&](Printer& printer) { printer.explanation(why); });
+    return to_text(ExplanationView(why), options);
   }
 
  private:
@@ -107,7 +100,7 @@ TEST(Json, DoublesRoundTrip) {
 }
 
 TEST(Json, StepsHaveIdsOfTheirOwn) {
-  EXPECT_EQ(diamond().print({Format::jsonl}),
+  EXPECT_EQ(diamond().print(in_format("jsonl")),
             R"({"id":"w:1","time":null,"row":{"v":7},)"
             R"("inputs":[{"id":"t:1","time":null,"row":{"v":7}}],"parents":["w#1","w#2"],"steps":[)"
             R"({"id":"w#1","view":"w","time":null,"row":{"v":7},"parents":["w#2"]},)"
@@ -115,9 +108,21 @@ TEST(Json, StepsHaveIdsOfTheirOwn) {
             "\n");
 }
 
+TEST(Json, IntegersOfEveryLength) {
+  for (std::int64_t power = 1; power <= INT64_MAX / 10; power *= 10) {
+    for (const std::int64_t value : {power - 1, power, power + 1, power * 10 / 7, -power}) {
+      ASSERT_EQ(json_of(value), std::to_string(value));
+    }
+  }
+  for (std::int64_t value = 0; value < 100'000'000; value += 9'973) {
+    ASSERT_EQ(json_of(value), std::to_string(value));
+  }
+}
+
 TEST(Times, OutsideTheUsualYearsStillPrint) {
-  EXPECT_EQ(format_time(253'402'300'800'000'000), "10000-01-01T00:00:00Z");
-  EXPECT_EQ(format_time(INT64_MAX), "294247-01-10T04:00:54.775807Z");
+  EXPECT_EQ(json_of(Time(Duration(253'402'300'800'000'000))), R"("10000-01-01T00:00:00Z")");
+  EXPECT_EQ(json_of(Time::max()), R"("294247-01-10T04:00:54.775807Z")");
+  EXPECT_EQ(json_of(Time::min()), R"("-290308-12-21T19:59:05.224192Z")");
 }
 
 TEST(Text, ShowsASharedStepOnce) {
@@ -136,7 +141,7 @@ TEST(Text, ShortensLongListsWithACount) {
   for (std::size_t input = 1; input <= 1000; ++input) graph.link(0, input);
   const std::string shortened = graph.print({});
   EXPECT_NE(shortened.find("t:24  v=7\n  └─ … 976 more\n"), std::string::npos) << shortened;
-  EXPECT_EQ(count_lines(graph.print({.all = true})), 1003U);
+  EXPECT_EQ(count_lines(graph.print(Options().set("all", true))), 1003U);
 }
 
 TEST(Text, SurvivesGreatDepth) {
@@ -144,31 +149,37 @@ TEST(Text, SurvivesGreatDepth) {
   Graph graph(kDepth, 1);
   for (std::size_t step = 0; step <= kDepth; ++step) graph.link(step, step + 1);
   EXPECT_LT(count_lines(graph.print({})), 300U);
-  EXPECT_TRUE(graph.print({.all = true}).ends_with("[depth 100001] └─ t:1  v=7\n\n"));
+  EXPECT_TRUE(graph.print(Options().set("all", true)).ends_with("[depth 100001] └─ t:1  v=7\n\n"));
 }
 
-std::string print_cell(Format format, Value value) {
-  const std::string lines = printed({format}, [&](Printer& printer) {
-    printer.row({{&kView, 1}, HEADWATER_NO_TIME, &*value});
-  });
-  const std::size_t start = format == Format::csv ? lines.find(",,") + 2 : lines.find('=') + 1;
+std::string print_cell(std::string_view format, Value value) {
+  const std::string lines = line_of(format, value);
+  const std::size_t start = format == "csv" ? lines.find(",,") + 2 : lines.find('=') + 1;
   return lines.substr(start, lines.size() - start - 1);
 }
 
 TEST(Text, EscapesWhatCouldFoolATerminal) {
-  EXPECT_EQ(print_cell(Format::text, "é\x1B[2J\r\n\u009B\u202E\"\xFF"),
+  EXPECT_EQ(print_cell("text", "é\x1B[2J\r\n\u009B\u202E\"\xFF"),
             R"("é\x1b[2J\r\n\u009b\u202e\"\xff")");
 }
 
 TEST(CsvOutput, KeepsTextFromBecomingAFormula) {
-  EXPECT_EQ(print_cell(Format::csv, "=1+1"), "'=1+1");
-  EXPECT_EQ(print_cell(Format::csv, " @x"), "' @x");
-  EXPECT_EQ(print_cell(Format::csv, "\t-2"), "\"'\t-2\"");
-  EXPECT_EQ(print_cell(Format::csv, "a;=b\"c"), "\"a;=b\"\"c\"");
-  EXPECT_EQ(print_cell(Format::csv, -2), "-2");
-  EXPECT_EQ(print_cell(Format::csv, ""), "\"\"");
-  EXPECT_EQ(print_cell(Format::csv, {}), "");
+  EXPECT_EQ(print_cell("csv", "=1+1"), "'=1+1");
+  EXPECT_EQ(print_cell("csv", " @x"), "' @x");
+  EXPECT_EQ(print_cell("csv", "\t-2"), "\"'\t-2\"");
+  EXPECT_EQ(print_cell("csv", "a;=b\"c"), "\"a;=b\"\"c\"");
+  EXPECT_EQ(print_cell("csv", -2), "-2");
+  EXPECT_EQ(print_cell("csv", ""), "\"\"");
+  EXPECT_EQ(print_cell("csv", {}), "");
+}
+
+TEST(Printer, RefusesAParentFromElsewhere) {
+  const headwater_row stranger{{&kTable, 1}, HEADWATER_NO_TIME, &kSeven};
+  const headwater_row* parent = &stranger;
+  const headwater_row result{{&kView, 1}, HEADWATER_NO_TIME, &kSeven, &parent, 1};
+  const headwater_explanation why{&result};
+  EXPECT_THROW(to_json(why), Error);
 }
 
 }  // namespace
-}  // namespace hw::cli
+}  // namespace headwater
