@@ -32,7 +32,7 @@ need_test_libraries() {
 
 need_test_tools() {
   need git python3-selenium chromium chromium-driver python3-prov graphviz nats-server mosquitto \
-    openssl python3-confluent-kafka python3-paho-mqtt abigail-tools
+    openssl python3-confluent-kafka python3-paho-mqtt abigail-tools postgresql
   command -v java >/dev/null || need openjdk-17-jre-headless
   command -v mvn >/dev/null || need maven
   python_with subscriber examples/python/requirements.txt

@@ -97,9 +97,7 @@ void add_real_operators(FunctionRegistry& registry) {
   registry.add("^", {kReal, kReal}, kReal, [](RowError& error, double a, double b) {
     const double power = checked(error, std::pow(a, b), a, b);
     if (a == 0 && b < 0) error = "zero has no negative power";
-    if (a < 0 && std::isnan(power) && !std::isnan(b)) {
-      error = "a negative number has no fractional power";
-    }
+    if (a < 0 && std::floor(b) < b) error = "a negative number has no fractional power";
     return power;
   });
   registry.add("-", {kReal}, kReal, [](double a) { return -a; });

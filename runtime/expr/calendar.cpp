@@ -4,6 +4,7 @@
 #include <array>
 
 #include "runtime/base/text.hpp"
+#include "runtime/expr/interval.hpp"
 #include "runtime/expr/kernel.hpp"
 #include "runtime/expr/zone.hpp"
 
@@ -67,14 +68,22 @@ Time truncate_in_zone(Int code, Time time, const TimeZone& zone) {
                                                        : zone.from_local(start);
 }
 
-double extract_from_interval(Int code, Duration length) {
+double whole_days(Duration length) {
+  const Int days = length / kDay;
+  return static_cast<double>(days);
+}
+
+// What is left of `length` after `days` is hours and less, however many hours that is.
+double extract_from_interval(Int code, Duration length, double days = 0) {
   const auto field = static_cast<TimeField>(code);
   if (field == TimeField::epoch) return static_cast<double>(length) / kSecond;
+  if (field == TimeField::day) return days + 0.0;  // never -0
+  // Wide, as days and hours of opposite signs can each be far longer than their sum.
+  const __int128_t rest = length - static_cast<__int128_t>(std::clamp(days, -1e18, 1e18)) * kDay;
   if (field <= TimeField::second) {
-    return static_cast<double>(length % kMinute) / static_cast<double>(kFieldLengths[code]);
+    return static_cast<double>(rest % kMinute) / static_cast<double>(kFieldLengths[code]);
   }
-  const Duration rest = field == TimeField::day ? length : length % kFieldLengths[code + 1];
-  const Int whole = rest / kFieldLengths[code];
+  const __int128_t whole = field == TimeField::hour ? rest / kHour : rest % kHour / kMinute;
   return static_cast<double>(whole);
 }
 
@@ -155,8 +164,15 @@ void add_time_functions(FunctionRegistry& registry) {
   registry.add("extract", {kInt, kTime}, kReal, [](RowError& error, Int field, Time t) {
     return extract(field, bounded(error, t));
   });
-  registry.add("extract", {kInt, kInterval}, kReal,
-               [](Int field, Duration length) { return extract_from_interval(field, length); });
+  registry.add("extract", {kInt, kInterval}, kReal, [](Int field, Duration length) {
+    return extract_from_interval(field, length, whole_days(length));
+  });
+  registry.add("extract", {kInt, kInterval, kReal}, kReal, [](Int field, Duration of, double days) {
+    return extract_from_interval(field, of, days);
+  });
+  registry.add(kIntervalDays, {kInterval}, kReal, [](Duration of) { return whole_days(of); });
+  registry.add(kIntervalDays, {kText}, kReal,
+               [](Text text) { return static_cast<double>(days_written(text)); });
   registry.add("date_trunc", {kInt, kTime}, kTime, [](RowError& error, Int field, Time t) {
     return truncate(field, bounded(error, t));
   });

@@ -27,6 +27,9 @@ enum class TimeField : std::int64_t {
   epoch,
 };
 
+// The built-in that gives the days of an interval or of its text, for extract's third argument.
+inline constexpr std::string_view kIntervalDays = "interval days";
+
 std::optional<TimeField> find_time_field(std::string_view name);
 std::string_view time_field_name(TimeField field);
 

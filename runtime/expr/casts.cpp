@@ -1,3 +1,5 @@
+#include "runtime/expr/casts.hpp"
+
 #include <cctz/time_zone.h>
 #include <fmt/core.h>
 
@@ -7,16 +9,11 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/expr/kernel.hpp"
+#include "runtime/expr/zone.hpp"
 
 namespace hw {
 namespace kernel {
 namespace {
-
-Text trimmed(Text text) {
-  constexpr Text kSpaces = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
-}
 
 template <class Number, class... Base>
 bool read_whole(Text text, Number& number, Base... base) {
@@ -33,44 +30,47 @@ Number read_number(RowError& error, Text text, RowError problem) {
   return number;
 }
 
+// As in PostgreSQL, a word may be cut short where that is not ambiguous.
 Bool read_boolean(RowError& error, Text text) {
   const std::string word = ascii_lower(trimmed(text));
-  const auto is_one_of = [&](std::initializer_list<Text> words) {
-    return std::find(words.begin(), words.end(), word) != words.end();
+  const auto begins_one_of = [&](std::initializer_list<Text> words) {
+    return std::any_of(words.begin(), words.end(), [&](Text one) { return one.starts_with(word); });
   };
-  if (is_one_of({"true", "t", "yes", "y", "on", "1"})) return 1;
-  if (!is_one_of({"false", "f", "no", "n", "off", "0"})) error = "not a BOOLEAN";
-  return 0;
+  const bool is_true = begins_one_of({"true", "yes", "on", "1"});
+  if (is_true == begins_one_of({"false", "no", "off", "0"})) error = "not a BOOLEAN";
+  return is_true;
 }
 
-Time read_time(RowError& error, Text text) {
-  constexpr std::size_t kDateSize = 10;
-  std::string spelt(trimmed(text));
-  if (spelt.size() > kDateSize && spelt[kDateSize] == 'T') spelt[kDateSize] = ' ';
-  if (spelt.ends_with(" UTC")) spelt.resize(spelt.size() - 4);
-  if (spelt.find('-') == 4) {  // a longer year could overflow
-    for (const char* format : {"%Y-%m-%d %H:%M:%E*S %Ez", "%Y-%m-%d %H:%M:%E*S",
-                               "%Y-%m-%d %H:%M %Ez", "%Y-%m-%d %H:%M", "%Y-%m-%d"}) {
-      cctz::time_point<std::chrono::microseconds> point;
-      if (!cctz::parse(format, spelt, cctz::utc_time_zone(), &point)) continue;
-      const Time time = point.time_since_epoch().count();
-      if (time >= kEarliestTime && time <= kLatestTime) return time;
-    }
-  }
-  error = "not a TIMESTAMP such as 2026-03-29 14:30:00";
-  return 0;
+WrittenTime read_time(RowError& error, Text text) {
+  const std::optional<WrittenTime> written = parse_timestamp(text);
+  if (!written) error = "not a TIMESTAMP such as 2026-03-29 14:30:00";
+  return written.value_or(WrittenTime());
 }
 
-// Reads PostgreSQL's hexadecimal form, \x01ff. Any other text stands for its own bytes.
-std::string read_bytes(RowError& error, Text text) {
-  if (!text.starts_with("\\x")) return std::string(text);
+// PostgreSQL's hexadecimal form, after its \x. Pairs of digits may have white space between them.
+std::string read_hex_bytes(RowError& error, Text text) {
   std::string bytes;
-  for (std::size_t at = 2; at < text.size(); at += 2) {
+  for (text = trimmed(text); !text.empty(); text = trimmed(text.substr(2))) {
     unsigned char byte = 0;
-    if (at + 1 == text.size() || !read_whole(text.substr(at, 2), byte, 16)) {
+    if (text.size() < 2 || !read_whole(text.substr(0, 2), byte, 16)) {
       error = "not a BYTEA of hexadecimal pairs";
+      break;
     }
     bytes += static_cast<char>(byte);
+  }
+  return bytes;
+}
+
+// Text that is not hexadecimal stands for its own bytes, apart from the escapes \\ and \377.
+std::string read_bytes(RowError& error, Text text) {
+  if (text.starts_with("\\x")) return read_hex_bytes(error, text.substr(2));
+  std::string bytes;
+  while (!text.empty()) {
+    unsigned char byte = 0;
+    const bool is_octal =
+        text.size() >= 4 && text[0] == '\\' && read_whole(text.substr(1, 3), byte, 8);
+    bytes += is_octal ? static_cast<char>(byte) : text[0];
+    text.remove_prefix(is_octal ? 4 : text.starts_with("\\\\") ? 2 : 1);
   }
   return bytes;
 }
@@ -88,7 +88,11 @@ std::string write_bytes(RowError& error, Text bytes) {
 std::string write_real(double number) {
   if (std::isnan(number)) return "NaN";
   if (std::isinf(number)) return number > 0 ? "Infinity" : "-Infinity";
-  return fmt::format("{}", number);
+  std::array<char, 32> digits{};
+  const double size = std::abs(number);
+  const bool is_plain = size == 0 || (size >= 1e-4 && size < 1e15);  // as in PostgreSQL
+  const auto format = is_plain ? std::chars_format::fixed : std::chars_format::scientific;
+  return {digits.begin(), std::to_chars(digits.begin(), digits.end(), number, format).ptr};
 }
 
 }  // namespace
@@ -108,7 +112,13 @@ void add_casts(FunctionRegistry& registry) {
   });
   registry.add("cast", {kText}, kBool,
                [](RowError& f, Text text) { return read_boolean(f, text); });
-  registry.add("cast", {kText}, kTime, [](RowError& f, Text text) { return read_time(f, text); });
+  registry.add("cast", {kText}, kTime,
+               [](RowError& error, Text text) { return read_time(error, text).time; });
+  // The second argument is the zone of SET timezone.
+  registry.add("cast", {kText, kText}, kTime, [](RowError& error, Text text, Text zone) {
+    const WrittenTime written = read_time(error, text);
+    return written.has_offset ? written.time : TimeZone::find(zone)->from_local(written.time);
+  });
   registry.add("cast", {kText}, kBytes, [](RowError& f, Text text) { return read_bytes(f, text); });
   registry.add("cast", {kText}, kInterval, [](RowError& error, Text text) {
     const std::optional<Duration> duration = parse_interval(text);
@@ -128,26 +138,28 @@ void add_casts(FunctionRegistry& registry) {
 
 }  // namespace kernel
 
-std::optional<Duration> parse_interval(std::string_view text) {
-  text = kernel::trimmed(text);
-  const std::size_t colon = text.find(':');
-  if (colon == std::string_view::npos) return parse_duration(text);
-  const std::size_t clock_at = text.rfind(' ', colon) + 1;
-  const std::string_view clock = text.substr(clock_at);
-  std::string spelt(text.substr(0, clock_at));
-  const std::array<std::string_view, 3> units{"h", "m", "s"};
-  std::size_t unit = 0;
-  for (const char letter : clock) {
-    if (letter != ':') {
-      spelt += letter;
-    } else if (unit + 1 == units.size()) {
-      return std::nullopt;
-    } else {
-      spelt += units[unit++];
-      if (clock.starts_with('-')) spelt += '-';
-    }
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\n\v\f\r";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
+}
+
+std::optional<WrittenTime> parse_timestamp(std::string_view text) {
+  constexpr std::size_t kDateSize = 10;
+  std::string spelt(trimmed(text));
+  if (spelt.size() > kDateSize && spelt[kDateSize] == 'T') spelt[kDateSize] = ' ';
+  const bool names_utc = spelt.ends_with(" UTC");
+  if (names_utc) spelt.resize(spelt.size() - 4);
+  if (spelt.find('-') != 4) return std::nullopt;  // a longer year could overflow
+  for (const std::string format : {"%Y-%m-%d %H:%M:%E*S %Ez", "%Y-%m-%d %H:%M:%E*S",
+                                   "%Y-%m-%d %H:%M %Ez", "%Y-%m-%d %H:%M", "%Y-%m-%d"}) {
+    cctz::time_point<std::chrono::microseconds> point;
+    if (!cctz::parse(format, spelt, cctz::utc_time_zone(), &point)) continue;
+    const Time time = point.time_since_epoch().count();
+    if (time < kEarliestTime || time > kLatestTime) continue;
+    return WrittenTime{time, names_utc || format.ends_with('z')};
   }
-  return parse_duration(spelt += units[unit]);
+  return std::nullopt;
 }
 
 }  // namespace hw

@@ -6,6 +6,7 @@ runtime_sources += files(
   'casts.cpp',
   'choices.cpp',
   'conditions.cpp',
+  'interval.cpp',
   'leaves.cpp',
   'text_functions.cpp',
   'zone.cpp',

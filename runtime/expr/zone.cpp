@@ -61,6 +61,10 @@ Time TimeZone::from_local(Time local_time) const {
   return time_of_instant(found.pre) + (local_time - floor_to(local_time, kSecond));
 }
 
+bool TimeZone::occurs_once(Time local_time) const {
+  return zone_.lookup(to_civil(local_time)).kind == cctz::time_zone::civil_lookup::UNIQUE;
+}
+
 std::int64_t TimeZone::day_at(Time time) const {
   // If clocks go back across midnight, the repeated time counts towards the new day.
   const std::int64_t day = floor_divide(to_local(time), kDay);

@@ -20,6 +20,8 @@ class TimeZone {
   Time to_local(Time time) const;
   // The first instant at which clocks show `local_time` or, if they skip it, jump past it.
   Time from_local(Time local_time) const;
+  // False if a clock change repeats or skips it.
+  bool occurs_once(Time local_time) const;
 
   // Days count from 1970-01-01.
   Time midnight(std::int64_t day) const { return from_local(day * kDay); }

@@ -98,11 +98,12 @@ std::string_view advice_for(const ParseNode& node) {
 BoundExprPtr Binder::bind(const ParseNode& node) const {
   switch (node.node_case) {
     case PG_QUERY__NODE__NODE_A_CONST:
-      return bind_constant(*node.a_const);
+      return bind_constant(*node.a_const, catalog.settings);
     case PG_QUERY__NODE__NODE_COLUMN_REF:
       return bind_reference(*this, *node.column_ref);
     case PG_QUERY__NODE__NODE_TYPE_CAST:
-      return bind_cast(bind(*node.type_cast->arg), *node.type_cast->type_name, location_of(node));
+      return bind_cast(bind(*node.type_cast->arg), *node.type_cast->type_name, catalog.settings,
+                       location_of(node));
     case PG_QUERY__NODE__NODE_A_EXPR:
       return bind_operator(*this, *node.a_expr);
     case PG_QUERY__NODE__NODE_FUNC_CALL:
@@ -152,9 +153,7 @@ BoundExprPtr Binder::find_column(std::string_view qualifier, std::string_view co
     found = &name;
   }
   if (found == nullptr) return nullptr;
-  BoundExpr expr = *found->expr;
-  expr.location = location;
-  return make_expr(std::move(expr));
+  return amended(found->expr, [&](BoundExpr& expr) { expr.location = location; });
 }
 
 BoundExprPtr Binder::bind_column(std::string_view qualifier, std::string_view column,

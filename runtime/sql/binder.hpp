@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "runtime/sql/bound_expr.hpp"
-#include "runtime/sql/parse_tree.hpp"
+#include "runtime/sql/catalog.hpp"
 
 namespace hw::sql {
 
@@ -20,7 +20,7 @@ using Scope = std::vector<ScopeColumn>;
 // Turns parsed expressions into BoundExprs: resolves names in `scope`, and checks types.
 struct Binder {
   const Scope& scope;
-  const UserFunctions& functions;
+  Catalog& catalog;
   ParseNodes windows{};  // from a WINDOW clause
 
   BoundExprPtr bind(const ParseNode& node) const;

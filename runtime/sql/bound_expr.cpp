@@ -46,6 +46,7 @@ BoundExprPtr make_expr(BoundExpr expr) {
     expr.least_column = std::min(expr.least_column, part->least_column);
     expr.greatest_column = std::max(expr.greatest_column, part->greatest_column);
   }
+  expr.facts = derive_facts(expr);
   if (expr.size > kMaxExprNodes) {
     refuse(expr.location, "written out, this has more than {} terms; compute its parts in a view",
            kMaxExprNodes);

@@ -11,6 +11,7 @@
 #include "runtime/expr/builtin.hpp"
 #include "runtime/plan/plan.hpp"
 #include "runtime/sql/refusal.hpp"
+#include "runtime/sql/value_facts.hpp"
 
 namespace hw::sql {
 
@@ -72,6 +73,7 @@ struct BoundExpr {
   const AggregateFunction* aggregate = nullptr;
   std::shared_ptr<const UserFunction> function;
   std::shared_ptr<const WindowSpec> window_spec;
+  std::string_view time_zone;  // of a quoted constant: SET timezone's, in case it is a time
 
   // Summaries of the whole subtree, which make_expr fills in.
   std::size_t size = 1;  // in nodes
@@ -80,9 +82,11 @@ struct BoundExpr {
   bool can_fail = false;    // it may reject a row, as a division by zero does
   std::int64_t least_column = std::numeric_limits<std::int64_t>::max();  // of the ids that it reads
   std::int64_t greatest_column = -1;
+  ValueFacts facts;
 
   bool has(ExprKind wanted) const { return (kinds >> static_cast<int>(wanted) & 1) != 0; }
   bool is_call(std::string_view name) const { return kind == ExprKind::builtin && text == name; }
+  bool is_aggregate(std::string_view name) const { return aggregate != nullptr && text == name; }
   bool is_value() const { return kind == ExprKind::constant && !is_null; }
   Value value() const { return is_null ? Value() : Value{stored_type(type), number, real, text}; }
 };
@@ -94,6 +98,15 @@ BoundExprPtr make_constant(Type type, const Value& value, SqlLocation location);
 BoundExprPtr make_window_column(WindowColumn window_column,
                                 const std::shared_ptr<const WindowSpec>& window_spec,
                                 BoundExprPtr time);
+
+// A copy of a node, after `change`. Its summaries are not computed again, so the change may
+// override them, and must leave alone what they are computed from.
+template <class Change>
+BoundExprPtr amended(const BoundExprPtr& expr, Change change) {
+  BoundExpr copy = *expr;
+  change(copy);
+  return std::make_shared<const BoundExpr>(std::move(copy));
+}
 
 // Whether two trees have the same structure, and so always have the same value.
 bool same_expr(const BoundExpr& a, const BoundExpr& b);

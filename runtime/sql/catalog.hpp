@@ -6,12 +6,16 @@
 
 #include "runtime/sql/parse_tree.hpp"
 #include "runtime/sql/plan_builder.hpp"
+#include "runtime/sql/settings.hpp"
+#include "runtime/sql/warnings.hpp"
 
 namespace hw::sql {
 
 // The state that the statements of one query share: the names declared so far, and the plan.
 struct Catalog {
   const UserFunctions& functions;
+  QuerySettings settings{};
+  Warnings warnings{};
   PlanBuilder builder{};
   std::map<std::string, Relation, std::less<>> relations{};      // tables and views
   std::vector<std::pair<std::string, Relation>> with_queries{};  // in scope, innermost last

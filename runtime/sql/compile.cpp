@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "runtime/expr/make.hpp"
+#include "runtime/sql/interval_days.hpp"
 #include "runtime/sql/limits.hpp"
 
 namespace hw::sql {
@@ -95,6 +96,11 @@ std::vector<ExpressionPtr> ExprCompiler::build_all(const BoundExprs& exprs,
 }
 
 ExpressionPtr ExprCompiler::build_call(const BoundExpr& bound, const RowLayout& layout) {
+  // Not done by the binder, so that what it adds cannot change which columns a plan carries.
+  if (bound.is_call("extract")) {
+    const BoundExprPtr exact = extract_with_days(bound.children, layout, bound.location);
+    if (exact) return build(*exact, layout);
+  }
   for (const int side : {1, 0}) {
     const auto comparison = comparison_of(bound, side == 0);
     if (comparison && is_numeric_constant(*bound.children[side])) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "runtime/sql/limits.hpp"
+#include "runtime/sql/lint.hpp"
 #include "runtime/sql/tokens.hpp"
 #include "runtime/sql/typing.hpp"
 #include "runtime/sql/window_spec.hpp"
@@ -38,7 +39,8 @@ FromItem from_item_of(Catalog& catalog, Relation relation, std::string_view name
                                       .type = column.type,
                                       .location = location,
                                       .text = column.name,
-                                      .number = catalog.next_column++}));
+                                      .number = catalog.next_column++,
+                                      .facts = column.facts}));
     from.scope.push_back({std::string(name), column.name, from.columns.back()});
   }
   from.end_column = catalog.next_column;
@@ -78,7 +80,7 @@ FromItem bind_window(Catalog& catalog, const PgQuery__RangeFunction& range) {
   allow_only(call->base, {"funcname", "args"}, location);
   const ParseNodes arguments(call->args, call->n_args);
   FromItem from = bind_window_input(catalog, *arguments[0]);
-  const Binder binder{from.scope, catalog.functions};
+  const Binder binder{from.scope, catalog};
   const BoundExprPtr time = bind_window_time(binder, from, *arguments[1]);
   const auto window_spec =
       std::make_shared<const WindowSpec>(bind_shape(binder, name, arguments.subspan(2), location));
@@ -104,8 +106,7 @@ Scope merge_using(Catalog& catalog, FromItem& join, ParseNodes columns) {
     const std::string_view column = name_of(*node);
     BoundExprs sides;
     for (FromItem* side : {join.left.get(), join.right.get()}) {
-      sides.push_back(
-          Binder{side->scope, catalog.functions}.bind_column("", column, join.location));
+      sides.push_back(Binder{side->scope, catalog}.bind_column("", column, join.location));
       for (ScopeColumn& name : side->scope) name.needs_qualifier |= name.column == column;
     }
     unify(sides, "USING");
@@ -157,7 +158,12 @@ FromItem bind_join(Catalog& catalog, const PgQuery__JoinExpr& written) {
   FromItem join = join_of(catalog, std::move(left), std::move(right),
                           {written.using_clause, written.n_using_clause});
   join.keeps_unmatched = written.jointype == PG_QUERY__JOIN_TYPE__JOIN_LEFT;
-  join.on = join.on + bind_conjuncts(catalog, {join.scope, catalog.functions}, written.quals, "ON");
+  join.on = join.on + bind_conjuncts(catalog, {join.scope, catalog}, written.quals, "ON");
+  for (const BoundExprPtr& condition : join.on) lint_empty_groups(catalog, *condition, join, {});
+  for (ScopeColumn& name : join.scope) {
+    if (!join.keeps_unmatched || !join.right->supplies(*name.expr)) continue;
+    name.expr = amended(name.expr, [](BoundExpr& expr) { expr.facts.range.may_be_null = true; });
+  }
   return join;
 }
 
@@ -211,6 +217,7 @@ BoundExprs bind_conjuncts(Catalog& catalog, const Binder& binder, const ParseNod
   const BoundExprPtr whole = coerce(binder.bind(*condition), Type::boolean, clause);
   catalog.builder.count_expr_nodes(whole->size, whole->location);
   for (const ExprKind kind : {ExprKind::aggregate, ExprKind::lag}) forbid_kind(kind, whole, clause);
+  lint_expression(catalog, *whole);
   split_conjuncts(whole, conjuncts);
   return conjuncts;
 }

@@ -114,13 +114,21 @@ SelectBuilder plan_window(PlanBuilder& builder, std::uint32_t stream, const From
   builder.add_description(node, fmt::format("{} on {}{}{}{}", window_spec.description,
                                             describe(*time), describe_keys(keys.exprs()),
                                             aggregates.empty() ? "" : ": ", describe(aggregates)));
+  const auto longest = grid != nullptr ? std::optional(grid->longest()) : std::nullopt;
+  const Lateness& lateness = select.lateness;
   builder.add_description(
       node, fmt::format("  holds a row {}{}",
-                        grid != nullptr ? "for up to " + format_duration(grid->longest())
-                                        : "until its session ends, which has no bound",
-                        describe_lag(timing.lag())));
-  return {&builder, stream, node,           of_group,
-          false,    true,   after + having, window_timings(window_columns, time, grid)};
+                        longest ? "for up to " + format_duration(*longest)
+                                : "until its session ends, which has no bound",
+                        describe_delays(timing.lag(), lateness.wait_for(lateness), longest)));
+  return {.builder = &builder,
+          .stream = stream,
+          .node = node,
+          .layout = of_group,
+          .awaits_transform = true,
+          .filters = after + having,
+          .timings = window_timings(window_columns, time, grid),
+          .lateness = lateness.after_waiting()};
 }
 
 void refuse_ungrouped_windows(const FromItem& from, const WindowSpec* grouped) {

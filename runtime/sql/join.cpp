@@ -85,12 +85,6 @@ plan::TimeColumn prepare(JoinInput& side, const BoundExprPtr& time, const BoundE
   return {index, side.select.timing_of(*time).lag()};
 }
 
-std::string describe_offset(Duration offset) {
-  if ((offset - 1) % kMillisecond == 0) return "just over " + format_duration(offset - 1);
-  if ((offset + 1) % kMillisecond == 0) return "just under " + format_duration(offset + 1);
-  return format_duration(offset);
-}
-
 void describe_join(PlanBuilder& builder, std::size_t node, const JoinInput& left,
                    const JoinInput& right, const TimeBound& bound, const BoundExprs& pairing) {
   const auto& join = std::get<plan::Join>(builder.node(node).operation);
@@ -106,13 +100,16 @@ void describe_join(PlanBuilder& builder, std::size_t node, const JoinInput& left
       node, fmt::format("  right {} minus left {} is from {} to {}", describe(*bound.right),
                         describe(*bound.left), describe_offset(*bound.low),
                         describe_offset(*bound.high)));
-  const auto holds = [&](std::string_view side, Duration reach, const plan::TimeColumn& other) {
-    builder.add_description(
-        node, fmt::format("  holds a {} row for {}{}", side,
-                          describe_offset(std::max<Duration>(reach, 0)), describe_lag(other.lag)));
+  const auto holds = [&](std::string_view side, Duration reach, Duration lag, Duration lateness) {
+    reach = std::max<Duration>(reach, 0);
+    builder.add_description(node,
+                            fmt::format("  holds a {} row for {}{}", side, describe_offset(reach),
+                                        describe_delays(lag, lateness, reach)));
   };
-  holds("left", *bound.high, join.bound->right);
-  holds("right", -*bound.low, join.bound->left);
+  const Lateness& of_left = left.select.lateness;
+  const Lateness& of_right = right.select.lateness;
+  holds("left", *bound.high, join.bound->right.lag, of_left.wait_for(of_right));
+  holds("right", -*bound.low, join.bound->left.lag, of_right.wait_for(of_left));
 }
 
 SelectBuilder plan_join(PlanBuilder& builder, std::uint32_t stream, const FromItem& from,
@@ -142,8 +139,10 @@ SelectBuilder plan_join(PlanBuilder& builder, std::uint32_t stream, const FromIt
   if (bound.left) {
     join.bound = {left_time, right_time, *bound.low, *bound.high};
     select.timings = timings_after(bound, left.select, right.select, from.keeps_unmatched);
+    select.lateness = left.select.lateness.merged(right.select.lateness);
   } else {
     select.timings = left.select.timings;
+    select.lateness = left.select.lateness;
   }
   // Later expressions must compute a key again: in an unmatched row the right columns are all NULL,
   // which coalesce(b.x, 0), say, is not.
@@ -165,6 +164,7 @@ SelectBuilder plan_from_item(PlanBuilder& builder, std::uint32_t stream, const F
   const Relation& relation = from.relation;
   SelectBuilder select{&builder,           stream, relation.node, RowLayout(from.columns),
                        relation.is_lookup, false,  filters};
+  select.lateness = relation.lateness;
   for (std::size_t i = 0; i < relation.columns.size(); ++i) {
     if (relation.columns[i].type != Type::timestamp) continue;
     select.timings.emplace_back(from.columns[i], relation.columns[i].timing);

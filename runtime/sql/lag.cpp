@@ -66,9 +66,11 @@ void plan_lag(SelectBuilder& select, const BoundExprs& lags, const BoundExprs& w
   select.builder->add_description(
       select.node, fmt::format("{} by {}{}", describe(lags), describe(*time), describe_keys(keys)));
   select.builder->add_description(
-      select.node, fmt::format("  holds a row until the watermark passes it{}, and each key's last "
-                               "row until the input closes",
-                               describe_lag(timing.lag())));
+      select.node,
+      fmt::format("  holds a row until the watermark passes it{}, and each key's last "
+                  "row until the input closes",
+                  describe_delays(timing.lag(), select.lateness.wait_for(select.lateness))));
+  select.lateness = select.lateness.after_waiting();
 }
 
 }  // namespace

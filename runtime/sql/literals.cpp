@@ -66,7 +66,7 @@ BoundExprPtr bind_interval_with_unit(const BoundExpr& count, const PgQuery__Type
   const ParseNode& mask = *type.typmods[0];
   for (const auto& [bit, unit] : kUnits) {
     if (type.n_typmods > 1 || !count.is_untyped || mask.node_case != PG_QUERY__NODE__NODE_A_CONST ||
-        bind_constant(*mask.a_const)->number != bit) {
+        bind_constant(*mask.a_const, {})->number != bit) {
       continue;
     }
     // PostgreSQL silently drops the fraction of any unit but seconds, so that is refused.
@@ -74,9 +74,10 @@ BoundExprPtr bind_interval_with_unit(const BoundExpr& count, const PgQuery__Type
         std::string::npos) {
       break;
     }
-    if (const auto length = parse_duration(fmt::format("{} {}", count.text, unit))) {
-      return make_constant(kInterval, {Type::bigint, *length}, location);
-    }
+    const std::string text = fmt::format("{} {}", count.text, unit);
+    if (!parse_duration(text)) continue;
+    return cast(make_expr({.type = Type::text, .text = text, .is_untyped = true}), kInterval,
+                location);
   }
   refuse(location,
          "write the unit inside the quotes, as in INTERVAL '90 minutes'; months and years have no "
@@ -85,7 +86,7 @@ BoundExprPtr bind_interval_with_unit(const BoundExpr& count, const PgQuery__Type
 
 }  // namespace
 
-BoundExprPtr bind_constant(const PgQuery__AConst& constant) {
+BoundExprPtr bind_constant(const PgQuery__AConst& constant, const QuerySettings& settings) {
   const SqlLocation location = constant.location;
   if (constant.isnull != 0) return make_constant(Type::null, {}, location);
   switch (constant.val_case) {
@@ -99,14 +100,15 @@ BoundExprPtr bind_constant(const PgQuery__AConst& constant) {
       return make_expr({.type = Type::text,
                         .location = location,
                         .text = constant.sval->sval,
-                        .is_untyped = true});
+                        .is_untyped = true,
+                        .time_zone = settings.time_zone});
     default:
       refuse(location, "bit strings are not supported; write a number, or BYTEA as '\\x01ff'");
   }
 }
 
 BoundExprPtr bind_cast(const BoundExprPtr& value, const PgQuery__TypeName& type,
-                       SqlLocation location) {
+                       const QuerySettings& settings, SqlLocation location) {
   const std::string_view name = type_name_of(type);
   if (name == "interval") {
     return type.n_typmods == 0 ? cast(value, kInterval, location)
@@ -119,7 +121,13 @@ BoundExprPtr bind_cast(const BoundExprPtr& value, const PgQuery__TypeName& type,
     refuse(type.location,
            "a cast takes no length or precision; remove it, and use round, left or date_trunc");
   }
-  return cast(value, target, location);
+  if (target == Type::timestamp && value->type == Type::text && !value->is_untyped &&
+      !settings.time_zone.empty()) {
+    return call("cast", {value, make_text(settings.time_zone, location)}, location);
+  }
+  // After a cast, the type is the same in PostgreSQL.
+  return amended(cast(value, target, location),
+                 [](BoundExpr& expr) { expr.facts.is_fractional_in_postgres = false; });
 }
 
 Type column_type(const PgQuery__TypeName& type) {

@@ -37,10 +37,13 @@ BoundExprPtr not_distinct(const BoundExprPtr& left, const BoundExprPtr& right,
 
 BoundExprPtr null_if(const BoundExprPtr& value, const BoundExprPtr& other, SqlLocation location) {
   const BoundExprPtr kept = default_to_text(value);
-  return make_expr(
+  const BoundExprPtr choice = make_expr(
       ExprKind::case_when, kept->type,
       {compare("=", value, other, location), make_constant(kept->type, {}, location), kept},
       location);
+  if (kept->type != Type::bigint || other->type != Type::real) return choice;
+  // PostgreSQL gives the type in which the two were compared.
+  return amended(choice, [](BoundExpr& expr) { expr.facts.is_fractional_in_postgres = true; });
 }
 
 // x IN (a, b, ...), given x and then the list. Constants share one lookup, and the other items
@@ -86,9 +89,7 @@ BoundExprPtr like(BoundExprs operands, bool ignores_case, SqlLocation location) 
   }
   BoundExprPtr test = call("like", operands, location);
   if (!is_safe) return test;
-  BoundExpr safe = *test;
-  safe.can_fail = operands[0]->can_fail;
-  return std::make_shared<const BoundExpr>(std::move(safe));
+  return amended(test, [&](BoundExpr& safe) { safe.can_fail = operands[0]->can_fail; });
 }
 
 }  // namespace

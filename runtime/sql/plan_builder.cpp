@@ -175,8 +175,7 @@ void PlanBuilder::describe(const std::vector<bool>& is_live) {
 
 // Drops the other nodes and their streams, and renumbers the rest.
 void PlanBuilder::keep_only(const std::vector<bool>& is_live) {
-  plan::Plan kept{.description = std::move(plan_.description),
-                  .warnings = std::move(plan_.warnings)};
+  plan::Plan kept{.description = std::move(plan_.description)};
   std::vector<std::uint32_t> stream_at(plan_.streams.size());
   for (Stream& stream : plan_.streams) {
     if (!is_live[stream_infos_[stream.index].relation.node]) continue;

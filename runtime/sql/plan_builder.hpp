@@ -5,6 +5,7 @@
 
 #include "runtime/plan/plan.hpp"
 #include "runtime/sql/compile.hpp"
+#include "runtime/sql/holding.hpp"
 #include "runtime/sql/timing.hpp"
 
 namespace hw::sql {
@@ -14,6 +15,7 @@ struct RelationColumn {
   Type type;
   Timing timing;
   SqlLocation location;
+  ValueFacts facts{};
 };
 
 // A table, view or subquery that has been planned, as later SELECTs see it.
@@ -21,6 +23,7 @@ struct Relation {
   std::size_t node = 0;  // the operator that gives its rows
   std::vector<RelationColumn> columns;
   bool is_lookup = false;  // made from lookup tables alone
+  Lateness lateness{};
 };
 
 // How a stream was declared. A view becomes an output if nothing reads it.

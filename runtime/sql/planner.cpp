@@ -18,11 +18,25 @@ std::string new_name(const Catalog& catalog, const PgQuery__RangeVar& name) {
   return name.relname;
 }
 
+// Notes what the table's options mean for the SELECTs that read it.
+void add_table_facts(Relation& relation, const plan::Table& table) {
+  const std::string& zone = table.options.at("time_zone");
+  relation.lateness.of_watermark = table.lateness;
+  for (RelationColumn& column : relation.columns) {
+    column.facts.range.may_be_null = !column.timing.is_time();
+    if (column.type == Type::timestamp && zone != "UTC" && zone != "Etc/UTC") {
+      column.facts.zoned_table = relation.node;
+    }
+  }
+}
+
 void create_table(Catalog& catalog, const PgQuery__CreateStmt& table) {
   const std::string name = new_name(catalog, *table.relation);
   const std::uint32_t stream =
       catalog.builder.add_stream(name, StreamRole::table, table.relation->location);
-  catalog.relations.emplace(name, plan_table(catalog, table, stream));
+  Relation relation = plan_table(catalog, table, stream);
+  add_table_facts(relation, std::get<plan::Table>(catalog.builder.node(relation.node).operation));
+  catalog.relations.emplace(name, std::move(relation));
 }
 
 void create_view(Catalog& catalog, const PgQuery__RangeVar& view, StreamRole role,
@@ -69,13 +83,15 @@ void plan_statement(Catalog& catalog, const Statement& statement, bool is_last) 
       return create_materialized_view(catalog, *node.create_table_as_stmt, statement.location);
     case PG_QUERY__NODE__NODE_SELECT_STMT:
       return plan_result(catalog, statement, is_last);
+    case PG_QUERY__NODE__NODE_VARIABLE_SET_STMT:
+      return apply_setting(catalog.settings, *node.variable_set_stmt, statement.location);
     case PG_QUERY__NODE__NODE_INSERT_STMT:
       refuse(statement.location,
              "INSERT is not supported, as rows are given when the query is run; for an output, "
              "write CREATE MATERIALIZED VIEW name AS SELECT ...");
     default:
       refuse(statement.location,
-             "this statement is not supported; a query is made of CREATE TABLE, CREATE VIEW, "
+             "this statement is not supported; a query is made of SET, CREATE TABLE, CREATE VIEW, "
              "CREATE MATERIALIZED VIEW and a final SELECT");
   }
 }
@@ -93,9 +109,10 @@ plan::Plan plan_query(std::string_view sql, const UserFunctions& functions) {
       }
       const auto end = static_cast<sql::SqlLocation>(sql.find_last_not_of(" \t\r\n") + 1);
       plan = std::move(catalog.builder).finish(end);
+      plan.warnings = catalog.warnings.in_context(sql);
     });
   } catch (const sql::Refusal& refusal) {
-    throw Error(Code::invalid_sql, refusal.in_context(sql));
+    throw Error(Code::invalid_sql, sql::in_context(sql, refusal.location(), refusal.what()));
   }
   return plan;
 }

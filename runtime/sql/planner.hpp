@@ -8,7 +8,7 @@
 namespace hw {
 
 // Parses, binds and plans a query. Throws Code::invalid_sql, with line, column and a caret, for any
-// query that cannot be run exactly.
+// query that cannot be run exactly. The plan's warnings have the same form.
 plan::Plan plan_query(std::string_view sql, const UserFunctions& functions);
 
 }  // namespace hw

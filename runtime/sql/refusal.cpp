@@ -42,9 +42,9 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string Refusal::in_context(std::string_view sql) const {
+std::string in_context(std::string_view sql, SqlLocation location, std::string_view message) {
   constexpr std::size_t kReach = 100;  // characters shown on each side of the caret
-  const std::size_t at = std::min<std::size_t>(std::max(location_, 0), sql.size());
+  const std::size_t at = std::min<std::size_t>(std::max(location, 0), sql.size());
   const std::string_view earlier = sql.substr(0, at);
   const std::string_view later = sql.substr(at, 8 * kReach);
   std::u32string before = printable(earlier.substr(earlier.rfind('\n') + 1));
@@ -54,7 +54,7 @@ std::string Refusal::in_context(std::string_view sql) const {
   if (after.size() > kReach) after = after.substr(0, kReach) + U"...";
   return fmt::format("line {}, column {}: {}\n{}\n{}^",
                      std::count(earlier.begin(), earlier.end(), '\n') + 1, column,
-                     utf8::utf32to8(printable(what())), utf8::utf32to8(before + after),
+                     utf8::utf32to8(printable(message)), utf8::utf32to8(before + after),
                      std::string(before.size(), ' '));
 }
 

@@ -12,15 +12,16 @@ namespace hw::sql {
 
 using SqlLocation = int;  // a byte offset into the query's text
 
+// `message` after its line and column, followed by that line of `sql` and a caret under `location`.
+std::string in_context(std::string_view sql, SqlLocation location, std::string_view message);
+
 // Why a query cannot be run. plan_query turns it into an Error.
 class Refusal : public std::runtime_error {
  public:
   Refusal(SqlLocation location, const std::string& message)
       : std::runtime_error(message), location_(location) {}
 
-  // The message with its line and column, followed by that line of `sql` and a caret under the
-  // fault.
-  std::string in_context(std::string_view sql) const;
+  SqlLocation location() const { return location_; }
 
  private:
   SqlLocation location_;

@@ -1,6 +1,7 @@
 #include "runtime/sql/select.hpp"
 
 #include "runtime/sql/lag.hpp"
+#include "runtime/sql/lint.hpp"
 #include "runtime/sql/typing.hpp"
 
 namespace hw::sql {
@@ -33,10 +34,10 @@ BoundSelect::BoundSelect(Catalog& catalog, const PgQuery__SelectStmt& written, S
   if (written.n_target_list == 0) refuse(location_, "SELECT needs at least one column");
   if (written.n_from_clause == 0) refuse(location_, "SELECT needs a FROM; name a table or a view");
   from_ = bind_from(catalog, {written.from_clause, written.n_from_clause});
-  const Binder binder{
-      from_.scope, catalog.functions, {written.window_clause, written.n_window_clause}};
+  const Binder binder{from_.scope, catalog, {written.window_clause, written.n_window_clause}};
   const auto counted = [&](const BoundExprPtr& expr) {
     catalog.builder.count_expr_nodes(expr->size, expr->location);
+    lint_expression(catalog, *expr);
     return expr;
   };
   for (const ParseNode* target : ParseNodes(written.target_list, written.n_target_list)) {
@@ -57,6 +58,10 @@ BoundSelect::BoundSelect(Catalog& catalog, const PgQuery__SelectStmt& written, S
     grouping_.having =
         counted(coerce(binder.bind(*written.having_clause), Type::boolean, "HAVING"));
     forbid_kind(ExprKind::lag, grouping_.having, "HAVING");
+  }
+  for (const BoundExprPtr& expr : columns_ + grouping_.where + BoundExprs{grouping_.having}) {
+    if (expr && expr->type == Type::boolean)
+      lint_empty_groups(catalog, *expr, from_, grouping_.keys);
   }
   const BoundExprs aggregates = find_distinct(columns_, ExprKind::aggregate);
   is_grouped_ = !grouping_.keys.empty() || !aggregates.empty() || grouping_.having;
@@ -81,9 +86,8 @@ void BoundSelect::bind_target(const Binder& binder, const PgQuery__ResTarget& ta
   binder.check_qualifier(qualifier, target.location);
   for (const ScopeColumn& name : binder.scope) {
     if (qualifier.empty() ? name.needs_qualifier : name.qualifier != qualifier) continue;
-    BoundExpr expr = *name.expr;
-    expr.location = target.location;
-    add_column(name.column, make_expr(std::move(expr)), target.location);
+    const auto move_here = [&](BoundExpr& expr) { expr.location = target.location; };
+    add_column(name.column, amended(name.expr, move_here), target.location);
   }
 }
 
@@ -124,10 +128,12 @@ Relation BoundSelect::plan(PlanBuilder& builder, std::uint32_t stream) const {
                              : plan_from_item(builder, stream, from_, grouping_.where, columns_);
   plan_lags(select, columns_);
   select.finish(columns_);
-  Relation relation{select.node, output_columns_, select.is_lookup};
+  Relation relation{select.node, output_columns_, select.is_lookup, select.lateness};
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     relation.columns[i].type = columns_[i]->type;
     relation.columns[i].timing = select.timing_of(*columns_[i]);
+    relation.columns[i].facts = columns_[i]->facts;
+    relation.columns[i].facts.local_literal.reset();  // it was linted in this SELECT
   }
   return relation;
 }

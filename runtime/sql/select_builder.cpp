@@ -99,12 +99,6 @@ void require_time(const Timing& timing, const BoundExpr& column, std::string_vie
          describe(column), timing.why_not);
 }
 
-std::string describe_lag(Duration lag) {
-  if (lag == 0) return {};
-  const Duration rounded = (lag + 1) % kMillisecond == 0 ? lag + 1 : lag;
-  return fmt::format(", plus {} by which its time column lags", format_duration(rounded));
-}
-
 std::string describe_keys(const BoundExprs& keys) {
   return keys.empty() ? "" : " per " + describe(keys);
 }

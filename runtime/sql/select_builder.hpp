@@ -21,6 +21,7 @@ struct SelectBuilder {
   bool awaits_transform = false;  // `node` is a Window or Join that has no Transform yet
   BoundExprs filters{};
   std::vector<std::pair<BoundExprPtr, Timing>> timings{};
+  Lateness lateness{};
 
   // How an expression relates to the time of its row, or why it is not a time column.
   Timing timing_of(const BoundExpr& expr) const;
@@ -43,8 +44,7 @@ struct SelectBuilder {
 // Refuses `column` unless it is a time column. `needed_by` names the clause in the message.
 void require_time(const Timing& timing, const BoundExpr& column, std::string_view needed_by);
 
-// Phrases for plan descriptions: ", plus ..." if there is a lag, and " per ..." if there are keys.
-std::string describe_lag(Duration lag);
+// For plan descriptions: " per ..." if there are keys.
 std::string describe_keys(const BoundExprs& keys);
 
 }  // namespace hw::sql

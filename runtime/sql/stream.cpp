@@ -76,8 +76,10 @@ Relation plan_branches(PlanBuilder& builder, std::uint32_t stream,
              "both tables an event_time, or neither");
     }
     inputs.push_back(part.node);
+    whole.lateness = whole.lateness.merged(part.lateness);
     for (std::size_t i = 0; i < whole.columns.size(); ++i) {
       whole.columns[i].timing = whole.columns[i].timing.merged(part.columns[i].timing);
+      whole.columns[i].facts = whole.columns[i].facts.merged(part.columns[i].facts);
     }
   }
   whole.node = builder.add_node({plan::Union(), inputs, builder.node(whole.node).types, stream});

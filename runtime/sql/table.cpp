@@ -10,7 +10,8 @@ namespace {
 // The WITH (...) of a CREATE TABLE, over the defaults.
 class TableOptions {
  public:
-  explicit TableOptions(ParseNodes written) {
+  TableOptions(ParseNodes written, const QuerySettings& settings) {
+    if (!settings.time_zone.empty()) values_["time_zone"] = settings.time_zone;
     for (const ParseNode* node : written) set(*node->def_elem);
   }
 
@@ -109,7 +110,7 @@ std::int32_t find_event_time(const TableOptions& options,
 Relation plan_table(Catalog& catalog, const PgQuery__CreateStmt& table, std::uint32_t stream) {
   const SqlLocation location = table.relation->location;
   allow_only(table.base, {"relation", "table_elts", "options", "if_not_exists"}, location);
-  const TableOptions options({table.options, table.n_options});
+  const TableOptions options({table.options, table.n_options}, catalog.settings);
   Relation relation{.is_lookup = !options.is_given("event_time")};
   const Timing untimed =
       Timing::none(relation.is_lookup ? "its table is not declared WITH (event_time = 'column')"

@@ -1,8 +1,12 @@
 #include "runtime/sql/typing.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "runtime/expr/calendar.hpp"
 #include "runtime/expr/make.hpp"
+#include "runtime/sql/interval_days.hpp"
+#include "runtime/sql/time_literals.hpp"
 
 namespace hw::sql {
 namespace {
@@ -26,31 +30,51 @@ BoundExprPtr evaluate(const Builtin& function, const BoundExprs& constants, SqlL
   return nullptr;
 }
 
-BoundExprPtr apply(const Builtin& function, BoundExprs arguments, SqlLocation location) {
+// The constant that replaces a call, with what was known of the call.
+BoundExprPtr folded(const BoundExprPtr& made, const BoundExprPtr& value) {
+  const BoundExpr& argument = *made->children[0];
+  if (argument.is_untyped && made->type == kInterval) return complete_interval(argument, value);
+  if (argument.is_untyped && made->type == Type::timestamp) {
+    return complete_timestamp(argument, value);
+  }
+  BoundExpr constant = *value;
+  constant.facts = made->facts;
+  if (made->type == kInterval && !value->is_null) {
+    const BoundExprPtr days = days_of(made, {});
+    constant.facts.days = days ? std::llround(days->real) : value->number / kDay;
+  }
+  return make_expr(std::move(constant));
+}
+
+BoundExprPtr apply(const Builtin& function, const BoundExprs& arguments, SqlLocation location) {
   const auto is_constant = [](const BoundExprPtr& bound) {
     return bound->kind == ExprKind::constant;
   };
   const bool is_cast = function.name == "cast";
+  BoundExprPtr made = make_expr({.kind = ExprKind::builtin,
+                                 .type = function.result,
+                                 .location = location,
+                                 .children = arguments,
+                                 .text = std::string(function.name),
+                                 .builtin = &function});
   // Text results are not folded, as a few bytes of SQL can make megabytes of them.
   if (std::all_of(arguments.begin(), arguments.end(), is_constant) &&
       (!has_offsets(function.result) || (is_cast && arguments[0]->type != Type::bytes))) {
     std::string problem;
-    if (BoundExprPtr folded = evaluate(function, arguments, location, problem)) return folded;
+    if (const BoundExprPtr value = evaluate(function, arguments, location, problem)) {
+      return folded(made, value);
+    }
     // A literal that cannot be read is refused now. Any other failure rejects the rows that reach
     // it.
     if (is_cast && arguments[0]->is_untyped) refuse(arguments[0]->location, "{}", problem);
   }
-  return make_expr({.kind = ExprKind::builtin,
-                    .type = function.result,
-                    .location = location,
-                    .children = std::move(arguments),
-                    .text = std::string(function.name),
-                    .builtin = &function});
+  return made;
 }
 
 const Builtin* find_cast(Type from, Type to) {
   for (const Builtin& function : builtins()) {
-    if (function.name == "cast" && function.parameters[0] == from && function.result == to) {
+    if (function.name == "cast" && function.parameters == std::vector{from} &&
+        function.result == to) {
       return &function;
     }
   }
@@ -137,6 +161,7 @@ Type unify(BoundExprs& exprs, std::string_view needed_by) {
   }
   if (type == Type::null) type = Type::text;
   for (BoundExprPtr& bound : exprs) bound = coerce(bound, type, needed_by);
+  match_local_times(exprs);
   return type;
 }
 
@@ -155,12 +180,14 @@ BoundExprPtr call(std::string_view name, BoundExprs arguments, SqlLocation locat
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     arguments[i] = coerce(arguments[i], best->parameters[i], name);
   }
-  return apply(*best, std::move(arguments), location);
+  match_local_times(arguments);
+  return apply(*best, arguments, location);
 }
 
 bool is_builtin(std::string_view name) {
-  return name != "cast" && std::any_of(builtins().begin(), builtins().end(),
-                                       [&](const Builtin& known) { return known.name == name; });
+  return name != "cast" && name != kIntervalDays &&
+         std::any_of(builtins().begin(), builtins().end(),
+                     [&](const Builtin& known) { return known.name == name; });
 }
 
 BoundExprPtr negate(const BoundExprPtr& condition) {
@@ -173,6 +200,10 @@ BoundExprPtr is_null(const BoundExprPtr& bound) {
 
 BoundExprPtr make_boolean(bool value, SqlLocation location) {
   return make_constant(Type::boolean, {Type::boolean, value ? 1 : 0}, location);
+}
+
+BoundExprPtr make_text(std::string_view text, SqlLocation location) {
+  return make_constant(Type::text, {.type = Type::text, .bytes = text}, location);
 }
 
 }  // namespace hw::sql

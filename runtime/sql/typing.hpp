@@ -27,5 +27,6 @@ bool is_builtin(std::string_view name);
 BoundExprPtr negate(const BoundExprPtr& condition);
 BoundExprPtr is_null(const BoundExprPtr& expr);
 BoundExprPtr make_boolean(bool value, SqlLocation location);
+BoundExprPtr make_text(std::string_view text, SqlLocation location);
 
 }  // namespace hw::sql

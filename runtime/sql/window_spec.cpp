@@ -56,6 +56,10 @@ WindowSpec bind_shape(const Binder& binder, std::string_view name, ParseNodes ar
            "a row would lie in more than {} windows; use a longer slide or a smaller size",
            kMaxWindowsPerRow);
   }
+  // SET timezone applies to the windows that can be aligned to midnight.
+  if (zone.empty() && (slide % kDay == 0 || kDay % slide == 0)) {
+    zone = binder.catalog.settings.time_zone;
+  }
   const std::string description =
       name == "hop"
           ? fmt::format("HOP of {} every {}", format_duration(size), format_duration(slide))

@@ -46,6 +46,7 @@ gtests += {
       'sql/expression_test.cpp',
       'sql/query_test.cpp',
       'sql/refusal_test.cpp',
+      'sql/warning_test.cpp',
     ),
     'needs': [test_support, threads],
   },

@@ -1,7 +1,7 @@
 # Tests that run the command. ./dev runs those that need more than Meson builds: cluster, docs,
 # interop and package.
 here = meson.current_source_dir()
-foreach name : ['cli', 'investigate', 'restart']
+foreach name : ['cli', 'investigate', 'postgres', 'restart']
   pytests += {'system_' + name: {'folder': here / name}}
 endforeach
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "bindings/cli/base/connectors.hpp"
+#include "bindings/connectors/base/console.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/file.hpp"
 
@@ -35,6 +36,12 @@ inline headwater::Pipeline open_query(const Query& query, const headwater::Optio
       throw;
     }
     refuse("{}: {}", query.path, error.what());
+  }
+}
+
+inline void say_warnings(const Query& query, const headwater::Pipeline& pipeline) {
+  for (const std::string_view warning : pipeline.warnings()) {
+    say(fmt::format("{}: warning: {}", query.path, warning));
   }
 }
 

@@ -6,7 +6,9 @@
 namespace hw::cli {
 
 int check(const CheckArguments& arguments) {
-  const headwater::Pipeline pipeline = open_query(read_query(arguments.query));
+  const Query query = read_query(arguments.query);
+  const headwater::Pipeline pipeline = open_query(query);
+  say_warnings(query, pipeline);
   Output output;
   append_printable(output.text(), pipeline.plan(), "\n");
   if (!output.text().ends_with('\n')) output.end_line();

@@ -84,6 +84,7 @@ Run::Run(const RunArguments& arguments, const Query& query, const WorkerRole& ro
       delivery_(pipeline_, arguments.printing, rejects_),
       stats_(pipeline_,
              has_rivals_ ? fmt::format("statistics of worker {}", role.worker) : "statistics") {
+  if (is_first_) say_warnings(query, pipeline_);
   protect_inputs(arguments, input_paths(pipeline_, arguments.inputs));
   checkpoints_.set_inputs(partitions_, arguments.inputs.files);
   had_finished_ =

@@ -16,8 +16,8 @@ constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // On the row (2024-02-29 13:45:30.25, 7, 2.5, 'Zoë x', NULL).
-std::string value_of(std::string_view expression) {
-  Query query(fmt::format("{} SELECT {} FROM t", kTable, expression));
+std::string value_of(std::string_view expression, std::string_view settings = "") {
+  Query query(fmt::format("{} {} SELECT {} FROM t", settings, kTable, expression));
   query.push({at(1'709'214'330.25), 7, 2.5, "Zoë x", Value()});
   const Lines results = query.finish();
   return query.rejected() == Lines{"error t:1"} && results.empty() ? "fails" : results.at(0);
@@ -147,6 +147,71 @@ TEST(Expression, Time) {
        {"ts - '2024-02-29' > INTERVAL '13 hours', ts > '2025-01-01'", "true,false"},
        {"ts + INTERVAL '36500 days' * 90", "fails"},
        {"to_timestamp(x * 1e15)", "fails"}});
+}
+
+// Each value is PostgreSQL's. tests/system/postgres asks it about many more.
+TEST(Expression, CornersOfPostgres) {
+  expect_values(
+      {{"substring('abc123' FROM '1') a, substring(s FROM '1') b, substr(s, '3')", "1,NULL,ë x"},
+       {"extract(epoch FROM INTERVAL '1:30.5') a, extract(epoch FROM INTERVAL '1:30')",
+        "90.5,5400"},
+       {"concat(true, i > 9), s || true, 'tr'::boolean, 'of'::boolean", "tf,Zoë xtrue,true,false"},
+       {"1e15::text, (x * 1e14)::text", "1e+15,250000000000000"},
+       {R"('a\\\101'::bytea::text, '\x41 42'::bytea)", "\\x615c41,AB"},
+       {"'-Infinity'::float8 ^ x", "fails"}});
+}
+
+TEST(Expression, AnIntervalKeepsItsDaysApartFromItsHours) {
+  const auto days_and_hours = [](std::string_view interval, std::string_view in_a_view = "NULL") {
+    Query query(
+        fmt::format("{0} SELECT extract(day FROM {1}) d, extract(hour FROM {1}) h FROM "
+                    "(SELECT *, {2} AS passed FROM t) u",
+                    kTable, interval, in_a_view));
+    query.push({at(36 * 3600), 36, 2.5, "1 day 25 hours", Value()});
+    return query.finish().at(0);
+  };
+  EXPECT_EQ(days_and_hours("INTERVAL '36 hours'"), "0,36");
+  EXPECT_EQ(days_and_hours("INTERVAL '1.5 days'"), "1,12");
+  EXPECT_EQ(days_and_hours("INTERVAL '2' DAY - INTERVAL '1 hour'"), "2,-1");
+  EXPECT_EQ(days_and_hours("i * INTERVAL '1 hour'"), "0,36");
+  EXPECT_EQ(days_and_hours("s::interval"), "1,25");
+  EXPECT_EQ(days_and_hours("ts - to_timestamp(0)"), "1,12");
+  EXPECT_EQ(days_and_hours("ts - to_timestamp(0) + INTERVAL '20 hours'"), "1,32");
+  EXPECT_EQ(days_and_hours("passed", "i * INTERVAL '1 hour'"), "0,36");
+  EXPECT_EQ(days_and_hours("passed", "ts - to_timestamp(0)"), "1,12");
+}
+
+TEST(Expression, SetTimezone) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"TIMESTAMP '1970-01-01 09:00:01', TIMESTAMP '1970-01-01 09:00:01Z'", "1,32401"},
+      {"ts = '2024-02-29 22:45:30.25', ('1970-01-01 09:0' || i)::timestamp", "true,420"},
+      {"extract(hour FROM ts) a, extract(epoch FROM ts)", "22,1709214330.25"},
+      {"date_trunc('day', ts)::text", "2024-02-28T15:00:00Z"},
+      {"extract(hour FROM ts AT TIME ZONE 'America/New_York')", "8"},
+      {"ts AT TIME ZONE 'America/New_York' = '2024-02-29 08:45:30.25'", "true"}};
+  for (const auto& [expression, value] : cases) {
+    EXPECT_EQ(value_of(expression, "SET timezone = 'Asia/Tokyo';"), value) << expression;
+  }
+  EXPECT_EQ(value_of("extract(hour FROM ts)", "SET TIME ZONE 'Asia/Tokyo';"), "22");
+  EXPECT_EQ(value_of("extract(hour FROM ts)", "SET TIME ZONE 'Asia/Tokyo'; SET timezone TO utc;"),
+            "13");
+}
+
+TEST(Expression, SetTimezoneIsTheDefaultOfLaterTablesAndWindows) {
+  const auto start_of = [](std::string_view window) {
+    Query query(
+        fmt::format("CREATE TABLE before (k TEXT); SET timezone = 'Asia/Tokyo'; {} "
+                    "SELECT window_start FROM TUMBLE(t, ts, {})",
+                    kTable, window));
+    EXPECT_EQ(query->table_option("before", "time_zone"), "UTC");
+    EXPECT_EQ(query->table_option("t", "time_zone"), "Asia/Tokyo");
+    query->close_source(query.source("before"));
+    query.push({at(1), 0, 0.0, "", 0});
+    return query.finish().at(0);
+  };
+  EXPECT_EQ(start_of("'1 day'"), "-32400");
+  EXPECT_EQ(start_of("'1 day', time_zone => 'UTC'"), "0");
+  EXPECT_EQ(start_of("'7 minutes'"), "0");
 }
 
 // Comparisons with constants have code of their own, which must agree with the general kind.

@@ -48,6 +48,21 @@ TEST(Refusal, PointsAtTheCharacter) {
   EXPECT_THAT(refusal_of(""), HasSubstr("no output"));
 }
 
+TEST(Refusal, SettingsAndPatterns) {
+  expect_refusals({
+      {"@SET time_zone = 'UTC'", "did you mean timezone?"},
+      {"@SET search_path = 'x'", "the settings are"},
+      {"SET timezone = @'Mars/Olympus'", "unknown time zone"},
+      {"SET timezone = @'localtime'", "unknown time zone"},
+      {"SET TIME ZONE @2", "in quotes"},
+      {"SET timezone = @'UTC', 'UTC'", "one value"},
+      {"@SET LOCAL timezone = 'UTC'", "SET name"},
+      {"@RESET ALL", "RESET name"},
+      {"SELECT substring(k FROM @'[0-9]+') FROM t", "regular expression"},
+      {"SELECT substring(k FROM @'1' FOR '2') FROM t", "without quotes"},
+  });
+}
+
 TEST(Refusal, IgnoresNoClause) {
   expect_refusals({
       {"SELECT k FROM t ORDER BY @ts", "ORDER BY"},

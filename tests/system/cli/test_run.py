@@ -39,6 +39,21 @@ def kinds(events):
     return [event["event"] for event in events]
 
 
+def test_check_and_run_print_warnings_and_succeed(headwater):
+    headwater.write(
+        "q.sql",
+        "CREATE TABLE t (ts TIMESTAMP, v BIGINT) WITH (event_time = 'ts');\n"
+        "SELECT sum(v) / count(*) AS mean FROM TUMBLE(t, ts, '1m') GROUP BY window_end",
+    )
+    headwater.write("t.csv", "ts,v\n1,1\n2,2\n")
+    checked = headwater("check", "q.sql")
+    ran = headwater("run", "q.sql", "--input", "t.csv")
+    assert checked.stderr == ran.stderr
+    assert ran.stderr.startswith("headwater: q.sql: warning: line 2, column 15: sum(v) / count(*)")
+    assert ran.stderr.endswith("\n              ^\n")
+    assert "mean=1\n" in ran.stdout
+
+
 def test_text_shows_each_result_over_its_inputs(headwater):
     assert headwater(*counts(headwater, ROWS)).stdout.startswith(
         "result:1  1970-01-01T00:00:09.999999Z  rows=2 total=3\n"

@@ -119,6 +119,31 @@ TEST(Plan, DescribesHowLongRowsAreHeld) {
             "    holds a row for up to 1 hour\n");
 }
 
+TEST(Plan, CountsLatenessInHowLongRowsAreHeld) {
+  const auto expect_line = [](std::string_view sql, std::string_view line) {
+    const std::string description =
+        plan_of(fmt::format("CREATE TABLE u (ts TIMESTAMP) WITH (event_time = 'ts', lateness = "
+                            "'10m'); CREATE VIEW w AS SELECT window_time AS ts FROM TUMBLE(u, ts, "
+                            "'1h') GROUP BY 1; {}",
+                            sql))
+            .description;
+    EXPECT_NE(description.find(line), std::string::npos) << description;
+  };
+  expect_line("", "holds a row for up to 1 hour, plus 10 minutes of lateness: 70 minutes in all\n");
+  expect_line("SELECT 1 FROM SESSION(u, ts, '1m') GROUP BY window_end",
+              "no bound, plus 10 minutes of lateness\n");
+  expect_line("SELECT lag(ts) OVER (ORDER BY ts) FROM u", "passes it, plus 10 minutes of lateness");
+  expect_line("SELECT k FROM t JOIN u ON u.ts - t.ts BETWEEN '-1m' AND '5m'",
+              "left row for 5 minutes, plus 10 minutes of lateness: 15 minutes in all\n"
+              "    holds a right row for 1 minute\n");
+  // The first window's rows have already waited, whereas those of t have not.
+  expect_line("SELECT 1 FROM TUMBLE(w, ts, '1d') GROUP BY window_end", "up to 1 day\n");
+  expect_line(
+      "SELECT 1 FROM TUMBLE((SELECT ts FROM w UNION ALL SELECT ts FROM t), ts, '1d') GROUP BY "
+      "window_end",
+      "up to 1 day, plus 10 minutes of lateness");
+}
+
 // Fails any call that has a multiple of 7 in it.
 struct Picky : UserFunction {
   std::optional<std::string> call(std::span<const ColumnView> arguments, std::size_t rows,
