@@ -21,10 +21,11 @@ gtests += {
         'tracker/feed_test.cpp',
         'tracker/graph_test.cpp',
         'tracker/import_test.cpp',
+        'tracker/numbers_test.cpp',
       ),
       get_option('sql') ? files('tracker/query_test.cpp') : [],
     ],
-    'needs': [headwater_internals, headwater_cpp.partial_dependency(includes: true)],
+    'needs': [headwater_internals, headwater_cpp.partial_dependency(includes: true), scratch],
   },
 
   # Only a build that leaves features out has something to show here.

@@ -7,15 +7,18 @@ checkout = declare_dependency(
   ),
 )
 
+scratch = declare_dependency(
+  link_with: static_library('scratch', 'scratch.cpp', kwargs: test_defaults),
+)
+
 test_support = declare_dependency(
   link_with: static_library(
     'test_support',
     'query.cpp',
-    'scratch.cpp',
     dependencies: [headwater_cpp, fmt],
     kwargs: test_defaults,
   ),
-  dependencies: [headwater_cpp, fmt, checkout],
+  dependencies: [headwater_cpp, fmt, checkout, scratch],
 )
 
 # Random queries, and a slow model of the results and ancestry that each must give.

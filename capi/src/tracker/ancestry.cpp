@@ -1,9 +1,8 @@
 // Exported ancestry is a run of frames, end to end, whose run id is zero: the streams that it
-// uses, its inputs in order, and last one result as Tracer::trace_all makes it.
+// uses, its inputs in order, and last one result as an Explainer makes it for several handles.
 
 #include <array>
 #include <cstring>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -11,7 +10,8 @@
 #include "forward/wire/capnp.hpp"
 #include "forward/wire/event_decoder.hpp"
 #include "forward/wire/frame_writer.hpp"
-#include "runtime/provenance/tracker/announcer.hpp"
+#include "runtime/provenance/tracker/announce_nodes.hpp"
+#include "runtime/provenance/tracker/explainer.hpp"
 
 using namespace hw;
 using namespace hw::capi;
@@ -30,36 +30,34 @@ struct Ancestry : headwater_ancestry {
   std::string frames;
 };
 
-std::string write_ancestry(tracker::Catalog& catalog, std::span<const tracker::Handle> handles) {
+std::string write_ancestry(tracker::StreamRegistry& registry,
+                           std::span<const tracker::Handle> handles) {
   Stream wrapper{.name = std::string(kWrapper), .kind = StreamKind::output};
-  tracker::Tracer tracer(catalog);
-  tracer.trace_all(handles, wrapper);
-  const Trace& trace = tracer.get();
-
-  std::map<std::uint32_t, const Stream*> streams;
+  tracker::Explainer explainer(registry, handles, wrapper);
+  const std::vector<const Stream*> streams = explainer.ancestor_streams();
+  for (const Stream* stream : streams) {
+    if (stream->index == wrapper.index) ++wrapper.index;
+  }
+  const Explanations& result = explainer.explain(/*with_input_cells=*/false);
   std::size_t cells = 0;
-  for (const tracker::Node* input : tracer.input_nodes()) {
-    const Stream* table = catalog.source_of(*input).stream;
-    streams[table->index] = table;
-    cells += table->columns.size();
+  for (const tracker::AncestryNode* input : explainer.inputs()) {
+    cells += registry.partition_of(*input).stream->columns.size();
   }
-  check_size(trace.inputs.size(), cells, trace.parent_steps.size() + trace.parent_inputs.size());
-  for (const Trace::Derived& step : std::span(trace.steps).subspan(handles.size())) {
-    streams[step.view->index] = step.view;
-  }
-  while (streams.contains(wrapper.index)) ++wrapper.index;
+  check_size(explainer.inputs().size(), cells,
+             result.parent_steps.items.size() + result.parent_inputs.items.size());
 
   std::string frames;
   FrameWriter writer({}, [&](const FramePtr& frame) { frames += frame->bytes(); });
-  for (const auto& [index, stream] : streams) {
+  for (const Stream* stream : streams) {
     // A result here is only a step over there.
     Stream copy = *stream;
     if (copy.kind == StreamKind::output) copy.kind = StreamKind::view;
     writer.on_stream(copy);
   }
   writer.on_stream(wrapper);
-  tracker::send_inputs(tracer.input_nodes(), catalog, writer);
-  writer.on_result(trace);
+  Announcer announcer([&]() -> GraphListener& { return writer; });
+  tracker::announce_nodes(explainer.inputs(), registry, announcer);
+  writer.on_results(result);
   writer.flush();
   return frames;
 }
@@ -162,9 +160,9 @@ headwater_error* headwater_tracker_export(headwater_tracker* tracker,
                                           headwater_ancestry** ancestry) {
   return guard([&] {
     auto& made = out(ancestry, "ancestry");
-    tracker::Tracker& core = core_of(tracker);
+    tracker::Tracker& core = tracker_of(tracker);
     core.check_own(array_of(handles, count, "handles"));
-    auto* exported = new Ancestry{{}, write_ancestry(core.catalog(), {handles, count})};
+    auto* exported = new Ancestry{{}, write_ancestry(core.streams(), {handles, count})};
     exported->bytes = to_c(exported->frames);
     made = exported;
   });
@@ -175,6 +173,8 @@ headwater_error* headwater_tracker_import(headwater_tracker* tracker, headwater_
   return guard([&] {
     const std::span made = out_handles(handles, count);
     AncestryReader reader;
-    core_of(tracker).import(reader.read(bytes_of(bytes, "bytes"), count), made);
+    ExplanationBuilder builder;
+    tracker_of(tracker).import(columns_of(reader.read(bytes_of(bytes, "bytes"), count), builder),
+                               made);
   });
 }

@@ -8,7 +8,7 @@
 using namespace hw;
 using namespace hw::capi;
 
-struct headwater_group : tracker::Group {};
+struct headwater_group : tracker::HandleGroup {};
 
 void headwater_handle_retain(headwater_handle handle) { tracker::retain(handle); }
 
@@ -50,7 +50,7 @@ headwater_error* headwater_group_collect_batch(headwater_group* const* groups,
     }
   });
   if (error == nullptr) return nullptr;
-  while (taken-- > 0) groups[taken]->give_back(handles[taken]);
+  while (taken-- > 0) groups[taken]->undo_collect(handles[taken]);
   headwater_handle_release_batch(handles, count);
   return error;
 }
@@ -63,7 +63,8 @@ headwater_error* headwater_tracker_seal(headwater_tracker* tracker, headwater_gr
                                         headwater_handle* handle) {
   return guard([&] {
     auto& made = out(handle, "handle");
-    core_of(tracker).seal(std::array<tracker::Group*, 1>{&required(group, "group")}, {&made, 1});
+    tracker_of(tracker).seal(std::array<tracker::HandleGroup*, 1>{&required(group, "group")},
+                             {&made, 1});
   });
 }
 
@@ -72,11 +73,11 @@ headwater_error* headwater_tracker_seal_batch(headwater_tracker* tracker,
                                               headwater_handle* handles) {
   return guard([&] {
     const std::span made = out_handles(handles, count);
-    std::vector<tracker::Group*> checked;
+    std::vector<tracker::HandleGroup*> checked;
     checked.reserve(count);
     for (headwater_group* group : array_of(groups, count, "groups")) {
       checked.push_back(&required(group, "a group"));
     }
-    core_of(tracker).seal(checked, made);
+    tracker_of(tracker).seal(checked, made);
   });
 }

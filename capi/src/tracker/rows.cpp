@@ -9,18 +9,18 @@
 
 using namespace hw;
 using namespace hw::capi;
+using hw::tracker::CheckedRows;
 using hw::tracker::Parents;
-using hw::tracker::Rows;
-using hw::tracker::Source;
+using hw::tracker::StreamPartition;
 
 namespace {
 
-// Each of these checks the caller's cells against a stream, and lends them to `use` as Rows.
+// Each of these checks the caller's cells against a stream, and lends them to `use` as CheckedRows.
 struct OneRow {
   const headwater_value* values;
   std::size_t count;
 
-  void lend(const Stream& stream, const auto& use) const {
+  void with_rows(const Stream& stream, const auto& use) const {
     // A short row of numbers needs no allocation.
     constexpr std::size_t kShort = 16;
     if (count <= kShort && is_numbers(stream)) {
@@ -29,11 +29,11 @@ struct OneRow {
         cells[i] = values[i].type == HEADWATER_DOUBLE ? std::bit_cast<std::int64_t>(values[i].real)
                                                       : values[i].integer;
       }
-      return use(Rows(stream, std::span(cells.data(), count)));
+      return use(CheckedRows(stream, std::span(cells.data(), count)));
     }
     std::vector<Value> row;
     read_row(values, count, stream, row);
-    use(Rows(stream, row));
+    use(CheckedRows(stream, row));
   }
 
   bool is_numbers(const Stream& stream) const {
@@ -50,10 +50,10 @@ struct Batch {
   const headwater_batch& batch;
   std::size_t count = batch.column_count;
 
-  void lend(const Stream& stream, const auto& use) const {
+  void with_rows(const Stream& stream, const auto& use) const {
     std::vector<ColumnView> columns;
     read_batch(batch, stream, columns);
-    use(Rows(stream, columns, batch.row_count));
+    use(CheckedRows(stream, columns, batch.row_count));
   }
 };
 
@@ -83,29 +83,31 @@ Batch derived_cells(const headwater_batch& batch) {
 
 void input(headwater_tracker* tracker, headwater_source id, const auto& cells,
            const std::uint64_t* numbers, std::span<headwater_handle> made) {
-  tracker::Tracker& core = core_of(tracker);
-  Source& table = core.catalog().find(id, StreamKind::table);
-  cells.lend(*table.stream, [&](const Rows& rows) { core.input(table, rows, numbers, made); });
+  tracker::Tracker& core = tracker_of(tracker);
+  StreamPartition& table = core.streams().find(id, StreamKind::table);
+  cells.with_rows(*table.stream,
+                  [&](const CheckedRows& rows) { core.input(table, rows, numbers, made); });
 }
 
 void derive(headwater_tracker* tracker, headwater_source id, const Time* times, const auto& cells,
             const Parents& parents, std::span<headwater_handle> made) {
-  tracker::Tracker& core = core_of(tracker);
+  tracker::Tracker& core = tracker_of(tracker);
   if (id == HEADWATER_NO_STEP) {
     if (cells.count != 0) fail(Code::invalid_argument, "values need a view to be recorded in");
-    return core.link(parents, made);
+    return core.derive_hidden(parents, made);
   }
-  const Source& view = core.catalog().find(id, StreamKind::view);
+  const StreamPartition& view = core.streams().find(id, StreamKind::view);
   array_of(times, made.size(), "times");
-  cells.lend(*view.stream, [&](const Rows& rows) { core.step(view, times, rows, parents, made); });
+  cells.with_rows(*view.stream,
+                  [&](const CheckedRows& rows) { core.derive(view, times, rows, parents, made); });
 }
 
 void emit(headwater_tracker* tracker, headwater_source id, const Time* times, const auto& cells,
           const Parents& parents, std::uint64_t* first_number, std::span<headwater_handle> made) {
-  tracker::Tracker& core = core_of(tracker);
-  Source& output = core.catalog().find(id, StreamKind::output);
+  tracker::Tracker& core = tracker_of(tracker);
+  StreamPartition& output = core.streams().find(id, StreamKind::output);
   array_of(times, made.size(), "times");
-  cells.lend(*output.stream, [&](const Rows& rows) {
+  cells.with_rows(*output.stream, [&](const CheckedRows& rows) {
     const std::uint64_t first = core.emit(output, times, rows, parents, made);
     if (first_number != nullptr) *first_number = first;
   });
@@ -176,7 +178,7 @@ headwater_error* headwater_tracker_emit_batch(headwater_tracker* tracker, headwa
   return guard([&] {
     if (first_number != nullptr) *first_number = 0;
     const std::size_t rows = required(batch, "batch").row_count;
-    tracker::Held unwanted;
+    tracker::OwnedHandles unwanted;
     if (handles == nullptr) unwanted.resize(rows);
     const std::span made = out_handles(handles != nullptr ? handles : unwanted.data(), rows);
     emit(tracker, output, times, derived_cells(*batch), parents_of(parents, offsets, rows),

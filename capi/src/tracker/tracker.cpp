@@ -5,6 +5,7 @@
 #include "capi/src/explanation.hpp"
 #include "capi/src/feed/claim.hpp"
 #include "capi/src/options.hpp"
+#include "runtime/provenance/tracker/explainer.hpp"
 
 using namespace hw;
 using namespace hw::capi;
@@ -53,8 +54,8 @@ headwater_error* headwater_tracker_declare(headwater_tracker* tracker,
                                            headwater_source* source) {
   return guard([&] {
     auto& made = out(source, "source");
-    made = core_of(tracker)
-               .catalog()
+    made = tracker_of(tracker)
+               .streams()
                .declare(checked_stream(required(stream, "stream")), partition)
                .id;
   });
@@ -64,31 +65,30 @@ headwater_error* headwater_tracker_why(headwater_tracker* tracker, headwater_han
                                        headwater_explanation** explanation) {
   return guard([&] {
     auto& made = out(explanation, "explanation");
-    tracker::Tracker& core = core_of(tracker);
+    tracker::Tracker& core = tracker_of(tracker);
     core.check_own({&handle, 1});
     if (core.mode() == Mode::off) fail(Code::out_of_order, "provenance is off");
-    if (handle == 0 || tracker::node_of(handle).kind != tracker::Kind::step) {
+    if (handle == 0 || tracker::node_of(handle).kind != tracker::NodeKind::step) {
       fail(Code::invalid_argument, "only the handle of a result or a step can be explained");
     }
-    tracker::Tracer tracer(core.catalog());
-    tracer.trace(tracker::node_of(handle));
-    tracer.add_input_rows();
+    tracker::Explainer explainer(core.streams(), tracker::node_of(handle));
+    const Explanations& why = explainer.explain(/*with_input_cells=*/true);
     const std::lock_guard lock(tracker->catalog_mutex);
-    made = new Explanation(tracer.get(), tracker->catalog);
+    made = new Explanation(why, tracker->catalog);
   });
 }
 
 headwater_error* headwater_tracker_advance(headwater_tracker* tracker, int64_t watermark) {
   return guard([&] {
     tracker::check_time(watermark, "the watermark");
-    core_of(tracker).ledger().advance(watermark);
+    tracker_of(tracker).events().advance(watermark);
   });
 }
 
 headwater_error* headwater_tracker_finish(headwater_tracker* tracker, uint64_t* leaked) {
   return guard([&] {
     if (leaked != nullptr) *leaked = 0;
-    const std::uint64_t handles = core_of(tracker).finish();
+    const std::uint64_t handles = tracker_of(tracker).finish();
     if (leaked != nullptr) *leaked = handles;
   });
 }

@@ -23,7 +23,7 @@ struct headwater_tracker {
 
 namespace hw::capi {
 
-inline tracker::Tracker& core_of(headwater_tracker* tracker) {
+inline tracker::Tracker& tracker_of(headwater_tracker* tracker) {
   return *required(tracker, "tracker").core;
 }
 

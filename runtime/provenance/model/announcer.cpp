@@ -97,12 +97,14 @@ void Announcer::expire_all() {
 }
 
 void Announcer::send_expiries() {
-  for (auto& [id, partition] : partitions_) {
-    if (!partition.live.has_expired()) continue;
-    ranges_.clear();
-    partition.live.take_expired(ranges_);
-    if (!ranges_.empty()) listener_().on_expired(partition.table, partition.number, ranges_);
-  }
+  for (auto& [id, partition] : partitions_) send_expiries(partition);
+}
+
+void Announcer::send_expiries(Partition& partition) {
+  if (!partition.live.has_expired()) return;
+  ranges_.clear();
+  partition.live.take_expired(ranges_);
+  if (!ranges_.empty()) listener_().on_expired(partition.table, partition.number, ranges_);
 }
 
 }  // namespace hw

@@ -42,6 +42,8 @@ class Announcer {
   void expire_before(Time horizon);
   void expire_all();
   void send_expiries();
+  // For a caller that knows which of its many partitions have any.
+  void send_expiries(Partition& partition);
 
  private:
   struct Expiry {

@@ -29,16 +29,24 @@ void append_ranges(std::span<const std::uint64_t> bits, std::uint64_t first_numb
 }  // namespace
 
 LiveSet::Page* LiveSet::find(std::uint64_t index) const {
-  Page*& recent = recent_[index % recent_.size()];
+  Page*& recent = recent_[index & (recent_.size() - 1)];
   if (recent != nullptr && recent->index == index) return recent;
   const auto found = pages_.find(index);
   return found == pages_.end() ? nullptr : recent = &found->second;
 }
 
+LiveSet::Page& LiveSet::add_page(std::uint64_t index) {
+  constexpr std::size_t kMostRecent = 256;
+  if (recent_.size() < std::min(2 * pages_.size(), kMostRecent)) {
+    recent_.assign(2 * recent_.size(), nullptr);
+  }
+  return pages_.emplace(index, Page{index}).first->second;
+}
+
 void LiveSet::erase_if_empty(const Page& page) {
   if (page.live_count != 0 || page.has_expired) return;
   const std::uint64_t index = page.index;
-  recent_[index % recent_.size()] = nullptr;
+  recent_[index & (recent_.size() - 1)] = nullptr;
   pages_.erase(index);
 }
 
@@ -60,7 +68,7 @@ std::uint64_t LiveSet::add(NumberRange numbers) {
   const std::uint64_t before = size_;
   for_each_page<kPageNumbers>(numbers, [&](auto index, auto first, auto count) {
     Page* page = find(index);
-    if (page == nullptr) page = &pages_.emplace(index, Page{index}).first->second;
+    if (page == nullptr) page = &add_page(index);
     for_each_word(first, count, [&](auto word, auto mask) {
       const std::uint32_t added = count_bits(mask & ~page->live[word]);
       page->live[word] |= mask;

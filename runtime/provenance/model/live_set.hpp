@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <vector>
 
 #include "runtime/provenance/model/number_range.hpp"
 
@@ -44,10 +45,13 @@ class LiveSet {
   };
 
   Page* find(std::uint64_t index) const;
+  Page& add_page(std::uint64_t index);
   void erase_if_empty(const Page& page);
 
   mutable std::map<std::uint64_t, Page> pages_;
-  mutable std::array<Page*, 256> recent_{};  // by index, modulo its size: saves searching the map
+  // By index, modulo its size, which is a power of two: saves searching the map. It grows with the
+  // pages, as a tracker can have a great many small sets.
+  mutable std::vector<Page*> recent_{nullptr};
   Buffer<Page*> with_expired_;
   std::uint64_t size_ = 0;
 };

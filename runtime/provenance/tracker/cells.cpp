@@ -14,7 +14,7 @@ std::int64_t to_cell(const Value& value) {
   return has_offsets(value.type) ? std::ssize(value.bytes) : value.integer;
 }
 
-std::int64_t cell_at(const Node& node, std::size_t column) {
+std::int64_t cell_at(const AncestryNode& node, std::size_t column) {
   std::int64_t cell = 0;
   std::memcpy(&cell, node.cells() + column * kCellBytes, kCellBytes);
   return cell;
@@ -22,13 +22,14 @@ std::int64_t cell_at(const Node& node, std::size_t column) {
 
 }  // namespace
 
-Rows::Rows(const Stream& stream, std::span<const Value> row)
+CheckedRows::CheckedRows(const Stream& stream, std::span<const Value> row)
     : stream_(stream), row_(row), count_(1) {
   for (const Value& value : row) plain_ &= is_plain(value.type);
   if (!plain_ || (stream.time_column >= 0 && !in_range(row[stream.time_column].integer))) check(0);
 }
 
-Rows::Rows(const Stream& stream, std::span<const ColumnView> columns, std::size_t count)
+CheckedRows::CheckedRows(const Stream& stream, std::span<const ColumnView> columns,
+                         std::size_t count)
     : stream_(stream), columns_(columns), count_(count) {
   for (const ColumnView& column : columns) {
     plain_ &= is_plain(column.type) &&
@@ -42,7 +43,7 @@ Rows::Rows(const Stream& stream, std::span<const ColumnView> columns, std::size_
   }
 }
 
-void Rows::check(std::size_t row) const {
+void CheckedRows::check(std::size_t row) const {
   std::size_t text = 0;
   for (std::size_t column = 0; column < stream_.columns.size(); ++column) {
     const Value value = at(row, column);
@@ -62,7 +63,7 @@ void Rows::check(std::size_t row) const {
   }
 }
 
-std::size_t Rows::measure(std::size_t row) const {
+std::size_t CheckedRows::measure(std::size_t row) const {
   const std::size_t width = stream_.columns.size();
   std::size_t text = 0;
   bool has_nulls = false;
@@ -74,7 +75,7 @@ std::size_t Rows::measure(std::size_t row) const {
   return width * (kCellBytes + (has_nulls ? 1 : 0)) + text;
 }
 
-void Rows::write_any(std::size_t row, Node& node) const {
+void CheckedRows::write_any(std::size_t row, AncestryNode& node) const {
   const std::size_t width = stream_.columns.size();
   char* end = node.cells();
   for (std::size_t column = 0; column < width; ++column) {
@@ -99,12 +100,13 @@ void check_time(Time time, std::string_view what) {
   fail(Code::invalid_argument, "{} is {}, which is outside the years 1 to 9999", what, time);
 }
 
-void read_cells(const Node& node, const Stream& stream, std::vector<Value>& into) {
+void read_cells(const AncestryNode& node, const Stream& stream, std::vector<Value>& into) {
   const std::size_t width = stream.columns.size();
   const char* nulls = node.cells() + width * kCellBytes;
   const char* text = nulls + (node.has_nulls ? width : 0);
+  into.resize(width);
   for (std::size_t column = 0; column < width; ++column) {
-    Value& value = into.emplace_back();
+    Value& value = into[column] = {};
     if (node.has_nulls && nulls[column] != 0) continue;
     value.type = stream.columns[column].type;
     const std::int64_t cell = cell_at(node, column);
@@ -119,11 +121,11 @@ void read_cells(const Node& node, const Stream& stream, std::vector<Value>& into
   }
 }
 
-Time input_time(const Node& node, const Stream& table) {
+Time input_time(const AncestryNode& node, const Stream& table) {
   return table.time_column < 0 ? kNoTime : cell_at(node, table.time_column);
 }
 
-bool same_cells(const Node& node, const Stream& stream, std::span<const Value> row) {
+bool same_cells(const AncestryNode& node, const Stream& stream, std::span<const Value> row) {
   std::vector<Value> stored;
   read_cells(node, stream, stored);
   return std::ranges::equal(stored, row, [](const Value& left, const Value& right) {

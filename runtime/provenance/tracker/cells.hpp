@@ -14,6 +14,7 @@ namespace hw::tracker {
 
 inline constexpr std::size_t kCellBytes = 8;
 
+// Whether its cells can be copied to a node as they are.
 constexpr bool is_plain(Type type) {
   return type == Type::bigint || type == Type::real || type == Type::timestamp;
 }
@@ -22,21 +23,22 @@ constexpr bool in_range(Time time) { return time >= kEarliestTime && time <= kLa
 
 // Borrowed rows on their way into nodes. Their types are already known to be the stream's; the
 // constructors refuse bad text, rows that are too large, and a table's row without a valid time.
-class Rows {
+class CheckedRows {
  public:
-  Rows(const Stream& stream, std::span<const Value> row);
-  Rows(const Stream& stream, std::span<const ColumnView> columns, std::size_t count);
+  CheckedRows(const Stream& stream, std::span<const Value> row);
+  CheckedRows(const Stream& stream, std::span<const ColumnView> columns, std::size_t count);
   // One row of plain types and no NULL, as the bits of its cells.
-  Rows(const Stream& stream, std::span<const std::int64_t> cells)
+  CheckedRows(const Stream& stream, std::span<const std::int64_t> cells)
       : stream_(stream), cells_(cells), count_(1) {
     if (stream.time_column >= 0 && !in_range(cells[stream.time_column])) check(0);
   }
 
+  // What the row takes in a node.
   std::size_t bytes(std::size_t row) const {
     return plain_ ? kCellBytes * stream_.columns.size() : measure(row);
   }
 
-  void write(std::size_t row, Node& node) const {
+  void write(std::size_t row, AncestryNode& node) const {
     if (!plain_ || !row_.empty()) return write_any(row, node);
     char* cell = node.cells();
     for (const std::int64_t& bits : cells_) {
@@ -56,7 +58,7 @@ class Rows {
   }
   void check(std::size_t row) const;
   std::size_t measure(std::size_t row) const;
-  void write_any(std::size_t row, Node& node) const;
+  void write_any(std::size_t row, AncestryNode& node) const;
 
   const Stream& stream_;
   // One of these three holds the rows.
@@ -69,9 +71,9 @@ class Rows {
 
 void check_time(Time time, std::string_view what);
 
-// Appends the node's cells, whose text stays in the node.
-void read_cells(const Node& node, const Stream& stream, std::vector<Value>& into);
-Time input_time(const Node& node, const Stream& table);
-bool same_cells(const Node& node, const Stream& stream, std::span<const Value> row);
+// Replaces `into` with the node's cells, whose text stays in the node.
+void read_cells(const AncestryNode& node, const Stream& stream, std::vector<Value>& into);
+Time input_time(const AncestryNode& node, const Stream& table);
+bool same_cells(const AncestryNode& node, const Stream& stream, std::span<const Value> row);
 
 }  // namespace hw::tracker

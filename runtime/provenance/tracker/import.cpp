@@ -1,95 +1,107 @@
 #include <map>
 #include <vector>
 
+#include "runtime/provenance/model/explanation_cursor.hpp"
 #include "runtime/provenance/tracker/tracker.hpp"
 
 namespace hw::tracker {
 
-// Rebuilds the nodes of a trace, and holds each until it is done.
+// Makes nodes of exported ancestry, and holds each until it is done.
 class Tracker::Importer {
  public:
-  Importer(Tracker& tracker, const Trace& trace) : tracker_(tracker), trace_(trace) {}
+  Importer(Tracker& tracker, const Explanations& exported) : tracker_(tracker) {
+    why_.open(exported);
+    why_.next();
+  }
 
   // Comes first, so that ancestry with a bad stream or row adds no stream to the tracker.
   void check(std::size_t wrappers) {
-    const auto check_row = [&](const Stream& stream, Trace::Slice values) {
-      if (!matches_.contains(&stream)) {
-        const Stream* known = tracker_.catalog_.match(stream);
-        matches_[&stream] = known != nullptr ? known : &stream;
-      }
-      static_cast<void>(Rows(stream, values.of(trace_.values)));
-    };
-    for (const Trace::InputRow& row : trace_.input_rows) check_row(*row.table, row.values);
-    for (const Trace::Derived& step : std::span(trace_.steps).subspan(wrappers)) {
-      check_row(*step.view, step.values);
-      check_time(step.time, "the time of a step");
+    for (std::size_t position = 0; position < why_.input_count(); ++position) {
+      check_row(why_.input(position));
+    }
+    for (std::size_t position = wrappers; position < why_.step_count(); ++position) {
+      check_row(why_.step(position));
+      check_time(why_.step(position).time, "the time of a step");
     }
   }
 
   void add_inputs() {
-    inputs_.reserve(trace_.inputs.size());
-    Source* table = nullptr;
-    for (std::size_t i = 0; i < trace_.inputs.size(); ++i) {
-      const InputId& id = trace_.inputs[i];
-      if (table == nullptr || id.stream != trace_.inputs[i - 1].stream ||
-          id.partition != table->partition) {
-        table = &tracker_.catalog_.declare(*trace_.input_rows[i].table, id.partition);
-        tracker_.claim(*table, Source::Origin::imported);
-      }
-      add_input(*table, id.number, trace_.input_rows[i]);
+    inputs_.reserve(why_.input_count());
+    for (const ExplanationCursor::InputRun& run : why_.input_runs()) {
+      StreamPartition& table = tracker_.streams_.declare(*run.table, run.partition);
+      tracker_.claim(table, StreamPartition::Origin::imported);
+      for (std::size_t i = 0; i < run.numbers.size(); ++i) add_input(table, run.input(i));
     }
   }
 
-  // From the last, as a step's parents come after it.
+  // From the last, as a step's parents come after it. The first steps stand for the handles.
   void add_steps(std::span<Handle> made) {
-    steps_.resize(trace_.steps.size());
-    std::vector<Handle> parents;
-    for (std::size_t place = trace_.steps.size(); place-- > 0;) {
-      const Trace::Derived& step = trace_.steps[place];
-      parents.clear();
-      for (const auto at : step.parent_steps.of(trace_.parent_steps)) parents.push_back(steps_[at]);
-      for (const auto at : step.parent_inputs.of(trace_.parent_inputs)) {
-        parents.push_back(inputs_[at]);
+    steps_.resize(why_.step_count());
+    std::vector<Handle> handles;
+    for (std::size_t position = why_.step_count(); position-- > 0;) {
+      const ExplanationCursor::Parents parents = why_.step_parents(position);
+      handles.clear();
+      for (const std::uint32_t step : parents.steps) handles.push_back(steps_[step]);
+      for (std::size_t i = 0; i < parents.input_count; ++i) {
+        handles.push_back(inputs_[parents.input(i)]);
       }
-      const std::uint32_t offsets[] = {0, static_cast<std::uint32_t>(parents.size())};
-      if (place < made.size()) {
-        tracker_.link({parents.data(), offsets}, made.subspan(place, 1));
+      const std::uint32_t offsets[] = {0, static_cast<std::uint32_t>(handles.size())};
+      if (position < made.size()) {
+        tracker_.derive_hidden({handles.data(), offsets}, made.subspan(position, 1));
         continue;
       }
-      const Source& view = tracker_.catalog_.declare(*matches_.at(step.view), 0);
-      tracker_.step(view, &step.time, Rows(*view.stream, step.values.of(trace_.values)),
-                    {parents.data(), offsets}, {&steps_[place], 1});
+      const RowView step = why_.step(position);
+      const StreamPartition& view = tracker_.streams_.declare(*matches_.at(step.stream), 0);
+      tracker_.derive(view, &step.time, CheckedRows(*view.stream, cells_of(step)),
+                      {handles.data(), offsets}, {&steps_[position], 1});
     }
   }
 
  private:
-  void add_input(const Source& table, std::uint64_t number, const Trace::InputRow& row) {
-    const InputId id{table.stream->index, table.partition, number};
-    const std::span<const Value> values = row.values.of(trace_.values);
+  // Good until the next call.
+  std::span<const Value> cells_of(const RowView& row) {
+    cells_.resize(row.stream->columns.size());
+    for (std::size_t i = 0; i < cells_.size(); ++i) cells_[i] = row.columns[i].value(row.row);
+    return cells_;
+  }
+
+  void check_row(const RowView& row) {
+    if (!matches_.contains(row.stream)) {
+      const Stream* known = tracker_.streams_.match(*row.stream);
+      matches_[row.stream] = known != nullptr ? known : row.stream;
+    }
+    static_cast<void>(CheckedRows(*row.stream, cells_of(row)));
+  }
+
+  void add_input(const StreamPartition& table, const RowView& row) {
+    const InputId id{table.stream->index, table.partition, row.number};
+    const std::span<const Value> cells = cells_of(row);
     bool is_new = false;
-    inputs_.push_back(tracker_.ledger_.find_or_import(id, row.time, [&] {
-      Pool::Writer writer(tracker_.pool_);
-      Node& node = make_input(writer, table, number, Rows(*table.stream, values), 0);
-      node.kind = Kind::imported;
+    inputs_.push_back(tracker_.events_.find_or_import(id, row.time, [&] {
+      NodePool::Allocator allocator(tracker_.pool_);
+      AncestryNode& node =
+          make_input(allocator, table, row.number, CheckedRows(*table.stream, cells), 0);
+      node.kind = NodeKind::imported;
       is_new = true;
       return handle_of(node);
     }));
-    if (is_new || same_cells(node_of(inputs_.back()), *table.stream, values)) return;
+    if (is_new || same_cells(node_of(inputs_.back()), *table.stream, cells)) return;
     fail(Code::invalid_argument,
          "{} was imported before with other values: give each exporter its own partition",
-         tracker_.catalog_.name_of(id));
+         input_name(*table.stream, id.partition, id.number));
   }
 
   Tracker& tracker_;
-  const Trace& trace_;
-  std::map<const Stream*, const Stream*> matches_;
-  Held inputs_;
-  Held steps_;
+  ExplanationCursor why_;
+  std::map<const Stream*, const Stream*> matches_;  // from the exporter's streams to the tracker's
+  std::vector<Value> cells_;
+  OwnedHandles inputs_;
+  OwnedHandles steps_;
 };
 
-void Tracker::import(const Trace& trace, std::span<Handle> made) {
-  ledger_.check_open();
-  Importer importer(*this, trace);
+void Tracker::import(const Explanations& exported, std::span<Handle> made) {
+  events_.check_open();
+  Importer importer(*this, exported);
   importer.check(made.size());
   if (mode_ == Mode::off) return;
   all_or_none(made, [&] {

@@ -1,11 +1,12 @@
 runtime_sources += files(
-  'announcer.cpp',
-  'catalog.cpp',
+  'announce_nodes.cpp',
   'cells.cpp',
+  'event_sequencer.cpp',
+  'explainer.cpp',
   'import.cpp',
-  'ledger.cpp',
-  'pool.cpp',
+  'inputs.cpp',
+  'node_pool.cpp',
   'release.cpp',
-  'tracer.cpp',
+  'stream_registry.cpp',
   'tracker.cpp',
 )

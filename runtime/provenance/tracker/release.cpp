@@ -9,19 +9,20 @@
 namespace hw::tracker {
 namespace {
 
-// Dead nodes go back to their pool some hundreds at a time, under one lock.
-class Reaper {
+// Drops references, and frees the nodes that are left with none. They go back to their pool some
+// hundreds at a time, under one lock.
+class Releaser {
  public:
   void release(std::span<const Handle> handles) {
     drop_all(handles);
-    while (dying_ != 0) {
-      Node& node = node_of(dying_);
-      dying_ = static_cast<Handle>(node.number);
+    while (unreferenced_ != 0) {
+      AncestryNode& node = node_of(unreferenced_);
+      unreferenced_ = static_cast<Handle>(node.number);
       drop_all(node.parents());
-      bury(node);
+      free_later(node);
     }
-    Pool::free({dead_.data(), dead_count_});
-    if (to_tell_) to_tell_->ledger().send_expiries();
+    NodePool::free({to_free_.data(), free_count_});
+    if (with_expiries_) with_expiries_->events().send_expiries();
   }
 
  private:
@@ -35,44 +36,45 @@ class Reaper {
         __builtin_prefetch(reinterpret_cast<const void*>(handles[fetched]), 1);
       }
       if (handles[i] == 0) continue;
-      Node& node = node_of(handles[i]);
+      AncestryNode& node = node_of(handles[i]);
       if (!node.drop()) continue;
       if (node.parent_count != 0) {
-        node.number = std::exchange(dying_, handles[i]);
+        node.number = std::exchange(unreferenced_, handles[i]);
         continue;
       }
-      if (node.kind == Kind::imported || node.announced.load(std::memory_order_relaxed)) {
-        retire(node);
+      if (node.kind == NodeKind::imported || node.announced.load(std::memory_order_relaxed)) {
+        note_freed(node);
       }
-      bury(node);
+      free_later(node);
     }
   }
 
-  void retire(Node& input) {
-    const std::shared_ptr<Tracker>& owner = Pool::owner_of(input);
-    if (owner != to_tell_) {
-      if (to_tell_) to_tell_->ledger().send_expiries();
-      to_tell_ = owner;
+  void note_freed(AncestryNode& input) {
+    const std::shared_ptr<Tracker>& owner = NodePool::owner_of(input);
+    if (owner != with_expiries_) {
+      if (with_expiries_) with_expiries_->events().send_expiries();
+      with_expiries_ = owner;
     }
-    owner->ledger().retire(input);
+    owner->events().note_freed(input);
   }
 
-  void bury(Node& node) {
-    if (dead_count_ == dead_.size()) Pool::free({dead_.data(), std::exchange(dead_count_, 0)});
-    dead_[dead_count_++] = &node;
+  void free_later(AncestryNode& node) {
+    if (free_count_ == to_free_.size())
+      NodePool::free({to_free_.data(), std::exchange(free_count_, 0)});
+    to_free_[free_count_++] = &node;
   }
 
-  Handle dying_ = 0;  // a stack of the dead whose parents have yet to be dropped
-  std::shared_ptr<Tracker> to_tell_;
-  std::size_t dead_count_ = 0;
-  std::array<Node*, 256> dead_;
+  Handle unreferenced_ = 0;  // the top of a stack of nodes whose parents are still to be dropped
+  std::shared_ptr<Tracker> with_expiries_;  // that it has yet to send
+  std::size_t free_count_ = 0;
+  std::array<AncestryNode*, 256> to_free_;
 };
 
 }  // namespace
 
 void release(std::span<const Handle> handles) noexcept {
-  Reaper reaper;
-  reaper.release(handles);
+  Releaser releaser;
+  releaser.release(handles);
 }
 
 }  // namespace hw::tracker

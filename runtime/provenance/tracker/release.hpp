@@ -16,12 +16,12 @@ inline void retain(Handle handle) noexcept {
 // The handles may be of several trackers. The caller must hold none of their locks.
 void release(std::span<const Handle> handles) noexcept;
 
-// References that go when it does.
-struct Held : std::vector<Handle> {
-  Held() = default;
-  Held(const Held&) = delete;
-  Held& operator=(const Held&) = delete;
-  ~Held() { release(*this); }
+// Handles that are released when it is destroyed.
+struct OwnedHandles : std::vector<Handle> {
+  OwnedHandles() = default;
+  OwnedHandles(const OwnedHandles&) = delete;
+  OwnedHandles& operator=(const OwnedHandles&) = delete;
+  ~OwnedHandles() { release(*this); }
 };
 
 }  // namespace hw::tracker

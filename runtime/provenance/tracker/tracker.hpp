@@ -5,12 +5,11 @@
 #include <span>
 
 #include "runtime/provenance/model/mode.hpp"
-#include "runtime/provenance/tracker/catalog.hpp"
 #include "runtime/provenance/tracker/cells.hpp"
-#include "runtime/provenance/tracker/group.hpp"
-#include "runtime/provenance/tracker/ledger.hpp"
-#include "runtime/provenance/tracker/pool.hpp"
-#include "runtime/provenance/tracker/tracer.hpp"
+#include "runtime/provenance/tracker/event_sequencer.hpp"
+#include "runtime/provenance/tracker/handle_group.hpp"
+#include "runtime/provenance/tracker/node_pool.hpp"
+#include "runtime/provenance/tracker/stream_registry.hpp"
 
 namespace hw::tracker {
 
@@ -25,7 +24,7 @@ struct Parents {
   }
 };
 
-// Provenance for operators that are not ours. Any thread may make any call but `close`. It is made
+// Provenance for a program's own operators. Any thread may make any call but `close`. It is made
 // with std::make_shared, and lives on after `close` until its last node is freed.
 //
 // A call that makes handles is given zeros to fill, and leaves them zeros if it throws.
@@ -34,21 +33,22 @@ class Tracker : public std::enable_shared_from_this<Tracker> {
   Tracker(Mode mode, std::shared_ptr<GraphListener> listener, std::optional<Duration> horizon);
 
   Mode mode() const { return mode_; }
-  Catalog& catalog() { return catalog_; }
-  Ledger& ledger() { return ledger_; }
+  StreamRegistry& streams() { return streams_; }
+  EventSequencer& events() { return events_; }
   std::size_t bytes_held() { return pool_.bytes_held(); }
 
-  // `numbers` may be NULL.
-  void input(Source& table, const Rows& rows, const std::uint64_t* numbers, std::span<Handle> made);
-  void link(const Parents& parents, std::span<Handle> made);
-  void step(const Source& view, const Time* times, const Rows& rows, const Parents& parents,
-            std::span<Handle> made);
+  // `numbers` may be NULL. Throws for a number whose input is still held.
+  void input(StreamPartition& table, const CheckedRows& rows, const std::uint64_t* numbers,
+             std::span<Handle> made);
+  void derive_hidden(const Parents& parents, std::span<Handle> made);
+  void derive(const StreamPartition& view, const Time* times, const CheckedRows& rows,
+              const Parents& parents, std::span<Handle> made);
   // Returns the first result's number.
-  std::uint64_t emit(Source& output, const Time* times, const Rows& rows, const Parents& parents,
-                     std::span<Handle> made);
-  void seal(std::span<Group* const> groups, std::span<Handle> made);
-  // The reverse of Tracer::trace_all, for a trace whose places and types have been checked.
-  void import(const Trace& trace, std::span<Handle> made);
+  std::uint64_t emit(StreamPartition& output, const Time* times, const CheckedRows& rows,
+                     const Parents& parents, std::span<Handle> made);
+  void seal(std::span<HandleGroup* const> groups, std::span<Handle> made);
+  // The reverse of an Explainer's work for several handles. Positions and types have been checked.
+  void import(const Explanations& exported, std::span<Handle> made);
 
   // Throws for a handle of another tracker.
   void check_own(std::span<const Handle> handles) const;
@@ -59,31 +59,34 @@ class Tracker : public std::enable_shared_from_this<Tracker> {
  private:
   class Importer;
 
-  // Gives the handles back if `fill` throws.
+  // Releases the handles if `fill` throws.
   template <class Fill>
   static void all_or_none(std::span<Handle> made, const Fill& fill) {
     try {
       fill();
     } catch (...) {
       release(made);
-      std::ranges::fill(made, 0);
+      std::fill(made.begin(), made.end(), 0);
       throw;
     }
   }
 
-  void claim(Source& table, Source::Origin origin) const;
+  // False, having done nothing, if numbers are not tracked yet but one of these might repeat.
+  bool try_input(StreamPartition& table, const CheckedRows& rows, const std::uint64_t* numbers,
+                 std::span<Handle> made);
+  void claim(StreamPartition& table, StreamPartition::Origin origin) const;
 
   const Mode mode_;
-  Catalog catalog_;
-  Pool pool_{*this};
-  Ledger ledger_;
+  StreamRegistry streams_;
+  NodePool pool_{*this};
+  EventSequencer events_;
 };
 
-inline Node& make_input(Pool::Writer& writer, const Source& table, std::uint64_t number,
-                        const Rows& rows, std::size_t row) {
-  Node& node = writer.make(sizeof(Node) + rows.bytes(row));
-  node.kind = Kind::input;
-  node.source = table.id;
+inline AncestryNode& make_input(NodePool::Allocator& allocator, const StreamPartition& table,
+                                std::uint64_t number, const CheckedRows& rows, std::size_t row) {
+  AncestryNode& node = allocator.make(sizeof(AncestryNode) + rows.bytes(row));
+  node.kind = NodeKind::input;
+  node.partition_id = table.id;
   node.number = number;
   rows.write(row, node);
   return node;

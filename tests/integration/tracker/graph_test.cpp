@@ -351,11 +351,11 @@ TEST(Handles, OutliveTheirTracker) {
 }
 
 TEST(Handles, ACountThatWouldOverflowSticks) {
-  hw::tracker::Node node;
-  node.count = hw::tracker::Node::kSaturated - 1;
+  hw::tracker::AncestryNode node;
+  node.count = hw::tracker::AncestryNode::kSaturated - 1;
   for (int i = 0; i < 3; ++i) node.retain();
   const std::uint32_t stuck = node.count;
-  EXPECT_GE(stuck, hw::tracker::Node::kSaturated);
+  EXPECT_GE(stuck, hw::tracker::AncestryNode::kSaturated);
   node.retain();
   EXPECT_FALSE(node.drop());
   EXPECT_FALSE(node.drop());

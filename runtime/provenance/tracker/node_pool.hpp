@@ -9,6 +9,7 @@
 #include <new>
 #include <span>
 
+#include "runtime/provenance/tracker/held_numbers.hpp"
 #include "runtime/provenance/tracker/node.hpp"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -24,35 +25,51 @@ class Tracker;
 
 // The memory of one tracker's nodes: pages of equal slots. Slots are taken in address order, so a
 // batch is written in sequence, and a page goes back to the allocator with its last node.
-class Pool {
+class NodePool {
   struct Arena;
   struct Page;
 
  public:
   // Locks this thread's arena, for as many nodes as the caller has to make. Nothing may be
   // released meanwhile.
-  class Writer {
+  class Allocator {
    public:
-    explicit Writer(Pool& pool);
-    Node& make(std::size_t bytes);
+    explicit Allocator(NodePool& pool);
+    AncestryNode& make(std::size_t bytes);
+    // Whether `track_numbers` has been called. It cannot change while the allocator lives.
+    bool tracks_numbers() const { return pool_.held_numbers_ != nullptr; }
+    // If it has: calls `use` with the numbers, under their lock.
+    template <class Use>
+    void with_held_numbers(const Use& use) {
+      const std::lock_guard lock(pool_.numbers_mutex_);
+      use(*pool_.held_numbers_);
+    }
 
    private:
     Page& add_page(std::size_t bytes);
 
-    Pool& pool_;
+    NodePool& pool_;
     Arena& arena_;
     std::lock_guard<std::mutex> lock_;
   };
 
-  explicit Pool(Tracker& owner) : owner_(owner) {}
+  explicit NodePool(Tracker& owner) : owner_(owner) {
+    for (Arena& arena : arenas_) arena.pool = this;
+  }
 
-  // Each page keeps its tracker alive, so that a handle can outlive its owner's interest.
-  static const std::shared_ptr<Tracker>& owner_of(const Node& node) { return page_of(node).owner; }
+  // Each page keeps its tracker alive, so that handles stay safe after the tracker is closed.
+  static const std::shared_ptr<Tracker>& owner_of(const AncestryNode& node) {
+    return page_of(node).owner;
+  }
   // The nodes may be of several pools.
-  static void free(std::span<Node* const> nodes) noexcept;
+  static void free(std::span<AncestryNode* const> nodes) noexcept;
 
-  // Visits every node that has not been freed, dying ones too.
-  void for_each(const std::function<void(const Node&)>& visit);
+  // Starts to keep the numbers of the inputs that are held, beginning with those made so far. Until
+  // some number fails to ascend, none can repeat, and this cost is spared.
+  void track_numbers();
+
+  // Visits every node that has not been freed, even if its count is zero.
+  void for_each(const std::function<void(const AncestryNode&)>& visit);
   std::size_t bytes_held();
   // Keeps no spare pages from now on.
   void close() noexcept;
@@ -68,25 +85,28 @@ class Pool {
     std::shared_ptr<Tracker> owner;
     Arena* arena = nullptr;
     Page* next = nullptr;
-    Page** link = nullptr;  // what points at it
+    Page** previous_next = nullptr;  // the pointer in its list that points at it
     std::size_t slot_bytes = 0;
     std::uint16_t size_class = 0;
     std::uint16_t slots = 0;
     std::uint16_t used = 0;
     std::uint16_t first_word = 0;  // no earlier word of `taken` has a zero bit
-    std::array<std::uint64_t, kPageBytes / kSmallestSlot / 64> taken{};
+    std::array<std::uint64_t, kPageBytes / kSmallestSlot / 64> taken{};  // a bit for each slot
 
     char* slot(std::size_t index) { return reinterpret_cast<char*>(this + 1) + index * slot_bytes; }
     void move_to(Page*& list);
   };
 
+  // The pages of some of the threads.
   struct alignas(64) Arena {
     std::mutex mutex;
-    std::array<Page*, kOversize + 1> open{};  // by size class
+    NodePool* pool = nullptr;
+    std::array<Page*, kOversize + 1> open{};  // by size class: the pages that have a free slot
     Page* full = nullptr;
     bool keeps_spares = true;
 
-    void free(Node& node, Page*& emptied);
+    void free(AncestryNode& node, Page*& emptied);
+    void for_each_node(const std::function<void(const AncestryNode&)>& visit);
     void for_each_page(const std::function<void(Page&)>& visit);
   };
 
@@ -98,16 +118,18 @@ class Pool {
     return 4 * shift + ((bytes - 1) >> shift) - 7;
   }
 
-  static Page& page_of(const Node& node) {
+  static Page& page_of(const AncestryNode& node) {
     return *reinterpret_cast<Page*>(handle_of(node) - node.page_offset);
   }
   static void delete_pages(Page* list) noexcept;
 
   Tracker& owner_;
   std::array<Arena, kArenas> arenas_;
+  std::unique_ptr<HeldNumbers> held_numbers_;  // set while all the arenas are locked
+  std::mutex numbers_mutex_;                   // taken after an arena's
 };
 
-inline Node& Pool::Writer::make(std::size_t bytes) {
+inline AncestryNode& NodePool::Allocator::make(std::size_t bytes) {
   Page* open = arena_.open[size_class(bytes)];
   Page& page = open != nullptr ? *open : add_page(bytes);
   while (~page.taken[page.first_word] == 0) ++page.first_word;
@@ -117,7 +139,7 @@ inline Node& Pool::Writer::make(std::size_t bytes) {
   if (++page.used == page.slots) page.move_to(arena_.full);
 
   ASAN_UNPOISON_MEMORY_REGION(slot, bytes);
-  Node* node = new (slot) Node;
+  AncestryNode* node = new (slot) AncestryNode;
   node->page_offset = static_cast<std::uint16_t>(slot - reinterpret_cast<char*>(&page));
   return *node;
 }

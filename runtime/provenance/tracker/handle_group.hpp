@@ -4,35 +4,35 @@
 
 #include "runtime/base/buffer.hpp"
 #include "runtime/base/error.hpp"
-#include "runtime/provenance/tracker/pool.hpp"
+#include "runtime/provenance/tracker/node_pool.hpp"
 #include "runtime/provenance/tracker/release.hpp"
 
 namespace hw::tracker {
 
-// The handles of an open window. They lie side by side rather than in a chain through the nodes,
-// so a row can be in any number of groups, and they can be fetched ahead when they are freed.
-class Group {
+// The handles of an open window. They are kept in an array, not chained through the nodes, so a
+// row can be in any number of groups, and nodes can be prefetched while they are freed.
+class HandleGroup {
  public:
-  Group() = default;
-  Group(const Group&) = delete;
-  Group& operator=(const Group&) = delete;
-  ~Group() { release(members()); }
+  HandleGroup() = default;
+  HandleGroup(const HandleGroup&) = delete;
+  HandleGroup& operator=(const HandleGroup&) = delete;
+  ~HandleGroup() { release(members()); }
 
   std::span<const Handle> members() const { return {members_.data(), members_.size()}; }
 
   // Takes over the reference, unless it throws.
   void collect(Handle handle) {
     if (handle == 0) return;
-    claim(Pool::owner_of(node_of(handle)).get());
+    claim(NodePool::owner_of(node_of(handle)).get());
     members_.push_back(handle);
   }
 
   // Undoes the last `collect`, which was given this handle.
-  void give_back(Handle handle) {
+  void undo_collect(Handle handle) {
     if (handle != 0) members_.pop_back();
   }
 
-  void merge(Group& other) {
+  void merge(HandleGroup& other) {
     if (&other == this || other.members_.empty()) return;
     claim(other.owner_);
     // The smaller is copied, so that a growing session is not copied again and again.

@@ -17,51 +17,56 @@ namespace hw::tracker {
 // Throws unless a stream or a column, as `of` says, may have this name.
 void check_name(std::string_view name, std::string_view of);
 
-// A partition of a table, or a view.
-struct Source {
+// "readings:42", or "readings.3:42" outside partition 0.
+std::string input_name(const Stream& table, std::uint32_t partition, std::uint64_t number);
+
+// A partition of a table, or a view: what the C ABI calls a source.
+struct StreamPartition {
+  // Where its inputs come from.
   enum class Origin : std::uint8_t { unused, here, imported };
 
   const Stream* stream = nullptr;
   std::uint32_t id = 0;
   std::uint32_t partition = 0;
   std::atomic<std::uint64_t> last_number{0};
+  std::atomic<bool> has_used_zero{false};
   std::atomic<Origin> origin{Origin::unused};
 };
 
-// A tracker's streams. They are only ever added, so a source is found without a lock.
-class Catalog {
+// A tracker's streams. They are only ever added, so a partition is found without a lock.
+class StreamRegistry {
  public:
   // Adds the stream, whose index is ignored, and the partition, unless they are there.
-  Source& declare(const Stream& stream, std::uint32_t partition);
+  StreamPartition& declare(const Stream& stream, std::uint32_t partition);
   // The stream of that name, if any. Throws if the two disagree or `stream` is not valid. A view
   // that is imported agrees with an output.
   const Stream* match(const Stream& stream);
 
   // Throws unless the id was given out, for a stream of that kind.
-  Source& find(std::uint32_t id, StreamKind kind) const {
+  StreamPartition& find(std::uint32_t id, StreamKind kind) const {
     if (id == 0 || id > last_id_ || at(id).stream->kind != kind) refuse(id, kind);
     return at(id);
   }
-  Source& source_of(const Node& node) const { return at(node.source); }
-  InputId id_of(const Node& input) const;
-  std::string name_of(const InputId& id);
+  StreamPartition& partition_of(const AncestryNode& node) const { return at(node.partition_id); }
+  InputId id_of(const AncestryNode& input) const;
 
   // NULL past the last.
   const Stream* stream(std::size_t index);
 
  private:
   static constexpr std::size_t kChunk = 256;
-  static constexpr std::size_t kMaxSources = kChunk * 4096;
+  static constexpr std::size_t kMaxPartitions = kChunk * 4096;
 
-  Source& at(std::uint32_t id) const { return (*chunks_[id / kChunk])[id % kChunk]; }
+  StreamPartition& at(std::uint32_t id) const { return (*chunks_[id / kChunk])[id % kChunk]; }
   [[noreturn]] void refuse(std::uint32_t id, StreamKind kind) const;
   const Stream* find_equal(const Stream& stream, bool view_may_be_output) const;
 
   std::mutex mutex_;
-  std::deque<Stream> streams_;
+  std::deque<Stream> streams_;  // by index
   std::map<std::string_view, const Stream*> by_name_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> by_partition_;
-  std::array<std::unique_ptr<std::array<Source, kChunk>>, kMaxSources / kChunk> chunks_;
+  // By id. A chunk never moves, so it can be read while others are added.
+  std::array<std::unique_ptr<std::array<StreamPartition, kChunk>>, kMaxPartitions / kChunk> chunks_;
   std::atomic<std::uint32_t> last_id_{0};
 };
 

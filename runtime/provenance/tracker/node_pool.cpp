@@ -1,4 +1,4 @@
-#include "runtime/provenance/tracker/pool.hpp"
+#include "runtime/provenance/tracker/node_pool.hpp"
 
 #include <utility>
 
@@ -7,7 +7,7 @@
 namespace hw::tracker {
 namespace {
 
-// Threads are dealt out in turn, so that a few of them never share an arena.
+// Threads are numbered in turn, so that up to kArenas of them each have their own arena.
 std::size_t thread_number() {
   static std::atomic<std::size_t> threads{0};
   thread_local const std::size_t number = threads++;
@@ -16,10 +16,10 @@ std::size_t thread_number() {
 
 }  // namespace
 
-Pool::Writer::Writer(Pool& pool)
+NodePool::Allocator::Allocator(NodePool& pool)
     : pool_(pool), arena_(pool.arenas_[thread_number() % kArenas]), lock_(arena_.mutex) {}
 
-Pool::Page& Pool::Writer::add_page(std::size_t bytes) {
+NodePool::Page& NodePool::Allocator::add_page(std::size_t bytes) {
   static_assert(size_class(129) == size_class(128) + 1);
   static_assert(size_class(kLargestSlot) == kOversize - 1);
   const std::size_t kind = size_class(bytes);
@@ -37,17 +37,21 @@ Pool::Page& Pool::Writer::add_page(std::size_t bytes) {
   return page;
 }
 
-void Pool::Page::move_to(Page*& list) {
-  if (link != nullptr) {
-    *link = next;
-    if (next != nullptr) next->link = link;
+void NodePool::Page::move_to(Page*& list) {
+  if (previous_next != nullptr) {
+    *previous_next = next;
+    if (next != nullptr) next->previous_next = previous_next;
   }
   next = std::exchange(list, this);
-  link = &list;
-  if (next != nullptr) next->link = &next;
+  previous_next = &list;
+  if (next != nullptr) next->previous_next = &next;
 }
 
-void Pool::Arena::free(Node& node, Page*& emptied) {
+void NodePool::Arena::free(AncestryNode& node, Page*& emptied) {
+  if (pool->held_numbers_ && node.kind == NodeKind::input) {
+    const std::lock_guard lock(pool->numbers_mutex_);
+    pool->held_numbers_->erase(node);
+  }
   Page& page = page_of(node);
   const std::uint32_t offset = node.page_offset - sizeof(Page);
   const std::uint32_t index =
@@ -65,7 +69,7 @@ void Pool::Arena::free(Node& node, Page*& emptied) {
   if (!spare) page.move_to(emptied);
 }
 
-void Pool::Arena::for_each_page(const std::function<void(Page&)>& visit) {
+void NodePool::Arena::for_each_page(const std::function<void(Page&)>& visit) {
   const auto walk = [&](Page* page) {
     while (page != nullptr) visit(*std::exchange(page, page->next));
   };
@@ -73,7 +77,7 @@ void Pool::Arena::for_each_page(const std::function<void(Page&)>& visit) {
   walk(full);
 }
 
-void Pool::free(std::span<Node* const> nodes) noexcept {
+void NodePool::free(std::span<AncestryNode* const> nodes) noexcept {
   Page* emptied = nullptr;
   for (auto node = nodes.begin(); node != nodes.end();) {
     Arena& arena = *page_of(**node).arena;
@@ -82,11 +86,11 @@ void Pool::free(std::span<Node* const> nodes) noexcept {
       arena.free(**node, emptied);
     }
   }
-  // Last of all, as a tracker and its arenas may go with a page.
+  // After the locks are released, as deleting its last page may destroy a tracker and its arenas.
   delete_pages(emptied);
 }
 
-void Pool::delete_pages(Page* list) noexcept {
+void NodePool::delete_pages(Page* list) noexcept {
   while (list != nullptr) {
     Page* page = std::exchange(list, list->next);
     page->~Page();
@@ -94,19 +98,36 @@ void Pool::delete_pages(Page* list) noexcept {
   }
 }
 
-void Pool::for_each(const std::function<void(const Node&)>& visit) {
+void NodePool::Arena::for_each_node(const std::function<void(const AncestryNode&)>& visit) {
+  for_each_page([&](Page& page) {
+    for (std::size_t index = 0; index < page.slots; ++index) {
+      if ((page.taken[index / 64] >> index % 64 & 1) == 0) continue;
+      visit(*reinterpret_cast<const AncestryNode*>(page.slot(index)));
+    }
+  });
+}
+
+void NodePool::for_each(const std::function<void(const AncestryNode&)>& visit) {
   for (Arena& arena : arenas_) {
     const std::lock_guard lock(arena.mutex);
-    arena.for_each_page([&](Page& page) {
-      for (std::size_t index = 0; index < page.slots; ++index) {
-        if ((page.taken[index / 64] >> index % 64 & 1) == 0) continue;
-        visit(*reinterpret_cast<const Node*>(page.slot(index)));
-      }
-    });
+    arena.for_each_node(visit);
   }
 }
 
-std::size_t Pool::bytes_held() {
+void NodePool::track_numbers() {
+  std::array<std::unique_lock<std::mutex>, kArenas> locks;
+  for (std::size_t i = 0; i < kArenas; ++i) locks[i] = std::unique_lock(arenas_[i].mutex);
+  if (held_numbers_) return;
+  auto numbers = std::make_unique<HeldNumbers>();
+  for (Arena& arena : arenas_) {
+    arena.for_each_node([&](const AncestryNode& node) {
+      if (node.kind == NodeKind::input) numbers->insert(node);
+    });
+  }
+  held_numbers_ = std::move(numbers);
+}
+
+std::size_t NodePool::bytes_held() {
   std::size_t bytes = 0;
   for (Arena& arena : arenas_) {
     const std::lock_guard lock(arena.mutex);
@@ -115,7 +136,7 @@ std::size_t Pool::bytes_held() {
   return bytes;
 }
 
-void Pool::close() noexcept {
+void NodePool::close() noexcept {
   Page* emptied = nullptr;
   for (Arena& arena : arenas_) {
     const std::lock_guard lock(arena.mutex);

@@ -1,4 +1,4 @@
-#include "runtime/provenance/tracker/catalog.hpp"
+#include "runtime/provenance/tracker/stream_registry.hpp"
 
 #include <algorithm>
 #include <set>
@@ -11,8 +11,15 @@ namespace {
 constexpr std::size_t kMaxNameBytes = 255;
 
 std::string_view kind_name(StreamKind kind) {
-  if (kind == StreamKind::table) return "a table";
-  return kind == StreamKind::view ? "a view" : "an output";
+  switch (kind) {
+    case StreamKind::table:
+      return "a table";
+    case StreamKind::view:
+      return "a view";
+    case StreamKind::output:
+      return "an output";
+  }
+  return "of no known kind";
 }
 
 void check_stream(const Stream& stream) {
@@ -53,15 +60,21 @@ std::string columns_of(const Stream& stream) {
 }  // namespace
 
 void check_name(std::string_view name, std::string_view of) {
-  // Imported names end up in messages.
+  // Names come from untrusted exports too, and are quoted in messages.
   const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7f; };
-  if (name.empty() || name.size() > kMaxNameBytes || std::ranges::any_of(name, is_control)) {
+  if (name.empty() || name.size() > kMaxNameBytes ||
+      std::any_of(name.begin(), name.end(), is_control)) {
     fail(Code::invalid_argument,
          "the name of a {} must have 1 to {} bytes and no control character", of, kMaxNameBytes);
   }
 }
 
-const Stream* Catalog::find_equal(const Stream& stream, bool view_may_be_output) const {
+std::string input_name(const Stream& table, std::uint32_t partition, std::uint64_t number) {
+  if (partition == 0) return fmt::format("{}:{}", table.name, number);
+  return fmt::format("{}.{}:{}", table.name, partition, number);
+}
+
+const Stream* StreamRegistry::find_equal(const Stream& stream, bool view_may_be_output) const {
   const auto found = by_name_.find(stream.name);
   if (found == by_name_.end()) {
     check_stream(stream);
@@ -80,12 +93,12 @@ const Stream* Catalog::find_equal(const Stream& stream, bool view_may_be_output)
   return &known;
 }
 
-const Stream* Catalog::match(const Stream& stream) {
+const Stream* StreamRegistry::match(const Stream& stream) {
   const std::lock_guard lock(mutex_);
   return find_equal(stream, true);
 }
 
-Source& Catalog::declare(const Stream& stream, std::uint32_t partition) {
+StreamPartition& StreamRegistry::declare(const Stream& stream, std::uint32_t partition) {
   const std::lock_guard lock(mutex_);
   const Stream* known = find_equal(stream, false);
   if (stream.kind != StreamKind::table && partition != 0) {
@@ -110,37 +123,32 @@ Source& Catalog::declare(const Stream& stream, std::uint32_t partition) {
     return at(found->second);
   }
   const std::uint32_t id = last_id_ + 1;
-  if (id == kMaxSources) fail(Code::limit, "a tracker has fewer than {} partitions", kMaxSources);
+  if (id == kMaxPartitions)
+    fail(Code::limit, "a tracker has fewer than {} partitions", kMaxPartitions);
   auto& chunk = chunks_[id / kChunk];
-  if (!chunk) chunk = std::make_unique<std::array<Source, kChunk>>();
+  if (!chunk) chunk = std::make_unique<std::array<StreamPartition, kChunk>>();
   by_partition_.emplace(key, id);
-  Source& source = at(id);
-  source.stream = known;
-  source.id = id;
-  source.partition = partition;
+  StreamPartition& added = at(id);
+  added.stream = known;
+  added.id = id;
+  added.partition = partition;
   last_id_ = id;
-  return source;
+  return added;
 }
 
-void Catalog::refuse(std::uint32_t id, StreamKind kind) const {
+void StreamRegistry::refuse(std::uint32_t id, StreamKind kind) const {
   if (id == 0 || id > last_id_) fail(Code::invalid_argument, "source {} was not declared", id);
   const Stream& stream = *at(id).stream;
   fail(Code::invalid_argument, "{} is {}, but this call takes {}", stream.name,
        kind_name(stream.kind), kind_name(kind));
 }
 
-InputId Catalog::id_of(const Node& input) const {
-  const Source& source = source_of(input);
-  return {source.stream->index, source.partition, input.number};
+InputId StreamRegistry::id_of(const AncestryNode& input) const {
+  const StreamPartition& table = partition_of(input);
+  return {table.stream->index, table.partition, input.number};
 }
 
-std::string Catalog::name_of(const InputId& id) {
-  const std::string& table = stream(id.stream)->name;
-  if (id.partition == 0) return fmt::format("{}:{}", table, id.number);
-  return fmt::format("{}.{}:{}", table, id.partition, id.number);
-}
-
-const Stream* Catalog::stream(std::size_t index) {
+const Stream* StreamRegistry::stream(std::size_t index) {
   const std::lock_guard lock(mutex_);
   return index < streams_.size() ? &streams_[index] : nullptr;
 }
