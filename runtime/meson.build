@@ -13,7 +13,7 @@ if get_option('sql')
   runtime_dependencies += cctz
   foreach folder : [
     'expr', 'plan', 'sql', 'provenance/columnar', 'checkpoint', 'state', 'aggregates', 'results',
-    'operators', 'exchange', 'pipeline',
+    'operators', 'executor', 'recovery', 'exchange', 'pipeline',
   ]
     subdir(folder)
   endforeach

@@ -13,7 +13,13 @@ namespace {
 
 template <class Body>
 headwater_error* on_worker(headwater_pipeline* pipeline, Body body) {
-  return guard([&] { use(pipeline, [&](headwater_pipeline& handle) { body(handle.pipeline); }); });
+  return guard([&] {
+    use(pipeline, [&](headwater_pipeline& handle) {
+      if (!handle.worker)
+        fail(Code::out_of_order, "this pipeline is not a worker of a host engine");
+      body(*handle.worker);
+    });
+  });
 }
 
 }  // namespace
@@ -31,24 +37,26 @@ headwater_error* headwater_host_enlist(headwater_options* options, uint32_t work
 }
 
 headwater_error* headwater_host_disown(headwater_pipeline* pipeline, headwater_source source) {
-  return on_worker(pipeline, [&](Pipeline& worker) { worker.disown(source); });
+  return on_worker(pipeline, [&](WorkerExchange& worker) {
+    worker.disown(pipeline->pipeline.find_open(source));
+  });
 }
 
 headwater_error* headwater_host_count_links(headwater_pipeline* pipeline, size_t* count) {
   return on_worker(pipeline,
-                   [&](Pipeline& worker) { out(count, "count") = worker.share().channel_count(); });
+                   [&](WorkerExchange& worker) { out(count, "count") = worker.channel_count(); });
 }
 
 headwater_error* headwater_host_count_unsent(headwater_pipeline* pipeline, size_t* count) {
   return on_worker(pipeline,
-                   [&](Pipeline& worker) { out(count, "count") = worker.share().unsent_rows(); });
+                   [&](WorkerExchange& worker) { out(count, "count") = worker.unsent_rows(); });
 }
 
 headwater_error* headwater_host_take(headwater_pipeline* pipeline, size_t link,
                                      void (*send)(void*, uint32_t, headwater_text), void* context) {
-  return on_worker(pipeline, [&](Pipeline& worker) {
+  return on_worker(pipeline, [&](WorkerExchange& worker) {
     required(send, "send");
-    while (const auto next = worker.share().take(link)) {
+    while (const auto next = worker.take(link)) {
       const Words words = encode_message(next->message);
       send(context, next->worker,
            {reinterpret_cast<const char*>(words.data()), std::span(words).size_bytes()});
@@ -58,22 +66,22 @@ headwater_error* headwater_host_take(headwater_pipeline* pipeline, size_t link,
 
 headwater_error* headwater_host_give(headwater_pipeline* pipeline, size_t link,
                                      headwater_text message) {
-  return on_worker(pipeline, [&](Pipeline& worker) {
+  return on_worker(pipeline, [&](WorkerExchange& worker) {
     worker.receive(link, decode_message(bytes_of(message, "message")));
   });
 }
 
 headwater_error* headwater_host_promise(headwater_pipeline* pipeline, size_t link,
                                         headwater_host_progress* progress) {
-  return on_worker(pipeline, [&](Pipeline& worker) {
-    const auto [watermark, horizon] = worker.share().promise(link);
+  return on_worker(pipeline, [&](WorkerExchange& worker) {
+    const auto [watermark, horizon] = worker.promise(link);
     required(progress, "progress") = {watermark, horizon};
   });
 }
 
 headwater_error* headwater_host_reach(headwater_pipeline* pipeline,
                                       const headwater_host_progress* links, size_t count) {
-  return on_worker(pipeline, [&](Pipeline& worker) {
+  return on_worker(pipeline, [&](WorkerExchange& worker) {
     std::vector<Progress> reached;
     for (const auto& [watermark, horizon] : std::span(&required(links, "links"), count)) {
       reached.push_back({watermark, horizon});

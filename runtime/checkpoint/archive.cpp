@@ -51,7 +51,7 @@ void Saver::id(const std::optional<InputId>& id) {
 }
 
 // Each store is a list of pieces, which ends with one of no rows. A row is known from then on by
-// its place among all that were saved, which its mark holds meanwhile.
+// its position among all that were saved, which its mark holds meanwhile.
 void Saver::stored_rows() {
   std::uint32_t saved = 0;
   Buffer<std::uint32_t> live;
@@ -60,28 +60,29 @@ void Saver::stored_rows() {
   Buffer<Ref> parents;
   for (const Store* store : stores_by_rank(ancestry_)) {
     Columns values(store->types);
-    for (const auto& segment : store->segments) {
+    for (const auto& chunk : store->chunks) {
       live.clear();
       stamps.clear();
       parent_counts.clear();
       parents.clear();
-      for (std::uint32_t row = 0; row < segment->size(); ++row) {
-        if (segment->holds[row] == 0 && !segment->is_pinned(row)) continue;
+      for (std::uint32_t row = 0; row < chunk->size(); ++row) {
+        if (!chunk->is_alive(row)) continue;
         live.push_back(row);
-        segment->at(segment->marks, row) = saved++;
+        chunk->mark_of(row) = saved++;
         if (store->kind == Store::Kind::input) {
-          stamps.push_back(static_cast<std::int64_t>(segment->number(row)));
+          stamps.push_back(static_cast<std::int64_t>(chunk->numbers()[row]));
           continue;
         }
-        stamps.push_back(store->kind == Store::Kind::step ? segment->times[row] : 0);
-        parent_counts.push_back(static_cast<std::uint32_t>(segment->parents_of(row).size()));
-        parents.append(segment->parents_of(row));
+        stamps.push_back(store->kind == Store::Kind::step ? chunk->times[row] : 0);
+        const Refs own = ancestry_.parents_of({chunk.get(), row});
+        parent_counts.push_back(static_cast<std::uint32_t>(own.size()));
+        parents.append(own);
       }
       if (live.empty()) continue;
       put(live.size());
       array<std::int64_t>(stamps);
       values.clear();
-      values.append_ascending(segment->columns.views(), live);
+      values.append_ascending(chunk->columns(), live);
       columns(values.views(), live.size());
       array<std::uint32_t>(parent_counts);
       refs(parents);
@@ -91,13 +92,19 @@ void Saver::stored_rows() {
 }
 
 void Saver::refs(Refs refs) {
-  Buffer<std::uint32_t> places;
-  std::uint32_t* place = places.extend(refs.size());
+  Buffer<std::uint32_t> positions;
+  std::uint32_t* position = positions.extend(refs.size());
   for (const Ref ref : refs) {
-    const Place at = ref == kNoRef ? Place{} : ancestry_.locate(ref);
-    *place++ = ref == kNoRef ? kAbsent : at.segment->marks[at.row];
+    const RowLocation at = ref == kNoRef ? RowLocation{} : ancestry_.locate(ref);
+    *position++ = ref == kNoRef ? kAbsent : at.chunk->mark_of(at.row);
   }
-  array<std::uint32_t>(places);
+  array<std::uint32_t>(positions);
+}
+
+void Saver::members(Refs rows, Selection groups) {
+  put(rows.size());
+  refs(rows);
+  array<std::uint32_t>(groups);
 }
 
 void Loader::expect(bool holds) {
@@ -141,10 +148,10 @@ std::string_view Loader::bytes() {
   return std::exchange(rest_, rest_.substr(padded(size))).substr(0, size);
 }
 
-Selection Loader::places(std::size_t size, std::size_t end) {
-  const Selection places = array<std::uint32_t>(size);
-  for (const std::uint32_t place : places) expect(place < end);
-  return places;
+Selection Loader::indices(std::size_t size, std::size_t end) {
+  const Selection all = array<std::uint32_t>(size);
+  for (const std::uint32_t index : all) expect(index < end);
+  return all;
 }
 
 std::span<const Time> Loader::times() {
@@ -189,23 +196,26 @@ void Loader::stored_rows() {
 void Loader::load_piece(Store& store, std::size_t rows, std::size_t possible_parents) {
   const auto stamps = array<std::int64_t>(rows);
   const std::vector<ColumnView> values = columns(store.types, rows);
-  ParentLists parents;
+  Lists<Ref> parents;
   std::size_t total = 0;
   for (const std::uint32_t count :
        array<std::uint32_t>(store.kind == Store::Kind::input ? 0 : rows)) {
-    expect(count > 0);
-    parents.ends.push_back(total += count);
+    total += count;
+    expect(count > 0 && total < kAbsent);
+    parents.ends.push_back(static_cast<std::uint32_t>(total));
   }
-  append(parents.refs, loaded_.data(), places(total, possible_parents));
+  append(parents.items, loaded_.data(), indices(total, possible_parents));
+  Buffer<RefRun> added;
   ancestry_.add(store,
-                {values, stamps.data(), reinterpret_cast<const std::uint64_t*>(stamps.data())},
-                first_rows(rows), parents, loaded_.extend(rows));
+                {values, stamps.data(), {reinterpret_cast<const std::uint64_t*>(stamps.data())}},
+                first_rows(rows), parents, added);
+  append_refs(loaded_, added);
 }
 
 void Loader::refs(std::size_t size, Buffer<Ref>& into, bool may_be_absent) {
-  for (const std::uint32_t place : array<std::uint32_t>(ancestry_.is_kept() ? size : 0)) {
-    expect(place < loaded_.size() || (may_be_absent && place == kAbsent));
-    into.push_back(place == kAbsent ? kNoRef : loaded_[place]);
+  for (const std::uint32_t position : array<std::uint32_t>(ancestry_.is_kept() ? size : 0)) {
+    expect(position < loaded_.size() || (may_be_absent && position == kAbsent));
+    into.push_back(position == kAbsent ? kNoRef : loaded_[position]);
   }
 }
 
@@ -213,8 +223,18 @@ void Loader::held_refs(std::size_t size, Buffer<Ref>& into, bool may_be_absent) 
   const std::size_t first = into.size();
   refs(size, into, may_be_absent);
   for (const Ref& ref : Refs(into).subspan(first)) {
-    if (ref != kNoRef) ancestry_.hold({&ref, 1});
+    if (ref != kNoRef) ancestry_.hold(Refs(&ref, 1));
   }
+}
+
+Selection Loader::members(std::size_t group_count, Buffer<Ref>& rows) {
+  const std::size_t size = count(ancestry_.is_kept() ? kAbsent : 0);
+  held_refs(size, rows);
+  const Selection groups = indices(size, group_count);
+  std::vector<bool> has_member(ancestry_.is_kept() ? group_count : 0);
+  for (const std::uint32_t group : groups) has_member[group] = true;
+  expect(std::find(has_member.begin(), has_member.end(), false) == has_member.end());
+  return groups;
 }
 
 void Loader::finish() {

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "runtime/base/error.hpp"
-#include "runtime/provenance/columnar/segment.hpp"
+#include "runtime/provenance/columnar/chunk.hpp"
 
 // The words of a checkpoint: 64-bit little-endian numbers, and arrays that start with their length
 // in bytes and are padded to a word. State is saved by what it means, never as it lies in memory.
@@ -36,6 +36,8 @@ class Saver {
   // Every stored row that is held or pinned, once. It comes before any `refs`.
   void stored_rows();
   void refs(Refs refs);
+  // The members of a window's groups: `rows`, and the group that each is in.
+  void members(Refs rows, Selection groups);
 
   Buffer<char>& output() { return output_; }
 
@@ -88,7 +90,7 @@ class Loader {
   }
   std::string_view bytes();
   // `size` numbers, each below `end`.
-  Selection places(std::size_t size, std::size_t end);
+  Selection indices(std::size_t size, std::size_t end);
   std::span<const Time> times();
   std::vector<ColumnView> columns(std::span<const Type> types, std::size_t rows);
   std::optional<InputId> id(std::size_t streams);
@@ -98,7 +100,11 @@ class Loader {
   void refs(std::size_t size, Buffer<Ref>& into, bool may_be_absent = false);
   // The same, with a hold for the caller.
   void held_refs(std::size_t size, Buffer<Ref>& into, bool may_be_absent = false);
+  // Appends held members to `rows`, and gives the group of each, which is below `group_count`.
+  Selection members(std::size_t group_count, Buffer<Ref>& rows);
   void finish();
+
+  std::int64_t version = 0;  // of the checkpoint's format
 
  private:
   template <class Number>
@@ -111,7 +117,7 @@ class Loader {
 
   std::string_view rest_;
   Ancestry& ancestry_;
-  Buffer<Ref> loaded_;  // by place in the checkpoint
+  Buffer<Ref> loaded_;  // by position in the checkpoint
 };
 
 }  // namespace hw::engine

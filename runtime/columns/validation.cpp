@@ -49,6 +49,10 @@ void find_malformed(const Stream& stream, Views columns, std::size_t count, Fail
     note_each("the row", fmt::format("has more than {} MiB of text and bytes", kMaxRowBytes >> 20),
               [&](auto row) { return variable_bytes(columns, row) > kMaxRowBytes; });
   }
+  keep_first_of_each_row(malformed);
+}
+
+void keep_first_of_each_row(Failures& malformed) {
   std::stable_sort(malformed.begin(), malformed.end(),
                    [](const Failure& a, const Failure& b) { return a.row < b.row; });
   const auto same_row = [](const Failure& a, const Failure& b) { return a.row == b.row; };

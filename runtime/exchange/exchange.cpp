@@ -85,4 +85,9 @@ Time Exchange::receive(const ExchangeMessage& message) {
   return reader_.oldest_input();
 }
 
+template <>
+std::unique_ptr<Operator> make_operator<plan::Exchange>(const OperatorArgs& args) {
+  return std::make_unique<Exchange>(args);
+}
+
 }  // namespace hw::engine

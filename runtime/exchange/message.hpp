@@ -5,6 +5,7 @@
 #include "runtime/base/time.hpp"
 #include "runtime/columns/column.hpp"
 #include "runtime/columns/stream.hpp"
+#include "runtime/operators/worker_topology.hpp"
 
 namespace hw::engine {
 
@@ -69,14 +70,6 @@ struct AddressedMessage {
 
   std::uint32_t worker;
   ExchangeMessage message{};
-};
-
-// What holds for all that is still to come over a link between stages.
-struct Progress {
-  Time watermark = kNoTime;  // no row has an earlier time
-  Time horizon = kNoTime;    // no row has an earlier input, but for those of lookup tables
-
-  bool operator==(const Progress&) const = default;
 };
 
 }  // namespace hw::engine

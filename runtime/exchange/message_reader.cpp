@@ -94,23 +94,25 @@ const Store& MessageReader::store(const ExchangeMessage::Ancestors& rows) {
 
   NewRows added{views_};
   if (store.kind != Store::Kind::link) {
-    added.numbers = reinterpret_cast<const std::uint64_t*>(numbers_in(rows.numbers, size));
+    added.numbers.listed = reinterpret_cast<const std::uint64_t*>(numbers_in(rows.numbers, size));
   }
   if (store.kind == Store::Kind::step) added.times = times_in(rows.times, size);
   parents_.clear();
   if (store.kind != Store::Kind::input) {
-    add_refs(rows.parents, parents_.refs);
+    add_refs(rows.parents, parents_.items);
     std::size_t end = 0;
     for (const std::size_t count : std::span(numbers_in(rows.parent_counts, size), size)) {
-      expect_of_message(count > 0 && count <= parents_.refs.size() - end);
-      parents_.ends.push_back(end += count);
+      expect_of_message(count > 0 && count <= parents_.items.size() - end);
+      parents_.ends.push_back(static_cast<std::uint32_t>(end += count));
     }
-    expect_of_message(end == parents_.refs.size());
+    expect_of_message(end == parents_.items.size());
   } else if (const std::int32_t column = store.stream->time_column; column >= 0) {
     const Time* times = views_[column].cells<Time>();
     oldest_input_ = std::min(oldest_input_, *std::min_element(times, times + size));
   }
-  ancestry_.add(store, added, first_rows(size), parents_, stored_.extend(size));
+  added_.clear();
+  ancestry_.add(store, added, first_rows(size), parents_, added_);
+  append_refs(stored_, added_);
   return store;
 }
 

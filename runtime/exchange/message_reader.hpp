@@ -31,7 +31,8 @@ class MessageReader {
   Lineage lineage_;
   Buffer<Ref> stored_;  // by place
   Buffer<Ref> refs_;    // by row
-  ParentLists parents_;
+  Lists<Ref> parents_;
+  Buffer<RefRun> added_;
   std::vector<ColumnView> views_;
   std::vector<ColumnView> columns_;
   Buffer<Time> no_times_;

@@ -81,7 +81,7 @@ bool MessageWriter::pack(const Batch& batch, Selection rows, ExchangeMessage& me
     if (message.ancestors.empty())
       message.ancestors.push_back(no_rows_of(store, kBatchesExpected * rows.size()));
     add_values(shared, rows, message.ancestors[0]);
-    add_numbers(rows, message.ancestors[0].numbers, [&](auto row) { return inputs.number(row); });
+    add_numbers(rows, message.ancestors[0].numbers, [&](auto row) { return inputs.numbers[row]; });
     return true;
   }
   add_numbers(rows, message.times, [&](auto row) { return batch.times[row]; });
@@ -95,74 +95,66 @@ bool MessageWriter::pack(const Batch& batch, Selection rows, ExchangeMessage& me
 }
 
 void MessageWriter::find_ancestors(Refs refs) {
-  visits_.clear();
   found_.clear();
-  for (const Ref ref : refs) visit(ref);
-  for (std::size_t next = 0; next < visits_.size(); ++next) {
-    const auto [segment, row] = ancestry_.locate(visits_[next].ref);
-    for (const Ref parent : segment->parents_of(row)) visit(parent);
+  const Refs ancestors = walk_.find(refs);
+  places_.resize(ancestors.size());
+  for (const Ref ref : ancestors) {
+    const auto [chunk, row] = ancestry_.locate(ref);
+    // As in the walk, a mark counts only if what it names agrees.
+    if (chunk->mark >= found_.size() || found_[chunk->mark].chunk != chunk) {
+      chunk->mark = found_.size();
+      found_.emplace_back(Found{chunk}).rows.reserve(chunk->size());
+    }
+    found_[chunk->mark].rows.push_back(row);
   }
-}
-
-// As in the tracer, a mark counts only if what it names agrees.
-void MessageWriter::visit(Ref ref) {
-  const auto [segment, row] = ancestry_.locate(ref);
-  std::uint32_t& mark = segment->at(segment->marks, row);
-  if (mark < visits_.size() && visits_[mark].ref == ref) return;
-  mark = static_cast<std::uint32_t>(visits_.size());
-  visits_.push_back({ref, 0});
-  if (segment->mark >= found_.size() || found_[segment->mark].segment != segment) {
-    segment->mark = found_.size();
-    found_.emplace_back(Found{segment}).rows.reserve(segment->size());
-  }
-  found_[segment->mark].rows.push_back(row);
 }
 
 void MessageWriter::add_ancestors(ExchangeMessage& message) {
   std::ranges::sort(found_, {}, [](const Found& found) {
-    const Segment& segment = *found.segment;
-    return std::tuple(segment.store.rank, segment.store.partition, segment.number(0),
-                      segment.place);
+    const Chunk& chunk = *found.chunk;
+    return std::tuple(chunk.store.rank, chunk.store.partition, chunk.numbers()[0], chunk.position);
   });
   const Store* store = nullptr;
   std::size_t weight = 0;
   std::uint32_t place = 0;
   for (Found& found : found_) {
-    const Segment& segment = *found.segment;
+    const Chunk& chunk = *found.chunk;
     if (!std::ranges::is_sorted(found.rows)) std::ranges::sort(found.rows);
-    if (&segment.store != store || weight >= kFullWeight ||
+    if (&chunk.store != store || weight >= kFullWeight ||
         message.ancestors.back().size + found.rows.size() > kBatchRows) {
-      store = &segment.store;
+      store = &chunk.store;
       weight = 0;
-      message.ancestors.push_back(no_rows_of(*store, visits_.size() - place));
+      message.ancestors.push_back(no_rows_of(*store, places_.size() - place));
     }
-    for (const std::uint32_t row : found.rows) visits_[segment.marks[row]].place = place++;
-    weight += segment.weight;
+    for (const std::uint32_t row : found.rows) places_[found.chunk->mark_of(row)] = place++;
+    weight += chunk.weight;
     add_rows(found, message.ancestors.back());
   }
 }
 
-void MessageWriter::add_rows(const Found& found, ExchangeMessage::Ancestors& into) const {
-  const Segment& segment = *found.segment;
-  const Store::Kind kind = segment.store.kind;
-  add_values(segment.columns.views(), found.rows, into);
+void MessageWriter::add_rows(const Found& found, ExchangeMessage::Ancestors& into) {
+  const Chunk& chunk = *found.chunk;
+  const Store::Kind kind = chunk.store.kind;
+  add_values(chunk.columns(), found.rows, into);
   if (kind != Store::Kind::link) {
-    add_numbers(found.rows, into.numbers, [&](auto row) { return segment.number(row); });
+    add_numbers(found.rows, into.numbers, [&](auto row) { return chunk.numbers()[row]; });
   }
   if (kind == Store::Kind::step) {
-    add_numbers(found.rows, into.times, [&](auto row) { return segment.times[row]; });
+    add_numbers(found.rows, into.times, [&](auto row) { return chunk.times[row]; });
   }
   if (kind == Store::Kind::input) return;
-  add_numbers(found.rows, into.parent_counts,
-              [&](auto row) { return segment.parents_of(row).size(); });
-  for (const std::uint32_t row : found.rows) add_places(segment.parents_of(row), into.parents);
+  const auto parents_of = [&](std::uint32_t row) {
+    return ancestry_.parents_of({found.chunk, row});
+  };
+  add_numbers(found.rows, into.parent_counts, [&](auto row) { return parents_of(row).size(); });
+  for (const std::uint32_t row : found.rows) add_places(parents_of(row), into.parents);
 }
 
 void MessageWriter::add_places(Refs refs, Column& into) const {
   auto* place = into.extend<std::int64_t>(refs.size());
   for (const Ref ref : refs) {
-    const auto [segment, row] = ancestry_.locate(ref);
-    *place++ = visits_[segment->marks[row]].place;
+    const auto [chunk, row] = ancestry_.locate(ref);
+    *place++ = places_[chunk->mark_of(row)];
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/exchange/message.hpp"
+#include "runtime/provenance/columnar/ancestor_walk.hpp"
 #include "runtime/provenance/columnar/batch.hpp"
 
 namespace hw::engine {
@@ -8,33 +9,28 @@ namespace hw::engine {
 // Copies rows for another worker, with each of their ancestors once.
 class MessageWriter {
  public:
-  explicit MessageWriter(Ancestry& ancestry) : ancestry_(ancestry) {}
+  explicit MessageWriter(Ancestry& ancestry) : ancestry_(ancestry), walk_(ancestry) {}
 
   // Adds to a message that may have rows already. If they cannot share it, it is left as it was.
   bool pack(const Batch& batch, Selection rows, ExchangeMessage& message);
 
  private:
-  struct Visit {
-    Ref ref;
-    std::uint32_t place;  // in the message
-  };
-
-  // The rows of a segment that were visited.
+  // The rows of a chunk that were visited.
   struct Found {
-    Segment* segment;
+    Chunk* chunk;
     Buffer<std::uint32_t> rows;
   };
 
   void find_ancestors(Refs refs);
-  void visit(Ref ref);
   void add_ancestors(ExchangeMessage& message);
-  void add_rows(const Found& found, ExchangeMessage::Ancestors& into) const;
+  void add_rows(const Found& found, ExchangeMessage::Ancestors& into);
   void add_places(Refs refs, Column& into) const;
 
   Ancestry& ancestry_;
   std::vector<std::uint32_t> layout_;
   Buffer<Ref> held_;
-  Buffer<Visit> visits_;
+  AncestorWalk walk_;
+  Buffer<std::uint32_t> places_;  // in the message, by position in the walk
   std::vector<Found> found_;
 };
 

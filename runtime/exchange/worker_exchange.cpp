@@ -10,13 +10,24 @@ constexpr std::size_t kRowsLookedAtInAMicrosecond = 20;  // on average, so as to
 
 }  // namespace
 
-WorkerExchange::WorkerExchange(Context& context, Dataflow& dataflow)
-    : context_(context),
-      dataflow_(dataflow),
-      exchanges_(dataflow.all_of_type<Exchange>()),
-      oldest_(context.ancestry.has_copies() && context.settings.topology->has_feed ? kNoTime
-                                                                                   : kEndOfTime),
-      follows_oldest_(oldest_ == kNoTime) {}
+WorkerExchange::WorkerExchange(Executor& executor)
+    : executor_(executor),
+      context_(executor.context()),
+      dataflow_(executor.dataflow()),
+      exchanges_(dataflow_.all_of_type<Exchange>()),
+      oldest_(context_.ancestry.has_copies() && context_.settings.topology->has_feed ? kNoTime
+                                                                                     : kEndOfTime),
+      follows_oldest_(oldest_ == kNoTime) {
+  executor.cluster_progress = [this](Time now) { return cluster_progress(now); };
+}
+
+void WorkerExchange::disown(Source& source) {
+  if (source.partition == nullptr || context_.is_replaying) {
+    fail(Code::out_of_order, "a worker cannot be restored");
+  }
+  source.partition->is_remote = true;
+  source.was_closed_by_caller = true;
+}
 
 std::size_t WorkerExchange::unsent_rows() const {
   std::size_t rows = 0;
@@ -64,10 +75,15 @@ Progress WorkerExchange::promise(std::size_t channel) {
 
 void WorkerExchange::receive(std::size_t channel, const ExchangeMessage& message) {
   require_channel(channel);
-  may_have_moved_ = true;
-  if (channel == exchanges_.size()) return hear(message);
-  const Time oldest = exchanges_[channel]->receive(message);
-  if (follows_oldest_) oldest_ = std::min(oldest_, oldest);
+  // It cannot be turned away, so only a limit that pulling would not cure counts.
+  executor_.memory().has_room();
+  executor_.change([&] {
+    may_have_moved_ = true;
+    if (channel == exchanges_.size()) return hear(message);
+    const Time oldest = exchanges_[channel]->receive(message);
+    if (follows_oldest_) oldest_ = std::min(oldest_, oldest);
+  });
+  executor_.memory().count(message.size, message.bytes_held());
 }
 
 void WorkerExchange::reach(std::span<const Progress> channels) {
@@ -78,9 +94,10 @@ void WorkerExchange::reach(std::span<const Progress> channels) {
         std::exchange(exchanges_[channel]->reached, channels[channel]) != channels[channel];
   }
   news_has_ended_ = channels.back().watermark == kEndOfTime;
+  executor_.perform({Call::Kind::tick});
 }
 
-Progress WorkerExchange::settle(Time now) {
+Progress WorkerExchange::cluster_progress(Time now) {
   if (news_has_ended_) return {kEndOfTime, kEndOfTime};
   if (follows_oldest_) look_for_oldest(now);
   const Time watermark = dataflow_.watermark();
@@ -112,15 +129,13 @@ void WorkerExchange::look_for_oldest(Time now) {
   std::size_t stored = 0;
   for (const Store& store : context_.ancestry.stores()) {
     if (store.kind != Store::Kind::input || store.stream->time_column < 0) continue;
-    for (const auto& segment : store.segments) {
-      const Time* times = segment->columns[store.stream->time_column].view().cells<Time>();
-      const std::span<const std::uint32_t> holds = segment->holds;
-      Time oldest = oldest_;
-      for (std::size_t row = 0; row < holds.size(); ++row) {
-        if (times[row] < oldest && holds[row] != 0) oldest = times[row];
-      }
-      oldest_ = oldest;
-      stored += holds.size();
+    for (const auto& chunk : store.chunks) {
+      const Time* times = chunk->columns()[store.stream->time_column].cells<Time>();
+      chunk->holds.for_each_run(0, chunk->size(), [&](auto first, auto count, bool is_unheld) {
+        if (is_unheld) return;
+        oldest_ = std::min(oldest_, *std::min_element(times + first, times + first + count));
+      });
+      stored += chunk->size();
     }
   }
   may_have_moved_ = false;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/exchange/exchange.hpp"
-#include "runtime/operators/dataflow.hpp"
+#include "runtime/executor/executor.hpp"
 
 namespace hw::engine {
 
@@ -9,7 +9,13 @@ namespace hw::engine {
 // each exchange, inputs first, and a last one for news of partitions and rejections.
 class WorkerExchange {
  public:
-  WorkerExchange(Context& context, Dataflow& dataflow);
+  // The executor's plan has been cut into stages.
+  explicit WorkerExchange(Executor& executor);
+  WorkerExchange(const WorkerExchange&) = delete;
+  WorkerExchange& operator=(const WorkerExchange&) = delete;
+
+  // Says that another worker reads this source.
+  void disown(Source& source);
 
   std::size_t channel_count() const { return exchanges_.size() + 1; }
   std::size_t unsent_rows() const;
@@ -20,16 +26,16 @@ class WorkerExchange {
   void receive(std::size_t channel, const ExchangeMessage& message);
   void reach(std::span<const Progress> channels);
 
-  // Follows each advance of the dataflow, and gives the progress of the whole topology's results.
-  Progress settle(Time now);
-
  private:
+  // Follows each advance of the dataflow, and gives the progress of the whole topology's results.
+  Progress cluster_progress(Time now);
   void require_channel(std::size_t channel) const;
   ExchangeMessage gather_news() const;
   void hear(const ExchangeMessage& news);
   void look_for_oldest(Time now);
   Time horizon_before(std::size_t channel) const;
 
+  Executor& executor_;
   Context& context_;
   Dataflow& dataflow_;
   std::vector<Exchange*> exchanges_;

@@ -3,7 +3,9 @@
 #include <functional>
 #include <optional>
 
+#include "runtime/operators/tick_clock.hpp"
 #include "runtime/operators/worker_topology.hpp"
+#include "runtime/provenance/columnar/ancestor_walk.hpp"
 #include "runtime/provenance/model/mode.hpp"
 #include "runtime/results/outbox.hpp"
 #include "runtime/results/reporter.hpp"
@@ -15,6 +17,7 @@ struct Settings {
   std::size_t memory_limit = 0;  // 0 for none
   bool keep_results = true;
   bool keep_rejections = true;
+  bool has_user_functions = false;
   std::optional<WorkerTopology> topology{};
 
   // The limit that unpulled results count against.
@@ -33,12 +36,12 @@ struct Context {
       : settings(chosen),
         streams(all),
         ancestry(chosen.mode != Mode::off, chosen.spare_bytes()),
-        tracer(ancestry),
         outbox(ancestry),
         results(all.size()),
         rejected(all.size()) {
-    if (chosen.topology && chosen.topology->workers > 1)
+    if (chosen.topology && chosen.topology->workers > 1) {
       ancestry.expect_copies(chosen.topology->worker);
+    }
   }
 
   void reject(Rejection rejection) {
@@ -58,28 +61,48 @@ struct Context {
     unchecked_rows += rows;
     if (!check_memory || unchecked_rows < kBatchRows) return;
     unchecked_rows = 0;
-    check_memory();
+    check_memory(0);
   }
 
   // Whether windows and joins should wait until results have been pulled.
   bool is_congested() const {
     return pull_limit != 0 && !drops_results && outbox.waiting_weight() > pull_limit / 8;
   }
+  // Whether this call alone has made so many results that work should stop wherever it is.
+  bool must_pause() const {
+    return is_congested() && !replays_version_1 &&
+           outbox.waiting_weight() > weight_before_call + pull_limit / 32;
+  }
+
+  // Workers get their rows in no fixed order, so ticks would gain them nothing.
+  bool merges_by_tick() const { return has_merges && !replays_version_1 && !settings.topology; }
 
   const Settings settings;
   const std::span<const Stream> streams;
   Ancestry ancestry;
-  Tracer tracer;
+  AncestorWalk walk{ancestry};
   Outbox outbox;
   std::optional<Reporter> reporter;
   std::vector<std::uint64_t> results;  // counts, by stream
   std::vector<std::uint64_t> rejected;
   // Of a worker whose feed is on another.
   std::map<std::pair<std::uint32_t, Reason>, std::uint64_t> untold_rejections;
-  std::function<void()> check_memory;  // set if there is a limit
+
+  TickClock ticks;
+  bool has_merges = false;
+  bool has_stalled = false;  // whether an operator has, so far in this advance
+
+  // Set if there is a limit. Its argument is the bytes in use beside what the query holds.
+  std::function<void(std::size_t)> check_memory;
   std::size_t unchecked_rows = 0;
+  std::size_t weight_before_call = 0;              // of the outbox
   std::size_t pull_limit = settings.pull_limit();  // while replaying a run, it is that run's
+
+  bool is_replaying = false;
   bool drops_results = false;  // while replaying a run some of whose rows are lost
+  // While replaying a run whose checkpoint has version 1. Its results must get the numbers that
+  // they had, so joins and unions take batches as they come, and nothing pauses inside a window.
+  bool replays_version_1 = false;
 };
 
 }  // namespace hw::engine

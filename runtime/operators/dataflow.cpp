@@ -3,21 +3,48 @@
 namespace hw::engine {
 namespace {
 
-void keep_older(std::optional<OldestInput>& oldest, const Segment& segment, std::size_t row) {
-  const OldestInput input{segment.id(row), segment.time(row)};
-  if (!oldest || std::tie(input.time, input.id) < std::tie(oldest->time, oldest->id))
+void keep_older(std::optional<OldestInput>& oldest, const Chunk& chunk, std::size_t row) {
+  const OldestInput input{chunk.id(row), chunk.time(row)};
+  if (!oldest || std::tie(input.time, input.id) < std::tie(oldest->time, oldest->id)) {
     oldest = input;
+  }
 }
 
 }  // namespace
 
 Dataflow::Dataflow(std::vector<std::unique_ptr<Operator>> operators, Context& context)
-    : context_(context), operators_(std::move(operators)), tables_(all_of_type<Table>()) {}
+    : context_(context), operators_(std::move(operators)), tables_(all_of_type<Table>()) {
+  std::vector<bool> has_fresh_rows;  // by operator: those of a push, with no window on the way
+  for (const auto& op : operators_) {
+    const bool gets_fresh_rows =
+        op->inputs().empty() || std::ranges::any_of(op->inputs(), [&](const Operator* input) {
+          return has_fresh_rows[input->index()];
+        });
+    has_fresh_rows.push_back(gets_fresh_rows && op->passes_rows_on());
+    gives_results_at_once_ |= has_fresh_rows.back() && op->is_output();
+  }
+}
+
+void Dataflow::begin_push(const Table& table) {
+  if (!context_.has_merges || std::exchange(followed_, &table) == &table) return;
+  for (const auto& op : operators_) op->follow(table);
+}
 
 void Dataflow::advance() {
+  context_.has_stalled = false;
   for (const auto& op : operators_) {
-    if (op->watermark() != kEndOfTime) op->advance();
+    if (op->watermark() == kEndOfTime) continue;
+    op->advance();
+    context_.has_stalled |= op->is_stalled();
   }
+  if (context_.reporter) context_.reporter->send_results();
+  context_.ancestry.release_closed();
+}
+
+Time Dataflow::quiet_until() const {
+  Time least = gives_results_at_once_ ? kNoTime : kEndOfTime;
+  for (const auto& op : operators_) least = std::min(least, op->quiet_until());
+  return least;
 }
 
 bool Dataflow::is_stalled() const {
@@ -61,9 +88,8 @@ void Dataflow::load(Loader& loader) {
 }
 
 std::size_t Dataflow::bytes_held() const {
-  std::size_t bytes = context_.outbox.bytes_held();
+  std::size_t bytes = context_.outbox.bytes_held() + context_.ancestry.bytes_held();
   for (const auto& op : operators_) bytes += op->bytes_held();
-  for (const Store& store : context_.ancestry.stores()) bytes += store.bytes;
   return bytes;
 }
 
@@ -91,19 +117,25 @@ Stats Dataflow::stats(const Stream& stream) const {
 
 std::optional<OldestInput> Dataflow::oldest_input(const Stream& stream) const {
   std::optional<OldestInput> oldest;
-  context_.ancestry.for_each_held_input([&](const Segment& segment, std::uint32_t row) {
-    if (segment.store.stream == &stream) keep_older(oldest, segment, row);
-  });
+  for (const Store& store : context_.ancestry.stores()) {
+    if (store.kind != Store::Kind::input || store.stream != &stream) continue;
+    for (const auto& chunk : store.chunks) {
+      for (std::size_t row = 0; row < chunk->size(); ++row) {
+        if (chunk->holds[row] != 0) keep_older(oldest, *chunk, row);
+      }
+    }
+  }
   Buffer<Ref> holds;
   for (const auto& op : operators_) {
     if (&op->stream() == &stream) op->list_holds(holds);
   }
-  // A few at a time, since a trace takes far more memory than the rows that it lists.
-  Trace trace;
+  // A few at a time, since a walk takes memory for all that it finds.
   for (std::size_t first = 0; first < holds.size(); first += kBatchRows) {
-    context_.tracer.trace(Refs(holds).subspan(first, std::min(kBatchRows, holds.size() - first)),
-                          trace);
-    for (const auto [segment, row] : context_.tracer.inputs()) keep_older(oldest, *segment, row);
+    const Refs some = Refs(holds).subspan(first, std::min(kBatchRows, holds.size() - first));
+    for (const Ref ref : context_.walk.find(some)) {
+      const auto [chunk, row] = context_.ancestry.locate(ref);
+      if (chunk->store.kind == Store::Kind::input) keep_older(oldest, *chunk, row);
+    }
   }
   return oldest;
 }

@@ -35,9 +35,13 @@ class Dataflow {
     return found;
   }
 
-  // Takes the tables' watermarks through every operator.
+  // Comes before rows are offered to the table.
+  void begin_push(const Table& table);
+  // Takes the tables' watermarks through every operator, and sends the results to the feed.
   void advance();
   bool is_stalled() const;
+  // Rows that leave their table's watermark below this give no result, and make no input expire.
+  Time quiet_until() const;
   // No result that is still to come has an earlier time.
   Time watermark() const;
 
@@ -57,6 +61,8 @@ class Dataflow {
   Context& context_;
   std::vector<std::unique_ptr<Operator>> operators_;  // inputs first
   std::vector<Table*> tables_;
+  bool gives_results_at_once_ = false;
+  const Table* followed_ = nullptr;
 };
 
 }  // namespace hw::engine

@@ -3,36 +3,14 @@
 #include <numeric>
 
 #include "runtime/operators/window.hpp"
+#include "runtime/state/pane.hpp"
 
 namespace hw::engine {
 namespace {
 
 constexpr std::size_t kFewestInBlock = 3;
-
-// The rows of a span of time in which no window starts or ends. Overlapping windows share it, so
-// a row is aggregated and recorded once however many of them it lies in.
-struct Pane {
-  Pane(KeyTable empty_keys, Groups empty_groups)
-      : keys(std::move(empty_keys)), groups(std::move(empty_groups)) {}
-
-  void clear() {
-    keys.clear();
-    groups.clear();
-    bundles.clear();
-  }
-
-  std::size_t bytes_held() const {
-    return sizeof(Pane) + keys.bytes_held() + groups.bytes_held() + bundles.bytes_held();
-  }
-
-  Time start = 0;
-  Time end = 0;
-  std::int64_t first_window = 0;
-  std::int64_t last_window = 0;
-  KeyTable keys;
-  Groups groups;        // numbered as the keys are
-  Buffer<Ref> bundles;  // by group: a link to its members, once a window's row has needed one
-};
+// A smaller pane's rows get their lists of parents at once, as they would not fill a chunk.
+constexpr std::size_t kFewestDeferredMembers = 4096;
 
 // TUMBLE and HOP.
 class GridWindow final : public Window {
@@ -71,8 +49,15 @@ class GridWindow final : public Window {
 
   bool is_stalled() const override { return !panes_.empty() && next_end_ <= reached_; }
 
+  bool can_save() const override { return whole_ == nullptr; }
+
+  Time quiet_until() const override {
+    if (reached_ == kNoTime || reached_ == kEndOfTime) return reached_;
+    return grid_.end(grid_.first_at(reached_));
+  }
+
   std::size_t bytes_held() const override {
-    std::size_t bytes = 0;
+    std::size_t bytes = merged_ ? merged_->bytes_held() : 0;
     for (const auto& [start, pane] : panes_) bytes += pane->bytes_held();
     for (const auto& [window, block] : blocks_) bytes += block->bytes_held();
     return bytes;
@@ -81,7 +66,9 @@ class GridWindow final : public Window {
   std::string_view what_it_holds() const override { return "windows that have not closed"; }
 
   void list_holds(Buffer<Ref>& into) const override {
-    for (const auto& [start, pane] : panes_) into.append(pane->groups.members());
+    for (const auto& [start, pane] : panes_) {
+      if (pane->members) append_refs(into, pane->members->rows());
+    }
   }
 
  private:
@@ -89,10 +76,7 @@ class GridWindow final : public Window {
     saver(last_closed_, reached_, panes_.size());
     for (const auto& [start, pane] : panes_) {
       saver(start);
-      pane->keys.save(saver);
-      pane->groups.save(saver);
-      saver(pane->bundles.size());
-      saver.refs(pane->bundles);
+      pane->save(saver);
     }
   }
 
@@ -104,9 +88,7 @@ class GridWindow final : public Window {
       const Time start = loader.time();
       Pane* pane = start == kNoTime || start == kEndOfTime ? nullptr : pane_at(start);
       Loader::expect(pane != nullptr && pane->keys.size() == 0 && pane->last_window > last_closed_);
-      pane->keys.load(loader);
-      pane->groups.load(loader, pane->keys.size());
-      loader.held_refs(loader.count(pane->keys.size()), pane->bundles, true);
+      pane->load(loader);
     }
   }
 
@@ -125,6 +107,7 @@ class GridWindow final : public Window {
     pane->end = std::min(grid_.start(last + 1), grid_.end(first));
     pane->first_window = first;
     pane->last_window = last;
+    if (context_.ancestry.is_kept()) pane->members = context_.ancestry.new_membership();
     recent_ = pane.get();
     panes_.emplace(recent_->start, std::move(pane));
     find_next();
@@ -145,10 +128,13 @@ class GridWindow final : public Window {
   }
 
   void add(Pane& pane, const Batch& batch, Selection rows) {
-    batch.lineage->hold(rows, pane.groups.members());
     pane.keys.intern(key_columns_, rows, ids_);
     pane.groups.resize(pane.keys.size());
     pane.groups.add(batch.columns, rows, ids_);
+    if (!pane.members) return;
+    runs_.clear();
+    batch.lineage->hold(rows, runs_);
+    pane.members->add(runs_, ids_, pane.keys.size());
   }
 
   void find_next() {
@@ -157,28 +143,44 @@ class GridWindow final : public Window {
     next_end_ = grid_.end(next_);
   }
 
-  void close_next() {
+  void begin_closing() {
     closing_.clear();
     for (const auto& [start, pane] : panes_) {
       if (pane->first_window > next_) break;
       closing_.push_back(pane.get());
     }
-    std::unique_ptr<Pane> merged = closing_.size() > 1 ? merge_closing() : nullptr;
-    whole_ = merged ? merged.get() : closing_[0];
+    if (closing_.size() > 1) merged_ = merge_closing();
+    whole_ = merged_ ? merged_.get() : closing_[0];
+    emitted_ = 0;
+  }
+
+  // False if it had to pause.
+  bool emit_groups() {
     const Time start = grid_.start(next_);
     // A clock change can leave a window with no time in it.
-    for (std::size_t first = 0; first < whole_->keys.size() && start < next_end_;
-         first += kBatchRows) {
-      const std::size_t count = std::min(kBatchRows, whole_->keys.size() - first);
+    if (start >= next_end_) return true;
+    const bool defers_members = whole_->members && whole_->first_window == whole_->last_window &&
+                                whole_->members->size() >= kFewestDeferredMembers;
+    for (;;) {
+      const std::size_t count = std::min(kBatchRows, whole_->keys.size() - emitted_);
       for (Buffer<std::uint32_t>* list : {&closed_.groups, &closed_.keys}) {
         list->resize(count);
-        std::iota(list->begin(), list->end(), first);
+        std::iota(list->begin(), list->end(), emitted_);
       }
       closed_.starts.assign(count, start);
       closed_.ends.assign(count, next_end_);
-      emit_closed(whole_->keys, whole_->groups);
+      emit_closed(whole_->keys, whole_->groups, defers_members ? whole_->members.get() : nullptr);
+      emitted_ += count;
+      if (emitted_ == whole_->keys.size()) return true;
+      if (context_.must_pause()) return false;
     }
-    if (merged) recycle(std::move(merged));
+  }
+
+  void close_next() {
+    if (whole_ == nullptr) begin_closing();
+    if (!emit_groups()) return;
+    whole_ = nullptr;
+    if (merged_) recycle(std::move(merged_));
     last_closed_ = next_;
     while (!panes_.empty() && panes_.begin()->second->last_window <= last_closed_)
       drop_first_pane();
@@ -226,7 +228,7 @@ class GridWindow final : public Window {
     Buffer<Ref>& bundles = pane->bundles;
     bundles.resize(std::remove(bundles.begin(), bundles.end(), kNoRef) - bundles.begin());
     context_.ancestry.release(bundles);
-    context_.ancestry.release(pane->groups.members());
+    if (pane->members) context_.ancestry.close(std::move(pane->members), store());
     recycle(std::move(pane));
   }
 
@@ -240,7 +242,7 @@ class GridWindow final : public Window {
       }
       if (in_pane == KeyTable::kAbsent) continue;
       if (pane->first_window == pane->last_window) {
-        pane->groups.members_of(in_pane, parents);
+        parents.append(pane->members->members_of(in_pane));
       } else {
         parents.push_back(bundle_of(*pane, in_pane));
       }
@@ -251,11 +253,14 @@ class GridWindow final : public Window {
     pane.bundles.resize(pane.keys.size(), kNoRef);
     Ref& bundle = pane.bundles[group];
     if (bundle == kNoRef) {
+      const Refs members = pane.members->members_of(group);
+      if (members.size() == 1) return members[0];
       members_.clear();
-      pane.groups.members_of(group, members_.refs);
-      members_.end_row();
-      if (members_.refs.size() == 1) return members_.refs[0];
-      context_.ancestry.add(bundles_, {}, first_rows(1), members_, &bundle);
+      members_.items.append(members);
+      members_.end_list();
+      runs_.clear();
+      context_.ancestry.add(bundles_, {}, first_rows(1), members_, runs_);
+      bundle = runs_[0].first;
     }
     return bundle;
   }
@@ -274,16 +279,20 @@ class GridWindow final : public Window {
   Time next_end_ = 0;
 
   std::vector<Pane*> closing_;  // the panes of the window that is closing
-  Pane* whole_ = nullptr;       // all their groups
+  std::unique_ptr<Pane> merged_;
+  Pane* whole_ = nullptr;    // all their groups: `merged_`, or the only pane
+  std::size_t emitted_ = 0;  // of those groups
   std::vector<ColumnView> key_columns_;
   Buffer<std::uint32_t> ids_;
   Buffer<std::uint32_t> all_;
-  ParentLists members_;
+  Buffer<RefRun> runs_;
+  Lists<Ref> members_;
 };
 
 }  // namespace
 
-std::unique_ptr<Operator> make_grid_window(const OperatorArgs& args) {
+template <>
+std::unique_ptr<Operator> make_operator<WindowGrid>(const OperatorArgs& args) {
   return std::make_unique<GridWindow>(args);
 }
 

@@ -1,126 +1,77 @@
-#include <array>
-#include <deque>
+#include <limits>
 
-#include "runtime/operators/operator.hpp"
-#include "runtime/state/join_side.hpp"
+#include "runtime/operators/join_output.hpp"
 
 namespace hw::engine {
 namespace {
 
-constexpr std::size_t kLeft = 0;
-constexpr std::size_t kRight = 1;
+constexpr Tick kLastTick = std::numeric_limits<Tick>::max();
 
-// Each new row meets those that the other side holds, and is held until that side's watermark has
-// passed its range. Without a bound, as against a lookup table, that is when the other side ends.
-class Join final : public Operator {
+// Each new row meets those that the other side got before it, and is held until that side's
+// watermark has passed its range. Without a bound, as against a lookup table, that is when the
+// other side ends. A few rows can make any number of pairs, so it stops for as long as results wait
+// to be pulled.
+class Join final : public JoinOutput {
  public:
-  explicit Join(const OperatorArgs& args)
-      : Operator(args),
-        plan_(std::get<plan::Join>(args.node.operation)),
-        low_(plan_.bound ? plan_.bound->low : 0),
-        high_(plan_.bound ? plan_.bound->high : 0),
-        sides_{new_side(kLeft, plan_.left_keys), new_side(kRight, plan_.right_keys)},
-        gathered_{Columns(inputs()[kLeft]->types()), Columns(inputs()[kRight]->types())},
-        lineage_(context_.ancestry, add_store(), [this](std::uint32_t row, Buffer<Ref>& parents) {
-          for (const std::size_t side : {kLeft, kRight}) {
-            if (!pairs_[side].empty()) parents.push_back(rows_of(side).refs()[pairs_[side][row]]);
-          }
-        }) {}
+  explicit Join(const OperatorArgs& args) : JoinOutput(args) { context_.has_merges = true; }
 
   void push(std::size_t side, const Batch& batch) override {
-    Arrival& arrival = arrivals_.emplace_back(Arrival{side});
-    sides_[side].add(batch, arrival.rows);
-    find_partners();
+    sides_[side].add(batch);
+    Buffer<Tick>& ticks = arrivals_[side].ticks;
+    if (context_.merges_by_tick()) return append_ticks(ticks, batch);
+    ticks.resize(ticks.size() + batch.rows.size(), ++batches_);
+    work_off();
   }
 
-  bool is_stalled() const override { return !arrivals_.empty(); }
-  bool can_save() const override { return arrivals_.empty(); }
+  bool is_stalled() const override {
+    return !arrivals_[kLeft].are_done() || !arrivals_[kRight].are_done() || !expiring_.empty();
+  }
+  bool can_save() const override { return !is_stalled(); }
 
   void advance() override {
-    find_partners();
-    if (is_stalled()) return;
-    const Time right = progress(kRight);
-    drop_due(kLeft, shifted(right, -high_ - 1));
-    drop_due(kRight, shifted(progress(kLeft), low_ - 1));
+    const Time left_limit = shifted(progress(kRight), -high_ - 1);
+    const Time right_limit = shifted(progress(kLeft), low_ - 1);
+    // First what it had begun. Without ticks, rows are called unmatched only after all have met.
+    if ((!expiring_.empty() || !context_.merges_by_tick()) && !work_off()) return;
+    if (plan_.keeps_unmatched) take_expiring(left_limit);
+    if (!work_off()) return;
+
+    for (const auto& [side, limit] : {std::pair(kLeft, left_limit), {kRight, right_limit}}) {
+      arrivals_[side].clear();
+      sides_[side].rows().drop(limit, context_.ancestry);
+      sides_[side].pass(limit);
+      sides_[side].compact();
+    }
     Operator::advance();
-    if (plan_.keeps_unmatched) watermark_ = std::min(watermark_, right);
+    if (plan_.keeps_unmatched) watermark_ = std::min(watermark_, progress(kRight));
     if (watermark_ != kEndOfTime) return;
     for (JoinSide& side : sides_) side.clear();
   }
 
-  std::size_t bytes_held() const override {
-    return sides_[kLeft].bytes_held() + sides_[kRight].bytes_held();
-  }
-
-  std::string_view what_it_holds() const override {
-    return "rows that may still find a partner in its join";
-  }
-
-  void list_holds(Buffer<Ref>& into) const override {
-    for (const JoinSide& side : sides_) side.rows().list_holds(into);
-  }
-
  private:
-  // Rows that have yet to meet all their partners. A few can make any number of pairs, so they
-  // stop for as long as results wait to be pulled.
-  struct Arrival {
-    std::size_t side;
-    Buffer<std::uint32_t> rows{};
-    std::size_t row = 0;  // how far they have come
-    std::size_t partner = 0;
+  // The last rows of a side: those that came since the join was last done with all.
+  struct Arrivals {
+    bool are_done() const { return done == ticks.size(); }
+    void clear() {
+      ticks.clear();
+      done = 0;
+    }
+
+    Buffer<Tick> ticks;
+    std::size_t done = 0;                   // how many have met all their partners
+    std::optional<TimeList::Entry> next{};  // the partner at which the next one had to stop
+    Buffer<std::uint32_t> keys;             // on the other side, of the last so many
   };
 
-  void find_partners() {
-    while (!arrivals_.empty() && !context_.is_congested() && meet(arrivals_.front())) {
-      const Arrival& met = arrivals_.front();
-      const bool may_be_sought =
-          arrivals_.size() > 1 || inputs()[1 - met.side]->watermark() != kEndOfTime;
-      if (may_be_sought) sides_[met.side].index(met.rows);
-      arrivals_.pop_front();
-    }
-  }
+  // A left row whose range the right side has passed.
+  struct Expiring {
+    Tick tick;
+    std::uint32_t row;
+  };
 
-  // False if it had to stop.
-  bool meet(Arrival& arrival) {
-    const std::size_t side = arrival.side;
-    const std::size_t other = 1 - side;
-    sides_[other].find_keys(sides_[side], arrival.rows, ids_);
-    const Duration from = side == kLeft ? low_ : -high_;
-    const Duration to = side == kLeft ? high_ : -low_;
-    for (; arrival.row < arrival.rows.size(); ++arrival.row, arrival.partner = 0) {
-      const std::uint32_t row = arrival.rows[arrival.row];
-      const Time time = rows_of(side).due(row);
-      const auto partners = sides_[other].between(ids_[arrival.row], time + from, time + to);
-      while (arrival.partner < partners.size()) {
-        pairs_[side].push_back(row);
-        pairs_[other].push_back(partners[arrival.partner++].row);
-        if (pairs_[side].size() < kBatchRows) continue;
-        emit_pairs();
-        if (context_.is_congested()) return false;
-      }
-    }
-    if (!pairs_[side].empty()) emit_pairs();
-    return true;
+  Duration delay(std::size_t side) const override {
+    return side == kRight && plan_.keeps_unmatched && plan_.bound ? plan_.bound->right.lag : 0;
   }
-
-  void save_state(Saver& saver) override {
-    for (const JoinSide& side : sides_) side.save(saver);
-  }
-
-  void load_state(Loader& loader) override {
-    for (JoinSide& side : sides_) side.load(loader);
-  }
-
-  const plan::TimeColumn& time_column(std::size_t side) const {
-    return side == kLeft ? plan_.bound->left : plan_.bound->right;
-  }
-
-  JoinSide new_side(std::size_t side, std::span<const std::size_t> keys) const {
-    return {inputs()[side]->types(), keys,
-            plan_.bound ? std::optional(time_column(side).index) : std::nullopt};
-  }
-
-  const HeldRows& rows_of(std::size_t side) const { return sides_[side].rows(); }
 
   // The watermark of what a side's rows are due at.
   Time progress(std::size_t side) const {
@@ -128,84 +79,188 @@ class Join final : public Operator {
     return inputs()[side]->watermark() == kEndOfTime ? kEndOfTime : kNoTime;
   }
 
-  void drop_due(std::size_t side, Time limit) {
-    while (sides_[side].rows().take(limit, due_)) {
-      if (side == kLeft && plan_.keeps_unmatched) emit_unmatched();
-      if (!context_.ancestry.is_kept()) continue;
-      refs_.clear();
-      append(refs_, rows_of(side).refs().data(), due_);
-      context_.ancestry.release(refs_);
-    }
-    sides_[side].compact();
+  std::size_t first_arrival(std::size_t side) const {
+    return rows_of(side).size() - arrivals_[side].ticks.size();
+  }
+  // The first row of a side that has yet to meet its partners.
+  std::size_t next_row(std::size_t side) const {
+    return first_arrival(side) + arrivals_[side].done;
+  }
+  Tick next_tick(std::size_t side) const {
+    const Arrivals& arrivals = arrivals_[side];
+    return arrivals.are_done() ? kLastTick : arrivals.ticks[arrivals.done];
   }
 
-  void emit_pairs() {
-    const std::size_t count = pairs_[kLeft].size();
-    times_.resize(count);
-    for (std::size_t i = 0; i < count; ++i) {
-      times_[i] = std::max(rows_of(kLeft).times()[pairs_[kLeft][i]],
-                           rows_of(kRight).times()[pairs_[kRight][i]]);
+  void take_expiring(Time limit) {
+    Buffer<std::uint32_t> rows;
+    sides_[kLeft].rows().take(limit, rows, SIZE_MAX);
+    const std::size_t first_new = first_arrival(kLeft);
+    for (const std::uint32_t row : rows) {
+      Tick tick = context_.ticks.first();
+      if (context_.merges_by_tick() && plan_.bound) {
+        tick = tick_reaching(rows_of(kLeft).due(row) + high_ + 1, plan_.bound->right, kRight);
+      }
+      if (context_.merges_by_tick() && row >= first_new) {
+        tick = std::max(tick, arrivals_[kLeft].ticks[row - first_new]);
+      }
+      expiring_.push_back({tick, row});
     }
-    Batch batch = gather();
-    if (plan_.condition) {
-      plan_.condition->select({batch.columns, count}, batch.rows, passed_, failures_);
-      // Nobody knows whether these match, so calling them unmatched could be a false alarm.
-      for (const Failure& failure : failures_)
-        sides_[kLeft].matched[pairs_[kLeft][failure.row]] = 1;
-      batch.rows = passed_;
-      reject_failed(batch, failures_, passed_);
-    }
-    for (const std::uint32_t pair : batch.rows) sides_[kLeft].matched[pairs_[kLeft][pair]] = 1;
-    finish(batch);
-    context_.count_made(count);
+    const auto is_earlier = [](const Expiring& a, const Expiring& b) { return a.tick < b.tick; };
+    if (std::is_sorted(expiring_.begin(), expiring_.end(), is_earlier)) return;
+    std::stable_sort(expiring_.begin(), expiring_.end(), is_earlier);
   }
 
-  void emit_unmatched() {
-    times_.clear();
-    for (const std::uint32_t row : due_) {
+  // Takes arrivals and expiring rows in order of tick. False if it had to stop.
+  bool work_off() {
+    const bool has_arrivals = !arrivals_[kLeft].are_done() || !arrivals_[kRight].are_done();
+    if (!has_arrivals && expiring_.empty()) return true;
+    if (context_.is_congested() && (has_arrivals || expired_ > 0)) return false;
+    for (const std::size_t side : {kLeft, kRight}) find_keys(side);
+    if (!expiring_.empty()) find_least_dues();
+    for (Tick last = 0;;) {
+      const bool is_left_next =
+          arrivals_[kLeft].next || (!arrivals_[kRight].next && !arrivals_[kLeft].are_done() &&
+                                    next_tick(kLeft) <= next_tick(kRight));
+      const std::size_t side = is_left_next ? kLeft : kRight;
+      if (!expire_before(next_tick(side))) return false;
+      if (arrivals_[side].are_done()) break;
+      // Without ticks, the pairs of each batch go out together.
+      if (!context_.merges_by_tick() && std::exchange(last, next_tick(side)) != next_tick(side)) {
+        if (!emit_and_go_on()) return false;
+      }
+      if (!meet(side)) return false;
+    }
+    emit_pairs();
+    release_expired();
+    return true;
+  }
+
+  void find_keys(std::size_t side) {
+    Arrivals& arrivals = arrivals_[side];
+    if (arrivals.are_done()) return;
+    if (rows_of(1 - side).waiting_count() == 0 && (side == kLeft || expiring_.empty())) {
+      arrivals.done = arrivals.ticks.size();
+    } else {
+      sides_[1 - side].find_keys(sides_[side], next_row(side), arrivals.keys);
+    }
+  }
+
+  bool emit_and_go_on() {
+    emit_pairs();
+    return !context_.is_congested();
+  }
+
+  // Pairs a side's next row with the rows that the other side has had. False if it had to stop.
+  bool meet(std::size_t side) {
+    Arrivals& arrivals = arrivals_[side];
+    const std::uint32_t key =
+        arrivals.keys[arrivals.keys.size() - (arrivals.ticks.size() - arrivals.done)];
+    if (key != KeyTable::kAbsent) {
+      const auto row = static_cast<std::uint32_t>(next_row(side));
+      const Time time = rows_of(side).due(row);
+      const TimeList::Entry first{time + (side == kLeft ? low_ : -high_), 0};
+      const Time latest = time + (side == kLeft ? high_ : -low_);
+      if (plan_.is_anti) {
+        side == kLeft ? match_once(row, key, first, latest) : match_all(row, key, first, latest);
+      } else if (!pair_with(side, row, key, arrivals.next.value_or(first), latest)) {
+        return false;
+      }
+    }
+    arrivals.next.reset();
+    ++arrivals.done;
+    return true;
+  }
+
+  bool pair_with(std::size_t side, std::uint32_t row, std::uint32_t key, TimeList::Entry first,
+                 Time latest) {
+    const std::size_t end = next_row(1 - side);
+    const Tick tick = next_tick(side);
+    bool goes_on = true;
+    sides_[1 - side].rows_with(key).for_each(first, latest, [&](TimeList::Entry partner) {
+      if (partner.row >= end) return true;  // it will meet this row in its own turn
+      side == kLeft ? add_pair(row, partner.row, tick) : add_pair(partner.row, row, tick);
+      if (pair_count() < kBatchRows || emit_and_go_on()) return true;
+      arrivals_[side].next = {partner.time, partner.row + 1};
+      return goes_on = false;
+    });
+    return goes_on;
+  }
+
+  // An anti join only has to learn whether a left row has any partner, in whatever order.
+  void match_once(std::uint32_t row, std::uint32_t key, TimeList::Entry first, Time latest) {
+    std::uint8_t& is_matched = sides_[kLeft].matched[row];
+    std::size_t tried = 0;
+    sides_[kRight].rows_with(key).for_each(first, latest, [&](TimeList::Entry partner) {
+      try_pair(row, partner.row, ++tried);
+      return is_matched == 0;
+    });
+  }
+
+  void match_all(std::uint32_t row, std::uint32_t key, TimeList::Entry first, Time latest) {
+    std::size_t tried = 0;
+    sides_[kLeft].forget_matched(key, first, latest);
+    sides_[kLeft].rows_with(key).for_each(first, latest, [&](TimeList::Entry partner) {
+      try_pair(partner.row, row, ++tried);
+      return true;
+    });
+  }
+
+  // Conditions are tested in batches, but ever so often for a row with many partners: a match
+  // spares it the rest.
+  void try_pair(std::uint32_t left, std::uint32_t right, std::size_t tried) {
+    constexpr std::size_t kFewestBetweenTests = 16;
+    if (!plan_.condition) {
+      sides_[kLeft].matched[left] = 1;
+      return;
+    }
+    add_pair(left, right, 0);
+    if (pair_count() == kBatchRows ||
+        (tried >= kFewestBetweenTests && std::has_single_bit(tried))) {
+      emit_pairs();
+    }
+  }
+
+  // By right arrival, from the last backwards: the earliest due time from there on.
+  void find_least_dues() {
+    least_dues_.assign(1, kEndOfTime);
+    for (std::size_t row = rows_of(kRight).size(); row > next_row(kRight); --row) {
+      least_dues_.push_back(std::min(least_dues_.back(), rows_of(kRight).due(row - 1)));
+    }
+  }
+
+  // Ticks only decide the order. A row waits for every partner that it may have, whatever they say.
+  bool expire_before(Tick tick) {
+    for (; expired_ < expiring_.size() && expiring_[expired_].tick < tick; ++expired_) {
+      const auto [own_tick, row] = expiring_[expired_];
+      const Time least_due = least_dues_[rows_of(kRight).size() - next_row(kRight)];
+      if (row >= next_row(kLeft) || least_due <= rows_of(kLeft).due(row) + high_) break;
       if (sides_[kLeft].matched[row] != 0) continue;
-      pairs_[kLeft].push_back(row);
-      const Time range_end = plan_.bound ? rows_of(kLeft).due(row) + high_ : kNoTime;
-      times_.push_back(std::max(rows_of(kLeft).times()[row], range_end));
+      add_pair(row, kNoPartner, own_tick);
+      if (pair_count() < kBatchRows) continue;
+      emit_pairs();
+      if (!context_.must_pause()) continue;
+      ++expired_;
+      return false;
     }
-    if (!times_.empty()) finish(gather());
+    return true;
   }
 
-  Batch gather() {
-    views_.clear();
-    for (const std::size_t side : {kLeft, kRight}) {
-      gathered_[side].clear();
-      gathered_[side].append(rows_of(side).columns(), pairs_[side]);
-      gathered_[side].append_nulls(times_.size() - pairs_[side].size());
-      const Views views = gathered_[side].views();
-      views_.insert(views_.end(), views.begin(), views.end());
+  void release_expired() {
+    if (context_.ancestry.is_kept()) {
+      Buffer<Ref> held;
+      for (const Expiring& each : expiring_) held.push_back(rows_of(kLeft).refs()[each.row]);
+      context_.ancestry.release(held);
     }
-    return {views_, times_.data(), times_.size(), first_rows(times_.size()), &lineage_};
+    expiring_.clear();
+    if (expiring_.bytes_held() > 2 * kBatchRows * sizeof(Expiring)) expiring_ = {};
+    expired_ = 0;
   }
 
-  void finish(const Batch& batch) {
-    emit_new(transform(plan_.transform, batch));
-    for (Buffer<std::uint32_t>& rows : pairs_) rows.clear();
-  }
-
-  plan::Join& plan_;
-  const Duration low_;
-  const Duration high_;
-  std::array<JoinSide, 2> sides_;
-  std::deque<Arrival> arrivals_;
-
-  // The rows that are being emitted. Unmatched ones have no right side.
-  std::array<Buffer<std::uint32_t>, 2> pairs_;
-  std::array<Columns, 2> gathered_;
-  Buffer<Time> times_;
-  std::vector<ColumnView> views_;
-  Lineage lineage_;
-
-  Buffer<std::uint32_t> ids_;
-  Buffer<std::uint32_t> due_;
-  Buffer<std::uint32_t> passed_;
-  Buffer<Ref> refs_;
-  Failures failures_;
+  std::array<Arrivals, 2> arrivals_;
+  Tick batches_ = 0;  // stands in for ticks where there are none
+  Buffer<Expiring> expiring_;
+  std::size_t expired_ = 0;  // how many of those have been dealt with
+  Buffer<Time> least_dues_;
 };
 
 }  // namespace

@@ -28,11 +28,23 @@ class Lag final : public Operator {
     }
   }
 
-  void push(std::size_t, const Batch& batch) override { state_.waiting.add(batch); }
+  void push(std::size_t, const Batch& batch) override {
+    state_.waiting.add(batch);
+    if (context_.merges_by_tick()) append_ticks(arrival_ticks_, batch);
+  }
+
+  bool is_stalled() const override { return is_paused_; }
 
   void advance() override {
+    if (is_paused_ && context_.is_congested()) return;
     const Time reached = input_watermark(plan_.time);
-    while (state_.waiting.take(reached, rows_)) emit_in_order();
+    is_paused_ = false;
+    while (!is_paused_ && state_.waiting.take(reached, rows_)) {
+      emit_in_order();
+      is_paused_ = context_.must_pause();
+    }
+    if (is_paused_) return;
+    arrival_ticks_.clear();
     watermark_ = shifted(reached, -plan_.lead);
     state_.waiting.compact(rows_);
     if (watermark_ == kEndOfTime) {
@@ -74,6 +86,8 @@ class Lag final : public Operator {
 
   std::span<const Type> input_types() const { return inputs()[0]->types(); }
 
+  Duration delay(std::size_t) const override { return plan_.time.lag + plan_.lead; }
+
   void save_state(Saver& saver) override {
     state_.waiting.save(saver);
     state_.keys.save(saver);
@@ -113,7 +127,14 @@ class Lag final : public Operator {
     }
     times_.clear();
     append(times_, state_.waiting.times(), rows_);
-    emit_new({views_, times_.data(), rows_.size(), first_rows(rows_.size()), &lineage_});
+    find_ticks();
+    emit_new({views_,
+              times_.data(),
+              rows_.size(),
+              first_rows(rows_.size()),
+              &lineage_,
+              {ticks_.data()}});
+    context_.count_made(rows_.size());
 
     replaced_.resize(std::remove(replaced_.begin(), replaced_.end(), kNoRef) - replaced_.begin());
     if (!earlier_lags_.empty() && context_.ancestry.is_kept()) {
@@ -121,6 +142,16 @@ class Lag final : public Operator {
     }
     context_.ancestry.release(replaced_);
     compact_history();
+  }
+
+  void find_ticks() {
+    ticks_.resize(rows_.size());
+    if (!context_.merges_by_tick()) return;
+    const std::size_t first_new = state_.waiting.size() - arrival_ticks_.size();
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      ticks_[i] = std::max(tick_reaching(state_.waiting.due(rows_[i]), plan_.time),
+                           rows_[i] < first_new ? 0 : arrival_ticks_[rows_[i] - first_new]);
+    }
   }
 
   void replace_last_refs() {
@@ -137,10 +168,10 @@ class Lag final : public Operator {
   // So a row is kept without the previous rows that they gave it: it is their last parent.
   Ref hold_own_row(Ref ref) {
     for (const Store* store : earlier_lags_) {
-      const auto [segment, row] = context_.ancestry.locate(ref);
-      if (&segment->store == store) ref = segment->parents_of(row).back();
+      const RowLocation at = context_.ancestry.locate(ref);
+      if (&at.chunk->store == store) ref = context_.ancestry.parents_of(at).back();
     }
-    context_.ancestry.hold({&ref, 1});
+    context_.ancestry.hold(Refs(&ref, 1));
     return ref;
   }
 
@@ -158,12 +189,15 @@ class Lag final : public Operator {
   const plan::Lag& plan_;
   State state_;
   std::vector<const Store*> earlier_lags_;  // of the same SELECT, nearest first
+  Buffer<Tick> arrival_ticks_;              // of the last rows that wait: those of this call
+  bool is_paused_ = false;
 
   // The rows that are being emitted.
   Buffer<std::uint32_t> rows_;
   Buffer<std::uint32_t> ids_;
   Buffer<Ref> replaced_;
   Buffer<Time> times_;
+  Buffer<Tick> ticks_;
   Columns current_;
   Columns previous_;
   std::vector<ColumnView> views_;

@@ -1,5 +1,7 @@
 #include "runtime/operators/operator.hpp"
 
+#include "runtime/results/packed_row.hpp"
+
 namespace hw::engine {
 
 Operator::Operator(const OperatorArgs& args)
@@ -12,6 +14,15 @@ Operator::Operator(const OperatorArgs& args)
 void Operator::advance() {
   watermark_ = kEndOfTime;
   for (const Operator* input : inputs_) watermark_ = std::min(watermark_, input->watermark());
+}
+
+void Operator::follow(const Operator& table) {
+  behind_table_ = this == &table ? std::optional<Duration>(0) : std::nullopt;
+  for (std::size_t port = 0; port < inputs_.size(); ++port) {
+    if (const std::optional<Duration>& behind = inputs_[port]->behind_table_) {
+      behind_table_ = std::max(behind_table_.value_or(0), *behind + delay(port));
+    }
+  }
 }
 
 void Operator::save(Saver& saver) {
@@ -32,9 +43,8 @@ void Operator::emit(const Batch& batch) {
   for (const auto [reader, port] : readers_) reader->push(port, batch);
 }
 
-void Operator::emit_new(const Batch& batch, const std::uint64_t* numbers,
-                        std::uint64_t first_number) {
-  batch.lineage->begin({batch.columns, batch.times, numbers, first_number}, batch.size);
+void Operator::emit_new(const Batch& batch, RowNumbers numbers, const BatchOwner* owner) {
+  batch.lineage->begin({batch.columns, batch.times, numbers, owner}, batch.size);
   context_.ancestry.begin_batch();
   emit(batch);
   context_.ancestry.end_batch();
@@ -70,8 +80,12 @@ void Operator::reject_failed(Batch& batch, Failures& failures, Buffer<std::uint3
   for (auto& [row, message] : failures) {
     if (failed[row]) continue;
     failed[row] = true;
-    context_.reject({Reason::error, &stream(), inputs_of(*batch.lineage, row), batch.times[row],
-                     std::move(message)});
+    context_.reject({.reason = Reason::error,
+                     .stream = &stream(),
+                     .inputs = inputs_of(*batch.lineage, row),
+                     .time = batch.times[row],
+                     .message = std::move(message),
+                     .cells = cells_of(*batch.lineage, row)});
   }
   failures.clear();
   Buffer<std::uint32_t> rest;
@@ -83,16 +97,22 @@ void Operator::reject_failed(Batch& batch, Failures& failures, Buffer<std::uint3
 }
 
 std::vector<InputId> Operator::inputs_of(const Lineage& lineage, std::uint32_t row) {
-  const Store& store = lineage.store();
-  if (store.kind == Store::Kind::input) {
-    return {{store.stream->index, store.partition, lineage.rows().number(row)}};
-  }
+  if (const std::optional<InputId> id = lineage.input_id(row)) return {*id};
   if (!context_.ancestry.is_kept()) return {};
   Buffer<Ref> parents;
   lineage.parents_of()(row, parents);
-  Trace trace;
-  context_.tracer.trace(parents, trace);
-  return std::move(trace.inputs);
+  return context_.walk.inputs_of(parents);
+}
+
+// Only an input has any.
+std::string Operator::cells_of(const Lineage& lineage, std::uint32_t row) {
+  if (!context_.settings.keep_rejections || !lineage.input_id(row)) return {};
+  if (lineage.store().kind == Store::Kind::input) return pack_row(lineage.rows().columns, row);
+  if (!context_.ancestry.is_kept()) return {};
+  Buffer<Ref> itself;
+  lineage.parents_of()(row, itself);
+  const RowLocation at = context_.ancestry.locate(itself[0]);
+  return pack_row(at.chunk->columns(), at.row);
 }
 
 }  // namespace hw::engine

@@ -39,10 +39,21 @@ class Operator {
   // Appends a reference to every row that it holds.
   virtual void list_holds(Buffer<Ref>& /*into*/) const {}
 
+  // While its inputs' watermarks stay below this, it gives no result and lets no row expire. The
+  // default is always right, and only keeps single rows from being gathered into batches.
+  virtual Time quiet_until() const { return kNoTime; }
+  // Whether a row that is pushed to it may reach an output without waiting for a watermark.
+  virtual bool passes_rows_on() const { return true; }
+
+  // Notes how far its watermark is behind that of `table`. Its inputs must have done so first.
+  void follow(const Operator& table);
+
   void save(Saver& saver);
   void load(Loader& loader);
 
   const Stream& stream() const { return context_.streams[node_.stream]; }
+  bool is_output() const { return std::holds_alternative<plan::Output>(node_.operation); }
+  std::size_t index() const { return index_; }
   std::span<const Type> types() const { return node_.types; }
   std::span<Operator* const> inputs() const { return inputs_; }
   Time watermark() const { return watermark_; }
@@ -51,13 +62,14 @@ class Operator {
  protected:
   virtual void save_state(Saver& /*saver*/) {}
   virtual void load_state(Loader& /*loader*/) {}
+  // How far its watermark is behind that of an input.
+  virtual Duration delay(std::size_t /*port*/) const { return 0; }
 
   // Pushes rows to the operators that read this one.
   void emit(const Batch& batch);
   // Like emit, for rows that this operator has made. Their ancestry is stored only if a reader asks
   // to hold them.
-  void emit_new(const Batch& batch, const std::uint64_t* numbers = nullptr,
-                std::uint64_t first_number = 0);
+  void emit_new(const Batch& batch, RowNumbers numbers = {}, const BatchOwner* owner = nullptr);
 
   // Rejects the rows in `failures`, and removes them from the batch. `kept` then backs its
   // selection.
@@ -73,6 +85,11 @@ class Operator {
   Time input_watermark(const plan::TimeColumn& column, std::size_t port = 0) const {
     return shifted(inputs_[port]->watermark(), -column.lag);
   }
+  // The tick at which input_watermark reached `time`, which it has.
+  Tick tick_reaching(Time time, const plan::TimeColumn& column, std::size_t port = 0) const {
+    const std::optional<Duration>& behind = inputs_[port]->behind_table_;
+    return behind ? context_.ticks.reaching(time + column.lag + *behind) : context_.ticks.first();
+  }
 
   Context& context_;
   plan::PlanNode& node_;
@@ -86,20 +103,20 @@ class Operator {
     std::size_t port;
   };
 
+  std::string cells_of(const Lineage& lineage, std::uint32_t row);
+
   std::vector<Operator*> inputs_;
   std::vector<Reader> readers_;
+  std::optional<Duration> behind_table_;  // absent if the table does not lead here
   std::vector<ColumnView> transformed_;
   Buffer<std::uint32_t> filtered_;
   Failures failures_;
 };
 
-// Makes the operator for a kind of plan node. The operator's own file defines its specialization,
-// so a kind that has none fails to link.
+// Makes the operator for a kind of plan node, or shape of window. The operator's own file defines
+// its specialization, so a kind that has none fails to link.
 template <class Operation>
 std::unique_ptr<Operator> make_operator(const OperatorArgs& args);
-
-std::unique_ptr<Operator> make_output(const OperatorArgs& args);
-std::unique_ptr<Operator> make_grid_window(const OperatorArgs& args);
 
 inline std::vector<Type> types_at(std::span<const Type> types,
                                   std::span<const std::size_t> indices) {

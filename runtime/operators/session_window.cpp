@@ -2,6 +2,7 @@
 
 #include "runtime/operators/window.hpp"
 #include "runtime/state/held_rows.hpp"
+#include "runtime/state/member_lists.hpp"
 
 namespace hw::engine {
 namespace {
@@ -20,20 +21,30 @@ class SessionWindow final : public Window {
   void push(std::size_t, const Batch& batch) override { waiting_.add(batch); }
 
   void advance() override {
-    const Time reached = input_watermark(plan_.time);
-    while (waiting_.take(reached, rows_)) add_in_order();
+    if (is_paused_ && context_.is_congested()) return;
+    reached_ = input_watermark(plan_.time);
+    while (waiting_.take(reached_, rows_)) add_in_order();
     waiting_.compact(rows_);
-    close_until(reached);
-    watermark_ = reached;
+    is_paused_ = !close_until(reached_);
+    if (is_paused_) return;
+    watermark_ = reached_;
     if (watermark_ == kEndOfTime) waiting_.clear();
     if (watermark_ == kEndOfTime || worth_compacting(closed_rows_, open_rows_, bytes_held())) {
       compact();
     }
   }
 
+  bool is_stalled() const override { return is_paused_; }
+  bool can_save() const override { return !is_paused_; }
+
+  Time quiet_until() const override {
+    return std::min(shifted(reached_, gap_), endings_.empty() ? kEndOfTime : endings_.front().end);
+  }
+
   std::size_t bytes_held() const override {
-    return waiting_.bytes_held() + keys_.bytes_held() + groups_.bytes_held() +
-           sessions_.bytes_held() + latest_.bytes_held() + endings_.size() * sizeof(Ending);
+    return waiting_.bytes_held() + members_.bytes_held() + keys_.bytes_held() +
+           groups_.bytes_held() + sessions_.bytes_held() + latest_.bytes_held() +
+           endings_.size() * sizeof(Ending);
   }
 
   std::string_view what_it_holds() const override { return "sessions that have not ended"; }
@@ -42,7 +53,7 @@ class SessionWindow final : public Window {
     waiting_.list_holds(into);
     if (!context_.ancestry.is_kept()) return;
     for (const Ending& ending : endings_) {
-      if (is_current(ending)) groups_.members_of(ending.session, into);
+      if (is_current(ending)) members_.list(ending.session, into);
     }
   }
 
@@ -71,6 +82,7 @@ class SessionWindow final : public Window {
     compact();
     waiting_.save(saver);
     keys_.save(saver);
+    members_.save(saver);
     groups_.save(saver);
     for (const Session& session : sessions_) saver(session.start, session.end, session.rows);
   }
@@ -78,6 +90,7 @@ class SessionWindow final : public Window {
   void load_state(Loader& loader) override {
     waiting_.load(loader);
     keys_.load(loader);
+    members_.load(loader, keys_.size());
     groups_.load(loader, keys_.size());
     for (std::uint32_t number = 0; number < keys_.size(); ++number) {
       Session session{loader.time(), loader.time(), number};
@@ -97,7 +110,7 @@ class SessionWindow final : public Window {
     keys_.intern(key_columns_, rows_, ids_);
     latest_.resize(keys_.size(), kNone);
     for (std::size_t i = 0; i < rows_.size(); ++i) ids_[i] = join_session(ids_[i], times[rows_[i]]);
-    if (context_.ancestry.is_kept()) append(groups_.members(), waiting_.refs().data(), rows_);
+    if (context_.ancestry.is_kept()) members_.add(waiting_.refs(), rows_, ids_, sessions_.size());
     groups_.resize(sessions_.size());
     groups_.add(columns, rows_, ids_);
     open_rows_ += rows_.size();
@@ -117,13 +130,17 @@ class SessionWindow final : public Window {
     return number;
   }
 
-  void close_until(Time limit) {
+  // False if it had to pause.
+  bool close_until(Time limit) {
     while (!endings_.empty() && endings_.front().end <= limit) {
       if (is_current(endings_.front())) close(endings_.front().session);
       endings_.pop_front();
-      if (closed_.groups.size() == kBatchRows) emit_sessions();
+      if (closed_.groups.size() < kBatchRows) continue;
+      emit_sessions();
+      if (context_.must_pause()) return false;
     }
     if (!closed_.groups.empty()) emit_sessions();
+    return true;
   }
 
   void close(std::uint32_t number) {
@@ -140,7 +157,7 @@ class SessionWindow final : public Window {
     emit_closed(keys_, groups_);
     if (context_.ancestry.is_kept()) {
       Buffer<Ref> members;
-      for (const std::uint32_t number : closed_.groups) groups_.members_of(number, members);
+      for (const std::uint32_t number : closed_.groups) members_.list(number, members);
       context_.ancestry.release(members);
     }
     closed_.groups.clear();
@@ -150,7 +167,7 @@ class SessionWindow final : public Window {
   }
 
   void add_parents(std::uint32_t group, Buffer<Ref>& parents) override {
-    groups_.members_of(group, parents);
+    members_.list(group, parents);
   }
 
   // Moves the open sessions to fresh state, which leaves closed ones and their keys behind.
@@ -171,10 +188,10 @@ class SessionWindow final : public Window {
     groups.merge(groups_, open, numbers);
     endings_.clear();
     for (const std::uint32_t number : numbers) {
-      groups.copy_members(groups_, open[number], number);
       sessions_[number].key = number;
       endings_.push_back({sessions_[number].end, number});
     }
+    members_.keep(open);
     keys_ = std::move(keys);
     groups_ = std::move(groups);
     latest_ = std::move(numbers);
@@ -185,9 +202,12 @@ class SessionWindow final : public Window {
   HeldRows waiting_;
   KeyTable keys_;
   Groups groups_;
+  MemberLists members_;
   Buffer<Session> sessions_;
   Buffer<std::uint32_t> latest_;  // by key: its last session
   std::deque<Ending> endings_;    // in order
+  Time reached_ = kNoTime;        // the time column's watermark
+  bool is_paused_ = false;
   std::size_t open_rows_ = 0;
   std::size_t closed_rows_ = 0;
 

@@ -10,13 +10,7 @@ class Select final : public Operator {
   void push(std::size_t, const Batch& batch) override {
     emit(transform(std::get<plan::Select>(node_.operation).transform, batch));
   }
-};
-
-class Union final : public Operator {
- public:
-  using Operator::Operator;
-
-  void push(std::size_t, const Batch& batch) override { emit(batch); }
+  Time quiet_until() const override { return kEndOfTime; }
 };
 
 class Output final : public Operator {
@@ -31,14 +25,16 @@ class Output final : public Operator {
     std::uint64_t& count = context_.results[stream().index];
     refs_.clear();
     batch.lineage->hold(batch.rows, refs_);
-    if (context_.reporter) context_.reporter->report_results(stream(), batch, count + 1, refs_);
+    if (context_.reporter) context_.reporter->add_results(stream(), batch, count + 1, refs_);
     if (context_.settings.keep_results || context_.pull_limit != 0) {
       context_.outbox.add(stream(), batch, count + 1, refs_);
     }
     context_.ancestry.release(refs_);
     count += batch.rows.size();
     rows_out_ = count;
+    context_.count_made(batch.rows.size());
   }
+  Time quiet_until() const override { return kEndOfTime; }
 
  private:
   void reject_void(Batch& batch) {
@@ -62,11 +58,7 @@ std::unique_ptr<Operator> make_operator<plan::Select>(const OperatorArgs& args) 
 }
 
 template <>
-std::unique_ptr<Operator> make_operator<plan::Union>(const OperatorArgs& args) {
-  return std::make_unique<Union>(args);
-}
-
-std::unique_ptr<Operator> make_output(const OperatorArgs& args) {
+std::unique_ptr<Operator> make_operator<plan::Output>(const OperatorArgs& args) {
   return std::make_unique<Output>(args);
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/operators/table.hpp"
 
 #include "runtime/columns/validation.hpp"
+#include "runtime/results/packed_row.hpp"
 
 namespace hw::engine {
 namespace {
@@ -33,19 +34,36 @@ void Table::wake(Partition& partition) {
 }
 
 void Table::offer(Partition& partition, Views columns, std::size_t count,
-                  const std::uint64_t* numbers, Time now) {
+                  const std::uint64_t* numbers, const BatchOwner* owner, Time now) {
   const Time* times = is_lookup() ? no_times_.data() : columns[stream().time_column].cells<Time>();
-  const NewRows rows{columns, times, numbers, partition.last_number + 1};
-  partition.last_number = rows.number(count - 1);
+  const NewRows rows{columns, times, {numbers, partition.last_number + 1}};
+  const Tick first_tick = context_.ticks.begin_push(count, watermark_);
+  partition.last_number = rows.numbers[count - 1];
   rows_in_ += count;
   find_malformed(stream(), columns, count, malformed_);
+  if (context_.ancestry.is_kept()) find_held_numbers(partition, rows.numbers, count);
   accept(partition, rows, count, now);
-  emit_new({columns, times, count, accepted_, &partition.lineage}, numbers, rows.first_number);
+  emit_new({columns, times, count, accepted_, &partition.lineage, {nullptr, first_tick}},
+           rows.numbers, owner);
+}
+
+// Two inputs with one id could not be told apart, so the second is malformed.
+void Table::find_held_numbers(Partition& partition, RowNumbers numbers, std::size_t count) {
+  Store& store = partition.lineage.store();
+  const bool count_up = numbers.listed == nullptr && numbers[0] <= numbers[count - 1];
+  if (count_up && numbers[0] > store.greatest_number) return;
+  const std::size_t known = malformed_.size();
+  for (std::uint32_t row = 0; row < count; ++row) {
+    if (!is_held(store, numbers[row])) continue;
+    malformed_.push_back(
+        {row, fmt::format("its number, {}, is that of a row that is still held", numbers[row])});
+  }
+  if (malformed_.size() > known) keep_first_of_each_row(malformed_);
 }
 
 void Table::accept(Partition& partition, const NewRows& rows, std::size_t count, Time now) {
-  const Time ceiling =
-      plan_.max_future ? std::min(now + *plan_.max_future, kLatestTime) : kLatestTime;
+  const Time ceiling = latest_accepted(now);
+  const bool notes_steps = context_.merges_by_tick();
   const Time least = is_lookup() ? kNoTime : std::max(watermark_, kEarliestTime);
   const Duration lateness = plan_.lateness;
   const Time* times = rows.times;
@@ -64,16 +82,18 @@ void Table::accept(Partition& partition, const NewRows& rows, std::size_t count,
       newest = times[row];
       floor = std::max(floor, newest - lateness);
       mover = row;
+      if (notes_steps) context_.ticks.note_watermark(row, newest - lateness);
     }
     if (mover) {
       partition.watermark = newest - lateness;
-      partition.moved_by = InputId{stream().index, partition.number(), rows.number(*mover)};
+      partition.moved_by = InputId{stream().index, partition.number(), rows.numbers[*mover]};
     }
     if (row < end) {
       reject_untimely(partition, rows, row, ceiling);
     } else if (row < count) {
-      context_.reject(
-          rejection(partition, rows.number(row), Reason::malformed, std::move(malformed->message)));
+      reject_row(
+          rejection(partition, rows.numbers[row], Reason::malformed, std::move(malformed->message)),
+          rows, row);
       ++malformed;
     }
   }
@@ -83,11 +103,11 @@ void Table::accept(Partition& partition, const NewRows& rows, std::size_t count,
 void Table::reject_untimely(const Partition& partition, const NewRows& rows, std::size_t row,
                             Time ceiling) {
   const Time time = rows.times[row];
-  Rejection made = rejection(partition, rows.number(row), Reason::late, {});
+  Rejection made = rejection(partition, rows.numbers[row], Reason::late, {});
   if (time < kEarliestTime || time > kLatestTime) {
     made.reason = time > 0 && plan_.max_future ? Reason::future : Reason::malformed;
     made.message = fmt::format("event time {} microseconds is not in the years 1 to 9999", time);
-    return context_.reject(std::move(made));
+    return reject_row(std::move(made), rows, row);
   }
   made.time = time;
   if (time > ceiling) {
@@ -102,6 +122,11 @@ void Table::reject_untimely(const Partition& partition, const NewRows& rows, std
     made.message = fmt::format("{} is {} behind the watermark", format_time(time),
                                format_duration(watermark - time));
   }
+  reject_row(std::move(made), rows, row);
+}
+
+void Table::reject_row(Rejection made, const NewRows& rows, std::size_t row) {
+  if (context_.settings.keep_rejections) made.cells = pack_row(rows.columns, row);
   context_.reject(std::move(made));
 }
 
@@ -221,6 +246,11 @@ Time Table::run_timers(Time now, const Pace& pace,
   }
   drifted_until_ = now;
   return now + std::clamp(*plan_.idle_timeout, kMillisecond, kLongestTick);
+}
+
+template <>
+std::unique_ptr<Operator> make_operator<plan::Table>(const OperatorArgs& args) {
+  return std::make_unique<Table>(args);
 }
 
 }  // namespace hw::engine

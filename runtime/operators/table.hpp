@@ -37,7 +37,7 @@ class Table final : public Operator {
   static void wake(Partition& partition);
   // Takes up to kBatchRows rows. `now` is the host's clock.
   void offer(Partition& partition, Views columns, std::size_t count, const std::uint64_t* numbers,
-             Time now);
+             const BatchOwner* owner, Time now);
   void offer_malformed(Partition& partition, const std::uint64_t* number, std::string message);
   void close_all();
 
@@ -58,16 +58,23 @@ class Table final : public Operator {
 
   void push(std::size_t, const Batch&) override {}
   void advance() override;
+  Time quiet_until() const override { return kEndOfTime; }
 
   void raise(Time watermark, const std::optional<InputId>& moved_by);
+  // The latest time that a row may have, when the host's clock is at `now`.
+  Time latest_accepted(Time now) const {
+    return plan_.max_future ? std::min(now + *plan_.max_future, kLatestTime) : kLatestTime;
+  }
   std::deque<Partition>& partitions() { return partitions_; }
 
  private:
   void save_state(Saver& saver) override;
   void load_state(Loader& loader) override;
+  void find_held_numbers(Partition& partition, RowNumbers numbers, std::size_t count);
   void accept(Partition& partition, const NewRows& rows, std::size_t count, Time now);
   void reject_untimely(const Partition& partition, const NewRows& rows, std::size_t row,
                        Time ceiling);
+  void reject_row(Rejection made, const NewRows& rows, std::size_t row);
   Rejection rejection(const Partition& partition, std::uint64_t number, Reason reason,
                       std::string message) const;
 

@@ -17,7 +17,15 @@ std::vector<Type> Window::closed_types() const {
   return types;
 }
 
-void Window::emit_closed(const KeyTable& keys, Groups& groups) {
+void Window::find_ticks() {
+  const Buffer<Time>& ends = closed_.ends;
+  for (std::size_t row = 0; row < ends.size(); ++row) {
+    const bool is_as_before = row > 0 && ends[row] == ends[row - 1];
+    ticks_[row] = is_as_before ? ticks_[row - 1] : tick_reaching(ends[row], plan_.time);
+  }
+}
+
+void Window::emit_closed(const KeyTable& keys, Groups& groups, Membership* membership) {
   const std::size_t count = closed_.groups.size();
   columns_.clear();
   const Views key_columns = keys.keys();
@@ -31,12 +39,13 @@ void Window::emit_closed(const KeyTable& keys, Groups& groups) {
   Time* times = columns_[start_column + 2].extend<Time>(count);
   for (std::size_t row = 0; row < count; ++row) times[row] = closed_.ends[row] - 1;
 
-  Batch batch{columns_.views(), times, count, first_rows(count), &lineage_};
+  ticks_.resize(count);
+  if (context_.merges_by_tick()) find_ticks();
+  lineage_.use_membership(membership, closed_.groups);
+  Batch batch{columns_.views(), times, count, first_rows(count), &lineage_, {ticks_.data()}};
   reject_failed(batch, failures_, unfailed_);
   emit_new(transform(plan_.transform, batch));
-  // Only windows that overlap can give more rows than they took.
-  const auto* grid = std::get_if<WindowGrid>(&plan_.shape);
-  if (grid != nullptr && grid->size() > grid->slide()) context_.count_made(count);
+  context_.count_made(count);
 }
 
 }  // namespace hw::engine

@@ -11,6 +11,8 @@ class Window : public Operator {
  public:
   explicit Window(const OperatorArgs& args);
 
+  bool passes_rows_on() const override { return false; }
+
  protected:
   // Up to kBatchRows groups that have closed, as lists of one length.
   struct Closed {
@@ -20,8 +22,11 @@ class Window : public Operator {
     Buffer<Time> ends;
   };
 
-  // Emits a row for each of `closed_`.
-  void emit_closed(const KeyTable& keys, Groups& groups);
+  // Emits a row for each of `closed_`. If their members are all in one `membership`, they are not
+  // looked up for now, and the caller must give that to Ancestry::close in the end.
+  void emit_closed(const KeyTable& keys, Groups& groups, Membership* membership = nullptr);
+  Store& store() const { return lineage_.store(); }
+  Duration delay(std::size_t) const override { return plan_.time.lag; }
   virtual void add_parents(std::uint32_t group, Buffer<Ref>& parents) = 0;
 
   std::span<const Type> input_types() const { return inputs()[0]->types(); }
@@ -33,9 +38,11 @@ class Window : public Operator {
 
  private:
   std::vector<Type> closed_types() const;
+  void find_ticks();
 
   Columns columns_;
   Lineage lineage_;
+  Buffer<Tick> ticks_;
   Failures failures_;
   Buffer<std::uint32_t> unfailed_;
 };

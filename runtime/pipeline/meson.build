@@ -1,9 +1,1 @@
-runtime_sources += files(
-  'backlog.cpp',
-  'call_log.cpp',
-  'make_operators.cpp',
-  'pipeline.cpp',
-  'pipeline_checkpoint.cpp',
-  'pipeline_recovery.cpp',
-  'pipeline_worker.cpp',
-)
+runtime_sources += files('pipeline.cpp', 'staged_rows.cpp')

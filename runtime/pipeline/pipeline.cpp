@@ -1,7 +1,6 @@
 #include "runtime/pipeline/pipeline.hpp"
 
-#include "runtime/exchange/stage_planner.hpp"
-#include "runtime/pipeline/make_operators.hpp"
+#include "runtime/recovery/checkpoint_file.hpp"
 
 namespace hw::engine {
 namespace {
@@ -10,7 +9,6 @@ using Kind = Call::Kind;
 using State = Table::Partition::State;
 
 constexpr std::uint32_t kNoTable = kMaxStreams;
-constexpr std::size_t kChunkBytes = std::size_t{1} << 20;
 
 void require_in_range(Time time, std::string_view name) {
   if (time >= kEarliestTime && time <= kLatestTime) return;
@@ -18,24 +16,25 @@ void require_in_range(Time time, std::string_view name) {
        time);
 }
 
+// How many rows come before the first whose number is that of an earlier one.
+std::size_t count_before_repeat(std::span<const std::uint64_t> numbers) {
+  if (std::ranges::adjacent_find(numbers, std::greater_equal()) == numbers.end()) {
+    return numbers.size();
+  }
+  LiveSet seen;
+  const auto repeats = [&](std::uint64_t number) { return seen.add({number, 1}) == 0; };
+  return std::ranges::find_if(numbers, repeats) - numbers.begin();
+}
+
 }  // namespace
 
 Pipeline::Pipeline(std::string_view sql, plan::Plan plan, const Settings& settings)
     : sql_hash_(checksum(sql)),
-      plan_(settings.topology ? plan::cut_into_stages(std::move(plan)) : std::move(plan)),
-      context_(settings, plan_.streams),
-      dataflow_(make_operators(plan_, context_), context_),
-      gauge_(settings.memory_limit) {
-  if (settings.memory_limit != 0) context_.check_memory = [this] { require_below_ceiling(); };
-  if (settings.topology) worker_.emplace(context_, dataflow_);
-}
-
-void Pipeline::report_to(std::shared_ptr<ResumableListener> listener) {
-  context_.reporter.emplace(std::move(listener), plan_.streams, context_.ancestry);
-}
+      executor_(std::move(plan), settings),
+      explainer_(executor_.context().ancestry, nullptr) {}
 
 const Stream& Pipeline::stream(std::string_view name) const {
-  for (const Stream& stream : plan_.streams) {
+  for (const Stream& stream : plan().streams) {
     if (stream.name == name) return stream;
   }
   fail(Code::not_found, "the query has no table or view named '{}'", name);
@@ -43,41 +42,42 @@ const Stream& Pipeline::stream(std::string_view name) const {
 
 Table& Pipeline::table(std::string_view name) const {
   std::string names;
-  for (Table* table : dataflow_.tables()) {
+  for (Table* table : executor_.dataflow().tables()) {
     if (table->stream().name == name) return *table;
     names += (names.empty() ? "" : ", ") + table->stream().name;
   }
   fail(Code::not_found, "the query has no table named '{}': it has {}", name, names);
 }
 
-Pipeline::Source& Pipeline::source_for(Table& table, std::uint32_t partition) {
-  for (Source& source : sources_) {
-    if (source.table == &table && source.number == partition) return source;
-  }
-  return sources_.emplace_back(Source{&table, partition});
+const Dataflow& Pipeline::dataflow() {
+  flush_staged();
+  return executor_.dataflow();
 }
 
 std::uint32_t Pipeline::open_source(std::string_view name, std::uint32_t partition) {
-  Source& source = source_for(table(name), partition);
+  flush_staged();
+  Source& source = executor_.source_for(table(name), partition);
   if (source.is_handed_out) {
     fail(Code::out_of_order, "partition {} of {} was opened before", partition, name);
   }
-  if (!recovery_ && source.partition == nullptr) perform(source.call(Kind::open), &source);
+  if (!recovery_ && source.partition == nullptr)
+    executor_.perform(source.call(Kind::open), &source);
   source.is_handed_out = true;
   // From 1, so that a source that was never set is an error.
-  std::uint32_t place = 1;
-  while (&sources_[place - 1] != &source) ++place;
-  return place;
+  std::uint32_t handle = 1;
+  while (&executor_.sources()[handle - 1] != &source) ++handle;
+  return handle;
 }
 
-Pipeline::Source& Pipeline::find(std::uint32_t source) {
-  if (source == 0 || source > sources_.size() || !sources_[source - 1].is_handed_out) {
+Source& Pipeline::find(std::uint32_t source) {
+  std::deque<Source>& sources = executor_.sources();
+  if (source == 0 || source > sources.size() || !sources[source - 1].is_handed_out) {
     fail(Code::invalid_argument, "{} is not a source of this pipeline", source);
   }
-  return sources_[source - 1];
+  return sources[source - 1];
 }
 
-Pipeline::Source& Pipeline::find_open(std::uint32_t source) {
+Source& Pipeline::find_open(std::uint32_t source) {
   Source& found = find(source);
   if (found.was_closed_by_caller) {
     fail(Code::out_of_order, "partition {} of {} is closed", found.number,
@@ -86,153 +86,84 @@ Pipeline::Source& Pipeline::find_open(std::uint32_t source) {
   return found;
 }
 
+bool Pipeline::catch_up() {
+  if (recovery_ && recovery_->catch_up()) recovery_.reset();
+  return !recovery_;
+}
+
 void Pipeline::submit(const Call& call, Source* source, const Payload& payload) {
-  if (catch_up()) return perform(call, source, payload);
-  is_working_ = true;
-  recovery_->backlog.add(call, payload);
-  is_working_ = false;
+  flush_staged();
+  if (catch_up()) return executor_.perform(call, source, payload);
+  recovery_->defer(call, payload);
   catch_up();
 }
 
-void Pipeline::perform(const Call& call, Source* source, const Payload& payload) {
-  if (source != nullptr && source->is_closed()) {
-    if (call.count == 0) return;
-    // The caller does not know, as a replayed call closed it.
-    fail(Code::out_of_order,
-         "partition {} of {} had ended before the restart, and takes no more rows", source->number,
-         source->table->stream().name);
+std::size_t Pipeline::submit_rows(Source& source, const Payload& rows, std::size_t first,
+                                  std::size_t end, Time now) {
+  MemoryLimit& memory = executor_.memory();
+  std::size_t count = end - first;
+  while (count > 1 && variable_bytes(rows.columns, first, count) > memory.allowed_text_bytes()) {
+    count /= 2;
   }
-  // This comes first, as it may be refused.
-  if (call.kind == Kind::open) source->partition = &source->table->open(call.partition);
-  is_fresh_ = false;
-  is_working_ = true;
-  log(call, source);
-  Table::Partition* partition = source == nullptr ? nullptr : source->partition;
-  switch (call.kind) {
-    case Kind::push:
-      Table::wake(*partition);
-      source->table->offer(*partition, payload.columns, call.count, payload.numbers, call.time);
-      if (source->loss != Source::Loss::none) report_losses(source, payload);
-      break;
-    case Kind::malformed:
-      Table::wake(*partition);
-      source->table->offer_malformed(*partition, payload.numbers, std::string(payload.message));
-      break;
-    case Kind::wake:
-      Table::wake(*partition);
-      break;
-    case Kind::advance:
-      if (call.time > partition->watermark) partition->moved_by.reset();
-      partition->watermark = std::max(partition->watermark, call.time);
-      break;
-    case Kind::time_out:
-    case Kind::idle:
-      partition->state = State::idle;
-      break;
-    case Kind::close:
-      partition->state = State::closed;
-      break;
-    case Kind::drift:
-      table_of(call).raise(call.time, std::nullopt);
-      break;
-    case Kind::finish:
-      for (Table* table : dataflow_.tables()) table->close_all();
-      break;
-    case Kind::pull:
-      context_.outbox.pull();
-      break;
-    case Kind::pull_rejections:
-      context_.outbox.pull_rejections();
-      break;
-    case Kind::limit:
-      context_.pull_limit = call.count;
-      break;
-    case Kind::open:
-    case Kind::mark:
-    case Kind::tick:
-      break;
-  }
-  if (call.kind >= Kind::push && call.kind <= Kind::tick) settle();
-  is_working_ = false;
-}
-
-// Lets everything follow from a change.
-void Pipeline::settle() {
-  if (has_unsaid_losses_) report_losses();
-  dataflow_.advance();
-  if (!context_.reporter && !worker_) return;
-  const Time now = clock_.steady();
-  const Progress progress = worker_ ? worker_->settle(now) : Progress{dataflow_.watermark()};
-  if (!context_.reporter) return;
-  context_.reporter->expire_before(progress.horizon);
-  context_.reporter->report_progress(progress.watermark, now);
-}
-
-void Pipeline::require_lookups_loaded(const Table& table) const {
-  // A worker cannot tell when the others have sent theirs. Its joins hold rows until they have.
-  if (table.is_lookup() || recovery_ || worker_) return;
-  for (const Table* other : dataflow_.tables()) {
-    if (!other->is_lookup() || other->watermark() == kEndOfTime) continue;
-    fail(Code::out_of_order, "lookup table {} must be pushed and closed before rows of {}",
-         other->stream().name, table.stream().name);
-  }
-}
-
-bool Pipeline::has_room() {
-  if (context_.settings.memory_limit == 0 || recovery_) return true;
-  if (dataflow_.is_stalled()) return false;
-  if (!gauge_.needs_measure() || gauge_.measure(dataflow_.bytes_held())) return true;
-  if (!context_.outbox.empty()) return false;
-  fail(Code::limit, "memory_limit of {} bytes reached: {}", context_.settings.memory_limit,
-       dataflow_.describe_memory());
-}
-
-// A call that is under way cannot be taken back, so it is let run well past the limit.
-void Pipeline::require_below_ceiling() const {
-  constexpr std::size_t kLeeway = std::size_t{4} << 20;
-  const std::size_t limit = context_.settings.memory_limit;
-  // With results to pull, the work stops by itself once the window in hand has closed.
-  if (recovery_ || context_.is_congested()) return;
-  const std::size_t held = dataflow_.bytes_held();
-  if (held <= 2 * limit + kLeeway) return;
-  fail(Code::out_of_memory, "one call went far past the memory_limit of {} bytes: {}", limit,
-       context_.outbox.rejection_bytes() > held / 2 ? "rejected rows hold the most"
-                                                    : dataflow_.describe_memory());
-}
-
-std::size_t Pipeline::chunk_length(Views columns, std::size_t first, std::size_t count) const {
-  const std::size_t limit = context_.settings.memory_limit;
-  const std::size_t most_bytes = limit == 0 ? kChunkBytes : std::min(kChunkBytes, limit / 32);
-  count = std::min(count, recovery_ ? kBatchRows : gauge_.allowance());
-  while (count > 1 && variable_bytes(columns, first, count) > most_bytes) count /= 2;
+  const std::uint64_t* numbers = rows.numbers == nullptr ? nullptr : rows.numbers + first;
+  // A repeat goes with the next rows, when it is known whether the first is still held.
+  if (numbers != nullptr && has_provenance()) count = count_before_repeat({numbers, count});
+  pushed_columns_.clear();
+  for (const ColumnView& column : rows.columns) pushed_columns_.push_back(column.from(first));
+  // A piece of a batch is copied: it would keep the whole alive, and be charged for a part.
+  const BatchOwner* owner = count == end ? rows.owner : nullptr;
+  submit(source.call(Kind::push, count, now), &source, {pushed_columns_, numbers, {}, owner});
+  memory.count(count, variable_bytes(pushed_columns_, 0, count));
   return count;
 }
 
-void Pipeline::push(std::uint32_t source, Views columns, std::size_t count,
-                    const std::uint64_t* numbers, std::size_t& taken) {
+void Pipeline::wake(Source& source) {
+  if (source.partition->state == State::idle) executor_.log(source.call(Kind::wake));
+  Table::wake(*source.partition);
+}
+
+void Pipeline::push(std::uint32_t source, const Payload& rows, std::size_t count,
+                    std::size_t& taken) {
+  flush_staged();
   const bool is_live = catch_up();
   Source& into = count == 0 ? find(source) : find_open(source);
-  if (is_live && !into.is_closed()) {
-    if (into.partition->state == State::idle) log(into.call(Kind::wake));
-    Table::wake(*into.partition);
+  if (is_live && !into.is_closed()) wake(into);
+  if (count > 0) executor_.require_lookups_loaded(*into.table);
+  MemoryLimit& memory = executor_.memory();
+  while (taken < count && memory.has_room()) {
+    const std::size_t end = std::min(count, taken + memory.allowed_rows());
+    Payload some = rows;
+    if (end < count) some.owner = nullptr;
+    taken += submit_rows(into, some, taken, end, executor_.clock().wall());
   }
-  if (count > 0) require_lookups_loaded(*into.table);
-  while (taken < count && has_room()) {
-    const std::size_t length = chunk_length(columns, taken, count - taken);
-    chunk_.clear();
-    for (const ColumnView& column : columns) chunk_.push_back(column.from(taken));
-    submit(into.call(Kind::push, length, clock_.wall()), &into,
-           {chunk_, numbers == nullptr ? nullptr : numbers + taken});
-    gauge_.count(length, variable_bytes(chunk_, 0, length));
-    taken += length;
-  }
+}
+
+bool Pipeline::stage(std::uint32_t source, std::span<const Value> row,
+                     const std::uint64_t* number) {
+  if (recovery_) return false;
+  Source& into = find_open(source);
+  if (staged_.add(into, row, number)) return true;
+  flush_staged();
+  if (into.is_closed() || into.partition->state == State::idle) return false;
+  executor_.require_lookups_loaded(*into.table);
+  return executor_.memory().has_room() && staged_.add_first(into, row, number);
+}
+
+void Pipeline::flush_staged() {
+  staged_.take([&](Source& source, Views columns, std::size_t count, const std::uint64_t* numbers,
+                   Time now) {
+    for (std::size_t done = 0; done < count;) {
+      done += submit_rows(source, {columns, numbers}, done, count, now);
+    }
+  });
 }
 
 void Pipeline::push_malformed(std::uint32_t source, const std::uint64_t* number,
                               std::string_view message) {
   Source& into = find_open(source);
-  const std::size_t limit = context_.settings.memory_limit;
-  if (limit != 0 && !recovery_ && context_.outbox.rejection_bytes() >= limit) {
+  const Context& context = executor_.context();
+  const std::size_t limit = context.settings.memory_limit;
+  if (limit != 0 && !recovery_ && context.outbox.rejection_bytes() >= limit) {
     fail(Code::limit, "memory_limit of {} bytes reached: pull the rejections first", limit);
   }
   submit(into.call(Kind::malformed, 1), &into, {{}, number, message});
@@ -260,74 +191,70 @@ void Pipeline::close(std::uint32_t source) {
 
 void Pipeline::finish() {
   submit({Kind::finish, kNoTable}, nullptr);
-  for (Source& source : sources_) source.was_closed_by_caller = true;
+  for (Source& source : executor_.sources()) source.was_closed_by_caller = true;
 }
 
 std::optional<Duration> Pipeline::poll() {
-  if (!catch_up()) return std::nullopt;
-  is_working_ = true;
-  const Time now = clock_.steady();
-  Time next = kEndOfTime;
-  Table::Pace pace;
-  for (const Table* table : dataflow_.tables()) {
-    if (!table->has_had_rows()) continue;
-    pace.least_open = std::min(pace.least_open, table->watermark());
-    pace.furthest = std::max(pace.furthest, table->furthest());
-  }
-  bool has_changed = dataflow_.is_stalled();
-  for (Table* table : dataflow_.tables()) {
-    const Time watermark = table->watermark();
-    next = std::min(next, table->run_timers(now, pace, [&](std::uint32_t partition) {
-      log({Kind::time_out, table->stream().index, partition});
-      has_changed = true;
-    }));
-    if (table->watermark() == watermark) continue;
-    log({Kind::drift, table->stream().index, 0, 0, table->watermark()});
-    has_changed = true;
-  }
-  if (has_changed) log({Kind::tick});
-  settle();
-  is_working_ = false;
-  if (context_.reporter) next = std::min(next, context_.reporter->deadline());
-  if (next == kEndOfTime) return std::nullopt;
-  return std::max(next, now) - now;
+  flush_staged();
+  return catch_up() ? executor_.poll() : std::nullopt;
 }
 
 void Pipeline::set_clock(Time now) {
   require_in_range(now, "the clock");
-  clock_.set(now);
+  flush_staged();
+  executor_.clock().set(now);
 }
 
 const Results* Pipeline::pull() {
+  if (!staged_.are_quiet()) flush_staged();
   const bool is_live = catch_up();
-  is_working_ = true;
-  context_.outbox.drop_pulled();
-  is_working_ = false;
-  while (is_live && !context_.outbox.has_results() && dataflow_.is_stalled()) {
-    perform({Kind::tick}, nullptr);
+  Outbox& outbox = executor_.context().outbox;
+  executor_.change([&] { outbox.drop_pulled(); });
+  // Only a limit makes operators wait.
+  const bool may_wait = is_live && executor_.context().pull_limit != 0;
+  while (may_wait && !outbox.has_results() && executor_.dataflow().is_stalled()) {
+    executor_.perform({Kind::tick});
   }
-  if (is_live && context_.outbox.has_results()) perform({Kind::pull}, nullptr);
-  return context_.outbox.pulled();
+  if (is_live && outbox.has_results()) executor_.perform({Kind::pull});
+  return outbox.pulled();
 }
 
 std::vector<Rejection> Pipeline::pull_rejections() {
-  if (!context_.outbox.has_rejections() || !catch_up()) return {};
-  log({Kind::pull_rejections});
-  return context_.outbox.pull_rejections();
+  flush_staged();
+  Outbox& outbox = executor_.context().outbox;
+  if (!outbox.has_rejections() || !catch_up()) return {};
+  executor_.log({Kind::pull_rejections});
+  return outbox.pull_rejections();
 }
 
-void Pipeline::explain(std::size_t row, Trace& trace) {
-  if (!context_.ancestry.is_kept()) fail(Code::out_of_order, "provenance is off");
-  const Results* results = context_.outbox.pulled();
-  if (results == nullptr) fail(Code::out_of_order, "the last pull gave no results to explain");
-  if (row >= results->times.size()) {
-    fail(Code::invalid_argument, "there is no row {}: the last pull gave {}", row,
-         results->times.size());
-  }
-  context_.tracer.trace_result(
-      results->pinned[row], *results->view,
-      {results->columns.views(), results->times.data(), results->numbers.data()}, row, trace);
-  context_.tracer.add_input_rows(trace);
+void Pipeline::explain(std::size_t first_row, std::size_t count, Explanations& into) {
+  constexpr std::size_t kAncestorsAtOnce = std::size_t{1} << 15;
+  const Results* results = executor_.context().outbox.pulled();
+  results->lend(first_row, explained_columns_, into);
+  explainer_.explain(Refs(results->refs).subspan(first_row, count), kAncestorsAtOnce, into);
+}
+
+std::optional<Buffer<char>> Pipeline::save(std::string_view positions) {
+  flush_staged();
+  if (!catch_up() || !executor_.dataflow().can_save()) return std::nullopt;
+  return save_checkpoint(executor_, sql_hash_, positions);
+}
+
+std::string Pipeline::restore(std::string_view checkpoint) {
+  if (!executor_.is_fresh())
+    fail(Code::out_of_order, "only a pipeline that is new can be restored");
+  std::string positions = load_checkpoint(executor_, sql_hash_, checkpoint);
+  recovery_.emplace(executor_, lost_);
+  return positions;
+}
+
+std::uint64_t Pipeline::skip(std::uint32_t source) {
+  flush_staged();
+  const Source& skipped = find(source);
+  const std::uint64_t own = skipped.partition == nullptr ? 0 : skipped.partition->last_number;
+  const std::uint64_t last_number = recovery_ ? recovery_->last_number(skipped).value_or(own) : own;
+  lost_.add(skipped);
+  return last_number;
 }
 
 }  // namespace hw::engine

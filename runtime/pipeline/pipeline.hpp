@@ -1,31 +1,31 @@
 #pragma once
 
-#include "runtime/exchange/worker_exchange.hpp"
-#include "runtime/operators/dataflow.hpp"
-#include "runtime/pipeline/backlog.hpp"
-#include "runtime/pipeline/clock.hpp"
-#include "runtime/pipeline/memory_gauge.hpp"
+#include "runtime/pipeline/staged_rows.hpp"
+#include "runtime/recovery/recovery.hpp"
 
 namespace hw::engine {
 
-// A running query. headwater.h says what each call means.
+// A running query, as a program sees it: it checks the program's calls, and passes them to the
+// executor. headwater.h says what each means.
 class Pipeline {
  public:
   Pipeline(std::string_view sql, plan::Plan plan, const Settings& settings);
 
-  void report_to(std::shared_ptr<ResumableListener> listener);
-
-  const plan::Plan& plan() const { return plan_; }
+  Executor& executor() { return executor_; }
+  const plan::Plan& plan() const { return executor_.plan(); }
   const Stream& stream(std::string_view name) const;
   Table& table(std::string_view name) const;
-  const Dataflow& dataflow() const { return dataflow_; }
+  // With all the rows that have been pushed.
+  const Dataflow& dataflow();
 
   std::uint32_t open_source(std::string_view table, std::uint32_t partition);
   const Stream& table_of(std::uint32_t source) { return find(source).table->stream(); }
+  Source& find_open(std::uint32_t source);
 
   // Adds the rows that it takes to `taken`, which falls short if pulling would make room.
-  void push(std::uint32_t source, Views columns, std::size_t count, const std::uint64_t* numbers,
-            std::size_t& taken);
+  void push(std::uint32_t source, const Payload& rows, std::size_t count, std::size_t& taken);
+  // Takes one row, to go through with others later. If it returns false, the row must be pushed.
+  bool stage(std::uint32_t source, std::span<const Value> row, const std::uint64_t* number);
   void push_malformed(std::uint32_t source, const std::uint64_t* number, std::string_view message);
   void advance(std::uint32_t source, Time watermark);
   void idle(std::uint32_t source);
@@ -38,92 +38,40 @@ class Pipeline {
 
   const Results* pull();
   std::vector<Rejection> pull_rejections();
-  // Borrows from the pipeline until its next call.
-  void explain(std::size_t row, Trace& trace);
+  bool has_provenance() { return executor_.context().ancestry.is_kept(); }
+  // Explains at least one of these results, which must be among those that were pulled last.
+  // `into` borrows from the pipeline until the next pull or call of this.
+  void explain(std::size_t first_row, std::size_t count, Explanations& into);
 
-  // Nothing while it replays an earlier run, or a join waits for results to be pulled.
+  // Nothing while it replays an earlier run, or an operator waits for results to be pulled.
   std::optional<Buffer<char>> save(std::string_view positions);
   // Returns the positions.
   std::string restore(std::string_view checkpoint);
   // Returns the last number that the source had used.
   std::uint64_t skip(std::uint32_t source);
 
-  // For one worker of a topology. headwater_host.h says what each means.
-  WorkerExchange& share();
-  void disown(std::uint32_t source);
-  void receive(std::size_t channel, const ExchangeMessage& message);
-  void reach(std::span<const Progress> channels);
-
   // Whether a call failed part of the way through its work, which leaves the state unusable.
-  bool is_broken() const { return is_working_; }
+  bool is_broken() const { return executor_.is_broken(); }
 
  private:
-  struct Source {
-    enum class Loss { none, unsaid, said };
-
-    Call call(Call::Kind kind, std::uint64_t count = 0, Time time = 0) const {
-      return {kind, table->stream().index, number, count, time};
-    }
-    bool is_closed() const {
-      return partition != nullptr && partition->state == Table::Partition::State::closed;
-    }
-
-    Table* table;
-    std::uint32_t number;
-    Table::Partition* partition = nullptr;  // none until a replayed run has come to opening it
-    bool is_handed_out = false;
-    bool was_closed_by_caller = false;  // a replayed run may close it sooner
-    bool needs_mark = false;            // it has changed since the log was last sent
-    Loss loss = Loss::none;             // of rows in a restart, until rows come again
-    Time lost_from = kNoTime;
-  };
-
-  // From a restore until the pipeline has caught up with its journal.
-  struct Recovery {
-    bool has_begun = false;
-    std::deque<Call> script;
-    Backlog backlog;
-  };
-
   Source& find(std::uint32_t source);
-  Source& find_open(std::uint32_t source);
-  Source& source_for(Table& table, std::uint32_t partition);
-  void require_lookups_loaded(const Table& table) const;
-  bool has_room();
-  void require_below_ceiling() const;
-  std::size_t chunk_length(Views columns, std::size_t first, std::size_t count) const;
-
-  // Every change is a call. `submit` takes the program's, and `perform` makes one, in its turn.
-  void submit(const Call& call, Source* source, const Payload& payload = {});
-  void perform(const Call& call, Source* source, const Payload& payload = {});
-  void settle();
-  void log(const Call& call, Source* source = nullptr);
-  void start_logging();
-
-  void read_script();
-  // False while rows are still needed.
+  // False while it still replays an earlier run.
   bool catch_up();
-  bool replay(const Call& call);
-  void end_recovery();
-  void report_losses(Source* resumed = nullptr, const Payload& rows = {});
-  Source* source_of(const Call& call);
-  Table& table_of(const Call& call) const;
+  void flush_staged();
+  void submit(const Call& call, Source* source, const Payload& payload = {});
+  // Submits as many of the rows from `first` on as may go at once, and returns how many.
+  std::size_t submit_rows(Source& source, const Payload& rows, std::size_t first, std::size_t end,
+                          Time now);
+  void wake(Source& source);
 
   std::uint64_t sql_hash_;
-  plan::Plan plan_;
-  Context context_;
-  Dataflow dataflow_;
-  std::optional<WorkerExchange> worker_;
-  MemoryGauge gauge_;
-  Clock clock_;
-  std::deque<Source> sources_;
-  std::vector<ColumnView> chunk_;
-  bool is_working_ = false;
-  bool is_fresh_ = true;
-
-  std::optional<CallLog> log_;
+  Executor executor_;
+  StagedRows staged_{executor_};
+  LostRows lost_{executor_};
   std::optional<Recovery> recovery_;
-  bool has_unsaid_losses_ = false;
+  Explainer explainer_;
+  std::vector<ColumnView> pushed_columns_;
+  std::vector<ColumnView> explained_columns_;
 };
 
 }  // namespace hw::engine

@@ -1,1 +1,8 @@
-runtime_sources += files('announced.cpp', 'outbox.cpp', 'reporter.cpp', 'reporter_recovery.cpp')
+runtime_sources += files(
+  'outbox.cpp',
+  'packed_row.cpp',
+  'reporter.cpp',
+  'reporter_recovery.cpp',
+  'result_sender.cpp',
+  'results.cpp',
+)

@@ -1,44 +1,20 @@
 #include "runtime/results/outbox.hpp"
 
-#include <numeric>
-
 #include "runtime/base/text.hpp"
+#include "runtime/results/packed_row.hpp"
 
 namespace hw::engine {
-namespace {
-
-constexpr std::size_t kFullWeight = std::size_t{1} << 20;
-constexpr std::size_t kHeaderWeight = 512;
-
-}  // namespace
-
-std::size_t Results::bytes_held() const {
-  return sizeof(Results) + columns.bytes_held() + times.bytes_held() + numbers.bytes_held() +
-         pinned.bytes_held();
-}
-
-std::size_t Results::weight() const {
-  return kHeaderWeight + times.size() * (columns.width() + 3) * sizeof(Time) +
-         variable_bytes(columns.views(), 0, times.size());
-}
 
 void Outbox::add(const Stream& view, const Batch& batch, std::uint64_t first_number, Refs refs) {
-  if (results_.empty() || results_.back().view != &view ||
-      results_.back().times.size() + batch.rows.size() > kBatchRows ||
-      results_.back().weight() >= kFullWeight) {
+  if (results_.empty() || !results_.back().has_room(view, batch.rows.size())) {
     results_.emplace_back(view);
   } else {
     result_bytes_ -= results_.back().bytes_held();
     waiting_weight_ -= results_.back().weight();
   }
-  Results& results = results_.back();
-  results.columns.append_ascending(batch.columns, batch.rows);
-  append(results.times, batch.times, batch.rows);
-  std::uint64_t* numbers = results.numbers.extend(batch.rows.size());
-  std::iota(numbers, numbers + batch.rows.size(), first_number);
-  results.pinned.append(refs);
+  results_.back().append(batch, first_number, refs);
   ancestry_.pin(refs);
-  count_in(results);
+  count_in(results_.back());
 }
 
 void Outbox::count_in(const Results& results) {
@@ -49,13 +25,13 @@ void Outbox::count_in(const Results& results) {
 void Outbox::add(Rejection rejection) {
   // Twice, for the room that the list keeps in hand.
   rejection_bytes_ += 2 * sizeof(Rejection) + rejection.message.capacity() +
-                      rejection.inputs.capacity() * sizeof(InputId);
+                      rejection.cells.size() + rejection.inputs.capacity() * sizeof(InputId);
   rejections_.push_back(std::move(rejection));
 }
 
 void Outbox::drop_pulled() {
   if (!pulled_) return;
-  ancestry_.unpin(pulled_->pinned);
+  ancestry_.unpin(pulled_->refs);
   result_bytes_ -= pulled_->bytes_held();
   pulled_.reset();
 }
@@ -81,7 +57,7 @@ void Outbox::save(Saver& saver) const {
     saver.array<Time>(results.times);
     saver.array<std::uint64_t>(results.numbers);
     saver.columns(results.columns.views(), results.times.size());
-    saver.refs(results.pinned);
+    saver.refs(results.refs);
   }
   saver(rejections_.size());
   for (const Rejection& rejection : rejections_) {
@@ -89,6 +65,7 @@ void Outbox::save(Saver& saver) const {
           rejection.lateness, rejection.inputs.size());
     for (const InputId& id : rejection.inputs) saver.id(id);
     saver.id(rejection.moved_by);
+    saver(rejection.cells);
   }
 }
 
@@ -96,12 +73,13 @@ void Outbox::load(Loader& loader, std::span<const Stream> streams) {
   for (std::size_t count = loader.entries(); count > 0; --count) {
     Results& results = results_.emplace_back(streams[loader.count(streams.size() - 1)]);
     results.times.append(loader.times());
-    const std::size_t rows = results.times.size();
+    const std::size_t rows = results.size();
+    Loader::expect(rows > 0 && rows <= kBatchRows);
     results.numbers.append(loader.array<std::uint64_t>(rows));
     const std::vector<ColumnView> values = loader.columns(results.columns.types(), rows);
     results.columns.append(values, all_rows(rows));
-    loader.refs(rows, results.pinned);
-    ancestry_.pin(results.pinned);
+    loader.refs(rows, results.refs);
+    ancestry_.pin(results.refs);
     count_in(results);
   }
   for (std::size_t count = loader.entries(); count > 0; --count) {
@@ -111,6 +89,11 @@ void Outbox::load(Loader& loader, std::span<const Stream> streams) {
     rejection.inputs.resize(loader.entries());
     for (InputId& id : rejection.inputs) id = loader.id(streams.size()).value_or(InputId{});
     rejection.moved_by = loader.id(streams.size());
+    if (loader.version > 1) loader(rejection.cells);
+    if (!rejection.cells.empty()) {
+      Loader::expect(rejection.inputs.size() == 1);
+      unpack_row(rejection.cells, streams[rejection.inputs[0].stream]);
+    }
     add(std::move(rejection));
   }
 }

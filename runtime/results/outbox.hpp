@@ -5,23 +5,9 @@
 #include <string>
 
 #include "runtime/checkpoint/archive.hpp"
-#include "runtime/provenance/columnar/batch.hpp"
+#include "runtime/results/results.hpp"
 
 namespace hw::engine {
-
-struct Results {
-  explicit Results(const Stream& stream) : view(&stream), columns(types_of(stream)) {}
-
-  std::size_t bytes_held() const;
-  // Near that, but the same after a restore, so that decisions which rest on it are too.
-  std::size_t weight() const;
-
-  const Stream* view;
-  Columns columns;
-  Buffer<Time> times;
-  Buffer<std::uint64_t> numbers;
-  Buffer<Ref> pinned;  // empty with provenance off
-};
 
 struct Rejection {
   Reason reason;
@@ -31,6 +17,7 @@ struct Rejection {
   std::string message;
   Duration lateness = 0;
   std::optional<InputId> moved_by;
+  std::string cells{};  // of the one input, from pack_row; empty if there are none
 };
 
 // What waits for the caller to pull it.

@@ -4,46 +4,48 @@
 #include <memory>
 
 #include "runtime/checkpoint/archive.hpp"
-#include "runtime/provenance/columnar/batch.hpp"
-#include "runtime/provenance/columnar/tracer.hpp"
 #include "runtime/provenance/model/resumable.hpp"
-#include "runtime/results/announced.hpp"
+#include "runtime/results/result_sender.hpp"
 
 namespace hw::engine {
 
 // Tells a feed what happens in a pipeline, in the order that the feed promises.
 class Reporter {
  public:
+  // It works in pieces of about `working_bytes`.
   Reporter(std::shared_ptr<ResumableListener> listener, std::span<const Stream> streams,
-           Ancestry& ancestry);
+           Ancestry& ancestry, std::size_t working_bytes);
 
-  // Sends the batch's rows as results, after those of their inputs that are new to the feed.
-  void report_results(const Stream& view, const Batch& batch, std::uint64_t first_number,
-                      Refs refs);
+  // Takes the batch's rows as results. They may wait for `send_results`.
+  void add_results(const Stream& view, Batch batch, std::uint64_t first_number, Refs refs);
+  void send_results();
   void count_rejections(const Stream& stream, Reason reason, std::uint64_t count);
   // Where inputs have copies on other workers, this and not their counts decides when they expire.
-  void expire_before(Time horizon) { copied_.expire(horizon); }
+  void expire_before(Time horizon);
 
   // Sends the expiries and counts that have gathered, and the watermark if it is due, or the
   // end. `now` is a steady clock's.
   void report_progress(Time watermark, Time now);
   bool has_ended() const { return has_ended_; }
 
-  // When a watermark that has moved must be sent; kEndOfTime if it has not.
+  // When a watermark that moves must be sent.
+  Time next_watermark_due() const;
+  // The same if it has moved, and otherwise kEndOfTime.
   Time deadline() const;
 
   // For the next event, once what must come before it has been sent.
   ResumableListener& listener();
   ResumableListener& outlet() { return *listener_; }
+  Explainer& explainer() { return sender_.explainer(); }
   // Gives the calls that have been made since it last did, if they are being logged.
   std::function<std::string()> take_calls;
   void send_calls();
 
-  // Keeps quiet while the pipeline does again what the feed has already had.
-  void replay(JournalTail journal_tail) { replayed_ = std::move(journal_tail); }
+  // Sends nothing while the pipeline does again what the feed has already had.
+  void begin_replay(JournalTail journal_tail) { replayed_ = std::move(journal_tail); }
   const std::optional<JournalTail>& replayed() const { return replayed_; }
-  // Takes the feed's word for which inputs are live, and speaks again.
-  void rejoin(bool rows_were_lost);
+  // Adopts the journal's live inputs, and resumes sending events.
+  void end_replay(bool rows_were_lost);
 
   // Where rows were lost, a pipeline can hold inputs that the feed has seen expire.
   bool has_void_inputs() const { return !void_.empty(); }
@@ -59,33 +61,19 @@ class Reporter {
     std::uint64_t sent = 0;
   };
 
-  // The rows of a segment among which some are due to be announced.
-  struct Due {
-    Segment* segment;
-    std::uint32_t first;
-    std::uint32_t last;
-  };
-
-  void find_void_inputs();
-  void note_new_inputs();
-  void send_results(std::size_t count);
-  void announce(std::span<const Due> due);
-  void report_expiries();
-
   std::shared_ptr<ResumableListener> listener_;
   std::span<const Stream> streams_;
+  Ancestry& ancestry_;
+  const std::size_t working_bytes_;
+  Announcer announcer_;
+  Citations citations_;
+  ResultSender sender_;
+  std::map<std::pair<std::uint32_t, Reason>, Count> rejected_;
+
   bool has_sent_streams_ = false;
   bool has_ended_ = false;
   std::optional<JournalTail> replayed_;
   std::vector<InputId> void_;  // ascending
-  Ancestry& ancestry_;
-  Announced copied_;
-  Tracer tracer_;
-  std::vector<Trace> traces_;
-  std::vector<Due> due_;
-  Buffer<std::uint32_t> rows_;
-  Buffer<std::uint64_t> numbers_;
-  std::map<std::pair<std::uint32_t, Reason>, Count> rejected_;
 
   bool made_events_ = false;  // since the last watermark
   Time watermark_ = kNoTime;

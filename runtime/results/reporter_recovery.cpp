@@ -5,33 +5,45 @@
 namespace hw::engine {
 namespace {
 
-std::vector<InputId> held_inputs(Ancestry& ancestry) {
-  std::vector<InputId> ids;
-  ancestry.for_each_held_input(
-      [&](const Segment& segment, std::uint32_t row) { ids.push_back(segment.id(row)); });
-  std::sort(ids.begin(), ids.end());
-  return ids;
-}
+// The held inputs of a pipeline, as they stand when it is made.
+class HeldInputs {
+ public:
+  explicit HeldInputs(Ancestry& ancestry) {
+    for (Store& store : ancestry.stores()) {
+      if (store.kind != Store::Kind::input) continue;
+      list_held_numbers(store, by_partition_[{store.stream->index, store.partition}]);
+    }
+  }
+
+  bool contains(const InputId& id) const {
+    const auto found = by_partition_.find({id.stream, id.partition});
+    return found != by_partition_.end() && found->second.contains_any({id.number, 1});
+  }
+
+ private:
+  std::map<PartitionId, LiveSet> by_partition_;
+};
 
 }  // namespace
 
-void Reporter::rejoin(bool rows_were_lost) {
+void Reporter::end_replay(bool rows_were_lost) {
   if (!replayed_) return;
-  if (rows_were_lost) find_void_inputs();
+  const HeldInputs held(ancestry_);
+  if (rows_were_lost) {
+    replayed_->for_each_expired([&](const InputId& id) {
+      if (held.contains(id)) void_.push_back(id);
+    });
+    std::sort(void_.begin(), void_.end());
+  }
   const std::vector<InputId>& live = replayed_->live;
-  std::vector<bool> is_held(live.size());
-  ancestry_.for_each_held_input([&](Segment& segment, std::uint32_t row) {
-    const auto found = std::lower_bound(live.begin(), live.end(), segment.id(row));
-    if (found == live.end() || *found != segment.id(row)) return;
-    segment.at(segment.announced, row) = Segment::kAnnounced;
-    is_held[found - live.begin()] = true;
-  });
   for (Store& store : ancestry_.stores()) {
     if (store.kind != Store::Kind::input) continue;
+    LiveSet& announced = citations_.partition_of(store).live;
     const InputId first{store.stream->index, store.partition, 0};
     for (auto id = std::lower_bound(live.begin(), live.end(), first);
          id != live.end() && id->stream == first.stream && id->partition == first.partition; ++id) {
-      if (!is_held[id - live.begin()]) store.expired.push_back(id->number);
+      announced.add({id->number, 1});
+      if (!held.contains(*id)) announced.expire({id->number, 1});
     }
   }
   for (const auto& [kind, sent] : replayed_->rejected) {
@@ -43,14 +55,6 @@ void Reporter::rejoin(bool rows_were_lost) {
   replayed_.reset();
 }
 
-void Reporter::find_void_inputs() {
-  const std::vector<InputId> held = held_inputs(ancestry_);
-  replayed_->for_each_expired([&](const InputId& id) {
-    if (std::binary_search(held.begin(), held.end(), id)) void_.push_back(id);
-  });
-  std::sort(void_.begin(), void_.end());
-}
-
 bool Reporter::any_is_void(std::span<const InputId> inputs) const {
   return std::any_of(inputs.begin(), inputs.end(), [&](const InputId& id) {
     return std::binary_search(void_.begin(), void_.end(), id);
@@ -59,9 +63,8 @@ bool Reporter::any_is_void(std::span<const InputId> inputs) const {
 
 void Reporter::save(Saver& saver) {
   if (!void_.empty()) {
-    const std::vector<InputId> held = held_inputs(ancestry_);
-    std::erase_if(void_,
-                  [&](auto& id) { return !std::binary_search(held.begin(), held.end(), id); });
+    const HeldInputs held(ancestry_);
+    std::erase_if(void_, [&](const InputId& id) { return !held.contains(id); });
   }
   saver(void_.size());
   for (const InputId& id : void_) saver.id(id);

@@ -112,6 +112,20 @@ void describe_join(PlanBuilder& builder, std::size_t node, const JoinInput& left
   holds("right", -*bound.low, join.bound->left.lag, of_right.wait_for(of_left));
 }
 
+// Whether the WHERE of a left join discards every matched pair, as `b.ts IS NULL` does, before it
+// does anything that could reject one. `never_null` are right columns that a match cannot leave
+// NULL.
+bool discards_matches(const BoundExprs& after, const BoundExprs& never_null) {
+  for (const BoundExprPtr& condition : after) {
+    if (condition->can_fail) return false;
+    if (condition->kind != ExprKind::is_null) continue;
+    const BoundExpr& tested = *condition->children[0];
+    const auto is_tested = [&](const BoundExprPtr& column) { return same_expr(*column, tested); };
+    if (tested.kind == ExprKind::column && std::ranges::any_of(never_null, is_tested)) return true;
+  }
+  return false;
+}
+
 SelectBuilder plan_join(PlanBuilder& builder, std::uint32_t stream, const FromItem& from,
                         const BoundExprs& filters, const BoundExprs& wanted) {
   ConditionPlacement placed = place_conditions(from, filters);
@@ -132,6 +146,10 @@ SelectBuilder plan_join(PlanBuilder& builder, std::uint32_t stream, const FromIt
   take_keys(placed.pairing, left, right);
 
   plan::Join join{.keeps_unmatched = from.keeps_unmatched};
+  join.is_anti = from.keeps_unmatched &&
+                 std::ranges::none_of(placed.pairing, &BoundExpr::can_fail) &&
+                 discards_matches(placed.after,
+                                  bound.right ? right.keys + BoundExprs{bound.right} : right.keys);
   const BoundExprs carried = wanted + placed.pairing + placed.after;
   const plan::TimeColumn left_time = prepare(left, bound.left, carried, join.left_keys);
   const plan::TimeColumn right_time = prepare(right, bound.right, carried, join.right_keys);

@@ -81,7 +81,7 @@ class BufferingAccumulator final : public Accumulator {
   void load(Loader& loader, std::size_t groups) override {
     const auto times = loader.times();
     const std::vector<ColumnView> values = loader.columns(values_.types(), times.size());
-    add(values, times.data(), all_rows(times.size()), loader.places(times.size(), groups));
+    add(values, times.data(), all_rows(times.size()), loader.indices(times.size(), groups));
   }
 
  private:

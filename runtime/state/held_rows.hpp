@@ -4,6 +4,7 @@
 
 #include "runtime/checkpoint/archive.hpp"
 #include "runtime/provenance/columnar/batch.hpp"
+#include "runtime/state/due_queue.hpp"
 
 namespace hw::engine {
 
@@ -22,10 +23,9 @@ class HeldRows {
 
   // Rows are numbered from 0, and stay readable after being taken, until compact().
   std::size_t size() const { return times_.size(); }
+  std::size_t waiting_count() const { return queue_ ? queue_->size() : size() - front_; }
   Views columns() const { return columns_.views(); }
-  Time due(std::uint32_t row) const {
-    return due_column_ ? columns_[*due_column_].view().at<Time>(row) : 0;
-  }
+  Time due(std::size_t row) const { return dues_ == nullptr ? 0 : dues_[row]; }
   const Time* times() const { return times_.data(); }
   Refs refs() const { return refs_; }  // empty with provenance off
   std::size_t bytes_held() const;
@@ -33,9 +33,11 @@ class HeldRows {
   // Copies and holds the batch's rows.
   void add(const Batch& batch);
 
-  // Replaces `rows` with up to kBatchRows that are due by `limit`; false if there are none. Their
-  // holds pass to the caller.
-  bool take(Time limit, Buffer<std::uint32_t>& rows);
+  // Replaces `rows` with up to `most` that are due by `limit`; false if there are none. Their holds
+  // pass to the caller.
+  bool take(Time limit, Buffer<std::uint32_t>& rows, std::size_t most = kBatchRows);
+  // Takes all that are due by `limit`, and releases them.
+  void drop(Time limit, Ancestry& ancestry);
 
   // Drops the taken rows if they are many, and then gives the old numbers of those that are left.
   bool compact(Buffer<std::uint32_t>& kept);
@@ -49,25 +51,19 @@ class HeldRows {
   void load(Loader& loader);
 
  private:
-  struct Entry {
-    Time due;
-    std::uint32_t row;
-
-    auto operator<=>(const Entry&) const = default;
-  };
-
-  using Entries = std::span<const Entry>;
-
-  Entries queued() const { return Entries(queue_).subspan(queue_front_); }
-  void enqueue_from(std::uint32_t first_row);
+  void find_dues();
+  void enqueue_from(std::size_t first_row);
+  // Without a queue, the end of the rows that are due by `limit`.
+  std::size_t end_of_due(Time limit) const;
 
   Columns columns_;
   std::optional<std::size_t> due_column_;
+  const Time* dues_ = nullptr;
   Buffer<Time> times_;
   Buffer<Ref> refs_;
-  Buffer<Entry> queue_;  // the rows that came in order
-  std::size_t queue_front_ = 0;
-  Buffer<Entry> heap_;  // the others
+  // While rows come in order they need no queue, and those from `front_` on are waiting.
+  std::size_t front_ = 0;
+  std::unique_ptr<DueQueue> queue_;
 };
 
 }  // namespace hw::engine

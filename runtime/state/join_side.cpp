@@ -1,91 +1,63 @@
 #include "runtime/state/join_side.hpp"
 
 namespace hw::engine {
-namespace {
-
-using Entry = JoinSide::Entry;
-
-const Entry* first_after(std::span<const Entry> entries, Time time) {
-  return std::partition_point(entries.data(), entries.data() + entries.size(),
-                              [&](const Entry& entry) { return entry.time <= time; });
-}
-
-}  // namespace
 
 JoinSide::JoinSide(std::span<const Type> types, std::span<const std::size_t> keys,
                    std::optional<std::size_t> time_column)
-    : types_(types), key_places_(keys), rows_(types, time_column) {
+    : types_(types), key_indices_(keys), rows_(types, time_column) {
   clear_index();
 }
 
 std::size_t JoinSide::bytes_held() const {
   return rows_.bytes_held() + matched.bytes_held() + keys_->bytes_held() +
-         entries_.capacity() * sizeof(Buffer<Entry>) + entry_bytes_;
+         lists_.capacity() * sizeof(TimeList) + list_bytes_;
 }
 
-std::vector<ColumnView> JoinSide::key_columns() const {
-  std::vector<ColumnView> columns;
-  pick(rows_.columns(), key_places_, columns);
-  return columns;
-}
-
-void JoinSide::rows_with_keys(std::size_t first, Buffer<std::uint32_t>& into) const {
-  const std::vector<ColumnView> keys = key_columns();
-  into.clear();
-  for (auto row = static_cast<std::uint32_t>(first); row < rows_.size(); ++row) {
-    const auto is_null = [&](const ColumnView& key) { return key.is_null(row); };
-    if (std::none_of(keys.begin(), keys.end(), is_null)) into.push_back(row);
-  }
-}
-
-void JoinSide::add(const Batch& batch, Buffer<std::uint32_t>& added) {
-  const std::size_t first = rows_.size();
+void JoinSide::add(const Batch& batch) {
   rows_.add(batch);
   matched.resize(rows_.size(), 0);
-  rows_with_keys(first, added);
 }
 
-void JoinSide::index(Selection added) {
-  Buffer<std::uint32_t> ids;
-  keys_->intern(key_columns(), added, ids);
-  entries_.resize(keys_->size());
-  for (std::size_t i = 0; i < added.size(); ++i) {
-    Buffer<Entry>& entries = entries_[ids[i]];
-    const Entry entry{rows_.due(added[i]), added[i]};
-    const bool is_latest = entries.empty() || entries.back().time <= entry.time;
-    const std::size_t place =
-        is_latest ? entries.size() : first_after(entries, entry.time) - entries.data();
-    entry_bytes_ -= entries.bytes_held();
-    entries.extend(1);
-    entry_bytes_ += entries.bytes_held();
-    std::move_backward(entries.begin() + place, entries.end() - 1, entries.end());
-    entries[place] = entry;
+// A key with a NULL is left out, so it matches nothing.
+void JoinSide::index_new_rows() {
+  pick(rows_.columns(), key_indices_, key_columns_);
+  while (indexed_ < rows_.size()) {
+    selected_.clear();
+    for (; indexed_ < rows_.size() && selected_.size() < kBatchRows; ++indexed_) {
+      const auto is_null = [&](const ColumnView& key) { return key.is_null(indexed_); };
+      if (rows_.due(indexed_) <= passed_ || std::ranges::any_of(key_columns_, is_null)) continue;
+      selected_.push_back(static_cast<std::uint32_t>(indexed_));
+    }
+    keys_->intern(key_columns_, selected_, ids_);
+    lists_.resize(keys_->size());
+    for (std::size_t i = 0; i < selected_.size(); ++i) {
+      lists_[ids_[i]].insert({rows_.due(selected_[i]), selected_[i]}, list_bytes_);
+    }
   }
 }
 
-void JoinSide::find_keys(const JoinSide& other, Selection rows, Buffer<std::uint32_t>& ids) const {
-  if (keys_->size() == 0) return ids.assign(rows.size(), KeyTable::kAbsent);
-  keys_->find(other.key_columns(), rows, ids);
-}
-
-std::span<const Entry> JoinSide::between(std::uint32_t id, Time earliest, Time latest) const {
-  if (id == KeyTable::kAbsent || earliest > latest) return {};
-  return {first_after(entries_[id], earliest - 1), first_after(entries_[id], latest)};
+void JoinSide::find_keys(const JoinSide& other, std::size_t first, Buffer<std::uint32_t>& ids) {
+  index_new_rows();
+  const std::size_t end = other.rows_.size();
+  if (keys_->size() == 0) return ids.assign(end - first, KeyTable::kAbsent);
+  pick(other.rows_.columns(), other.key_indices_, key_columns_);
+  selected_.resize(end - first);
+  std::iota(selected_.begin(), selected_.end(), first);
+  keys_->find(key_columns_, selected_, ids);
 }
 
 void JoinSide::compact() {
-  Buffer<std::uint32_t> kept;
   const std::size_t rows_before = rows_.size();
+  Buffer<std::uint32_t> kept;
   if (!rows_.compact(kept)) return;
-  keep(matched, kept);
+  if (!kept.empty()) move_to_front(matched.data(), kept);
+  matched.resize(kept.size());
+  if (std::exchange(indexed_, 0) == 0) return;
   // Keys mostly come again, so their lists stay unless they have come to outweigh the rows.
-  if (keys_->size() > rows_before || entry_bytes_ > 8 * rows_before * sizeof(Entry)) {
-    clear_index();
-  } else {
-    for (Buffer<Entry>& entries : entries_) entries.clear();
+  if (keys_->size() > rows_before || list_bytes_ > 8 * rows_before * sizeof(TimeList::Entry)) {
+    return clear_index();
   }
-  rows_with_keys(0, kept);
-  index(kept);
+  for (TimeList& list : lists_) list.clear(list_bytes_);
 }
 
 void JoinSide::clear() {
@@ -104,17 +76,15 @@ void JoinSide::save(Saver& saver) const {
 void JoinSide::load(Loader& loader) {
   rows_.load(loader);
   matched.append(loader.array<std::uint8_t>(rows_.size()));
-  Buffer<std::uint32_t> keyed;
-  rows_with_keys(0, keyed);
-  index(keyed);
 }
 
 void JoinSide::clear_index() {
   std::vector<Type> key_types;
-  pick(types_, key_places_, key_types);
+  pick(types_, key_indices_, key_types);
   keys_.emplace(key_types);
-  entries_ = std::vector<Buffer<Entry>>();
-  entry_bytes_ = 0;
+  lists_ = std::vector<TimeList>();
+  list_bytes_ = 0;
+  indexed_ = 0;
 }
 
 }  // namespace hw::engine

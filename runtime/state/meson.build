@@ -1,7 +1,9 @@
 runtime_sources += files(
   'accumulator.cpp',
+  'due_queue.cpp',
   'groups.cpp',
   'held_rows.cpp',
   'join_side.cpp',
   'key_table.cpp',
+  'time_list.cpp',
 )

@@ -2,8 +2,11 @@
 
 #include <headwater.h>
 
+#include <mutex>
+
 #include "capi/src/guard.hpp"
 #include "capi/src/rows.hpp"
+#include "runtime/exchange/worker_exchange.hpp"
 #include "runtime/pipeline/pipeline.hpp"
 
 struct headwater_pipeline {
@@ -11,6 +14,7 @@ struct headwater_pipeline {
                      const hw::engine::Settings& settings)
       : pipeline(sql, std::move(plan), settings) {
     for (const hw::Stream& stream : pipeline.plan().streams) streams.share(stream);
+    if (settings.topology) worker.emplace(pipeline.executor());
   }
 
   headwater_id to_c(const hw::InputId& id) const {
@@ -18,7 +22,10 @@ struct headwater_pipeline {
   }
 
   hw::engine::Pipeline pipeline;
+  std::optional<hw::engine::WorkerExchange> worker;
   hw::capi::StreamCatalog streams;
+  // For calls that take the pipeline as const, but must first let its staged rows through.
+  mutable std::mutex const_calls;
   bool is_in_call = false;
   bool ran_out_of_memory = false;  // which may have lost a row or a result between the two sides
 
@@ -27,6 +34,8 @@ struct headwater_pipeline {
   std::vector<hw::Value> values;
   std::vector<std::uint32_t> offsets;
 
+  hw::Explanations explained;
+
   // What the caller has borrowed.
   std::string positions;
   headwater_results results{};
@@ -34,6 +43,8 @@ struct headwater_pipeline {
   std::vector<hw::engine::Rejection> rejected;
   std::vector<headwater_rejection> rejections;
   std::vector<headwater_id> rejected_ids;
+  headwater_row rejected_row{};
+  std::vector<headwater_value> rejected_cells;
 };
 
 namespace hw::capi {

@@ -1,6 +1,7 @@
 #include "capi/src/feed/claim.hpp"
 #include "capi/src/options.hpp"
 #include "capi/src/pipeline/handle.hpp"
+#include "runtime/exchange/stage_planner.hpp"
 #include "runtime/sql/planner.hpp"
 
 // Opening a pipeline, and asking about it.
@@ -43,12 +44,15 @@ headwater_error* headwater_pipeline_open(headwater_text sql, const headwater_opt
   return guard([&] {
     auto& opened = out(pipeline, "pipeline");
     Settings settings = pipeline_settings(settings_of(options), feed != nullptr);
-    if (options != nullptr) settings.topology = options->topology;
+    if (options != nullptr) {
+      settings.topology = options->topology;
+      settings.has_user_functions = !options->functions.empty();
+    }
     const std::string_view text = bytes_of(sql, "sql");
-    auto made = std::make_unique<headwater_pipeline>(
-        text, plan_query(text, options != nullptr ? options->functions : UserFunctions()),
-        settings);
-    if (feed != nullptr) made->pipeline.report_to(claim_feed(*feed));
+    plan::Plan plan = plan_query(text, options != nullptr ? options->functions : UserFunctions());
+    if (settings.topology) plan = plan::cut_into_stages(std::move(plan));
+    auto made = std::make_unique<headwater_pipeline>(text, std::move(plan), settings);
+    if (feed != nullptr) made->pipeline.executor().report_to(claim_feed(*feed));
     opened = made.release();
   });
 }
@@ -88,9 +92,12 @@ headwater_error* headwater_pipeline_stat(const headwater_pipeline* pipeline, hea
                                          headwater_stat stat, int64_t* value) {
   return guard([&] {
     auto& answer = out(value, "value");
-    require_usable(required(pipeline, "pipeline"));
-    const Pipeline& asked = pipeline->pipeline;
-    answer = pick_stat(asked.dataflow().stats(asked.stream(text_of(stream, "stream"))), stat);
+    // A function that asks runs inside a call that never stages rows, and so holds no lock.
+    const std::lock_guard lock(required(pipeline, "pipeline").const_calls);
+    use(const_cast<headwater_pipeline*>(pipeline), [&](headwater_pipeline& handle) {
+      const Stream& asked = handle.pipeline.stream(text_of(stream, "stream"));
+      answer = pick_stat(handle.pipeline.dataflow().stats(asked), stat);
+    });
   });
 }
 

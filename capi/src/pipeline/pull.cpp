@@ -1,4 +1,5 @@
 #include "capi/src/pipeline/handle.hpp"
+#include "runtime/results/packed_row.hpp"
 
 // Taking results and rejections from a pipeline.
 using namespace hw;
@@ -66,10 +67,25 @@ headwater_error* headwater_pipeline_pull_rejections(headwater_pipeline* pipeline
   });
 }
 
-headwater_error* headwater_pipeline_rejected_row(headwater_pipeline*, size_t,
+headwater_error* headwater_pipeline_rejected_row(headwater_pipeline* pipeline, size_t index,
                                                  const headwater_row** row) {
   return guard([&] {
-    out(row, "row");
-    fail(Code::unsupported, "rejections do not keep their cells yet");
+    auto& lent = out(row, "row");
+    use(pipeline, [&](headwater_pipeline& handle) {
+      if (index >= handle.rejected.size()) {
+        fail(Code::invalid_argument, "there is no rejection {}: the last pull gave {}", index,
+             handle.rejected.size());
+      }
+      const Rejection& rejection = handle.rejected[index];
+      if (rejection.cells.empty()) return;
+      const InputId& id = rejection.inputs[0];
+      handle.rejected_cells.clear();
+      for (const Value& cell :
+           unpack_row(rejection.cells, handle.pipeline.plan().streams[id.stream])) {
+        handle.rejected_cells.push_back(to_c(cell));
+      }
+      handle.rejected_row = {handle.to_c(id), rejection.time, handle.rejected_cells.data()};
+      lent = &handle.rejected_row;
+    });
   });
 }

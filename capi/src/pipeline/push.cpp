@@ -42,6 +42,29 @@ headwater_error* act_on(headwater_pipeline* pipeline, Action action) {
       [&] { use(pipeline, [&](headwater_pipeline& handle) { action(handle.pipeline); }); });
 }
 
+bool stage_only_row(headwater_pipeline& handle, headwater_source source,
+                    const std::uint64_t* number) {
+  handle.values.clear();
+  for (const ColumnView& column : handle.views) handle.values.push_back(column.value(0));
+  return handle.pipeline.stage(source, handle.values, number);
+}
+
+headwater_error* push_batch(headwater_pipeline* pipeline, headwater_source source,
+                            const headwater_batch* batch, const BatchOwner* owner, size_t* taken) {
+  std::size_t count = 0;
+  headwater_error* error = act_on(pipeline, [&](Pipeline& target) {
+    read_batch(required(batch, "batch"), target.table_of(source), pipeline->views);
+    if (batch->row_count == 1 && stage_only_row(*pipeline, source, batch->numbers)) {
+      count = 1;
+      return;
+    }
+    target.push(source, {pipeline->views, batch->numbers, {}, owner}, batch->row_count, count);
+    if (taken == nullptr && count < batch->row_count) fail_until_pulled(count);
+  });
+  if (taken != nullptr) *taken = count;
+  return error;
+}
+
 }  // namespace
 
 headwater_error* headwater_pipeline_open_source(headwater_pipeline* pipeline, headwater_text table,
@@ -55,14 +78,7 @@ headwater_error* headwater_pipeline_open_source(headwater_pipeline* pipeline, he
 
 headwater_error* headwater_pipeline_push(headwater_pipeline* pipeline, headwater_source source,
                                          const headwater_batch* batch, size_t* taken) {
-  std::size_t count = 0;
-  headwater_error* error = act_on(pipeline, [&](Pipeline& target) {
-    read_batch(required(batch, "batch"), target.table_of(source), pipeline->views);
-    target.push(source, pipeline->views, batch->row_count, batch->numbers, count);
-    if (taken == nullptr && count < batch->row_count) fail_until_pulled(count);
-  });
-  if (taken != nullptr) *taken = count;
-  return error;
+  return push_batch(pipeline, source, batch, nullptr, taken);
 }
 
 headwater_error* headwater_pipeline_push_owned(headwater_pipeline* pipeline,
@@ -70,9 +86,12 @@ headwater_error* headwater_pipeline_push_owned(headwater_pipeline* pipeline,
                                                const headwater_batch* batch,
                                                const headwater_owner* owner, size_t* taken) {
   if (taken != nullptr) *taken = 0;
-  std::optional<Callbacks<headwater_owner>> kept;
-  if (headwater_error* error = guard([&] { kept.emplace(owner, "owner"); })) return error;
-  return headwater_pipeline_push(pipeline, source, batch, taken);
+  BatchOwner shared;
+  headwater_error* error = guard([&] {
+    Callbacks<headwater_owner> finalizer(owner, "owner");
+    shared = std::make_shared<Callbacks<headwater_owner>>(std::move(finalizer));
+  });
+  return error != nullptr ? error : push_batch(pipeline, source, batch, &shared, taken);
 }
 
 headwater_error* headwater_pipeline_push_row(headwater_pipeline* pipeline, headwater_source source,
@@ -80,9 +99,10 @@ headwater_error* headwater_pipeline_push_row(headwater_pipeline* pipeline, headw
   return act_on(pipeline, [&](Pipeline& target) {
     const Stream& table = target.table_of(source);
     read_row(values, value_count, table, pipeline->values);
+    if (target.stage(source, pipeline->values, nullptr)) return;
     view_row(table, pipeline->values, pipeline->offsets, pipeline->views);
     std::size_t taken = 0;
-    target.push(source, pipeline->views, 1, nullptr, taken);
+    target.push(source, {pipeline->views}, 1, taken);
     if (taken == 0) fail_until_pulled(0);
   });
 }

@@ -77,7 +77,7 @@ class ArrowRows {
       std::size_t more = 0;
       ~Tally() { total += more; }
     } tally{taken};
-    pipeline.push(source, rest, end - start, nullptr, tally.more);
+    pipeline.push(source, {rest}, end - start, tally.more);
   }
 
   void read(std::size_t first, std::size_t count) {

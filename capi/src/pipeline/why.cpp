@@ -10,35 +10,24 @@ using namespace hw::capi;
 
 namespace {
 
-// Explains at least one of these rows, and at most all.
-class Explainer {
- public:
-  const Explanations& explain(headwater_pipeline& handle, std::size_t first_row,
-                              std::size_t /*count*/) {
-    handle.pipeline.explain(first_row, trace_);
-    return columns_of(trace_, builder_);
-  }
-
- private:
-  Trace trace_;
-  ExplanationBuilder builder_;
-};
-
 // Calls `visit` with the Explanations of some of these rows at a time.
 template <class Visit>
 void explain_all(headwater_pipeline& handle, std::size_t first_row, std::size_t count,
                  const Visit& visit) {
+  if (!handle.pipeline.has_provenance()) fail(Code::out_of_order, "provenance is off");
   const std::size_t pulled = handle.results.batch.row_count;
   if (pulled == 0) fail(Code::out_of_order, "the last pull gave no results to explain");
   if (first_row > pulled || count > pulled - first_row) {
     fail(Code::invalid_argument, "there is no row {}: the last pull gave {}",
          std::max(first_row, pulled), pulled);
   }
-  Explainer explainer;
+  constexpr std::size_t kMostKeptBytes = std::size_t{4} << 20;  // for reuse, outside the limit
+  Explanations& some = handle.explained;
   for (std::size_t done = 0; done < count;) {
-    const Explanations& some = explainer.explain(handle, first_row + done, count - done);
+    handle.pipeline.explain(first_row + done, count - done, some);
     visit(some);
     done += some.size;
+    if (engine::bytes_held(some) > kMostKeptBytes) some = {};
   }
 }
 
@@ -49,7 +38,8 @@ headwater_error* headwater_pipeline_why(headwater_pipeline* pipeline, size_t row
   return guard([&] {
     auto& made = out(explanation, "explanation");
     use(pipeline, [&](headwater_pipeline& handle) {
-      made = new Explanation(Explainer().explain(handle, row, 1), handle.streams);
+      explain_all(handle, row, 1,
+                  [&](const Explanations& one) { made = new Explanation(one, handle.streams); });
     });
   });
 }

@@ -5,43 +5,92 @@ namespace hw::engine {
 void Lineage::begin(const NewRows& rows, std::size_t size) {
   rows_ = rows;
   size_ = size;
+  first_runs_.clear();
+  first_rows_.clear();
   stored_.clear();
-  if (auto& next = store_.next_step_number) rows_.first_number = std::exchange(*next, *next + size);
+  if (auto& next = store_.next_step_number)
+    rows_.numbers.first = std::exchange(*next, *next + size);
 }
 
 void Lineage::begin_stored(Refs refs) {
   begin({}, refs.size());
-  stored_.append(refs);
+  for_each_run(refs, [&](RefRun run) { first_runs_.push_back(run); });
 }
 
 void Lineage::hold(Selection rows, Buffer<Ref>& refs) {
-  if (!ancestry_.is_kept()) return;
-  if (stored_.empty()) return store_rows(rows, refs.extend(rows.size()));
+  held_runs_.clear();
+  hold(rows, held_runs_);
+  append_refs(refs, held_runs_);
+}
+
+void Lineage::hold(Selection rows, Buffer<RefRun>& runs) {
+  if (!ancestry_.is_kept() || rows.empty()) return;
+  const bool wants_all = rows.size() == size_;
+  if (!first_runs_.empty()) {
+    if (!wants_all || !first_rows_.empty()) return hold_one_by_one(rows, runs);
+    ancestry_.hold(first_runs_);
+  } else if (should_adopt(rows)) {
+    ancestry_.adopt(store_, rows_, size_, first_runs_);
+    if (!wants_all) {
+      hold_one_by_one(rows, runs);
+      // This waits for the end of the batch, so a later operator can still hold the other rows.
+      return ancestry_.release(first_runs_);
+    }
+  } else {
+    store_rows(rows, first_runs_);
+    if (!wants_all) first_rows_.append(rows);
+  }
+  runs.append(first_runs_);
+}
+
+// A few rows are better copied, so that memory follows what is live.
+bool Lineage::should_adopt(Selection rows) const {
+  constexpr std::size_t kFewestRows = 256;
+  return rows_.owner != nullptr && size_ >= kFewestRows && 2 * rows.size() >= size_;
+}
+
+void Lineage::store_rows(Selection rows, Buffer<RefRun>& runs) {
+  if (membership_ != nullptr)
+    return ancestry_.add(store_, rows_, rows, *membership_, groups_, runs);
+  parents_.clear();
+  if (parents_of_) {
+    for (const std::uint32_t row : rows) {
+      parents_of_(row, parents_.items);
+      parents_.end_list();
+    }
+  }
+  ancestry_.add(store_, rows_, rows, parents_, runs);
+}
+
+void Lineage::hold_one_by_one(Selection rows, Buffer<RefRun>& runs) {
+  if (stored_.empty() && first_rows_.empty()) {
+    append_refs(stored_, first_runs_);
+  } else if (stored_.empty()) {
+    stored_.resize(size_, kNoRef);
+    note_stored(first_rows_, first_runs_);
+  }
   unstored_.clear();
+  new_runs_.clear();
   for (const std::uint32_t row : rows) {
     if (stored_[row] == kNoRef) {
       unstored_.push_back(row);
     } else {
-      ancestry_.hold({&stored_[row], 1});
+      append_run(new_runs_, {stored_[row], 1});
     }
   }
-  fresh_.resize(unstored_.size());
-  if (!unstored_.empty()) store_rows(unstored_, fresh_.data());
-  append(refs, stored_.data(), rows);
+  ancestry_.hold(new_runs_);
+  if (unstored_.empty()) return runs.append(new_runs_);
+  new_runs_.clear();
+  store_rows(unstored_, new_runs_);
+  note_stored(unstored_, new_runs_);
+  for (const std::uint32_t row : rows) append_run(runs, {stored_[row], 1});
 }
 
-void Lineage::store_rows(Selection rows, Ref* refs) {
-  parents_.clear();
-  if (parents_of_) {
-    for (const std::uint32_t row : rows) {
-      parents_of_(row, parents_.refs);
-      parents_.end_row();
-    }
+void Lineage::note_stored(Selection rows, RefRuns runs) {
+  const std::uint32_t* row = rows.data();
+  for (const auto [first, count] : runs) {
+    for (std::uint32_t i = 0; i < count; ++i) stored_[*row++] = first + i;
   }
-  ancestry_.add(store_, rows_, rows, parents_, refs);
-  if (rows.size() == size_) return stored_.append({refs, size_});
-  stored_.resize(size_, kNoRef);
-  for (std::size_t i = 0; i < rows.size(); ++i) stored_[rows[i]] = refs[i];
 }
 
 }  // namespace hw::engine

@@ -1,1 +1,12 @@
-runtime_sources += files('ancestry.cpp', 'lineage.cpp', 'pages.cpp', 'segment.cpp', 'tracer.cpp')
+runtime_sources += files(
+  'ancestor_walk.cpp',
+  'ancestry.cpp',
+  'chunk.cpp',
+  'chunk_table.cpp',
+  'citations.cpp',
+  'closed_windows.cpp',
+  'explainer.cpp',
+  'input_lister.cpp',
+  'lineage.cpp',
+  'membership.cpp',
+)

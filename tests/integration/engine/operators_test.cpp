@@ -252,7 +252,7 @@ TEST(Joins, WaitForLookupTablesAndHoldThemToTheEnd) {
   query->close_source(query.source("names"));
   query.push(query.source(), {{at(100), 1}, {at(100), 3}});
   EXPECT_EQ(query.feed(),
-            (Lines{"input t:1", "input names:1", "result result:1 <- t:1 names:1", "input t:2",
+            (Lines{"input t:1", "input t:2", "input names:1", "result result:1 <- t:1 names:1",
                    "result result:2 <- t:2", "expired t:1", "expired t:2", "watermark 0"}));
   EXPECT_EQ(query.finish(), (Lines{"one", "NULL"}));
   EXPECT_EQ(query.feed(), (Lines{"expired names:1", "end"}));

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "runtime/base/time.hpp"
+#include "runtime/provenance/columnar/chunk.hpp"
 
 namespace hw::engine {
 
@@ -32,7 +33,8 @@ struct Call {
     // What the caller took.
     pull = 13,
     pull_rejections = 14,
-    limit = 15,  // results wait to be pulled under a memory limit of `count`
+    limit = 15,    // results wait to be pulled under a memory limit of `count`
+    upgrade = 16,  // a run that was restored from a checkpoint of version 1 leaves its rules behind
   };
 
   Kind kind;
@@ -40,6 +42,14 @@ struct Call {
   std::uint32_t partition = 0;
   std::uint64_t count = 0;
   Time time = 0;
+};
+
+// What comes with a call.
+struct Payload {
+  Views columns{};
+  const std::uint64_t* numbers = nullptr;
+  std::string_view message{};
+  const BatchOwner* owner = nullptr;  // of the columns, if they have been handed over
 };
 
 // Calls in a few bytes each. What take() gives can be read alone, or put end to end.

@@ -1,4 +1,4 @@
-#include "runtime/pipeline/call_log.hpp"
+#include "runtime/executor/call_log.hpp"
 
 #include "runtime/base/error.hpp"
 #include "runtime/columns/column.hpp"
@@ -59,7 +59,7 @@ std::deque<Call> CallLog::read(std::string_view bytes) {
       time = 0;
       continue;
     }
-    expect(kind <= static_cast<std::uint64_t>(Call::Kind::limit));
+    expect(kind <= static_cast<std::uint64_t>(Call::Kind::upgrade));
     Call call{static_cast<Call::Kind>(kind), static_cast<std::uint32_t>(engine::take(bytes)),
               static_cast<std::uint32_t>(engine::take(bytes)), engine::take(bytes)};
     if (has_time(call.kind)) {

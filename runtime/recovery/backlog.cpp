@@ -1,4 +1,4 @@
-#include "runtime/pipeline/backlog.hpp"
+#include "runtime/recovery/backlog.hpp"
 
 #include "runtime/base/error.hpp"
 

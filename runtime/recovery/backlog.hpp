@@ -5,16 +5,9 @@
 #include <optional>
 
 #include "runtime/columns/columns.hpp"
-#include "runtime/pipeline/call_log.hpp"
+#include "runtime/executor/call_log.hpp"
 
 namespace hw::engine {
-
-// What comes with a call.
-struct Payload {
-  Views columns{};
-  const std::uint64_t* numbers = nullptr;
-  std::string_view message{};
-};
 
 // The calls that a program makes while its pipeline replays an earlier run. They wait here, as the
 // pipeline must take their rows in that run's order and batches.

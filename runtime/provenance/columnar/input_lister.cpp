@@ -1,0 +1,135 @@
+#include "runtime/provenance/columnar/input_lister.hpp"
+
+namespace hw::engine {
+namespace {
+
+constexpr std::size_t kManyEdges = std::size_t{1} << 16;
+
+// Of the items from `first` on, keeps those at `order`, in that order.
+template <class T>
+void keep_tail(Buffer<T>& items, std::size_t first, Selection order) {
+  if (items.empty()) return;
+  const std::size_t end = items.size();
+  T* kept = items.extend(order.size());
+  for (const std::uint32_t item : order) *kept++ = items[first + item];
+  std::copy(items.begin() + end, items.end(), items.begin() + first);
+  items.resize(first + order.size());
+}
+
+}  // namespace
+
+void InputLister::begin(Explanations& into) {
+  out_ = &into;
+  cells_.text_bytes = 0;
+  into.inputs.clear();
+  into.partitions.clear();
+  into.input_partitions.clear();
+  into.input_cells.clear();
+}
+
+void InputLister::end() {
+  cells_.flush(out_->input_cells);
+  for (Buffer<std::uint32_t>* scratch : {&order_, &positions_}) {
+    if (scratch->bytes_held() > kManyEdges * sizeof(std::uint32_t)) *scratch = {};
+  }
+  if (refs_.bytes_held() > kManyEdges * sizeof(Ref)) refs_ = {};
+}
+
+bool InputLister::add_result(Refs parents) {
+  if (citations_ != nullptr && add_numbers(parents)) return true;
+  for (const Ref ref : parents) {
+    if (ancestry_.locate(ref).chunk->store.kind != Store::Kind::input) return false;
+  }
+  for (const Ref ref : parents) add_edge(ref, ancestry_.locate(ref));
+  end_result();
+  return true;
+}
+
+// The common case for a feed, with the least work for each edge: inputs of one partition.
+bool InputLister::add_numbers(Refs parents) {
+  Store& store = ancestry_.locate(parents[0]).chunk->store;
+  if (store.kind != Store::Kind::input) return false;
+  const std::uint32_t partition = partition_index(store);
+  Buffer<std::uint64_t>& all = out_->inputs.items;
+  const std::size_t first = all.size();
+  std::uint64_t* const numbers = all.extend(parents.size());
+  std::uint64_t* end = numbers;
+  for (const Ref ref : parents) {
+    const RowLocation at = ancestry_.locate(ref);
+    if (&at.chunk->store != &store) {
+      all.resize(first);
+      return false;
+    }
+    *end++ = at.chunk->numbers()[at.row];
+    citations_->cite(at);
+  }
+  if (std::adjacent_find(numbers, end, std::greater_equal()) != end) {
+    std::sort(numbers, end);
+    all.resize(std::unique(numbers, end) - all.data());
+  }
+  if (out_->partitions.size() > 1) out_->input_partitions.resize(all.size(), partition);
+  out_->inputs.end_list();
+  return true;
+}
+
+std::uint32_t InputLister::add_edge(Ref ref, RowLocation at) {
+  const std::uint32_t partition = partition_index(at.chunk->store);
+  if (out_->partitions.size() > 1) out_->input_partitions.push_back(partition);
+  out_->inputs.items.push_back(at.chunk->numbers()[at.row]);
+  if (citations_ != nullptr) {
+    citations_->cite(at);
+  } else {
+    refs_.push_back(ref);
+  }
+  return static_cast<std::uint32_t>(out_->inputs.items.size() - 1 - first_edge());
+}
+
+std::uint32_t InputLister::partition_index(Store& store) {
+  std::vector<PartitionId>& partitions = out_->partitions;
+  const PartitionId id{store.stream->index, store.partition};
+  if (store.mark < partitions.size() && partitions[store.mark] == id) return store.mark;
+  if (partitions.size() == 1) out_->input_partitions.assign(out_->inputs.items.size(), 0);
+  partitions.push_back(id);
+  return store.mark = static_cast<std::uint32_t>(partitions.size() - 1);
+}
+
+Selection InputLister::end_result() {
+  sort_edges();
+  for (const Ref ref : refs_) cells_.add(ancestry_.locate(ref), out_->input_cells);
+  refs_.clear();
+  out_->inputs.end_list();
+  return positions_;
+}
+
+void InputLister::sort_edges() {
+  positions_.clear();
+  const std::size_t first = first_edge();
+  const std::size_t count = out_->inputs.items.size() - first;
+  const std::uint64_t* numbers = out_->inputs.items.data() + first;
+  const Buffer<std::uint32_t>& partitions = out_->input_partitions;
+  const auto is_before = [&](std::uint32_t a, std::uint32_t b) {
+    if (partitions.empty() || partitions[first + a] == partitions[first + b]) {
+      return numbers[a] < numbers[b];
+    }
+    return out_->partitions[partitions[first + a]] < out_->partitions[partitions[first + b]];
+  };
+  std::uint32_t in_order = 1;
+  while (in_order < count && is_before(in_order - 1, in_order)) ++in_order;
+  if (in_order >= count) return;
+
+  order_.resize(count);
+  std::iota(order_.begin(), order_.end(), 0);
+  std::sort(order_.begin(), order_.end(), is_before);
+  positions_.resize(count);
+  std::uint32_t kept = 0;
+  for (const std::uint32_t edge : order_) {
+    if (kept == 0 || is_before(order_[kept - 1], edge)) order_[kept++] = edge;
+    positions_[edge] = kept - 1;
+  }
+  order_.resize(kept);
+  keep_tail(out_->inputs.items, first, order_);
+  keep_tail(out_->input_partitions, first, order_);
+  keep_tail(refs_, 0, order_);
+}
+
+}  // namespace hw::engine
