@@ -82,8 +82,10 @@ class Tracker : public std::enable_shared_from_this<Tracker> {
   EventSequencer events_;
 };
 
-inline AncestryNode& make_input(NodePool::Allocator& allocator, const StreamPartition& table,
-                                std::uint64_t number, const CheckedRows& rows, std::size_t row) {
+[[gnu::always_inline]] inline AncestryNode& make_input(NodePool::Allocator& allocator,
+                                                       const StreamPartition& table,
+                                                       std::uint64_t number,
+                                                       const CheckedRows& rows, std::size_t row) {
   AncestryNode& node = allocator.make(sizeof(AncestryNode) + rows.bytes(row));
   node.kind = NodeKind::input;
   node.partition_id = table.id;
