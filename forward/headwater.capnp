@@ -1,4 +1,4 @@
-# The frames of a Headwater feed. docs/feed.md gives the rules that they keep.
+# The frames of a Headwater feed. docs/frames.md gives the rules that they keep.
 # Fields and events are only ever added: skip those that you do not know.
 # SPDX-License-Identifier: Apache-2.0
 
@@ -7,7 +7,7 @@
 struct Frame {
   # One unpacked message in the standard stream framing, under 512 KiB.
 
-  version @0 :UInt16;    # 1; a reader refuses one that it does not know
+  version @0 :UInt16;    # 1, or 2 if it has packed events; a reader refuses any other
   run @1 :Data;          # 16 random bytes
   sequence @2 :UInt64;   # from 1
 
@@ -30,7 +30,7 @@ struct SnapshotPart {
 struct Fragment {
   # A piece of one Event message that is too large for a frame. Pieces lie in successive frames,
   # and all but the last have the same size. A restart can leave an event unfinished: drop its
-  # pieces when another begins.
+  # pieces when another begins. In version 2 they are pieces of the bytes of one `packedResults`.
   offset @0 :UInt64;
   total @1 :UInt64;
   bytes @2 :Data;
@@ -48,6 +48,11 @@ struct Event {
     missing @7 :Missing;
     predecessor @8 :Data;  # the id of the run before this one, whose live inputs are now void
     calls @9 :Data;        # only for a pipeline that resumes this run: see docs/journal.md
+
+    # Only in version 2, which a subscriber must ask for. docs/frames.md gives their bytes.
+    packedInputs @10 :Data;
+    packedResults @11 :Data;
+    packedExpired @12 :Data;
   }
 }
 
@@ -187,4 +192,5 @@ struct Subscription {
   inStep @3 :Bool;      # the subscriber has all before `sequence`, and needs no snapshot
   orLatest @4 :Bool;    # if `run` is gone or cannot go on, turn to the latest run
   name @5 :Data;        # 16 random bytes, the same on every connection of one subscriber
+  frameVersion @6 :UInt16;  # the latest that the subscriber reads; 0 means 1
 }

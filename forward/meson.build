@@ -1,8 +1,9 @@
 capnp = dependency('capnp')
 xxhash = dependency('libxxhash')
+lz4 = dependency('liblz4')
 uring = dependency('liburing', required: get_option('io_uring'))
 zeromq = dependency('libzmq', required: get_option('zeromq'))
-forward_dependencies = [capnp, xxhash, uring, zeromq]
+forward_dependencies = [capnp, xxhash, lz4, uring, zeromq]
 layer_dependencies += forward_dependencies
 
 schema = files('headwater.capnp')
@@ -25,7 +26,7 @@ wire = custom_target(
 )
 
 forward_sources = []
-foreach folder : ['system', 'wire', 'live', 'journal', 'lookup', 'net', 'feed']
+foreach folder : ['system', 'packing', 'wire', 'live', 'journal', 'lookup', 'net', 'feed']
   subdir(folder)
 endforeach
 

@@ -1,7 +1,7 @@
 # What other builds and people find the library and the command by.
 
 # As flags, not as required packages, which even users of the shared library would need installed.
-static_libraries = ['-lcapnp', '-lkj', '-lfmt', '-lxxhash']
+static_libraries = ['-lcapnp', '-lkj', '-lfmt', '-lxxhash', '-llz4']
 foreach flag, is_used : {
   '-lcctz': get_option('sql'), '-luring': uring.found(), '-lzmq': zeromq.found(),
 }

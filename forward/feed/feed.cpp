@@ -18,15 +18,16 @@ class Feed::Producer final : public ResumableListener {
   explicit Producer(std::shared_ptr<Feed> feed) : feed_(std::move(feed)) {}
   ~Producer() override { feed_->abandon(); }
 
-  void on_stream(const Stream& stream) override { writer().on_stream(stream); }
-  void on_inputs(const Stream& table, std::uint32_t partition,
-                 std::span<const std::uint64_t> numbers,
-                 std::span<const ColumnView> columns) override {
+  void on_stream(const Stream& stream) override {
+    begun_writer().on_stream(stream);
+    has_new_streams_ = true;
+  }
+  void on_inputs(const Stream& table, std::uint32_t partition, NumberRanges numbers,
+                 Views columns) override {
     writer().on_inputs(table, partition, numbers, columns);
   }
-  void on_result(const Trace& trace) override { writer().on_result(trace); }
-  void on_expired(const Stream& table, std::uint32_t partition,
-                  std::span<const std::uint64_t> numbers) override {
+  void on_results(const Explanations& results) override { writer().on_results(results); }
+  void on_expired(const Stream& table, std::uint32_t partition, NumberRanges numbers) override {
     writer().on_expired(table, partition, numbers);
   }
   void on_watermark(Time watermark) override { writer().on_watermark(watermark); }
@@ -51,8 +52,14 @@ class Feed::Producer final : public ResumableListener {
   std::optional<JournalTail> journal_tail() override { return feed_->take_journal_tail(); }
 
  private:
-  // Made late, as a restore may yet change the run.
+  // Streams get a frame of their own. A journal has copies of them, so damage there loses nothing.
   FrameWriter& writer() {
+    if (std::exchange(has_new_streams_, false)) writer_->flush();
+    return begun_writer();
+  }
+
+  // Made late, as a restore may yet change the run.
+  FrameWriter& begun_writer() {
     if (!writer_) {
       writer_.emplace(
           feed_->run_, [this](FramePtr frame) { feed_->send(std::move(frame)); },
@@ -66,6 +73,7 @@ class Feed::Producer final : public ResumableListener {
 
   std::shared_ptr<Feed> feed_;
   std::optional<FrameWriter> writer_;
+  bool has_new_streams_ = false;
 };
 
 Feed::Feed() = default;
@@ -177,6 +185,8 @@ void Feed::send(FramePtr frame) {
     resumption_.opening_frames.clear();
   }
   await(Deadline::max(), [&](const Outlet::Status& now) {
+    // A subscriber of version 1 can take none of a packed result until all of it has been sent.
+    if (frame->is_packed_fragment && frame->continues_event) return true;
     gave_up_waiting_ |= now.is_full && cancelled_;
     return !now.is_full || cancelled_ || now.failure;
   });

@@ -23,27 +23,43 @@ const Event* Reader::next_event(Deadline deadline) {
 
 FramePtr Reader::next_frame(Deadline deadline) {
   choose(Follower::Results::skip);
+  for (;;) {
+    if (FramePtr plain = downgrader_.next()) return plain;
+    if (frames_.empty() && !fetch_frames(deadline)) return nullptr;
+    FramePtr frame = std::move(frames_.front());
+    frames_.pop_front();
+    if (settings_.frame_version >= kPackedVersion) return frame;
+    downgrader_.put(frame);
+  }
+}
+
+// False if none came in time.
+bool Reader::fetch_frames(Deadline deadline) {
+  if (downgrader_.take_gap() && follower_->can_snapshot()) queue_snapshot();
   while (frames_.empty()) {
     follower_->skip();
     const Delivery delivery = await(deadline);
-    if (!delivery) return nullptr;
+    if (!delivery) return false;
 
     const FrameOrder& order = follower_->order();
     const Frame* frame = delivery.frame.get();
     if (settings_.snapshot_every > 0 && frame != nullptr && follower_->can_snapshot() &&
         frame->run == order.run() && frame->sequence == order.next() &&
         Clock::now() >= next_snapshot_) {
-      const auto snapshot = follower_->graph().snapshot(frame->run, frame->sequence);
-      frames_.assign(snapshot.begin(), snapshot.end());
-      next_snapshot_ = deadline_after(settings_.snapshot_every);
+      queue_snapshot();
     }
     if (!follower_->put(delivery.frame, delivery.damage)) continue;
     follower_->skip();
     frames_.push_back(delivery.frame);
   }
-  FramePtr frame = std::move(frames_.front());
-  frames_.pop_front();
-  return frame;
+  return true;
+}
+
+void Reader::queue_snapshot() {
+  const FrameOrder& order = follower_->order();
+  const auto snapshot = follower_->graph().snapshot(*order.run(), order.next());
+  frames_.assign(snapshot.begin(), snapshot.end());
+  next_snapshot_ = deadline_after(settings_.snapshot_every);
 }
 
 void Reader::cancel() noexcept {

@@ -61,18 +61,24 @@ Segment name_segment(const std::string& directory, std::uint64_t number, const R
           fmt::format("{}/{:010}-{}-{}.segment", directory, number, run.hex(), first_sequence)};
 }
 
-std::vector<Segment> list_segments(const std::string& directory) {
-  std::vector<Segment> segments;
+void for_each_file(const std::string& directory,
+                   const std::function<void(std::string_view)>& visit) {
   // Not fs::directory_iterator, which ends the process if memory runs out.
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(directory.c_str()), closedir);
   while (listing) {
     errno = 0;
     const dirent* entry = readdir(listing.get());
     if (entry == nullptr) break;
-    if (auto segment = parse_name(directory, entry->d_name))
-      segments.push_back(std::move(*segment));
+    visit(entry->d_name);
   }
   if (errno != 0 && errno != ENOENT) fail_system(errno, "read the journal", directory);
+}
+
+std::vector<Segment> list_segments(const std::string& directory) {
+  std::vector<Segment> segments;
+  for_each_file(directory, [&](std::string_view name) {
+    if (auto segment = parse_name(directory, name)) segments.push_back(std::move(*segment));
+  });
   std::ranges::sort(segments, {}, &Segment::number);
   return segments;
 }

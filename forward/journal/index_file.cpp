@@ -16,6 +16,9 @@ namespace {
 using Block = SegmentIndex::Block;
 using Span = SegmentIndex::Span;
 
+// Nothing else bounds an index that is read without its segment.
+constexpr off_t kLargestUnmatched = off_t{16} << 20;
+
 // Bytes of the segment that tell it from one that was cut, or cut and written again.
 struct Fingerprint {
   std::array<char, sizeof(SegmentHeader)> start{};
@@ -79,20 +82,19 @@ bool write_all(const Descriptor& file, std::string_view bytes) {
   return std::cmp_equal(write(file.get(), bytes.data(), bytes.size()), bytes.size());
 }
 
-}  // namespace
-
-std::optional<SegmentIndex> load_index(const Segment& segment) {
+std::optional<SegmentIndex> read_index(const Segment& segment, bool must_match) {
   struct stat status {};
   const Descriptor file = open_to_read(path_of(segment), status);
   FileHeader header;
-  if (!file || !read_at(file, &header, sizeof header, 0) || header.magic != FileHeader().magic) {
+  if (!file || !read_at(file, &header, sizeof header, 0) || header.magic != FileHeader().magic ||
+      (!must_match && status.st_size > kLargestUnmatched)) {
     return std::nullopt;
   }
   const std::size_t block_bytes = header.block_count * sizeof(Block);
   const std::size_t span_bytes = header.span_count * sizeof(Span);
   // A block's spans take less than a few times its own bytes, which bounds what a forgery can cost.
   if (std::cmp_not_equal(status.st_size, sizeof header + block_bytes + span_bytes) ||
-      fingerprint_of(segment, header.summary) != header.fingerprint ||
+      (must_match && fingerprint_of(segment, header.summary) != header.fingerprint) ||
       (block_bytes + span_bytes) / 4 > header.summary.end) {
     return std::nullopt;
   }
@@ -106,6 +108,15 @@ std::optional<SegmentIndex> load_index(const Segment& segment) {
     return std::nullopt;
   }
   return index;
+}
+
+}  // namespace
+
+std::optional<SegmentIndex> load_index(const Segment& segment) { return read_index(segment, true); }
+
+std::uint64_t indexed_end(const Segment& segment) {
+  const auto index = read_index(segment, false);
+  return index && index->summary.has_end != 0 ? index->summary.next_sequence : 0;
 }
 
 // It is not synced: after a power cut, the checksum and the fingerprint tell whether it is of use.

@@ -11,6 +11,9 @@ namespace hw {
 
 // Nothing if it is missing, damaged, of another version, or not of what the segment now holds.
 std::optional<SegmentIndex> load_index(const Segment& segment);
+// If the saved index says that the run ended in this segment, whatever the segment now holds: the
+// number after that of its last frame. Otherwise 0.
+std::uint64_t indexed_end(const Segment& segment);
 // The index of a damaged segment is not kept, since a sound copy may take the segment's place.
 void save_index(const Segment& segment, const SegmentIndex& index);
 void remove_index(const Segment& segment);

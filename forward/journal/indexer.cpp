@@ -4,7 +4,7 @@
 #include <map>
 
 #include "forward/journal/format.hpp"
-#include "forward/wire/event_walker.hpp"
+#include "forward/wire/event_parts.hpp"
 
 namespace hw {
 namespace {
@@ -67,10 +67,6 @@ class Cover {
   std::vector<Interval> intervals_;
 };
 
-std::uint64_t last_of(wire::Ids::Range::Reader range) {
-  return range.getFirst() + std::uint64_t{range.getCount() - 1} * range.getStride();
-}
-
 }  // namespace
 
 class Indexer::State {
@@ -80,7 +76,6 @@ class Indexer::State {
 
   void add(const FramePtr& frame, std::uint64_t offset) {
     SegmentIndex::Summary& summary = index.summary;
-    if (offset == 0) offset = position_;
     if (block_start_ == 0) block_start_ = offset;
     position_ = offset + sizeof(RecordHeader) + frame->bytes().size();
     if (frame->pieces_to_come == 0) {
@@ -118,38 +113,30 @@ class Indexer::State {
   SegmentIndex index;
 
  private:
-  void add(wire::Event::Reader event) {
-    if (event.isResult()) {
-      add(event.getResult());
-    } else if (event.isInputs()) {
-      add(SpanKind::inputs, event.getInputs().getIds());
-    } else if (event.isExpired()) {
-      add(SpanKind::expired, event.getExpired());
-    } else if (event.isStream()) {
-      covers_[{SpanKind::stream, event.getStream().getIndex()}].widen(0, 0);
-    } else if (event.isRejected()) {
-      covers_[{SpanKind::rejected, event.getRejected().getStream()}].widen(0, 0);
+  void add(const WireEvent& event) {
+    if (event.is_results()) {
+      add(summary_of(event));
+    } else if (event.is_inputs()) {
+      add(SpanKind::inputs, span_of(event));
+    } else if (event.is_expired()) {
+      add(SpanKind::expired, span_of(event));
+    } else if (event.kind == wire::Event::STREAM) {
+      covers_[{SpanKind::stream, event.plain.getStream().getIndex()}].widen(0, 0);
+    } else if (event.kind == wire::Event::REJECTED) {
+      covers_[{SpanKind::rejected, event.plain.getRejected().getStream()}].widen(0, 0);
     }
   }
 
-  void add(SpanKind kind, wire::Ids::Reader ids) {
-    Cover& cover = covers_[{kind, ids.getStream(), ids.getPartition()}];
-    for (const auto range : ids.getRanges()) cover.add(range.getFirst(), last_of(range));
+  void add(SpanKind kind, const IdSpan& span) {
+    covers_[{kind, span.partition.stream, span.partition.partition}].add(span.first, span.last);
   }
 
-  void add(wire::Result::Reader result) {
-    const auto row = result.getRow();
-    const std::uint64_t time = ordered(row.getTime());
-    covers_[{SpanKind::results, row.getView()}].widen(result.getNumber(), result.getNumber());
-    covers_[{SpanKind::times, row.getView()}].widen(time, time);
-    ++index.summary.result_count;
-    // Only the ends are read, so that a result costs the same however many inputs it has.
-    for (const auto ids : result.getInputs()) {
-      const auto ranges = ids.getRanges();
-      if (ranges.size() == 0) continue;
-      covers_[{SpanKind::edges, ids.getStream(), ids.getPartition()}].add(
-          ranges[0].getFirst(), last_of(ranges[ranges.size() - 1]));
-    }
+  void add(const ResultSummary& results) {
+    covers_[{SpanKind::results, results.view}].widen(results.first_number, results.last_number);
+    covers_[{SpanKind::times, results.view}].widen(ordered(results.first_time),
+                                                   ordered(results.last_time));
+    index.summary.result_count += results.count;
+    for (const IdSpan& span : results.edges) add(SpanKind::edges, span);
   }
 
   EventWalker walker_;

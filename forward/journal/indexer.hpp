@@ -13,9 +13,8 @@ class Indexer {
   explicit Indexer(SegmentIndex start = {});
   ~Indexer();
 
-  // `offset` is that of the frame's record, or 0 if it comes straight after the last. A frame that
-  // is malformed is noted as damage.
-  void add(const FramePtr& frame, std::uint64_t offset = 0);
+  // `offset` is that of the frame's record. A frame that is malformed is noted as damage.
+  void add(const FramePtr& frame, std::uint64_t offset);
   void note_damage(const std::string& damage);
 
   // Up to the last whole event.

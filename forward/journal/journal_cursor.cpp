@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "forward/journal/stream_copies.hpp"
+#include "forward/journal/sync_marks.hpp"
+#include "forward/live/frame_order.hpp"
 #include "runtime/base/error.hpp"
 
 namespace hw {
@@ -10,6 +13,7 @@ JournalCursor::JournalCursor(std::string directory, const StartPosition& start)
     : directory_(std::move(directory)), start_(start) {}
 
 Delivery JournalCursor::next() {
+  if (!ready_.empty()) return take_ready();
   if (has_ended_ || (!reader_ && !open_first())) return {};
   for (;;) {
     if (auto record = reader_->next(); record.frame) return deliver(std::move(record));
@@ -29,16 +33,23 @@ Delivery JournalCursor::next() {
       if (!reader) continue;
       note(tail.damage);
       reader_ = std::move(reader);
+      has_restated_streams_ = false;
       continue;
     }
     if (!tail.is_torn && !std::exchange(has_noted_tail_, true)) note(tail.damage);
     if (!damage_.empty()) return {nullptr, std::exchange(damage_, {})};
-    fail(Code::io, "run {} in {} has no end: its writer stopped or died{}", current.run.hex(),
-         directory_,
-         tail.is_torn
-             ? fmt::format(", leaving a torn tail of {} bytes in {}", tail.bytes, current.path)
-             : "");
+    fail_without_end(tail);
   }
+}
+
+void JournalCursor::fail_without_end(const SegmentReader::Tail& tail) const {
+  const Segment& last = reader_->segment();
+  const std::uint64_t next = std::max(next_sequence_, last.first_sequence);
+  const std::uint64_t synced = read_sync_mark(directory_, last.run);
+  fail(Code::io, "run {} in {} has no end: {}{}", last.run.hex(), directory_,
+       synced > next ? describe_cut(last, next, synced) : "its writer stopped or died",
+       tail.is_torn ? fmt::format(", leaving a torn tail of {} bytes in {}", tail.bytes, last.path)
+                    : "");
 }
 
 bool JournalCursor::open_first() {
@@ -63,8 +74,22 @@ bool JournalCursor::open_first() {
 
 Delivery JournalCursor::deliver(SegmentReader::Record record) {
   note(record.damage);
-  has_ended_ = record.frame->is_end;
-  return {std::move(record.frame), std::exchange(damage_, {})};
+  const Frame& frame = *record.frame;
+  has_ended_ = frame.is_end;
+  next_sequence_ = frame.sequence + (frame.is_snapshot ? 0 : 1);
+  if (!record.damage.empty() && !is_entry_point(frame) &&
+      !std::exchange(has_restated_streams_, true)) {
+    const std::vector<FramePtr> parts = restate_streams(reader_->segment(), frame);
+    ready_.assign(parts.begin(), parts.end());
+  }
+  ready_.push_back(std::move(record.frame));
+  return take_ready();
+}
+
+Delivery JournalCursor::take_ready() {
+  Delivery delivery{std::move(ready_.front()), std::exchange(damage_, {})};
+  ready_.pop_front();
+  return delivery;
 }
 
 void JournalCursor::note(const std::string& damage) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 
@@ -19,12 +20,17 @@ class JournalCursor final : public FrameCursor {
  private:
   bool open_first();
   Delivery deliver(SegmentReader::Record record);
+  Delivery take_ready();
+  [[noreturn]] void fail_without_end(const SegmentReader::Tail& tail) const;
   void note(const std::string& damage);
 
   std::string directory_;
   StartPosition start_;
   std::optional<SegmentReader> reader_;
   std::string damage_;  // since the last frame
+  std::deque<FramePtr> ready_;
+  std::uint64_t next_sequence_ = 0;
+  bool has_restated_streams_ = false;  // of this segment
   bool has_noted_tail_ = false;
   bool has_ended_ = false;
 };

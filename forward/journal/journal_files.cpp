@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "forward/journal/index_file.hpp"
+#include "forward/journal/stream_copies.hpp"
+#include "forward/journal/sync_marks.hpp"
 #include "runtime/base/error.hpp"
 
 namespace hw {
@@ -10,6 +12,9 @@ namespace {
 
 // Retention deletes whole segments, so each spans at most this part of what is kept.
 constexpr int kSegmentsKept = 4;
+// Copies of the streams lie ever further apart, so that no one spot of damage takes them all.
+constexpr std::uint64_t kLeastStreamCopyDistance = 8 << 10;
+constexpr std::uint64_t kStreamCopyGrowth = 8;
 
 }  // namespace
 
@@ -54,6 +59,8 @@ std::string JournalFiles::begin() {
   // Numbers are not used twice, even if the repair deletes a segment that a reader has open.
   const auto segments = list_segments(directory_);
   std::string notice = repair_journal(directory_);
+  // A resumed run makes again whatever had been cut off its end.
+  remove_sync_marks(directory_, [&](const RunId& run) { return run == run_; });
   open_segment(segments.empty() ? 1 : segments.back().number + 1);
   if (next_sequence_ > 1) write_snapshot();
   return notice;
@@ -70,20 +77,29 @@ void JournalFiles::append(std::span<const FramePtr> frames) {
   std::size_t written = 0;
   for (std::size_t i = 0; i < frames.size(); ++i) {
     const Frame& frame = *frames[i];
-    if (room_ == 0 && can_roll_ && !frame.is_end) {
-      segment_->append(frames.subspan(written, i - written));
+    const bool must_roll = room_ == 0 && can_roll_ && !frame.is_end;
+    if (must_roll || is_stream_copy_due(frame)) {
+      write(frames.subspan(written, i - written));
       written = i;
-      roll();
+      if (must_roll) roll();
+      write_stream_copy();
     }
     graph_.apply(frames[i]);
-    indexer_->add(frames[i]);
+    frame_bytes_ += frame.bytes().size();
     room_ -= std::min<std::uint64_t>(room_, sizeof(RecordHeader) + frame.bytes().size());
     next_sequence_ = frame.sequence + 1;
     can_roll_ = frame.pieces_to_come == 0 && !frame.is_end;
   }
-  segment_->append(frames.subspan(written));
-  if (settings_.sync_every_frame) sync();
+  write(frames.subspan(written));
+  if (settings_.sync_every_frame) segment_->sync();
   if (!frames.empty() && frames.back()->is_end) save_index(segment_->segment(), indexer_->index());
+}
+
+void JournalFiles::sync() {
+  if (!segment_) return;
+  segment_->sync();
+  if (next_sequence_ == 1 || next_sequence_ == sync_mark_) return;
+  move_sync_mark(directory_, run_, std::exchange(sync_mark_, next_sequence_), next_sequence_);
 }
 
 void JournalFiles::enforce_retention(std::uint64_t needed) {
@@ -106,6 +122,7 @@ void JournalFiles::open_segment(std::uint64_t number) {
   roll_by_ = age == 0 ? Deadline::max() : deadline_after(age / kSegmentsKept);
   room_ = settings_.segment_bytes;
   can_roll_ = false;
+  frame_bytes_ = next_stream_copy_ = streams_copied_ = 0;
 }
 
 void JournalFiles::roll() {
@@ -116,12 +133,32 @@ void JournalFiles::roll() {
 }
 
 void JournalFiles::write_snapshot() {
-  const auto snapshot = graph_.snapshot(run_, next_sequence_);
-  segment_->append(snapshot);
-  for (const FramePtr& frame : snapshot) indexer_->add(frame);
+  write(graph_.snapshot(run_, next_sequence_));
+  frame_bytes_ = segment_->size();
   // However many inputs are live, snapshots take at most half of what is written.
   room_ = std::max(room_, segment_->size());
   next_retention_ = Clock::now();
+}
+
+void JournalFiles::write(std::span<const FramePtr> frames) {
+  std::uint64_t offset = segment_->size();
+  segment_->append(frames);
+  for (const FramePtr& frame : frames) {
+    indexer_->add(frame, offset);
+    offset += sizeof(RecordHeader) + frame->bytes().size();
+  }
+}
+
+bool JournalFiles::is_stream_copy_due(const Frame& next) const {
+  const std::size_t streams = graph_.streams().size();
+  return streams > 0 && !next.continues_event &&
+         (frame_bytes_ >= next_stream_copy_ || (next.is_end && streams > streams_copied_));
+}
+
+void JournalFiles::write_stream_copy() {
+  segment_->append(copy_streams(graph_.streams(), run_), RecordHeader::kStreamCopyMarker);
+  streams_copied_ = graph_.streams().size();
+  next_stream_copy_ = std::max(kLeastStreamCopyDistance, kStreamCopyGrowth * frame_bytes_);
 }
 
 }  // namespace hw

@@ -35,9 +35,7 @@ class JournalFiles {
   Resumption take_resumption() { return std::move(resumption_); }
 
   void append(std::span<const FramePtr> frames);
-  void sync() {
-    if (segment_) segment_->sync();
-  }
+  void sync();
   bool is_synced() const { return !segment_ || segment_->is_synced(); }
 
   // When retention next has work to do, and that work. Frames from `needed` on are spared.
@@ -49,6 +47,9 @@ class JournalFiles {
   std::string begin();
   void roll();
   void write_snapshot();
+  void write(std::span<const FramePtr> frames);
+  bool is_stream_copy_due(const Frame& next) const;
+  void write_stream_copy();
 
   std::string directory_;
   RunId run_;
@@ -60,11 +61,15 @@ class JournalFiles {
 
   LiveGraph graph_;
   std::uint64_t next_sequence_ = 1;
+  std::uint64_t sync_mark_ = 0;
   bool can_roll_ = false;
 
   std::optional<SegmentWriter> segment_;  // none until a resumed run has something new
   std::optional<Indexer> indexer_;
   std::uint64_t room_ = 0;  // for more frames in this segment
+  std::uint64_t frame_bytes_ = 0;  // in this segment, with those that wait to be written
+  std::uint64_t next_stream_copy_ = 0;  // is due at so many
+  std::size_t streams_copied_ = 0;
   Deadline roll_by_;
   Deadline next_retention_;
 };

@@ -12,5 +12,7 @@ forward_sources += files(
   'retention.cpp',
   'segment_reader.cpp',
   'segment_writer.cpp',
+  'stream_copies.cpp',
+  'sync_marks.cpp',
   uring.found() ? 'uring_disk.cpp' : 'no_uring_disk.cpp',
 )

@@ -15,7 +15,7 @@ struct Resumption {
   std::uint64_t next_sequence = 1;
   // What a reader that knows nothing needs there: a snapshot, or the end. Empty before frame 1.
   std::vector<FramePtr> opening_frames;
-  std::string notice;  // of a torn tail
+  std::string notice;  // of a torn tail, or of damage before the position
 };
 
 // Reads what follows `position`, and changes nothing. Throws if any of it is gone or damaged, or if

@@ -6,6 +6,7 @@
 
 #include "forward/journal/index_file.hpp"
 #include "forward/journal/segment_reader.hpp"
+#include "forward/journal/sync_marks.hpp"
 #include "runtime/base/error.hpp"
 
 namespace hw {
@@ -71,6 +72,8 @@ void apply_retention(const std::string& directory, const Retention& limits, std:
     if (is_needed || !(too_large || too_old)) return;
     remove_segment(segments[i]);
     total -= files[i].st_size;
+    if (segments[i].run == segments[i + 1].run) continue;
+    remove_sync_marks(directory, [&](const RunId& run) { return run == segments[i].run; });
   }
 }
 

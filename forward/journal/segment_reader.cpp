@@ -9,12 +9,12 @@
 namespace hw {
 namespace {
 
-constexpr std::uint64_t kWord = sizeof(std::uint64_t);
 constexpr std::uint64_t kSearchWords = 8192;
 
 bool is_plausible(const RecordHeader& header) {
-  return header.marker == RecordHeader::kMarker && header.size != 0 && header.size % kWord == 0 &&
-         header.size <= kMaxFrameBytes;
+  return (header.marker == RecordHeader::kMarker ||
+          header.marker == RecordHeader::kStreamCopyMarker) &&
+         header.size != 0 && header.size % kWordBytes == 0 && header.size <= kMaxFrameBytes;
 }
 
 }  // namespace
@@ -34,13 +34,43 @@ SegmentReader::SegmentReader(Segment segment, Descriptor file)
     : segment_(std::move(segment)), file_(std::move(file)) {}
 
 SegmentReader::Record SegmentReader::next() {
+  std::optional<std::uint64_t> damage_start;
+  for (;;) {
+    look_at_file();
+    const std::uint64_t start = offset_;
+    Record record = next_record();
+    if (!record.damage.empty() && !damage_start) damage_start = start;
+    if (record.is_stream_copy) continue;
+    if (!damage_start) return record;
+    // Copies do not end damage: it reaches to the next frame, or else is part of the tail.
+    offset_ = *damage_start;
+    if (!record.frame) return {nullptr, offset_, {}};
+    record.damage = describe_damage(record.offset);
+    offset_ = record.end();
+    return record;
+  }
+}
+
+FramePtr SegmentReader::next_stream_copy() {
+  for (;;) {
+    look_at_file();
+    Record record = next_record();
+    if (!record.frame || record.is_stream_copy) return std::move(record.frame);
+  }
+}
+
+// Sees how far the file has grown, and passes over its header.
+void SegmentReader::look_at_file() {
   if (offset_ + sizeof(RecordHeader) + kMaxFrameBytes > size_) size_ = file_size();
   if (offset_ == 0 && size_ >= sizeof(SegmentHeader) && has_sound_header()) {
     offset_ = sizeof(SegmentHeader);
   }
-  Record record{try_frame(offset_, size_), offset_, {}};
+}
+
+SegmentReader::Record SegmentReader::next_record() {
+  Record record = try_record(offset_);
   if (!record.frame) record = search();
-  if (record.frame) offset_ = record.offset + sizeof(RecordHeader) + record.frame->bytes().size();
+  if (record.frame) offset_ = record.end();
   return record;
 }
 
@@ -76,32 +106,35 @@ std::uint64_t SegmentReader::file_size() const {
 bool SegmentReader::has_sound_header() const {
   SegmentHeader header;
   if (!read(&header, sizeof header, 0)) return false;
-  if (header.magic == SegmentHeader().magic && header.version == ~header.inverted_version &&
-      header.version != kJournalVersion) {
-    fail(Code::unsupported, "{} has format version {}, but this release reads only {}",
+  if (header.magic != SegmentHeader().magic || header.version != ~header.inverted_version) {
+    return false;
+  }
+  if (header.version == 0 || header.version > kJournalVersion) {
+    fail(Code::unsupported, "{} has format version {}, but this release reads only up to {}",
          segment_.path, header.version, kJournalVersion);
   }
-  return header == SegmentHeader();
+  return true;
 }
 
-FramePtr SegmentReader::try_frame(std::uint64_t offset, std::uint64_t end) const {
+SegmentReader::Record SegmentReader::try_record(std::uint64_t offset) const {
   RecordHeader header;
-  if (offset >= end || !read(&header, sizeof header, offset) || !is_plausible(header) ||
-      offset + sizeof header + header.size > end) {
-    return nullptr;
+  if (offset >= size_ || !read(&header, sizeof header, offset) || !is_plausible(header) ||
+      offset + sizeof header + header.size > size_) {
+    return {};
   }
   Words words;
-  const auto* bytes = reinterpret_cast<const char*>(words.extend(header.size / kWord));
+  const auto* bytes = reinterpret_cast<const char*>(words.extend(header.size / kWordBytes));
   if (!read(words.data(), header.size, offset + sizeof header) ||
       record_checksum({bytes, header.size}, offset) != header.checksum) {
-    return nullptr;
+    return {};
   }
   try {
     FramePtr frame = read_frame(std::move(words));
-    return frame->run == segment_.run && !frame->is_heartbeat ? frame : nullptr;
+    if (frame->run != segment_.run || frame->is_heartbeat) return {};
+    return {std::move(frame), offset, {}, header.marker == RecordHeader::kStreamCopyMarker};
   } catch (const Error& error) {
     if (error.code() != Code::corrupt) throw;
-    return nullptr;
+    return {};
   }
 }
 
@@ -110,16 +143,17 @@ FramePtr SegmentReader::try_frame(std::uint64_t offset, std::uint64_t end) const
 SegmentReader::Record SegmentReader::search() const {
   Words words;
   std::uint64_t spent = 0;
-  for (std::uint64_t at = offset_ + kWord; at + kWord <= size_; at += words.size() * kWord) {
-    words.resize(std::min(kSearchWords, (size_ - at) / kWord));
-    if (!read(words.data(), words.size() * kWord, at)) break;
+  for (std::uint64_t at = offset_ + kWordBytes; at + kWordBytes <= size_; at += words.size() * kWordBytes) {
+    words.resize(std::min(kSearchWords, (size_ - at) / kWordBytes));
+    if (!read(words.data(), words.size() * kWordBytes, at)) break;
     for (std::size_t i = 0; i < words.size(); ++i) {
       const RecordHeader header{static_cast<std::uint32_t>(words[i]),
                                 static_cast<std::uint32_t>(words[i] >> 32)};
-      const std::uint64_t offset = at + i * kWord;
+      const std::uint64_t offset = at + i * kWordBytes;
       if (!is_plausible(header) || spent > 8 * (offset - offset_ + kMaxFrameBytes)) continue;
-      if (FramePtr frame = try_frame(offset, size_)) {
-        return {std::move(frame), offset, describe_damage(offset)};
+      if (Record record = try_record(offset); record.frame) {
+        record.damage = describe_damage(offset);
+        return record;
       }
       spent += header.size;
     }

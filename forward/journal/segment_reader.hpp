@@ -12,15 +12,20 @@ namespace hw {
 class SegmentReader {
  public:
   struct Record {
+    std::uint64_t end() const { return offset + sizeof(RecordHeader) + frame->bytes().size(); }
+
     FramePtr frame;            // NULL if there is no further sound record
     std::uint64_t offset = 0;  // of the record; or else where the sound ones end
     std::string damage;        // what was passed over to reach the frame
+    bool is_stream_copy = false;
   };
 
   // Nothing if the file is gone. A later format throws Code::unsupported.
   static std::optional<SegmentReader> open(const Segment& segment);
 
+  // Each passes over what the other gives.
   Record next();
+  FramePtr next_stream_copy();
   // Goes on from the start of a record.
   void seek(std::uint64_t offset) { offset_ = offset; }
 
@@ -41,7 +46,9 @@ class SegmentReader {
   bool read(void* into, std::size_t size, std::uint64_t offset) const;
   std::uint64_t file_size() const;
   bool has_sound_header() const;
-  FramePtr try_frame(std::uint64_t offset, std::uint64_t end) const;
+  void look_at_file();
+  Record next_record();
+  Record try_record(std::uint64_t offset) const;
   Record search() const;
   std::string describe_damage(std::uint64_t end) const;
 

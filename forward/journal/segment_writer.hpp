@@ -14,7 +14,7 @@ class SegmentWriter {
  public:
   SegmentWriter(Segment segment, Disk& disk);
 
-  void append(std::span<const FramePtr> frames);
+  void append(std::span<const FramePtr> frames, std::uint32_t marker = RecordHeader::kMarker);
   void sync();
 
   const Segment& segment() const { return segment_; }

@@ -1,19 +1,8 @@
 #include "forward/live/follower.hpp"
 
-#include "forward/wire/ids.hpp"
 #include "runtime/base/error.hpp"
 
 namespace hw {
-namespace {
-
-LiveInputs::Row must_be_live(const LiveGraph& graph, const InputId& id, std::string_view use) {
-  const LiveInputs::Row row = graph.inputs().find(id);
-  if (row.block != nullptr) return row;
-  fail(Code::corrupt, "{} names input {} of {}, which is not live", use, id.number,
-       graph.streams()[id.stream]->name);
-}
-
-}  // namespace
 
 Follower::Follower(Results results, std::uint64_t wanted)
     : results_(results), order_(wanted), graph_(std::make_unique<LiveGraph>()) {}
@@ -67,7 +56,7 @@ const Event* Follower::next() {
 
 void Follower::give_up_frame() {
   const std::uint64_t sequence = std::exchange(frame_, nullptr)->sequence;
-  is_open_ = false;
+  is_open_ = has_batch_ = false;
   order_.lose_step();
   queue_gap(fmt::format("frame {} could not be read", sequence), 1);
 }
@@ -78,8 +67,12 @@ void Follower::skip() {
 }
 
 const Event* Follower::next_in_frame() {
-  if (!std::exchange(is_open_, true)) graph_->open(frame_);
-  while (const Event* event = graph_->decoder().next()) {
+  const bool is_wanted = results_ == Results::explain || !frame_->is_packed_fragment;
+  if (is_wanted && !std::exchange(is_open_, true)) graph_->open(frame_);
+  while (is_wanted) {
+    if (has_batch_ && next_result()) return &(given_ = {.kind = Event::Kind::result});
+    const Event* event = graph_->decoder().next();
+    if (event == nullptr) break;
     if (accept(*event)) return expiring_ != nullptr ? expiring_ : event;
   }
   if (unreadable_ > 0) {
@@ -98,9 +91,13 @@ bool Follower::accept(const Event& event) {
   if (event.kind == Event::Kind::calls) return false;
   if (event.kind == Event::Kind::result) {
     if (results_ == Results::skip || frame_->is_snapshot) return false;
-    explain();
-    return true;
+    graph_->decoder().read_results(batch_, graph_->inputs().size());
+    cursor_.open(batch_, this);
+    has_batch_ = true;
+    return false;
   }
+  // Unpacking checks the cells, so that malformed ones are refused with their own frame.
+  if (event.kind == Event::Kind::inputs) cells_.columns(event.inputs);
   if (event.kind == Event::Kind::expired && results_ == Results::explain && !frame_->is_snapshot) {
     return accept_expiry(event);
   }
@@ -111,41 +108,52 @@ bool Follower::accept(const Event& event) {
 }
 
 bool Follower::accept_expiry(const Event& event) {
-  const Ids& ids = event.expired;
-  std::vector<std::uint64_t> known;
-  ids.for_each([&](std::uint64_t number) {
-    const InputId id{ids.stream, ids.partition, number};
-    if (!order_.is_salvaging()) {
-      must_be_live(*graph_, id, "an expiry");
-    } else if (graph_->inputs().find(id).block != nullptr) {
-      known.push_back(number);
-    }
-  });
   if (!order_.is_salvaging()) {
+    event.expired.for_each([&](const InputId& id) { require_live(id, "an expiry"); });
     expiring_ = &event;
     return true;
   }
-  if (known.empty()) return false;
-  Event part{.kind = Event::Kind::expired,
-             .expired = {ids.stream, ids.partition, {}, known.size()}};
-  pack_ranges(
-      known.size(), [&](std::size_t i) { return known[i]; }, part.expired.ranges);
-  given_ = std::move(part);
+  Ids known{event.expired.partition};
+  event.expired.for_each([&](const InputId& id) {
+    if (graph_->inputs().contains(id)) known.append(id.number);
+  });
+  if (known.count == 0) return false;
+  given_ = {.kind = Event::Kind::expired, .expired = std::move(known)};
   expiring_ = &given_;
   return true;
 }
 
-void Follower::explain() {
-  graph_->decoder().read_result(trace_, graph_->inputs().size());
-  for (const InputId& id : trace_.inputs) {
-    const LiveInputs::Row row = must_be_live(*graph_, id, "a result");
-    const InputBlock& block = **row.block;
-    const Trace::Slice values{static_cast<std::uint32_t>(trace_.values.size()),
-                              static_cast<std::uint32_t>(block.columns.size())};
-    for (const PackedCells& column : block.columns)
-      trace_.values.push_back(column.value(row.place));
-    trace_.input_rows.push_back({block.table.get(), block.time(row.place), values});
+// After it throws, it goes on with the result after.
+bool Follower::next_result() {
+  has_batch_ = cursor_.next();
+  if (!has_batch_) {
+    batch_.shrink();
+    return false;
   }
+  for (const ExplanationCursor::InputRun& run : cursor_.input_runs()) {
+    for (const std::uint64_t number : run.numbers) {
+      require_live({run.table->index, run.partition, number}, "a result");
+    }
+  }
+  return true;
+}
+
+void Follower::require_live(const InputId& id, std::string_view use) const {
+  if (graph_->inputs().contains(id)) return;
+  fail(Code::corrupt, "{} names input {} of {}, which is not live", use, id.number,
+       graph_->streams()[id.stream]->name);
+}
+
+std::vector<Ids> Follower::inputs_of(const Event& event) const {
+  if (event.kind == Event::Kind::snapshot) return graph_->inputs().list();
+  return {event.kind == Event::Kind::inputs ? event.inputs->ids() : event.expired};
+}
+
+RowView Follower::find(const InputId& id) {
+  const LiveInputs::Row found = graph_->inputs().find(id);
+  RowView row = cells_.row(*found.block, found.row, id.number);
+  row.stream = &table(id.stream);  // a block that was compacted has a copy
+  return row;
 }
 
 void Follower::queue_gap(std::string message, std::uint64_t count) {

@@ -16,7 +16,7 @@ namespace hw {
 //   while (const Event* event = follower.next()) { ... }
 //
 // What breaks the rules throws Code::corrupt. A gap follows, and a snapshot puts it back in step.
-class Follower {
+class Follower final : public InputLookup {
  public:
   enum class Results { explain, skip };
 
@@ -30,8 +30,14 @@ class Follower {
   // Reads to the end of the frame, for the sake of graph().
   void skip();
 
-  // Of the `result` event just given, with its input rows.
-  const Trace& trace() const { return trace_; }
+  // Stands at the result of the `result` event just given.
+  const ExplanationCursor& explanation() const { return cursor_; }
+  // Of the `inputs`, `expired` or `snapshot` event just given.
+  std::vector<Ids> inputs_of(const Event& event) const;
+  // The input must be live.
+  RowView find(const InputId& id) override;
+  const Stream& table(std::uint32_t index) override { return *graph_->streams()[index]; }
+
   const LiveGraph& graph() const { return *graph_; }
   const FrameOrder& order() const { return order_; }
   // Whether graph() is exactly what stands before frame order().next().
@@ -42,14 +48,20 @@ class Follower {
   void give_up_frame();
   bool accept(const Event& event);
   bool accept_expiry(const Event& event);
-  void explain();
+  bool next_result();
+  void require_live(const InputId& id, std::string_view use) const;
   void queue_gap(std::string message, std::uint64_t count);
   void queue_snapshot();
 
   Results results_;
   FrameOrder order_;
   std::unique_ptr<LiveGraph> graph_;
-  Trace trace_;
+  CellCache cells_;
+
+  // Those of one event, while they are being given.
+  ResultBatch batch_;
+  ExplanationCursor cursor_;
+  bool has_batch_ = false;
 
   FramePtr frame_;
   bool is_open_ = false;

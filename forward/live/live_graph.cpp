@@ -8,53 +8,10 @@ namespace {
 
 constexpr std::size_t kRestartsKept = 256;
 
-// Gathers single rows into batches.
-class InputBatcher {
- public:
-  explicit InputBatcher(GraphListener& listener) : listener_(listener) {}
-
-  void add(const InputId& id, const InputBlock& block, std::uint32_t row) {
-    if (table_ == nullptr || id.stream != table_->index || id.partition != partition_) {
-      flush();
-      table_ = block.table.get();
-      partition_ = id.partition;
-      columns_.clear();
-      for (const Field& field : table_->columns) columns_.emplace_back(field.type);
-    }
-    numbers_.push_back(id.number);
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      const Value value = block.columns[i].value(row);
-      columns_[i].append(value);
-      bytes_ += sizeof value.integer + value.bytes.size();
-    }
-    if (numbers_.size() == kMaxEventIds || bytes_ > kBatchBytes) flush();
-  }
-
-  void flush() {
-    if (numbers_.empty()) return;
-    std::vector<ColumnView> views;
-    views.reserve(columns_.size());
-    for (const Column& column : columns_) views.push_back(column.view());
-    listener_.on_inputs(*table_, partition_, numbers_, views);
-    for (Column& column : columns_) column.clear();
-    numbers_.clear();
-    bytes_ = 0;
-  }
-
- private:
-  static constexpr std::size_t kBatchBytes = std::size_t{1} << 20;
-
-  GraphListener& listener_;
-  const Stream* table_ = nullptr;
-  std::uint32_t partition_ = 0;
-  std::vector<std::uint64_t> numbers_;
-  std::vector<Column> columns_;
-  std::size_t bytes_ = 0;
-};
-
 }  // namespace
 
 void LiveGraph::apply(const FramePtr& frame) {
+  if (frame->is_packed_fragment) return;
   open(frame);
   while (const Event* event = decoder_.next()) {
     if (apply(*event)) continue;
@@ -64,7 +21,7 @@ void LiveGraph::apply(const FramePtr& frame) {
 }
 
 void LiveGraph::open(const FramePtr& frame) {
-  if (inputs_.is_wasteful()) compact();
+  if (inputs_.sweep()) compact();
   decoder_.open(frame);
 }
 
@@ -103,10 +60,9 @@ void LiveGraph::write_snapshot(const RunId& run, std::uint64_t sequence, FrameSi
   for (const auto& stream : streams()) {
     if (stream) writer.on_stream(*stream);
   }
-  InputBatcher batcher(writer);
-  inputs_.for_each(
-      [&](const InputId& id, LiveInputs::Row row) { batcher.add(id, **row.block, row.place); });
-  batcher.flush();
+  // In a part of their own, so that damage to them takes nothing else.
+  writer.flush();
+  inputs_.restate(writer);
   for (const auto& [key, count] : rejections_) {
     writer.on_rejected(*streams()[key.first], key.second, count);
   }
@@ -131,7 +87,7 @@ void LiveGraph::compact() {
       if (event->kind == Event::Kind::inputs) packed.add(event->inputs);
     }
   });
-  packed.mark_packed();
+  packed.mark_swept();
   inputs_ = std::move(packed);
 }
 

@@ -1,137 +1,113 @@
 #include "forward/live/live_inputs.hpp"
 
+#include <algorithm>
+
+#include "runtime/provenance/model/announcer.hpp"
+
 namespace hw {
 namespace {
 
-constexpr std::uint64_t kPageRows = 64;
 constexpr std::size_t kSlackBytes = std::size_t{4} << 20;
-
-std::size_t overhead_of(const InputBlock& block) {
-  return sizeof block + block.columns.size() * sizeof(PackedCells) +
-         block.ids.ranges.size() * sizeof(IdRange);
-}
-
-// Calls visit(page, bits) once for each page that has some of the ids.
-template <class Visit>
-void for_each_page(const Ids& ids, Visit&& visit) {
-  InputId page{ids.stream, ids.partition, 0};
-  std::uint64_t bits = 0;
-  for (const IdRange& range : ids.ranges) {
-    for (std::uint32_t done = 0, run = 0; done < range.count; done += run) {
-      const std::uint64_t number = range.at(done);
-      const std::uint64_t bit = number % kPageRows;
-      if (bits != 0 && number - bit != page.number) visit(page, std::exchange(bits, 0));
-      page.number = number - bit;
-      run = range.stride == 1 ? std::min<std::uint64_t>(range.count - done, kPageRows - bit) : 1;
-      bits |= ~std::uint64_t{0} >> (kPageRows - run) << bit;
-    }
-  }
-  if (bits != 0) visit(page, bits);
-}
+// On average, a block is worth keeping for one live row in so many, and for so many live rows.
+constexpr std::size_t kMostRowsPerLiveRow = 4;
+constexpr std::size_t kFewestLiveRows = 16;
 
 }  // namespace
 
 bool LiveInputs::add(const InputBlockPtr& block) {
-  const std::uint32_t index = hold(block);
-  std::uint32_t row = 0;
-  std::size_t repeats = 0;
-  auto hint = pages_.end();
-  for_each_page(block->ids, [&](const InputId& key, std::uint64_t bits) {
-    hint = pages_.try_emplace(hint, key);
-    Page& page = hint++->second;
-    const std::uint64_t fresh = bits & ~page.live;
-    if (fresh != 0) page.pieces.push_back({bits, fresh, index, row});
-    if (fresh != bits) repeats += std::popcount(bits ^ fresh);
-    page.live |= bits;
-    row += std::popcount(bits);
-  });
-  if (repeats > 0) release(index, repeats);
-  return repeats == 0;
+  Partition& partition = partitions_[block->ids().partition];
+  partition.blocks.push_back(block);
+  bytes_ += block->unpacked_bytes();
+  std::uint64_t added = 0;
+  for (const NumberRange& range : block->ids().ranges) added += partition.live.add(range);
+  size_ += added;
+  return added == block->ids().count;
 }
 
 bool LiveInputs::remove(const Ids& ids) {
-  bool all_live = true;
-  auto hint = pages_.end();
-  for_each_page(ids, [&](const InputId& key, std::uint64_t bits) {
-    if (hint == pages_.end() || hint->first != key) hint = pages_.find(key);
-    if (hint == pages_.end()) {
-      all_live = false;
-      return;
-    }
-    Page& page = hint->second;
-    all_live &= (bits & ~page.live) == 0;
-    page.live &= ~bits;
-    for (std::size_t i = page.pieces.size(); i-- > 0 && bits != 0;) {
-      Piece& piece = page.pieces[i];
-      const std::uint64_t dying = piece.live & bits;
-      if (dying == 0) continue;
-      bits ^= dying;
-      piece.live ^= dying;
-      release(piece.block, std::popcount(dying));
-      if (piece.live != 0) continue;
-      piece = page.pieces.back();
-      page.pieces.pop_back();
-    }
-    hint = page.live == 0 ? pages_.erase(hint) : std::next(hint);
-  });
-  return all_live;
+  const auto found = partitions_.find(ids.partition);
+  if (found == partitions_.end()) return false;
+  Partition& partition = found->second;
+  std::uint64_t removed = 0;
+  for (const NumberRange& range : ids.ranges) removed += partition.live.remove(range);
+  size_ -= removed;
+  if (partition.live.size() == 0) {
+    for (const InputBlockPtr& block : partition.blocks) bytes_ -= block->unpacked_bytes();
+    swept_bytes_ = std::min(swept_bytes_, bytes_);
+    partitions_.erase(found);
+  }
+  return removed == ids.count;
+}
+
+bool LiveInputs::contains(const InputId& id) const {
+  const auto found = partitions_.find({id.stream, id.partition});
+  return found != partitions_.end() && found->second.live.contains_any({id.number, 1});
 }
 
 LiveInputs::Row LiveInputs::find(const InputId& id) const {
-  const std::uint64_t bit = id.number % kPageRows;
-  const auto page = pages_.find({id.stream, id.partition, id.number - bit});
-  return page == pages_.end() ? Row{} : row_of(page->second, static_cast<int>(bit));
-}
-
-LiveInputs::Row LiveInputs::row_of(const Page& page, int bit) const {
-  const std::uint64_t mask = std::uint64_t{1} << bit;
-  for (const Piece& piece : page.pieces) {
-    if ((piece.live & mask) == 0) continue;
-    return {&blocks_[piece.block].block,
-            piece.first_row + std::popcount(piece.present & (mask - 1))};
+  const Partition& partition = partitions_.at({id.stream, id.partition});
+  while (partition.index.size() < partition.blocks.size()) {
+    partition.index.add(partition.blocks[partition.index.size()]->ids());
   }
-  return {};
+  const BlockIndex::Position position = partition.index.find(id.number);
+  return {&partition.blocks[position.block], position.row};
 }
 
-// Rows may pack poorly even when fresh, so the measure is how much worse they have become.
-bool LiveInputs::is_wasteful() const {
-  return held_bytes_ > 4 * live_bytes_ * packed_ratio_ + kSlackBytes;
-}
-
-void LiveInputs::mark_packed() {
-  packed_ratio_ = std::max<std::size_t>(1, held_bytes_ / (live_bytes_ + kSlackBytes / 64));
-}
-
-std::uint32_t LiveInputs::hold(const InputBlockPtr& block) {
-  if (free_blocks_.empty()) {
-    blocks_.emplace_back();
-    free_blocks_.push_back(blocks_.size() - 1);
+bool LiveInputs::sweep() {
+  if (bytes_ <= 2 * swept_bytes_ + kSlackBytes) return false;
+  std::size_t blocks = 0;
+  std::size_t rows = 0;
+  bytes_ = 0;
+  for (auto& entry : partitions_) {
+    Partition& partition = entry.second;
+    const auto is_live = [&](NumberRange range) { return partition.live.contains_any(range); };
+    const auto is_dead = [&](const InputBlockPtr& block) {
+      return std::ranges::none_of(block->ids().ranges, is_live);
+    };
+    if (std::erase_if(partition.blocks, is_dead) > 0) partition.index = {};
+    blocks += partition.blocks.size();
+    for (const InputBlockPtr& block : partition.blocks) {
+      rows += block->ids().count;
+      bytes_ += block->unpacked_bytes();
+    }
   }
-  if (messages_[block->message.get()]++ == 0) held_bytes_ += block->message->bytes_held();
-  const std::uint32_t index = free_blocks_.back();
-  free_blocks_.pop_back();
-  const std::size_t rows = block->ids.count;
-  blocks_[index] = {block, rows, 1 + block->cell_bytes / rows};
-  size_ += rows;
-  live_bytes_ += rows * blocks_[index].row_bytes;
-  held_bytes_ += overhead_of(*block);
-  return index;
+  mark_swept();
+  return bytes_ > kSlackBytes / 4 &&
+         (rows > kMostRowsPerLiveRow * size_ || blocks * kFewestLiveRows > size_);
 }
 
-void LiveInputs::release(std::uint32_t block, std::size_t rows) {
-  Held& held = blocks_[block];
-  size_ -= rows;
-  live_bytes_ -= rows * held.row_bytes;
-  held.live -= rows;
-  if (held.live > 0) return;
-
-  const InputBlockPtr dead = std::move(held.block);
-  held_bytes_ -= overhead_of(*dead);
-  if (--messages_[dead->message.get()] == 0) {
-    held_bytes_ -= dead->message->bytes_held();
-    messages_.erase(dead->message.get());
+std::vector<Ids> LiveInputs::list() const {
+  std::vector<Ids> all;
+  Buffer<NumberRange> ranges;
+  for (const auto& [id, partition] : partitions_) {
+    ranges.clear();
+    partition.live.list(ranges);
+    all.push_back({id, {ranges.begin(), ranges.end()}, partition.live.size()});
   }
-  free_blocks_.push_back(block);
+  return all;
+}
+
+// The announcer passes over numbers that it has had, so the latest blocks go first.
+void LiveInputs::restate(GraphListener& listener) const {
+  Announcer announcer([&]() -> GraphListener& { return listener; });
+  Buffer<std::uint64_t> numbers;
+  Buffer<std::uint32_t> rows;
+  for (const auto& entry : partitions_) {
+    const Partition& partition = entry.second;
+    for (std::size_t position = partition.blocks.size(); position-- > 0;) {
+      const InputBlockPtr& block = partition.blocks[position];
+      numbers.clear();
+      rows.clear();
+      block->ids().for_each([&](const InputId& id) {
+        if (partition.live.contains_any({id.number, 1})) rows.push_back(numbers.size());
+        numbers.push_back(id.number);
+      });
+      if (rows.empty()) continue;
+      announcer.announce(announcer.partition(block->table(), entry.first.partition),
+                         block->cells()->views(), {numbers.data()}, rows);
+    }
+  }
+  announcer.send_inputs();
 }
 
 }  // namespace hw

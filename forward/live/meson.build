@@ -1,4 +1,5 @@
 forward_sources += files(
+  'block_index.cpp',
   'follower.cpp',
   'frame_order.cpp',
   'frame_queue.cpp',

@@ -72,7 +72,9 @@ void SeekingCursor::arrive() {
 bool SeekingCursor::is_news(const Delivery& delivery) {
   if (!delivery.frame) return true;
   const Frame& frame = *delivery.frame;
-  if (frame.sequence < next_) return false;
+  // Version 1 of a packed fragment can only be made from them all, so the earlier ones come again.
+  const bool is_needed = frame.is_packed_fragment && frame.sequence + frame.pieces_to_come >= next_;
+  if (frame.sequence < next_) return is_needed;
   if (frame.sequence > next_ || (frame.is_snapshot && !delivery.damage.empty())) {
     reader_in_step_ = false;
     has_whole_snapshot_ = false;

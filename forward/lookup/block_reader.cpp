@@ -4,17 +4,20 @@ namespace hw {
 
 BlockReader::BlockReader(const RunIndex::IndexedSegment& indexed, std::uint32_t block)
     : reader_(SegmentReader::open(indexed.file)),
-      position_(indexed.index->blocks[block].offset),
+      offset_(indexed.index->blocks[block].offset),
       end_(indexed.index->blocks[block].end) {
   if (!reader_) {
     fail(Code::not_found, "retention deleted {} while it was being read", indexed.file.path);
   }
-  reader_->seek(position_);
+  reader_->seek(offset_);
 }
 
-std::optional<wire::Event::Reader> BlockReader::next() {
+std::optional<WireEvent> BlockReader::next() {
   do {
-    if (const auto event = walker_.next()) return event;
+    if (const auto event = walker_.next()) {
+      ++events_;
+      return event;
+    }
   } while (open_next_frame());
   return std::nullopt;
 }
@@ -24,17 +27,17 @@ void BlockReader::check() const {
 }
 
 bool BlockReader::open_next_frame() {
-  if (position_ >= end_) return false;
+  if (offset_ >= end_) return false;
   const SegmentReader::Record record = reader_->next();
   if (damage_.empty()) damage_ = record.damage;
   if (damage_.empty() && !record.frame) {
-    damage_ = fmt::format("{} is damaged from offset {}", reader_->segment().path, position_);
+    damage_ = fmt::format("{} is damaged from offset {}", reader_->segment().path, offset_);
   }
   if (!record.frame || record.offset >= end_) {
-    position_ = end_;
+    offset_ = end_;
     return false;
   }
-  position_ = record.offset + sizeof(RecordHeader) + record.frame->bytes().size();
+  offset_ = record.end();
   walker_.open(record.frame);
   return true;
 }

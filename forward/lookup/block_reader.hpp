@@ -12,8 +12,9 @@ class BlockReader {
   // Throws Code::not_found if retention has taken the segment.
   BlockReader(const RunIndex::IndexedSegment& indexed, std::uint32_t block);
 
-  std::optional<wire::Event::Reader> next();
-  const std::shared_ptr<const Words>& words() const { return walker_.words(); }
+  std::optional<WireEvent> next();
+  // Of the event just given.
+  std::uint32_t position() const { return events_ - 1; }
 
   // Throws Code::corrupt if some was passed over.
   void check() const;
@@ -24,7 +25,8 @@ class BlockReader {
 
   std::optional<SegmentReader> reader_;
   EventWalker walker_;
-  std::uint64_t position_;
+  std::uint32_t events_ = 0;
+  std::uint64_t offset_;
   std::uint64_t end_;
   std::string damage_;
 };

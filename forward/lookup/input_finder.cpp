@@ -9,137 +9,126 @@ namespace hw {
 namespace {
 
 constexpr std::size_t kCacheBytes = std::size_t{24} << 20;
-constexpr std::uint32_t kLastBlock = UINT32_MAX;
+constexpr std::uint32_t kNotFound = UINT32_MAX;
+
+EventPosition end_of(std::size_t segment) { return {segment, EventPosition::kEnd}; }
 
 }  // namespace
 
-// Ascending ids, which are crossed off as they are found.
-class InputFinder::Wanted {
- public:
-  explicit Wanted(std::span<const InputId> ids)
-      : ids_(ids), found_(ids.size()), left_(ids.size()) {}
-
-  bool is_done() const { return left_ == 0; }
-  const InputId& first_missing() const {
-    return ids_[std::find(found_.begin(), found_.end(), false) - found_.begin()];
-  }
-
-  bool overlaps(const SegmentIndex::Span& span) const {
-    const InputId last{span.key.stream, span.key.partition, span.last};
-    for (std::size_t i = first_from({last.stream, last.partition, span.first});
-         i < ids_.size() && ids_[i] <= last; ++i) {
-      if (!found_[i]) return true;
-    }
-    return false;
-  }
-
-  // Calls visit(its position among the wanted, its position in `some`) for each that is newly
-  // found.
-  template <class Visit>
-  void cross_off(const Ids& some, Visit&& visit) {
-    const auto end_of = [&](const IdRange& range) {
-      return InputId{some.stream, some.partition, range.at(range.count - 1)};
-    };
-    auto range = some.ranges.begin();
-    std::size_t before = 0;
-    const InputId last = end_of(some.ranges.back());
-    for (std::size_t i = first_from({some.stream, some.partition, range->first});
-         i < ids_.size() && ids_[i] <= last; ++i) {
-      if (found_[i]) continue;
-      for (; end_of(*range) < ids_[i]; ++range) before += range->count;
-      const std::uint64_t distance = ids_[i].number - range->first;
-      if (ids_[i].number < range->first || distance % range->stride != 0) continue;
-      found_[i] = true;
-      --left_;
-      visit(i, before + distance / range->stride);
-    }
-  }
-
- private:
-  std::size_t first_from(const InputId& id) const {
-    return std::lower_bound(ids_.begin(), ids_.end(), id) - ids_.begin();
-  }
-
-  std::span<const InputId> ids_;
-  std::vector<bool> found_;
-  std::size_t left_;
-};
-
-// Visits the blocks of one segment that may hold what is still wanted, from the given one
-// backwards.
+// Visits the events of one segment that may name what is still wanted, the latest first.
 template <class Visit>
-void InputFinder::search_back(BlockPosition from, bool with_expired, const Wanted& wanted,
+void InputFinder::search_back(EventPosition before, EventPosition until, const WantedInputs& wanted,
                               Visit&& visit) {
-  const auto& spans = run_->segments[from.segment].index->spans;
-  auto span = std::ranges::upper_bound(spans, from.block, {}, &SegmentIndex::Span::block);
-  for (std::uint32_t visited = kLastBlock; span != spans.begin() && !wanted.is_done();) {
-    const SpanKind kind = (--span)->key.kind;
-    if (kind != SpanKind::inputs && (kind != SpanKind::expired || !with_expired)) continue;
-    if (span->block == visited || !wanted.overlaps(*span)) continue;
-    visited = span->block;
-    visit(contents_of({from.segment, visited}));
+  const auto& spans = run_->segments[before.segment].index->spans;
+  auto span = std::ranges::upper_bound(spans, before.block, {}, &SegmentIndex::Span::block);
+  for (std::uint32_t visited = EventPosition::kEnd; span != spans.begin() && !wanted.is_done();) {
+    const auto& [key, block, first, last] = *--span;
+    if (block < until.block) return;
+    if ((key.kind != SpanKind::inputs && key.kind != SpanKind::expired) || block == visited ||
+        !wanted.overlaps({{key.stream, key.partition}, first, last})) {
+      continue;
+    }
+    visited = block;
+    const std::vector<Mention>& mentions = contents_of({before.segment, block}).mentions;
+    for (auto mention = mentions.rbegin(); mention != mentions.rend(); ++mention) {
+      const EventPosition position{before.segment, block, mention->event};
+      if (until <= position && position < before) visit(*mention);
+    }
   }
 }
 
-void InputFinder::add_rows(Trace& trace, BlockPosition position) {
-  texts_.clear();
-  trace.input_rows.resize(trace.inputs.size());
-  Wanted wanted(trace.inputs);
-  const auto copy_rows = [&](const Contents& contents) {
-    for (const InputBlockPtr& rows : contents.inputs) {
-      wanted.cross_off(rows->ids, [&](std::size_t input, std::size_t row) {
-        trace.input_rows[input] = {rows->table.get(),
-                                   rows->time(row),
-                                   {static_cast<std::uint32_t>(trace.values.size()),
-                                    static_cast<std::uint32_t>(rows->columns.size())}};
-        for (const PackedCells& column : rows->columns) {
-          Value& value = trace.values.emplace_back(column.value(row));
-          if (has_offsets(value.type)) value.bytes = texts_.emplace_back(value.bytes);
-        }
-      });
-    }
-  };
-  // A segment's snapshot makes it complete, so the others matter only after damage.
-  search_back(position, false, wanted, copy_rows);
-  for (std::size_t segment = run_->segments.size(); !wanted.is_done() && segment-- > 0;) {
-    if (segment != position.segment) search_back({segment, kLastBlock}, false, wanted, copy_rows);
+void InputFinder::locate(const ExplanationCursor& result, EventPosition position) {
+  wanted_.clear();
+  for (const ExplanationCursor::InputRun& run : result.input_runs()) {
+    wanted_.add({run.table->index, run.partition}, run.numbers);
   }
-  if (wanted.is_done()) return;
-  const InputId& lost = wanted.first_missing();
+  locations_.assign(result.input_count(), {kNotFound, 0});
+  located_blocks_.clear();
+
+  // A segment's snapshot makes it complete, so the others matter only after damage.
+  for (std::size_t segment = position.segment + 1; !wanted_.is_done() && segment-- > 0;) {
+    search_back(std::min(position, end_of(segment)), {segment}, wanted_,
+                [&](const Mention& mention) { note_locations(mention); });
+  }
+  const auto find_lost = [&] { return std::ranges::find(locations_, kNotFound, &Location::block); };
+  if (find_lost() == locations_.end()) return;
+  if (position.segment + 1 < run_->segments.size()) locate_in_next_snapshot(position);
+  if (find_lost() == locations_.end()) return;
+
+  const InputId lost = wanted_.at(find_lost() - locations_.begin());
   const std::string damage = damage_.empty() ? run_->damage() : damage_;
   fail(Code::corrupt, "{}:{} cannot be explained, as row {} of {} is lost{}{}",
-       trace.result.view->name, trace.number, lost.number, run_->streams[lost.stream]->name,
+       result.result().stream->name, result.result().number, lost.number, table(lost.stream).name,
        damage.empty() ? "" : ": ", damage);
+}
+
+// An expiry crosses an id off unfound: any earlier input with that id is another row.
+void InputFinder::note_locations(const Mention& mention) {
+  wanted_.cross_off(mention.ids(), [&](std::size_t position, std::uint64_t number) {
+    if (!mention.inputs) return;
+    if (located_blocks_.empty() || located_blocks_.back() != mention.inputs) {
+      located_blocks_.push_back(mention.inputs);
+    }
+    locations_[position] = {static_cast<std::uint32_t>(located_blocks_.size() - 1),
+                            *mention.inputs->row_of(number)};
+  });
+}
+
+// It has those inputs of which nothing has been said since the result.
+void InputFinder::locate_in_next_snapshot(EventPosition position) {
+  for (std::size_t i = 0; i < locations_.size(); ++i) {
+    wanted_.set_wanted(i, locations_[i].block == kNotFound);
+  }
+  search_back(end_of(position.segment), position, wanted_, [&](const Mention& mention) {
+    wanted_.cross_off(mention.ids(), [](std::size_t, std::uint64_t) {});
+  });
+  const std::size_t next = position.segment + 1;
+  search_back({next, run_->segments[next].index->summary.snapshot_blocks}, {next}, wanted_,
+              [&](const Mention& mention) { note_locations(mention); });
+}
+
+RowView InputFinder::find(const InputId& id) {
+  const Location location = locations_[wanted_.position_of(id)];
+  return cells_.row(located_blocks_[location.block], location.row, id.number);
 }
 
 std::optional<InputFinder::Found> InputFinder::find_in_segment(const InputId& id,
                                                                std::size_t segment) {
-  std::optional<Found> found;
-  Wanted wanted({&id, 1});
-  const std::uint32_t snapshot_blocks = run_->segments[segment].index->summary.snapshot_blocks;
-  search_back({segment, kLastBlock}, false, wanted, [&](const Contents& contents) {
-    for (const InputBlockPtr& rows : contents.inputs) {
-      wanted.cross_off(rows->ids, [&](std::size_t, std::size_t row) {
-        found = {rows, row, contents.position.block < snapshot_blocks};
+  const auto find_before = [&](EventPosition before) {
+    std::optional<Found> found;
+    WantedInputs wanted;
+    wanted.add({id.stream, id.partition}, {&id.number, 1});
+    search_back(before, {segment}, wanted, [&](const Mention& mention) {
+      if (!mention.inputs) return;
+      wanted.cross_off(mention.ids(), [&](std::size_t, std::uint64_t number) {
+        found = {mention.inputs, *mention.inputs->row_of(number)};
       });
-    }
-  });
-  return found;
+    });
+    return found;
+  };
+  std::optional<Found> last = find_before(end_of(segment));
+  const std::uint32_t snapshot_blocks = run_->segments[segment].index->summary.snapshot_blocks;
+  if (last) last->is_restated = find_before({segment, snapshot_blocks}).has_value();
+  return last;
 }
 
-// The last that is said of an input decides, and a whole snapshot speaks of all that are live.
+// A whole snapshot speaks of all that are live.
 std::vector<bool> InputFinder::are_live(std::span<const InputId> ids) {
   std::vector<bool> live(ids.size());
   if (run_->has_ended()) return live;
-  Wanted wanted(ids);
+  std::vector<std::uint64_t> numbers(ids.size());
+  std::ranges::transform(ids, numbers.begin(), &InputId::number);
+  WantedInputs wanted;
+  for (std::size_t first = 0, end = 0; first < ids.size(); first = end) {
+    const InputId last{ids[first].stream, ids[first].partition, UINT64_MAX};
+    end = std::ranges::upper_bound(ids, last) - ids.begin();
+    wanted.add({last.stream, last.partition}, std::span(numbers).subspan(first, end - first));
+  }
   for (std::size_t segment = run_->segments.size(); segment-- > 0;) {
-    search_back({segment, kLastBlock}, true, wanted, [&](const Contents& contents) {
-      for (const Ids& expired : contents.expired) {
-        wanted.cross_off(expired, [](std::size_t, std::size_t) {});
-      }
-      for (const InputBlockPtr& rows : contents.inputs) {
-        wanted.cross_off(rows->ids, [&](std::size_t input, std::size_t) { live[input] = true; });
-      }
+    search_back(end_of(segment), {segment}, wanted, [&](const Mention& mention) {
+      wanted.cross_off(mention.ids(), [&](std::size_t position, std::uint64_t) {
+        live[position] = mention.inputs != nullptr;
+      });
     });
     const SegmentIndex& index = *run_->segments[segment].index;
     if (index.summary.has_snapshot != 0 && index.damage.empty() && damage_.empty()) break;
@@ -147,44 +136,45 @@ std::vector<bool> InputFinder::are_live(std::span<const InputId> ids) {
   return live;
 }
 
-const InputFinder::Contents& InputFinder::contents_of(BlockPosition position) {
-  if (const auto known = cached_.find(position); known != cached_.end()) {
+const InputFinder::Contents& InputFinder::contents_of(EventPosition start) {
+  if (const auto known = cached_.find(start); known != cached_.end()) {
     recent_.splice(recent_.begin(), recent_, known->second);
   } else {
     for (; cached_bytes_ > kCacheBytes; recent_.pop_back()) {
       cached_bytes_ -= recent_.back().bytes;
-      cached_.erase(recent_.back().position);
+      cached_.erase(recent_.back().start);
     }
-    recent_.push_front(read(position));
+    recent_.push_front(read(start));
     cached_bytes_ += recent_.front().bytes;
-    cached_[position] = recent_.begin();
+    cached_[start] = recent_.begin();
   }
   if (!recent_.front().damage.empty()) damage_ = recent_.front().damage;
   return recent_.front();
 }
 
-InputFinder::Contents InputFinder::read(BlockPosition position) const {
-  const RunIndex::IndexedSegment& segment = run_->segments[position.segment];
-  const SegmentIndex::Block& block = segment.index->blocks[position.block];
-  Contents contents{position, block.end - block.offset};
-  BlockReader reader(segment, position.block);
+InputFinder::Contents InputFinder::read(EventPosition start) const {
+  Contents contents{start, sizeof(Contents)};
+  BlockReader reader(run_->segments[start.segment], start.block);
   try {
     reading("some inputs", [&] {
       while (const auto event = reader.next()) {
-        if (event->isInputs()) {
-          contents.inputs.push_back(read_inputs(event->getInputs(), run_->streams, reader.words()));
-          contents.bytes += contents.inputs.back()->ids.ranges.size() * sizeof(IdRange);
-        } else if (event->isExpired()) {
-          Ids& ids = contents.expired.emplace_back();
-          read_ids(event->getExpired(), run_->streams, kMaxEventIds, ids);
-          contents.bytes += ids.ranges.size() * sizeof(IdRange);
+        Mention mention{reader.position()};
+        if (event->is_inputs()) {
+          mention.inputs = read_inputs(*event, run_->streams);
+          // Some of the blocks may be kept unpacked.
+          contents.bytes += mention.inputs->bytes() + mention.inputs->unpacked_bytes() / 8;
+        } else if (event->is_expired()) {
+          read_expired(*event, run_->streams, mention.expired);
+          contents.bytes += sizeof mention + mention.expired.ranges.size() * sizeof(NumberRange);
+        } else {
+          continue;
         }
+        contents.mentions.push_back(std::move(mention));
       }
     });
     contents.damage = reader.damage();
   } catch (const Error& error) {
     if (error.code() != Code::corrupt) throw;
-    std::erase_if(contents.expired, [](const Ids& ids) { return ids.ranges.empty(); });
     contents.damage = error.what();
   }
   return contents;

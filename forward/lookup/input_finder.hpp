@@ -5,31 +5,40 @@
 #include <span>
 
 #include "forward/lookup/run_index.hpp"
+#include "forward/lookup/wanted_inputs.hpp"
 
 namespace hw {
 
-// A block of a run.
-struct BlockPosition {
+// An event of a run.
+struct EventPosition {
+  static constexpr std::uint32_t kEnd = UINT32_MAX;
+
   std::size_t segment = 0;
   std::uint32_t block = 0;
+  std::uint32_t event = 0;  // counts those of its block
 
-  auto operator<=>(const BlockPosition&) const = default;
+  auto operator<=>(const EventPosition&) const = default;
 };
 
-// Finds inputs by id. It keeps the blocks that it read last, as neighbouring results share them.
-class InputFinder {
+// Finds inputs by id. A number may come again once it has expired, so what counts is the last that
+// was said of it before some position. It keeps the blocks that it read last, as neighbouring
+// results share them.
+class InputFinder final : public InputLookup {
  public:
   explicit InputFinder(RunIndexPtr run) : run_(std::move(run)) {}
 
-  // Adds `input_rows` to the trace of a result that lies at `position`. Their text lasts until the
+  // Finds the inputs of the result that lies at `position`, so that `find` can give them until the
   // next call. Throws Code::corrupt if one is missing.
-  void add_rows(Trace& trace, BlockPosition position);
+  void locate(const ExplanationCursor& result, EventPosition position);
+  RowView find(const InputId& id) override;
+  const Stream& table(std::uint32_t index) override { return *run_->streams[index]; }
 
   struct Found {
     InputBlockPtr rows;
-    std::size_t row = 0;
-    bool is_restated = false;  // by the segment's snapshot
+    std::uint32_t row = 0;
+    bool is_restated = false;  // the segment's snapshot has the id
   };
+  // The segment's last input with this id.
   std::optional<Found> find_in_segment(const InputId& id, std::size_t segment);
 
   // The ids are distinct and ascending.
@@ -39,26 +48,46 @@ class InputFinder {
   const std::string& damage() const { return damage_; }
 
  private:
+  // An `inputs` event, or else an `expired` one.
+  struct Mention {
+    const Ids& ids() const { return inputs ? inputs->ids() : expired; }
+
+    std::uint32_t event;
+    InputBlockPtr inputs;
+    Ids expired;
+  };
+
   struct Contents {
-    BlockPosition position;
+    EventPosition start;
     std::size_t bytes = 0;
-    std::vector<InputBlockPtr> inputs;
-    std::vector<Ids> expired;
+    std::vector<Mention> mentions;
     std::string damage;
   };
-  class Wanted;
+
+  struct Location {
+    std::uint32_t block;  // in `located_blocks_`
+    std::uint32_t row;
+  };
 
   template <class Visit>
-  void search_back(BlockPosition from, bool with_expired, const Wanted& wanted, Visit&& visit);
-  const Contents& contents_of(BlockPosition position);
-  Contents read(BlockPosition position) const;
+  void search_back(EventPosition before, EventPosition until, const WantedInputs& wanted,
+                   Visit&& visit);
+  void locate_in_next_snapshot(EventPosition position);
+  void note_locations(const Mention& mention);
+  const Contents& contents_of(EventPosition start);
+  Contents read(EventPosition start) const;
 
   RunIndexPtr run_;
   std::list<Contents> recent_;  // the latest first
-  std::map<BlockPosition, std::list<Contents>::iterator> cached_;
+  std::map<EventPosition, std::list<Contents>::iterator> cached_;
   std::size_t cached_bytes_ = 0;
-  std::list<std::string> texts_;  // a deque would allocate when it is moved
   std::string damage_;
+
+  // The inputs of one result.
+  WantedInputs wanted_;
+  Buffer<Location> locations_;
+  std::vector<InputBlockPtr> located_blocks_;
+  CellCache cells_;
 };
 
 }  // namespace hw

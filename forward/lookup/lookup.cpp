@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "forward/journal/sync_marks.hpp"
 #include "forward/lookup/missing_ids.hpp"
 
 namespace hw {
@@ -15,17 +16,17 @@ std::string listed(const std::vector<RunId>& runs) {
   return text;
 }
 
-ResultCursor find_result(const RunIndexPtr& run, const WrittenId& id) {
+ResultCursorPtr find_result(const RunIndexPtr& run, const WrittenId& id) {
   const Stream& view = output_named(*run, id.stream);
-  ResultCursor cursor(run, {{SpanKind::results, view.index, id.partition}, id.number, id.number});
+  auto cursor = ResultCursor::open(run, {{SpanKind::results, view.index, id.partition}, id.number, id.number});
   std::string damage;
   while (true) {
     try {
-      if (cursor.next() != nullptr) return cursor;
+      if (cursor->next() != nullptr) return cursor;
       break;
     } catch (const Error& error) {
       if (error.code() != Code::corrupt) throw;
-      if (damage.empty()) damage = cursor.damage().empty() ? error.what() : cursor.damage();
+      if (damage.empty()) damage = cursor->damage().empty() ? error.what() : cursor->damage();
     }
   }
   throw missing_result(*run, view, id, damage);
@@ -38,23 +39,22 @@ Lookup::Impact find_impact(const RunIndexPtr& run, const WrittenId& written) {
 
   // Its results lie in the segments that announce or restate it, unless damage has hidden that.
   InputFinder finder(run);
-  std::optional<InputFinder::Found> first;
+  std::optional<InputFinder::Found> last;
   bool is_partial = false;
   for (std::size_t segment = 0; segment < run->segments.size(); ++segment) {
     const auto found = finder.find_in_segment(id, segment);
     if (!found) continue;
     edge.last_segment = segment + 1;
-    if (first) continue;
-    first = found;
+    if (std::exchange(last, found)) continue;
     is_partial = found->is_restated && segment == 0;
     edge.first_segment = found->is_restated && segment > 0 ? segment - 1 : segment;
   }
-  if (!first) throw missing_input(*run, table, written, finder.damage());
+  if (!last) throw missing_input(*run, table, written, finder.damage());
   if (edge.last_segment < run->segments.size() &&
       run->segments[edge.last_segment].index->damage.empty()) {
     --edge.last_segment;
   }
-  return {id, *first, finder.are_live({&id, 1})[0], is_partial, {run, edge}};
+  return {id, *last, finder.are_live({&id, 1})[0], is_partial, ResultCursor::open(run, edge)};
 }
 
 // If no run has the id, the latest says why, unless another has damage that may hide it.
@@ -118,16 +118,16 @@ bool Lookup::is_being_written(const RunIndex& run) const {
   return !all.empty() && all.back() == run.id;
 }
 
-ResultCursor Lookup::find(std::string_view result) {
+ResultCursorPtr Lookup::find(std::string_view result) {
   const WrittenId id(result);
   return in_one_run(runs(), id, find_result);
 }
 
-ResultCursor Lookup::results(std::string_view view, Time from, Time to) {
+ResultCursorPtr Lookup::results(std::string_view view, Time from, Time to) {
   RunIndexPtr run = latest_run();
   const std::uint32_t index =
       view.empty() ? ResultCursor::kAnyView : output_named(*run, view).index;
-  return {std::move(run), {{SpanKind::times, index}, ordered(from), ordered(to)}};
+  return ResultCursor::open(std::move(run), {{SpanKind::times, index}, ordered(from), ordered(to)});
 }
 
 Lookup::Impact Lookup::impact(std::string_view input) {
@@ -137,6 +137,7 @@ Lookup::Impact Lookup::impact(std::string_view input) {
 
 // The segments of each run, in the order in which the runs were last written to.
 std::vector<std::vector<Segment>> Lookup::list() {
+  sync_marks_ = read_sync_marks(directory_);
   std::map<RunId, std::vector<Segment>> by_run;
   for (Segment& segment : list_segments(directory_)) {
     if (!only_ || segment.run == *only_) by_run[segment.run].push_back(std::move(segment));
@@ -158,7 +159,7 @@ std::vector<std::vector<Segment>> Lookup::list() {
 
 RunIndexPtr Lookup::refresh(const std::vector<Segment>& segments) {
   RunIndexPtr& known = known_[segments.front().run];
-  return known = index_run(segments, known.get());
+  return known = index_run(segments, known.get(), sync_marks_[segments.front().run]);
 }
 
 }  // namespace hw

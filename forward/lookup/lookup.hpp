@@ -18,15 +18,15 @@ class Lookup {
   bool is_being_written(const RunIndex& run) const;
 
   // A cursor that stands at the result.
-  ResultCursor find(std::string_view result);
-  ResultCursor results(std::string_view view, Time from, Time to);
+  ResultCursorPtr find(std::string_view result);
+  ResultCursorPtr results(std::string_view view, Time from, Time to);
 
   struct Impact {
     InputId id;
-    InputFinder::Found input;
+    InputFinder::Found input;  // the latest with that id
     bool is_live;
     bool is_partial;
-    ResultCursor results;
+    ResultCursorPtr results;
   };
   Impact impact(std::string_view input);
 
@@ -37,6 +37,7 @@ class Lookup {
   std::string directory_;
   std::optional<RunId> only_;
   std::map<RunId, RunIndexPtr> known_;
+  std::map<RunId, std::uint64_t> sync_marks_;  // as they were before the last listing
 };
 
 }  // namespace hw

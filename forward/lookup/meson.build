@@ -5,4 +5,5 @@ forward_sources += files(
   'missing_ids.cpp',
   'result_cursor.cpp',
   'run_index.cpp',
+  'wanted_inputs.cpp',
 )

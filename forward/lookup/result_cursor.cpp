@@ -14,50 +14,79 @@ bool may_hold(const SegmentIndex::Span& span, const Condition& condition) {
   return span.key == key && span.first <= condition.last && condition.first <= span.last;
 }
 
-bool has_edge(wire::Result::Reader result, const SegmentIndex::Key& key, std::uint64_t number) {
-  for (const auto ids : result.getInputs()) {
-    if (ids.getStream() != key.stream || ids.getPartition() != key.partition) continue;
-    for (const auto range : ids.getRanges()) {
-      if (number < range.getFirst()) break;
-      const std::uint64_t distance = number - range.getFirst();
-      const std::uint64_t stride = range.getStride();
-      if (distance < stride * range.getCount() && distance % stride == 0) return true;
-    }
-  }
-  return false;
+bool may_hold(const ResultSummary& results, const Condition& condition) {
+  const auto has = [&](SegmentIndex::Key key, std::uint64_t first, std::uint64_t last) {
+    return may_hold({key, 0, first, last}, condition);
+  };
+  const auto has_edge = [&](const IdSpan& span) {
+    return has({SpanKind::edges, span.partition.stream, span.partition.partition}, span.first,
+               span.last);
+  };
+  return has({SpanKind::results, results.view}, results.first_number, results.last_number) ||
+         has({SpanKind::times, results.view}, ordered(results.first_time),
+             ordered(results.last_time)) ||
+         std::ranges::any_of(results.edges, has_edge);
 }
 
-bool meets(wire::Result::Reader result, const Condition& condition) {
+bool meets(const Explanations& all, std::size_t result, const Condition& condition) {
   const SegmentIndex::Key& key = condition.key;
-  if (key.kind == SpanKind::edges) return has_edge(result, key, condition.first);
-  const auto row = result.getRow();
+  if (key.kind == SpanKind::edges) {
+    bool has_edge = false;
+    for_each_partition(all, result, [&](std::uint32_t partition, auto numbers) {
+      has_edge |= all.partitions[partition] == PartitionId{key.stream, key.partition} &&
+                  std::ranges::binary_search(numbers, condition.first);
+    });
+    return has_edge;
+  }
   const std::uint64_t number =
-      key.kind == SpanKind::times ? ordered(row.getTime()) : result.getNumber();
-  return (key.stream == ResultCursor::kAnyView || key.stream == row.getView()) &&
-         condition.first <= number && number <= condition.last;
+      key.kind == SpanKind::times ? ordered(all.times[result]) : all.numbers[result];
+  return condition.first <= number && number <= condition.last;
 }
 
 }  // namespace
 
+struct ResultCursor::Block {
+  BlockReader reader;
+  std::optional<WireEvent> event;
+};
+
+ResultCursorPtr ResultCursor::open(RunIndexPtr run, const Condition& condition) {
+  return ResultCursorPtr(new ResultCursor(std::move(run), condition));
+}
+
 ResultCursor::ResultCursor(RunIndexPtr run, const Condition& condition)
     : run_(std::move(run)), condition_(condition), inputs_(run_) {}
 
-ResultCursor::ResultCursor(ResultCursor&&) noexcept = default;
 ResultCursor::~ResultCursor() = default;
 
-const Trace* ResultCursor::next() {
-  has_result_ = is_explained_ = false;
-  while (!has_result_ && (reader_ || open_next_block())) {
-    has_result_ = reading("a result", [&] { return find_in_block(); });
+const RowView* ResultCursor::next() {
+  result_.reset();
+  is_explained_ = false;
+  while (block_ || open_next_block()) {
+    if (!reading("a result", [&] { return find_in_block(); })) continue;
+    const std::size_t row = next_in_batch_ - 1;
+    return &result_.emplace(
+        RowView{batch_.view, 0, batch_.numbers[row], batch_.times[row], batch_.columns.data(), row});
   }
-  return has_result_ ? &trace_ : nullptr;
+  return nullptr;
 }
 
-const Trace& ResultCursor::explain() {
-  if (!has_result_) fail(Code::out_of_order, "the cursor is not at a result");
-  if (!is_explained_) inputs_.add_rows(trace_, position_);
+const ExplanationCursor& ResultCursor::explain() {
+  if (!result_) fail(Code::out_of_order, "the cursor is not at a result");
+  if (is_explained_) return why_;
+  if (!has_ancestry_) reading("a result", [&] { read_ancestry(); });
+  for (; passed_by_why_ < next_in_batch_; ++passed_by_why_) why_.next();
+  inputs_.locate(why_, position_);
   is_explained_ = true;
-  return trace_;
+  return why_;
+}
+
+// Into a batch of its own, as the row that `next` gave must stay where it is.
+void ResultCursor::read_ancestry() {
+  read_results(*block_->event, run_->streams, kMaxResultLinks, Detail::ancestry, ancestry_);
+  why_.open(ancestry_, &inputs_);
+  passed_by_why_ = 0;
+  has_ancestry_ = true;
 }
 
 bool ResultCursor::open_next_block() {
@@ -69,7 +98,7 @@ bool ResultCursor::open_next_block() {
       // A segment that cannot be opened is given up as a whole.
       std::size_t span = std::exchange(next_span_, spans.size());
       position_.block = spans[span].block;
-      reader_ = std::make_unique<BlockReader>(segment, position_.block);
+      block_.reset(new Block{{segment, position_.block}});
       while (span < spans.size() && spans[span].block == position_.block) ++span;
       next_span_ = span;
       return true;
@@ -83,21 +112,38 @@ bool ResultCursor::open_next_block() {
 }
 
 bool ResultCursor::find_in_block() {
-  while (const auto event = reader_->next()) {
-    if (!event->isResult()) continue;
-    const auto result = event->getResult();
-    if (!meets(result, condition_)) continue;
-    read_trace(result, run_->streams, kMaxResultLinks, trace_);
-    return true;
+  while (!find_in_batch()) {
+    const auto& event = block_->event = block_->reader.next();
+    if (!event) {
+      report(std::exchange(block_, nullptr)->reader.damage());
+      return false;
+    }
+    if (!event->is_results() || !may_hold(summary_of(*event), condition_)) continue;
+    position_.event = block_->reader.position();
+    has_ancestry_ = false;
+    read_results(*event, run_->streams, kMaxResultLinks, Detail::rows, batch_);
+    if (condition_.key.kind == SpanKind::edges) read_ancestry();
+    next_in_batch_ = 0;
+    batch_size_ = batch_.size;
   }
-  report(std::exchange(reader_, nullptr)->damage());
+  return true;
+}
+
+bool ResultCursor::find_in_batch() {
+  const Explanations& all = has_ancestry_ ? ancestry_ : batch_;
+  while (next_in_batch_ < batch_size_) {
+    if (meets(all, next_in_batch_++, condition_)) return true;
+  }
   return false;
 }
 
 void ResultCursor::report(const std::string& damage) {
   if (damage.empty() || damage == reported_) return;
   reported_ = damage;
-  fail(Code::corrupt, "some results may be lost: {}", damage);
+  fail(Code::corrupt,
+       "some results may be lost: {}. The others can still be read; to have them all, restore the "
+       "journal from a copy or run the query again",
+       damage);
 }
 
 }  // namespace hw

@@ -4,7 +4,8 @@
 
 namespace hw {
 
-class BlockReader;
+class ResultCursor;
+using ResultCursorPtr = std::unique_ptr<ResultCursor>;
 
 // Gives the results of a run that meet a condition, reading only the blocks that may have one.
 class ResultCursor {
@@ -21,36 +22,49 @@ class ResultCursor {
     std::size_t last_segment = SIZE_MAX;
   };
 
-  ResultCursor(RunIndexPtr run, const Condition& condition);
-  ResultCursor(ResultCursor&&) noexcept;
+  static ResultCursorPtr open(RunIndexPtr run, const Condition& condition);
   ~ResultCursor();
 
-  // Borrowed until the next call and without `input_rows`, or NULL after the last. It throws where
-  // some may have been lost, and then goes on with the rest.
-  const Trace* next();
-  // The same trace, with its input rows.
-  const Trace& explain();
+  // Borrowed until the next call, or NULL after the last. It throws where some may have been lost,
+  // and then goes on with the rest.
+  const RowView* next();
+  // Stands at the same result.
+  const ExplanationCursor& explain();
 
   const RunIndex& run() const { return *run_; }
   // The last that it has reported, or empty.
   const std::string& damage() const { return reported_; }
 
  private:
+  struct Block;
+
+  ResultCursor(RunIndexPtr run, const Condition& condition);
+
   bool open_next_block();
   bool find_in_block();
+  bool find_in_batch();
+  void read_ancestry();
   void report(const std::string& damage);
 
   RunIndexPtr run_;
   Condition condition_;
   InputFinder inputs_;
 
-  BlockPosition position_;
+  EventPosition position_;
   std::size_t next_span_ = 0;
-  std::unique_ptr<BlockReader> reader_;
+  std::unique_ptr<Block> block_;
   std::string reported_;
 
-  Trace trace_;
-  bool has_result_ = false;
+  // The results of the event at `position_`. Their ancestry is read only when it is needed.
+  ResultBatch batch_;
+  std::size_t next_in_batch_ = 0;
+  std::size_t batch_size_ = 0;
+  bool has_ancestry_ = false;
+  ResultBatch ancestry_;
+  ExplanationCursor why_;
+  std::size_t passed_by_why_ = 0;
+
+  std::optional<RowView> result_;
   bool is_explained_ = false;
 };
 

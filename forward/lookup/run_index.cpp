@@ -6,6 +6,8 @@
 
 #include "forward/journal/index_file.hpp"
 #include "forward/journal/indexer.hpp"
+#include "forward/journal/stream_copies.hpp"
+#include "forward/journal/sync_marks.hpp"
 #include "forward/lookup/block_reader.hpp"
 #include "forward/wire/event_parts.hpp"
 
@@ -18,7 +20,7 @@ using IndexedSegment = RunIndex::IndexedSegment;
 constexpr std::uint64_t kUnsavedBytes = std::uint64_t{256} << 10;
 
 // Nothing if the segment is gone.
-std::optional<IndexedSegment> index_segment(const Segment& segment,
+std::optional<IndexedSegment> index_segment(const Segment& segment, bool is_last,
                                             std::shared_ptr<const SegmentIndex> known) {
   struct stat file {};
   const std::uint64_t size = stat(segment.path.c_str(), &file) == 0 ? file.st_size : 0;
@@ -31,11 +33,16 @@ std::optional<IndexedSegment> index_segment(const Segment& segment,
 
   auto reader = SegmentReader::open(segment);
   if (!reader) return std::nullopt;
+  const std::uint64_t known_end = start == 0 && is_last ? indexed_end(segment) : 0;
   reader->seek(start);
   Indexer indexer(*known);
   for (auto record = reader->next(); record.frame; record = reader->next()) {
     indexer.note_damage(record.damage);
     indexer.add(record.frame, record.offset);
+  }
+  // As damage, this keeps the saved index that shows it from being replaced.
+  if (const std::uint64_t next = indexer.index().summary.next_sequence; next < known_end) {
+    indexer.note_damage(describe_cut(segment, next, known_end));
   }
   const auto index = std::make_shared<const SegmentIndex>(indexer.index());
   if (start == 0 || index->summary.end / kUnsavedBytes > start / kUnsavedBytes) {
@@ -46,20 +53,22 @@ std::optional<IndexedSegment> index_segment(const Segment& segment,
                         index->damage.empty() && !tail.is_torn ? tail.damage : index->damage};
 }
 
+void add_stream(const std::shared_ptr<const Stream>& stream, Streams& streams) {
+  if (stream->index >= streams.size()) streams.resize(stream->index + 1);
+  if (!streams[stream->index]) streams[stream->index] = stream;
+}
+
 void read_streams_of(const IndexedSegment& indexed, std::uint32_t block, Streams& streams) {
   BlockReader reader(indexed, block);
   while (const auto event = reader.next()) {
-    if (!event->isStream()) continue;
-    Stream stream = read_stream(event->getStream());
-    if (stream.index >= streams.size()) streams.resize(stream.index + 1);
-    auto& known = streams[stream.index];
-    if (!known) known = std::make_shared<const Stream>(std::move(stream));
+    if (event->kind != wire::Event::STREAM) continue;
+    add_stream(std::make_shared<const Stream>(read_stream(event->plain.getStream())), streams);
   }
   reader.check();
 }
 
 // Every snapshot restates the streams, so one that is lost to damage may be found in a later
-// indexed.
+// segment.
 void read_streams(IndexedSegment& indexed, Streams& streams) {
   std::optional<std::uint32_t> tried;
   for (const auto& [key, block, first, last] : indexed.index->spans) {
@@ -81,6 +90,11 @@ void note_missing_frames(IndexedSegment& indexed, const Segment& next) {
   if (!indexed.damage.empty() || expected >= next.first_sequence) return;
   indexed.damage = fmt::format("frames {} to {} are missing before {}", expected,
                                next.first_sequence - 1, next.path);
+}
+
+void note_cut(IndexedSegment& last, std::uint64_t sync_mark) {
+  const std::uint64_t next = last.index->summary.next_sequence;
+  if (last.damage.empty() && next < sync_mark) last.damage = describe_cut(last.file, next, sync_mark);
 }
 
 }  // namespace
@@ -111,28 +125,37 @@ std::optional<RunIndex::Extent> RunIndex::extent(const SegmentIndex::Key& key) c
   return all;
 }
 
-RunIndexPtr index_run(const std::vector<Segment>& segments, const RunIndex* before) {
+RunIndexPtr index_run(const std::vector<Segment>& segments, const RunIndex* before,
+                      std::uint64_t sync_mark) {
   auto run = std::make_shared<RunIndex>();
   run->id = segments.front().run;
   if (before != nullptr) run->streams = before->streams;
-  const auto known_index = [&](const Segment& segment) -> std::shared_ptr<const SegmentIndex> {
+  const auto find_known = [&](const Segment& segment) -> const IndexedSegment* {
     if (before == nullptr) return nullptr;
     const auto indexed =
         std::ranges::lower_bound(before->segments, segment.number, {},
                                  [](const IndexedSegment& old) { return old.file.number; });
-    return indexed != before->segments.end() && indexed->file.path == segment.path ? indexed->index
+    return indexed != before->segments.end() && indexed->file.path == segment.path ? &*indexed
                                                                                    : nullptr;
   };
   for (const Segment& segment : segments) {
-    auto indexed = index_segment(segment, known_index(segment));
+    const IndexedSegment* known = find_known(segment);
+    auto indexed = index_segment(segment, &segment == &segments.back(),
+                                 known != nullptr ? known->index : nullptr);
     if (!indexed) {
       run->segments.clear();  // retention takes the oldest first
       continue;
     }
     read_streams(*indexed, run->streams);
+    if (!indexed->damage.empty() && (known == nullptr || known->damage.empty())) {
+      for (const auto& stream : read_stream_copies(segment)) {
+        if (stream) add_stream(stream, run->streams);
+      }
+    }
     if (!run->segments.empty()) note_missing_frames(run->segments.back(), segment);
     run->segments.push_back(std::move(*indexed));
   }
+  if (!run->segments.empty()) note_cut(run->segments.back(), sync_mark);
   return run;
 }
 

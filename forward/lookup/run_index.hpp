@@ -44,7 +44,9 @@ struct RunIndex {
 
 using RunIndexPtr = std::shared_ptr<const RunIndex>;
 
-// Indexes what is new in a run's segments since `before`, which may be NULL.
-RunIndexPtr index_run(const std::vector<Segment>& segments, const RunIndex* before);
+// Indexes what is new in a run's segments since `before`, which may be NULL. They should reach
+// the run's `sync_mark`.
+RunIndexPtr index_run(const std::vector<Segment>& segments, const RunIndex* before,
+                      std::uint64_t sync_mark);
 
 }  // namespace hw

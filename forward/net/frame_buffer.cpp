@@ -56,8 +56,12 @@ void FrameBuffer::trim(std::uint64_t needed) {
 }
 
 std::unique_ptr<FrameCursor> FrameBuffer::cursor(const StartPosition& start) const {
-  return std::make_unique<BufferCursor>(
-      *this, start.in_step ? std::max<std::uint64_t>(start.sequence, 1) : 1);
+  std::uint64_t next = start.in_step ? std::max<std::uint64_t>(start.sequence, 1) : 1;
+  // From the first fragment of an event, which a SeekingCursor may need.
+  while (next > first_ && next - first_ < frames_.size() && frames_[next - first_]->continues_event) {
+    --next;
+  }
+  return std::make_unique<BufferCursor>(*this, next);
 }
 
 }  // namespace hw

@@ -2,6 +2,7 @@
 #include "forward/net/authenticated_socket.hpp"
 #include "forward/net/net.hpp"
 #include "forward/net/socket_outlet.hpp"
+#include "forward/wire/downgrader.hpp"
 
 namespace hw {
 namespace {
@@ -22,20 +23,18 @@ class Publisher final : public SocketService {
   const std::string& endpoint() const { return listener_.endpoint(); }
 
   void add(FramePtr frame) override {
-    if (snapshot_every_ > 0) graph_.apply(frame);
+    graph_.apply(frame);
     last_ = frame;
-    send(std::move(frame));
+    send_plain(frame);
+    if (downgrader_.take_gap()) send_snapshot();
   }
 
   Deadline work() override {
     const bool has_ended = last_ && last_->is_end;
     const bool can_snapshot = last_ && !has_ended && last_->pieces_to_come == 0;
-    if (can_snapshot && Clock::now() >= next_snapshot_) {
-      for (FramePtr& part : graph_.snapshot(run_, sent() + 1)) send(std::move(part));
-      plan_snapshot();
-    }
+    if (can_snapshot && Clock::now() >= next_snapshot_) send_snapshot();
     // The end stands in for the heartbeat, for those who missed it.
-    if (Clock::now() >= next_heartbeat_) send(has_ended ? last_ : make_heartbeat(run_, sent() + 1));
+    if (Clock::now() >= next_heartbeat_) send(has_ended ? last_ : make_heartbeat(run_, next_));
     return can_snapshot ? std::min(next_heartbeat_, next_snapshot_) : next_heartbeat_;
   }
 
@@ -49,6 +48,19 @@ class Publisher final : public SocketService {
     next_snapshot_ = snapshot_every_ > 0 ? deadline_after(snapshot_every_) : Deadline::max();
   }
 
+  void send_snapshot() {
+    for (const FramePtr& part : graph_.snapshot(run_, sent() + 1)) send_plain(part);
+    plan_snapshot();
+  }
+
+  void send_plain(const FramePtr& frame) {
+    downgrader_.put(frame);
+    while (FramePtr plain = downgrader_.next()) {
+      next_ = plain->sequence + (plain->is_snapshot ? 0 : 1);
+      send(std::move(plain));
+    }
+  }
+
   void send(FramePtr frame) {
     listener_.socket().send(zmq::buffer(topic_), zmq::send_flags::sndmore);
     listener_.socket().send(message_of(std::move(frame)), zmq::send_flags::none);
@@ -60,7 +72,9 @@ class Publisher final : public SocketService {
   RunId run_;
   AuthenticatedSocket listener_;
   LiveGraph graph_;
+  Downgrader downgrader_;
   FramePtr last_;
+  std::uint64_t next_ = 1;  // to be sent, which may be a fragment that the downgrader holds
   Deadline next_snapshot_;
   Deadline next_heartbeat_;
 };

@@ -5,6 +5,8 @@
 namespace hw {
 namespace {
 
+constexpr std::uint16_t kRequestVersion = 1;
+
 std::optional<RunId> read_id(capnp::Data::Reader bytes) {
   const auto id = RunId::from_bytes(view_of(bytes));
   if (!id && bytes.size() != 0) fail(Code::corrupt, "an id in a request is not 16 bytes");
@@ -18,9 +20,9 @@ Request Request::decode(std::string_view bytes) {
   return reading("a request", [&] {
     UntrustedMessage message(words);
     const auto from = message.getRoot<wire::Request>();
-    if (from.getVersion() != kFormatVersion) {
+    if (from.getVersion() != kRequestVersion) {
       fail(Code::unsupported, "a request has format version {}, but this server reads only {}",
-           from.getVersion(), kFormatVersion);
+           from.getVersion(), kRequestVersion);
     }
     Request request{from.isLeave() ? Kind::leave : Kind::progress, from.getCredit(),
                     read_id(from.getRun()), from.getTaken()};
@@ -32,6 +34,7 @@ Request Request::decode(std::string_view bytes) {
                      subscription.getNow(), subscription.getInStep()};
     request.or_latest = subscription.getOrLatest();
     request.name = read_id(subscription.getName());
+    request.frame_version = std::max(kPlainVersion, subscription.getFrameVersion());
     return request;
   });
 }
@@ -39,7 +42,7 @@ Request Request::decode(std::string_view bytes) {
 std::string Request::encode() const {
   NewMessage message(32);
   auto to = message.initRoot<wire::Request>();
-  to.setVersion(kFormatVersion);
+  to.setVersion(kRequestVersion);
   to.setCredit(credit);
   if (run) to.setRun(data_of(*run));
   to.setTaken(taken);
@@ -51,6 +54,7 @@ std::string Request::encode() const {
     subscription.setNow(start.now);
     subscription.setInStep(start.in_step);
     subscription.setOrLatest(or_latest);
+    subscription.setFrameVersion(frame_version);
     if (name) subscription.setName(data_of(*name));
   }
   return std::string(view_of(capnp::messageToFlatArray(message).asBytes()));

@@ -23,6 +23,7 @@ struct Request {
   StartPosition start;
   bool or_latest = false;
   std::optional<RunId> name;
+  std::uint16_t frame_version = kPlainVersion;
 };
 
 }  // namespace hw

@@ -9,6 +9,8 @@ namespace hw {
 namespace {
 
 constexpr std::size_t kLazyBytes = std::size_t{1} << 20;
+// The producer waits rather than run further ahead of the outlet's own thread.
+constexpr std::size_t kMostInboxBytes = std::size_t{16} << 20;
 
 class SocketOutlet final : public Outlet {
  public:
@@ -46,7 +48,7 @@ class SocketOutlet final : public Outlet {
   Status status() const override {
     const std::lock_guard lock(mutex_);
     Status status = status_;
-    status.is_full = ahead_bytes_ > most_ahead_;
+    status.is_full = ahead_bytes_ > most_ahead_ || inbox_bytes_ > kMostInboxBytes;
     return status;
   }
 
@@ -92,8 +94,9 @@ class SocketOutlet final : public Outlet {
     const auto frames = std::exchange(inbox_, {});
     const auto journal = std::exchange(journal_, std::nullopt);
     const bool goes_on = !is_stopping_;
-    inbox_bytes_ = 0;
+    const bool was_full = std::exchange(inbox_bytes_, 0) > kMostInboxBytes;
     lock.unlock();
+    if (was_full) changed_();
     if (journal) service_->use_journal(journal->first, journal->second);
     for (const FramePtr& frame : frames) service_->add(frame);
     return goes_on;

@@ -173,6 +173,7 @@ class Subscriber final : public FrameSource {
     if (kind == Request::Kind::subscribe) {
       request.credit = room;
       request.name = name_;
+      request.frame_version = kPackedVersion;
       request.or_latest = received_.run() && !start_.run;
       request.start = !received_.run()
                           ? start_

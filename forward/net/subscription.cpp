@@ -19,12 +19,20 @@ Subscription::Subscription(const ServedFrames& served, const Request& request)
   if (!start_.run) start_.in_step = false;
   if (!start_.run && !served_.is_replay) start_.run = served_.run;
   if (start_.now && is_live()) start_ = {served_.run, served_.head + 1};
+  if (request.frame_version < kPackedVersion) downgrader_.emplace();
   note_progress(request);
 }
 
 Delivery Subscription::next() {
   if (end_ != 0) return {};
-  if (!held_) held_ = read();
+  while (!held_) {
+    held_ = read_in_version();
+    if (!held_) return {};
+    // The subscriber has these, which are the earlier fragments of a result.
+    if (held_.frame && start_.in_step && held_.frame->sequence < start_.sequence) {
+      held_.frame.reset();
+    }
+  }
   if (const Frame* frame = held_.frame.get()) {
     if (is_live() && frame->sequence > served_.head + (frame->is_snapshot ? 1 : 0)) return {};
     if (!frame->is_snapshot && frame->sequence == served_.head) drained_at_ = served_.head;
@@ -32,6 +40,24 @@ Delivery Subscription::next() {
     start_.run = frame->run;
   }
   return std::exchange(held_, {});
+}
+
+Delivery Subscription::read_in_version() {
+  if (!downgrader_) return read();
+  for (;;) {
+    if (FramePtr frame = downgrader_->next()) return {std::move(frame), std::exchange(damage_, {})};
+    if (downgrader_->take_gap()) {
+      // Starting again there brings the snapshot that must follow a gap.
+      start_ = after_last_;
+      cursor_.reset();
+      drained_at_ = 0;
+    }
+    Delivery delivery = read();
+    if (!delivery.frame) return delivery;
+    if (!delivery.damage.empty()) damage_ = std::move(delivery.damage);
+    after_last_ = {delivery.frame->run, delivery.frame->sequence + 1};
+    downgrader_->put(delivery.frame);
+  }
 }
 
 Delivery Subscription::read() {

@@ -6,6 +6,7 @@
 #include "forward/live/seeking_cursor.hpp"
 #include "forward/net/frame_buffer.hpp"
 #include "forward/net/request.hpp"
+#include "forward/wire/downgrader.hpp"
 
 namespace hw {
 
@@ -18,7 +19,7 @@ struct ServedFrames {
   bool is_replay = false;
 };
 
-// One subscriber's place in the served, which it borrows.
+// A subscriber's cursor into ServedFrames, which must outlive it.
 class Subscription {
  public:
   Subscription(const ServedFrames& served, const Request& request);
@@ -36,12 +37,16 @@ class Subscription {
   void open();
   void turn_to_latest();
   bool is_live() const { return !served_.is_replay && start_.run == served_.run; }
+  Delivery read_in_version();
   Delivery read();
 
   const ServedFrames& served_;
   StartPosition start_;
   bool or_latest_;
   std::optional<SeekingCursor> cursor_;
+  std::optional<Downgrader> downgrader_;  // for a subscriber of version 1
+  std::string damage_;                    // before the next frame that it gives
+  StartPosition after_last_;              // the last frame that was put into it
   Delivery held_;                 // read from the journal before the feed has let it out
   std::uint64_t drained_at_ = 0;  // the head when there was last nothing more
   std::uint64_t end_ = 0;         // the frame that ends the run, once it has been given

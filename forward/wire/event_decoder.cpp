@@ -4,81 +4,47 @@
 
 namespace hw {
 
-// A frame, or an event that was put together from fragments.
-struct EventDecoder::Message {
-  explicit Message(std::shared_ptr<const Words> shared)
-      : words(std::move(shared)), reader(*words) {}
-
-  std::shared_ptr<const Words> words;
-  UntrustedMessage reader;
-  capnp::List<wire::Event>::Reader events;
-  wire::Event::Reader event;
-  unsigned count = 0;
-  unsigned place = 0;
+struct EventDecoder::Position {
+  EventWalker walker;
+  std::optional<WireEvent> event;
   bool is_end = false;
 };
 
-void EventDecoder::Delete::operator()(Message* message) const noexcept { delete message; }
-
-EventDecoder::EventDecoder() = default;
+EventDecoder::EventDecoder() : at_(std::make_unique<Position>()) {}
 EventDecoder::~EventDecoder() = default;
 
 void EventDecoder::open(const FramePtr& frame) {
-  message_.reset();
-  Words pieces = std::move(pieces_);
-  reading("a frame", [&] {
-    message_.reset(new Message({frame, &frame->words}));
-    const auto root = message_->reader.getRoot<wire::Frame>();
-    if (root.isEvents()) {
-      message_->events = root.getEvents();
-      message_->count = message_->events.size();
-      message_->is_end = frame->is_end;
-    }
-    if (!root.isFragment()) return;
-
-    const auto fragment = root.getFragment();
-    if (!frame->continues_event) pieces.clear();
-    if (fragment.getOffset() != pieces.size() * sizeof(capnp::word)) {
-      fail(Code::corrupt, "a fragment does not follow on from the one before");
-    }
-    const auto bytes = fragment.getBytes();
-    std::memcpy(pieces.extend(bytes.size() / sizeof(capnp::word)), bytes.begin(), bytes.size());
-    if (frame->pieces_to_come > 0) {
-      pieces_ = std::move(pieces);
-      return;
-    }
-    message_.reset(new Message(std::make_shared<const Words>(std::move(pieces))));
-    message_->event = message_->reader.getRoot<wire::Event>();
-    message_->count = 1;
-  });
+  at_->is_end = frame->is_end;
+  if (reading("a frame", [&] { return at_->walker.open(frame); })) return;
+  fail(Code::corrupt, "a fragment does not follow on from the one before");
 }
 
 const Event* EventDecoder::next() {
   event_.inputs.reset();
   return reading("an event", [&]() -> const Event* {
-    while (message_ && message_->place < message_->count) {
-      const unsigned place = message_->place++;
-      if (message_->events.size() != 0) message_->event = message_->events[place];
+    while ((at_->event = at_->walker.next())) {
       if (read_event()) return &event_;
     }
-    message_.reset();
     return nullptr;
   });
 }
 
 bool EventDecoder::read_event() {
-  const wire::Event::Reader& from = message_->event;
-  switch (from.which()) {
+  const wire::Event::Reader& from = at_->event->plain;
+  switch (at_->event->kind) {
     case wire::Event::RESULT:
+    case wire::Event::PACKED_RESULTS:
       event_.kind = Event::Kind::result;
       return true;
     case wire::Event::INPUTS:
+    case wire::Event::PACKED_INPUTS:
       event_.kind = Event::Kind::inputs;
-      event_.inputs = read_inputs(from.getInputs(), streams_, message_->words);
+      event_.inputs = read_inputs(*at_->event, streams_);
       return true;
     case wire::Event::EXPIRED:
+    case wire::Event::PACKED_EXPIRED:
       event_.kind = Event::Kind::expired;
-      read_ids(from.getExpired(), streams_, kMaxEventIds, event_.expired);
+      read_expired(*at_->event, streams_, event_.expired);
       return true;
     case wire::Event::WATERMARK:
       event_.kind = Event::Kind::watermark;
@@ -124,16 +90,20 @@ bool EventDecoder::read_event() {
       event_.message = view_of(from.getCalls());
       return true;
     case wire::Event::END:
-      if (!message_->is_end) fail(Code::corrupt, "`end` is not alone in a frame");
+      if (!at_->is_end) fail(Code::corrupt, "`end` is not alone in a frame");
       event_.kind = Event::Kind::end;
       return true;
   }
   return false;
 }
 
-void EventDecoder::read_result(Trace& trace, std::size_t most_inputs) {
+void EventDecoder::read_results(ResultBatch& into, std::size_t most_inputs) const {
   reading("a result",
-          [&] { read_trace(message_->event.getResult(), streams_, most_inputs, trace); });
+          [&] { hw::read_results(*at_->event, streams_, most_inputs, Detail::ancestry, into); });
+}
+
+ResultSummary EventDecoder::summarize_results() const {
+  return reading("a result", [&] { return summary_of(*at_->event); });
 }
 
 }  // namespace hw

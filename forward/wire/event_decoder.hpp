@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "forward/packing/input_block.hpp"
+#include "forward/packing/packed_results.hpp"
 #include "forward/wire/frame.hpp"
-#include "forward/wire/input_block.hpp"
-#include "runtime/provenance/model/trace.hpp"
 
 namespace hw {
 
@@ -16,7 +16,7 @@ struct Event {
   enum class Kind : std::uint32_t {
     stream = 1,  // stream
     inputs,      // inputs
-    result,      // its decoder gives the trace on request
+    result,      // one or more, which its decoder gives on request
     expired,     // expired
     watermark,   // time
     rejected,    // stream, reason, count
@@ -57,22 +57,19 @@ class EventDecoder {
   // The frame's next event, borrowed until the next call, or NULL. It skips unknown events and
   // streams that it already has. After it throws, it goes on with the event after.
   const Event* next();
-  // Of the `result` event just given: all but `input_rows`. Its text lasts as long as the event.
-  void read_result(Trace& trace, std::size_t most_inputs = kMaxResultLinks);
+  // Of the `result` event just given. The results have no `input_cells`.
+  void read_results(ResultBatch& into, std::size_t most_inputs) const;
+  ResultSummary summarize_results() const;
 
   const Streams& streams() const { return streams_; }
 
  private:
-  struct Message;
-  struct Delete {
-    void operator()(Message* message) const noexcept;
-  };
+  struct Position;
 
   bool read_event();
 
   Streams streams_;
-  std::unique_ptr<Message, Delete> message_;
-  Words pieces_;
+  std::unique_ptr<Position> at_;
   Event event_;
 };
 

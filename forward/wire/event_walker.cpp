@@ -1,32 +1,56 @@
 #include "forward/wire/event_walker.hpp"
 
 namespace hw {
+namespace {
 
-void EventWalker::open(const FramePtr& frame) {
+WireEvent classify(wire::Event::Reader event, std::uint16_t version) {
+  WireEvent found{event.which(), event};
+  if (event.isPackedInputs()) found.packed = view_of(event.getPackedInputs());
+  if (event.isPackedResults()) found.packed = view_of(event.getPackedResults());
+  if (event.isPackedExpired()) found.packed = view_of(event.getPackedExpired());
+  if (found.packed && version != kPackedVersion) {
+    fail(Code::corrupt, "a frame of version {} has a packed event", version);
+  }
+  return found;
+}
+
+}  // namespace
+
+bool EventWalker::open(const FramePtr& frame) {
+  const bool was_joining = frame_ && frame_->pieces_to_come > 0;
   events_ = {};
-  place_ = 0;
-  assembled_.reset();
-  if (!frame->continues_event) pieces_ = {};
-  words_ = {frame, &frame->words};
-  message_ = std::make_unique<UntrustedMessage>(*words_);
+  position_ = 0;
+  joined_.reset();
+  message_.reset();
+  if (!was_joining || !frame->continues_event || frame->version != pieces_version_) pieces_ = {};
+  frame_ = frame;
+  message_ = std::make_unique<UntrustedMessage>(frame->words);
   const auto root = message_->getRoot<wire::Frame>();
   if (root.isEvents()) events_ = root.getEvents();
-  if (root.isFragment()) add_fragment(root.getFragment(), frame->pieces_to_come == 0);
+  return !root.isFragment() || add_fragment(root.getFragment());
 }
 
-std::optional<wire::Event::Reader> EventWalker::next() {
-  if (place_ < events_.size()) return events_[place_++];
-  return std::exchange(assembled_, std::nullopt);
+std::optional<WireEvent> EventWalker::next() {
+  if (position_ < events_.size()) return classify(events_[position_++], frame_->version);
+  return std::exchange(joined_, std::nullopt);
 }
 
-void EventWalker::add_fragment(wire::Fragment::Reader fragment, bool is_last) {
-  if (fragment.getOffset() != pieces_.size() * sizeof(capnp::word)) return;
+bool EventWalker::add_fragment(wire::Fragment::Reader fragment) {
+  if (fragment.getOffset() != pieces_.size() * kWordBytes) {
+    pieces_ = {};
+    return false;
+  }
   const auto bytes = fragment.getBytes();
-  std::memcpy(pieces_.extend(bytes.size() / sizeof(capnp::word)), bytes.begin(), bytes.size());
-  if (!is_last) return;
-  words_ = std::make_shared<const Words>(std::move(pieces_));
-  message_ = std::make_unique<UntrustedMessage>(*words_);
-  assembled_ = message_->getRoot<wire::Event>();
+  std::memcpy(pieces_.extend(bytes.size() / kWordBytes), bytes.begin(), bytes.size());
+  pieces_version_ = frame_->version;
+  if (frame_->pieces_to_come > 0) return true;
+  if (frame_->is_packed_fragment) {
+    joined_ = {wire::Event::PACKED_RESULTS, {}, view_of(pieces_)};
+  } else {
+    message_ = std::make_unique<UntrustedMessage>(pieces_);
+    joined_ = classify(message_->getRoot<wire::Event>(), kPlainVersion);
+  }
+  return true;
 }
 
 }  // namespace hw

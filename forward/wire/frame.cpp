@@ -11,16 +11,17 @@
 namespace hw {
 namespace {
 
-constexpr std::size_t kWord = sizeof(std::uint64_t);
-
 void read_fragment(wire::Fragment::Reader fragment, Frame& frame) {
   const std::uint64_t total = fragment.getTotal();
   const std::uint64_t offset = fragment.getOffset();
   const std::uint64_t size = fragment.getBytes().size();
-  if (total > kMaxEventBytes) {
-    fail(Code::corrupt, "an event claims {} bytes, but the limit is {}", total, kMaxEventBytes);
+  frame.is_packed_fragment = frame.version == kPackedVersion;
+  const std::size_t limit = frame.is_packed_fragment ? kMaxPackedResultBytes : kMaxEventBytes;
+  if (total > limit) {
+    fail(Code::corrupt, "an event claims {} bytes, but the limit is {}", total, limit);
   }
-  if (size == 0 || size % kWord != 0 || offset > total || size > total - offset) {
+  if (frame.is_packed_fragment && frame.is_snapshot) fail(Code::corrupt, "a snapshot has a result");
+  if (size == 0 || size % kWordBytes != 0 || offset > total || size > total - offset) {
     fail(Code::corrupt, "a fragment of {} bytes at {} does not fit an event of {}", size, offset,
          total);
   }
@@ -32,9 +33,10 @@ void read_header(wire::Frame::Reader header, Frame& frame) {
   if (header.getVersion() == 0) fail(Code::corrupt, "a frame has no format version");
   const auto run = RunId::from_bytes(view_of(header.getRun()));
   if (!run) fail(Code::corrupt, "a frame's run id is not 16 bytes");
-  if (header.getVersion() != kFormatVersion) {
-    fail(Code::unsupported, "a frame has format version {}, but this release reads only {}",
-         header.getVersion(), kFormatVersion);
+  frame.version = header.getVersion();
+  if (frame.version > kPackedVersion) {
+    fail(Code::unsupported, "a frame has format version {}, but this release reads only up to {}",
+         frame.version, kPackedVersion);
   }
   frame.run = *run;
   frame.sequence = header.getSequence();
@@ -118,32 +120,32 @@ kj::ArrayPtr<capnp::word> NewMessage::allocateSegment(unsigned least_words) {
     segment->resize(std::max<std::size_t>(least_words, next_words_), 0);
   }
   words_ += segment->size();
-  next_words_ = std::min(words_, kMaxEventBytes / kWord);
+  next_words_ = std::min(words_, kMaxEventBytes / kWordBytes);
   return {reinterpret_cast<capnp::word*>(segment->data()), segment->size()};
 }
 
 Words copy_to_words(std::string_view what, std::string_view bytes) {
-  if (bytes.empty() || bytes.size() % kWord != 0 || bytes.size() > kMaxFrameBytes) {
+  if (bytes.empty() || bytes.size() % kWordBytes != 0 || bytes.size() > kMaxFrameBytes) {
     fail(Code::corrupt, "{} has {} bytes, but must have a multiple of 8, under 512 KiB", what,
          bytes.size());
   }
   Words words;
-  std::memcpy(words.extend(bytes.size() / kWord), bytes.data(), bytes.size());
+  std::memcpy(words.extend(bytes.size() / kWordBytes), bytes.data(), bytes.size());
   return words;
 }
 
 Words serialize(capnp::MessageBuilder& message) {
   Words words;
   words.resize(capnp::computeSerializedSizeInWords(message));
-  kj::ArrayOutputStream stream({reinterpret_cast<kj::byte*>(words.data()), words.size() * kWord});
+  kj::ArrayOutputStream stream({reinterpret_cast<kj::byte*>(words.data()), words.size() * kWordBytes});
   capnp::writeMessage(stream, message);
   return words;
 }
 
 wire::Frame::Builder start_frame(capnp::MessageBuilder& message, const RunId& run,
-                                 std::uint64_t sequence) {
+                                 std::uint64_t sequence, std::uint16_t version) {
   auto frame = message.initRoot<wire::Frame>();
-  frame.setVersion(kFormatVersion);
+  frame.setVersion(version);
   frame.setRun(data_of(run));
   frame.setSequence(sequence);
   return frame;

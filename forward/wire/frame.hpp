@@ -12,12 +12,15 @@
 
 namespace hw {
 
-inline constexpr std::uint16_t kFormatVersion = 1;
+// A frame has the second version only if it has packed events.
+inline constexpr std::uint16_t kPlainVersion = 1;
+inline constexpr std::uint16_t kPackedVersion = 2;
 
 // Writers keep within these limits, and readers refuse what is beyond them.
 inline constexpr std::size_t kMaxFrameBytes = (std::size_t{512} << 10) - 8;
+inline constexpr std::size_t kMaxPackedResultBytes = std::size_t{2} << 30;
+// Those of version 1.
 inline constexpr std::size_t kMaxEventBytes = std::size_t{256} << 20;
-inline constexpr std::size_t kMaxEventIds = 4096;  // in one `inputs` or `expired` event
 inline constexpr std::size_t kMaxResultLinks = std::size_t{1} << 26;  // from a row to a parent
 
 struct RunId {
@@ -34,13 +37,18 @@ struct RunId {
 // A Cap'n Proto message, aligned as its reader demands.
 using Words = Buffer<std::uint64_t>;
 
+inline constexpr std::size_t kWordBytes = sizeof(std::uint64_t);
+
+inline std::string_view view_of(const Words& words) {
+  return {reinterpret_cast<const char*>(words.data()), words.size() * kWordBytes};
+}
+
 // The bytes of one frame, and what its header says. Outlets and readers share it.
 struct Frame {
-  std::string_view bytes() const {
-    return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(std::uint64_t)};
-  }
+  std::string_view bytes() const { return view_of(words); }
 
   Words words;
+  std::uint16_t version = kPlainVersion;
   RunId run;
   std::uint64_t sequence = 0;
   bool is_heartbeat = false;
@@ -53,6 +61,7 @@ struct Frame {
   // An event that is too large for a frame goes on in so many more.
   std::uint64_t pieces_to_come = 0;
   bool continues_event = false;
+  bool is_packed_fragment = false;  // its event is a result
 };
 
 using FramePtr = std::shared_ptr<const Frame>;

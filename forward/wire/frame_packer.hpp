@@ -3,14 +3,19 @@
 #include <optional>
 #include <vector>
 
-#include "forward/wire/wire.hpp"
+#include "forward/wire/fragments.hpp"
 
 namespace hw {
 
-// Gathers events into numbered frames, and cuts one that is too large into fragments.
+// Gathers events into numbered frames, and cuts one that is too large into fragments. A frame with
+// packed events never has more than would fit in one frame of version 1.
 class FramePacker {
  public:
-  FramePacker(const RunId& run, std::uint64_t sequence, bool is_snapshot, FrameSink sink);
+  static constexpr std::size_t kLargestWholeEvent = 60'000;  // in words
+
+  // A snapshot has a `first_part`.
+  FramePacker(const RunId& run, std::uint64_t sequence, std::optional<std::uint32_t> first_part,
+              FrameSink sink);
 
   // `fill` writes an event of at most `words` words, far pointers included.
   template <class Fill>
@@ -21,21 +26,26 @@ class FramePacker {
       add_fragments(message);
       return;
     }
-    auto event = make_room(words).newOrphan<wire::Event>();
-    fill(event.get());
-    events_.push_back(std::move(event));
+    fill(add_event(words, words));
   }
+
+  // `set` is the event's setter. Neither the bytes nor their `plain_words` in version 1 may be more
+  // than kLargestWholeEvent.
+  void add_packed(void (wire::Event::Builder::*set)(capnp::Data::Reader), std::string_view bytes,
+                  std::size_t plain_words);
+  // One result that is too large for that.
+  void add_packed_fragments(std::string_view bytes, std::size_t plain_words);
 
   // Sends the events so far as a frame, if there are any.
   void seal();
   void seal_last_part();
 
  private:
-  static constexpr std::size_t kLargestWholeEvent = 60'000;
-
-  capnp::Orphanage make_room(std::size_t words);
+  capnp::Orphanage make_room(std::size_t words, std::size_t plain_words);
+  wire::Event::Builder add_event(std::size_t words, std::size_t plain_words);
   void add_fragments(capnp::MessageBuilder& event);
-  wire::Frame::Builder start(capnp::MessageBuilder& message);
+  void send_fragments(const Fragments& fragments, std::uint16_t version);
+  wire::Frame::Builder start(capnp::MessageBuilder& message, std::uint16_t version);
   void send_events(bool is_last_part);
   void send(Words words);
 
@@ -47,7 +57,9 @@ class FramePacker {
   Words scratch_;  // zero between frames
   std::optional<NewMessage> message_;
   std::vector<capnp::Orphan<wire::Event>> events_;
+  std::uint16_t version_ = kPlainVersion;
   std::size_t words_ = 0;
+  std::size_t plain_words_ = 0;
 };
 
 }  // namespace hw

@@ -1,48 +1,114 @@
 #include "forward/wire/frame_writer.hpp"
 
-#include "forward/wire/column_encoder.hpp"
+#include "forward/packing/packed_inputs.hpp"
+#include "forward/packing/packed_results.hpp"
 #include "forward/wire/frame_packer.hpp"
+#include "forward/wire/input_encoder.hpp"
 #include "forward/wire/result_encoder.hpp"
 
 namespace hw {
 namespace {
 
-constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
-constexpr std::size_t kIdsWords = 6;
+// The most that an event of several rows or results takes in version 1. Two fill a frame.
+constexpr std::size_t kBlockWords = 29'000;
+
+// Hands out ranges of numbers, so many numbers at a time.
+class RangeSlicer {
+ public:
+  explicit RangeSlicer(NumberRanges all) : rest_(all) {
+    for (const NumberRange& range : all) left_ += range.count;
+  }
+
+  std::uint64_t left() const { return left_; }
+
+  NumberRanges take(std::uint64_t count) {
+    left_ -= count;
+    if (left_ == 0 && used_ == 0) return rest_;
+    taken_.clear();
+    while (count > 0) {
+      const std::uint64_t some = std::min(count, rest_.front().count - used_);
+      taken_.push_back({rest_.front().first + used_, some});
+      count -= some;
+      used_ += some;
+      if (used_ < rest_.front().count) break;
+      rest_ = rest_.subspan(1);
+      used_ = 0;
+    }
+    return taken_;
+  }
+
+ private:
+  NumberRanges rest_;
+  std::uint64_t used_ = 0;  // of the first range
+  std::uint64_t left_ = 0;
+  Buffer<NumberRange> taken_;
+};
 
 // How many rows from `first` go in one event. Only a single huge row needs fragments.
-std::size_t block_rows(std::span<const ColumnView> columns, std::size_t first, std::size_t end) {
-  for (std::size_t rows = std::min(end - first, kMaxEventIds);; rows /= 2) {
-    std::size_t bytes = rows * 8 * (columns.size() + 1);
-    for (const ColumnView& column : columns) {
-      if (has_offsets(column.type)) bytes += column.offsets[first + rows] - column.offsets[first];
-    }
-    if (bytes <= kBlockBytes || rows == 1) return rows;
+std::size_t block_rows(Views columns, std::size_t first, std::size_t left) {
+  std::size_t rows = std::min(left, kMaxEventIds);
+  while (rows > 1 && InputEncoder::most_words(rows, columns, first, rows) > kBlockWords) rows /= 2;
+  return rows;
+}
+
+std::optional<std::uint32_t> first_part(FrameWriter::Kind kind) {
+  switch (kind) {
+    case FrameWriter::Kind::run:
+    case FrameWriter::Kind::plain_run:
+      break;
+    case FrameWriter::Kind::snapshot:
+      return 0;
+    case FrameWriter::Kind::partial_snapshot:
+      return std::uint32_t{1} << 31;
   }
+  return std::nullopt;
 }
 
 }  // namespace
 
 struct FrameWriter::State {
-  // Returns the words that the ranges take.
-  std::size_t pack(std::span<const std::uint64_t> numbers) {
-    ranges.clear();
-    pack_ranges(
-        numbers.size(), [&](std::size_t i) { return numbers[i]; }, ranges);
-    return kIdsWords + 2 * ranges.size();
+  void write_plain(const Explanations& results) {
+    encoder.open(results);
+    for (std::size_t i = 0; i < results.size; ++i) {
+      const std::size_t words = sizer.next(0).words;
+      if (words > ResultSizer::kMostWords) {
+        fail(Code::limit, "{}:{} is beyond the limits of 256 MiB and {} links to ancestors",
+             results.view->name, results.numbers[i], kMaxResultLinks);
+      }
+      // A frame has several segments, and pointers between them take room.
+      packer.add(words + words / 2, [&](wire::Event::Builder event) { encoder.write_next(event); });
+    }
+  }
+
+  void write_packed(std::size_t count, std::size_t plain_words) {
+    const bool is_beyond = plain_words > ResultSizer::kMostWords;
+    arrays.clear();
+    result_packer.pack_next(count, is_beyond, arrays);
+    const std::string_view bytes = arrays.finish();
+    if (std::max(plain_words, bytes.size() / kWordBytes) <= FramePacker::kLargestWholeEvent) {
+      packer.add_packed(&wire::Event::Builder::setPackedResults, bytes, plain_words);
+    } else {
+      packer.add_packed_fragments(bytes, is_beyond ? 0 : plain_words);
+      arrays.clear();
+    }
   }
 
   FramePacker packer;
-  ResultEncoder results;
-  std::vector<IdRange> ranges;
-  std::vector<ColumnEncoder> columns;
+  bool is_plain;
+  ResultSizer sizer;
+
+  ArrayWriter arrays;
+  ResultPacker result_packer;
+
+  InputEncoder inputs;
+  ResultEncoder encoder;
 };
 
 // Cap'n Proto's destructors are declared to throw, which ours may not be.
 void FrameWriter::Delete::operator()(State* state) const noexcept { delete state; }
 
 FrameWriter::FrameWriter(const RunId& run, FrameSink sink, std::uint64_t sequence, Kind kind)
-    : state_(new State{{run, sequence, kind == Kind::snapshot, std::move(sink)}}) {}
+    : state_(new State{{run, sequence, first_part(kind), std::move(sink)}, kind == Kind::plain_run}) {}
 
 FrameWriter::~FrameWriter() = default;
 
@@ -64,39 +130,58 @@ void FrameWriter::on_stream(const Stream& stream) {
   });
 }
 
-void FrameWriter::on_inputs(const Stream& table, std::uint32_t partition,
-                            std::span<const std::uint64_t> numbers,
-                            std::span<const ColumnView> columns) {
+void FrameWriter::on_inputs(const Stream& table, std::uint32_t partition, NumberRanges numbers,
+                            Views columns) {
   State& state = *state_;
-  for (std::size_t first = 0, rows = 0; first < numbers.size(); first += rows) {
-    rows = block_rows(columns, first, numbers.size());
-    std::size_t words = 6 + state.pack(numbers.subspan(first, rows));
-    state.columns.clear();
-    for (const ColumnView& column : columns) {
-      words += state.columns.emplace_back(column.from(first), rows).words();
+  RangeSlicer slicer(numbers);
+  for (std::size_t first = 0, rows = 0; slicer.left() > 0; first += rows) {
+    rows = block_rows(columns, first, slicer.left());
+    const NumberRanges some = slicer.take(rows);
+    const std::size_t words = InputEncoder::most_words(some.size(), columns, first, rows);
+    if (state.is_plain || words > kBlockWords) {
+      state.packer.add(state.inputs.prepare({table.index, partition}, some, columns, first),
+                       [&](wire::Event::Builder event) { state.inputs.write_inputs(event); });
+      continue;
     }
-    state.packer.add(words, [&](wire::Event::Builder event) {
-      auto inputs = event.initInputs();
-      write_ids(table.index, partition, state.ranges, inputs.initIds());
-      auto list = inputs.initColumns(columns.size());
-      for (unsigned i = 0; i < list.size(); ++i) state.columns[i].write(list[i]);
-    });
+    state.arrays.clear();
+    pack_inputs(table, partition, some, columns, first, state.arrays);
+    state.packer.add_packed(&wire::Event::Builder::setPackedInputs, state.arrays.finish(), words);
   }
 }
 
-void FrameWriter::on_result(const Trace& trace) {
-  state_->packer.add(state_->results.prepare(trace), [&](wire::Event::Builder event) {
-    state_->results.write(trace, event.initResult());
-  });
+void FrameWriter::on_results(const Explanations& results) {
+  State& state = *state_;
+  state.sizer.open(results);
+  if (state.is_plain) return state.write_plain(results);
+  state.result_packer.open(results);
+  std::size_t count = 0;
+  std::size_t words = 0;
+  for (std::size_t i = 0; i < results.size; ++i) {
+    // A rough size bounds the packed size too. A result that is too large for one goes alone.
+    const auto [more, is_large] = state.sizer.next(kBlockWords);
+    if (count > 0 && (is_large || words + more > kBlockWords)) {
+      state.write_packed(std::exchange(count, 0), std::exchange(words, 0));
+    }
+    ++count;
+    words += more;
+    if (is_large) state.write_packed(std::exchange(count, 0), std::exchange(words, 0));
+  }
+  if (count > 0) state.write_packed(count, words);
 }
 
-void FrameWriter::on_expired(const Stream& table, std::uint32_t partition,
-                             std::span<const std::uint64_t> numbers) {
-  for (std::size_t first = 0; first < numbers.size(); first += kMaxEventIds) {
-    const auto some = numbers.subspan(first, std::min(kMaxEventIds, numbers.size() - first));
-    state_->packer.add(state_->pack(some), [&](wire::Event::Builder event) {
-      write_ids(table.index, partition, state_->ranges, event.initExpired());
-    });
+void FrameWriter::on_expired(const Stream& table, std::uint32_t partition, NumberRanges numbers) {
+  State& state = *state_;
+  for (RangeSlicer slicer(numbers); slicer.left() > 0;) {
+    const NumberRanges some = slicer.take(std::min<std::uint64_t>(slicer.left(), kMaxEventIds));
+    if (state.is_plain) {
+      state.packer.add(state.inputs.prepare({table.index, partition}, some),
+                       [&](wire::Event::Builder event) { state.inputs.write_expired(event); });
+      continue;
+    }
+    state.arrays.clear();
+    pack_ids({table.index, partition}, some, state.arrays);
+    state.packer.add_packed(&wire::Event::Builder::setPackedExpired, state.arrays.finish(),
+                            InputEncoder::most_words(some.size(), {}, 0, 0));
   }
 }
 

@@ -11,19 +11,22 @@ namespace hw {
 // thread or socket and is cheap to make. An event beyond the format's limits throws Code::limit.
 class FrameWriter final : public GraphListener {
  public:
-  enum class Kind { run, snapshot };
+  enum class Kind {
+    run,
+    plain_run,  // all in version 1
+    snapshot,
+    partial_snapshot,  // its parts are numbered so that no reader can take it for a whole one
+  };
 
   // A run's frames count on from `sequence`. A snapshot's all bear it.
   FrameWriter(const RunId& run, FrameSink sink, std::uint64_t sequence = 1, Kind kind = Kind::run);
   ~FrameWriter() override;
 
   void on_stream(const Stream& stream) override;
-  void on_inputs(const Stream& table, std::uint32_t partition,
-                 std::span<const std::uint64_t> numbers,
-                 std::span<const ColumnView> columns) override;
-  void on_result(const Trace& trace) override;
-  void on_expired(const Stream& table, std::uint32_t partition,
-                  std::span<const std::uint64_t> numbers) override;
+  void on_inputs(const Stream& table, std::uint32_t partition, NumberRanges numbers,
+                 Views columns) override;
+  void on_results(const Explanations& results) override;
+  void on_expired(const Stream& table, std::uint32_t partition, NumberRanges numbers) override;
   void on_watermark(Time watermark) override;
   void on_rejected(const Stream& stream, Reason reason, std::uint64_t count) override;
   void on_end() override;

@@ -1,11 +1,15 @@
 forward_sources += files(
+  'column_decoder.cpp',
   'column_encoder.cpp',
+  'downgrader.cpp',
   'event_decoder.cpp',
   'event_parts.cpp',
   'event_walker.cpp',
+  'fragments.cpp',
   'frame.cpp',
   'frame_packer.cpp',
   'frame_writer.cpp',
+  'input_encoder.cpp',
   'result_decoder.cpp',
   'result_encoder.cpp',
 )

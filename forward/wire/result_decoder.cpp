@@ -1,7 +1,8 @@
 #include <algorithm>
-#include <numeric>
 
+#include "forward/packing/packed_columns.hpp"
 #include "forward/wire/event_parts.hpp"
+#include "forward/wire/strides.hpp"
 #include "runtime/base/text.hpp"
 
 namespace hw {
@@ -23,110 +24,142 @@ Value read_value(wire::Value::Reader from, const Field& field) {
        type_name(type));
 }
 
-template <class T>
-Trace::Slice slice_since(std::size_t first, const std::vector<T>& all) {
-  return {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(all.size() - first)};
+void read_row(wire::Derived::Reader from, const Stream& view, Columns& into) {
+  const auto values = from.getValues();
+  if (values.size() != view.columns.size()) {
+    fail(Code::corrupt, "{} has {} columns, but a row of it has {}", view.name, view.columns.size(),
+         values.size());
+  }
+  for (unsigned i = 0; i < values.size(); ++i) {
+    into[i].append(read_value(values[i], view.columns[i]));
+  }
 }
 
-class TraceReader {
- public:
-  TraceReader(const Streams& streams, Trace& trace) : streams_(streams), trace_(trace) {}
+const Stream& declared_view(const Streams& streams, std::uint32_t index) {
+  const Stream& view = *declared(streams, index);
+  if (view.kind == StreamKind::table) fail(Code::corrupt, "{} is not a view", view.name);
+  return view;
+}
 
-  void read(wire::Result::Reader from, std::size_t most_inputs) {
-    trace_.clear();
-    trace_.number = from.getNumber();
+// Reads one result of version 1.
+class ResultReader {
+ public:
+  ResultReader(const Streams& streams, ResultBatch& into) : streams_(streams), all_(into) {}
+
+  void read(wire::Result::Reader from, std::size_t most_inputs, Detail detail) {
+    const auto row = from.getRow();
+    all_.begin(declared_view(streams_, row.getView()));
+    all_.own_numbers.push_back(from.getNumber());
+    all_.own_times.push_back(row.getTime());
+    read_row(row, *all_.view, *all_.own_cells);
+    all_.finish();
+    if (detail == Detail::rows) return;
+
     read_edges(from.getInputs(), std::min(most_inputs, kMaxResultLinks));
     const auto steps = from.getSteps();
     step_count_ = steps.size();
-    trace_.result = read_row(from.getRow(), 0);
-    if (trace_.result.view->kind != StreamKind::output) {
-      fail(Code::corrupt, "{} has a result, but is not an output", trace_.result.view->name);
+    read_parent_steps(row, 0);
+    if (step_count_ == 0) return all_.parent_steps.clear();
+    read_parent_inputs(row);
+    for (const auto step : steps) {
+      const Stream& view = declared_view(streams_, step.getView());
+      all_.steps.items.push_back(view.index);
+      all_.step_times.push_back(step.getTime());
+      read_row(step, view, all_.cells_of_steps(view));
+      read_parent_steps(step, all_.steps.items.size());
+      read_parent_inputs(step);
     }
-    for (unsigned i = 0; i < step_count_; ++i) trace_.steps.push_back(read_row(steps[i], i + 1));
-    if (step_count_ == 0) {
-      trace_.parent_inputs.resize(trace_.inputs.size());
-      std::iota(trace_.parent_inputs.begin(), trace_.parent_inputs.end(), 0);
-      trace_.result.parent_inputs = slice_since(0, trace_.parent_inputs);
-    }
+    all_.steps.end_list();
   }
 
  private:
   void read_edges(capnp::List<wire::Ids>::Reader lists, std::size_t most) {
-    auto& inputs = trace_.inputs;
+    Buffer<std::uint64_t>& numbers = all_.inputs.items;
     for (const auto list : lists) {
-      read_ids(list, streams_, most - inputs.size(), ids_);
-      if (!inputs.empty() &&
-          inputs.back() >= InputId{ids_.stream, ids_.partition, ids_.ranges[0].first}) {
+      const PartitionId id{list.getStream(), list.getPartition()};
+      const std::size_t first = numbers.size();
+      for_each_id(list, *declared_table(streams_, id.stream), most - first,
+                  [&](std::uint64_t number) { numbers.push_back(number); });
+      if (first > 0 && std::pair(all_.partitions.back(), numbers[first - 1]) >=
+                           std::pair(id, numbers[first])) {
         fail(Code::corrupt, "the inputs of a result do not ascend");
       }
-      ids_.for_each([&](std::uint64_t number) {
-        inputs.push_back({ids_.stream, ids_.partition, number});
-      });
-    }
-  }
-
-  // Parents lie at `first_step` or later, which rules out cycles.
-  Trace::Derived read_row(wire::Derived::Reader from, std::uint32_t first_step) {
-    Trace::Derived row{declared(streams_, from.getView()).get(), from.getTime()};
-    const auto& fields = row.view->columns;
-    const auto values = from.getValues();
-    if (values.size() != fields.size()) {
-      fail(Code::corrupt, "{} has {} columns, but a row of it has {}", row.view->name,
-           fields.size(), values.size());
-    }
-    const std::size_t first_value = trace_.values.size();
-    for (unsigned i = 0; i < fields.size(); ++i) {
-      trace_.values.push_back(read_value(values[i], fields[i]));
-    }
-    row.values = slice_since(first_value, trace_.values);
-
-    const std::size_t first_parent = trace_.parent_steps.size();
-    for (const std::uint32_t step : from.getParentSteps()) {
-      if (step < first_step || step >= step_count_ || links_left() == 0) {
-        fail(Code::corrupt, "a row of {} names a parent step that cannot be one", row.view->name);
+      if (first == 0 || all_.partitions.back() != id) {
+        all_.partitions.push_back(id);
+        starts_.push_back(first);
       }
-      trace_.parent_steps.push_back(step);
-      first_step = step + 1;
     }
-    row.parent_steps = slice_since(first_parent, trace_.parent_steps);
-    if (step_count_ > 0) row.parent_inputs = read_parent_inputs(from.getParentInputs());
-    return row;
+    starts_.push_back(numbers.size());
+    for (std::size_t i = 0; all_.partitions.size() > 1 && i < all_.partitions.size(); ++i) {
+      all_.input_partitions.resize(starts_[i + 1], i);
+    }
+    all_.inputs.end_list();
   }
 
-  Trace::Slice read_parent_inputs(capnp::List<wire::Ids>::Reader lists) {
-    const auto& inputs = trace_.inputs;
-    const std::size_t first = trace_.parent_inputs.size();
-    auto place = inputs.begin();
-    for (const auto list : lists) {
-      read_ids(list, streams_, std::min(links_left(), inputs.size()), ids_);
-      ids_.for_each([&](std::uint64_t number) {
-        const InputId id{ids_.stream, ids_.partition, number};
-        if (place != inputs.end() && *place != id)
-          place = std::lower_bound(place, inputs.end(), id);
-        if (place == inputs.end() || *place != id) {
-          fail(Code::corrupt, "a row names a parent that is not among its result's inputs");
-        }
-        trace_.parent_inputs.push_back(place++ - inputs.begin());
+  // Parents lie at `least` or later, which rules out cycles.
+  void read_parent_steps(wire::Derived::Reader child, std::size_t least) {
+    for (const std::uint32_t step : child.getParentSteps()) {
+      if (step < least || step >= step_count_ || links_left() == 0) {
+        fail(Code::corrupt, "a row of a result names a parent step that cannot be one");
+      }
+      all_.parent_steps.items.push_back(step);
+      least = step + 1;
+    }
+    all_.parent_steps.end_list();
+  }
+
+  void read_parent_inputs(wire::Derived::Reader child) {
+    const std::uint64_t* numbers = all_.inputs.items.data();
+    const std::uint64_t* next = numbers;
+    for (const auto list : child.getParentInputs()) {
+      const PartitionId id{list.getStream(), list.getPartition()};
+      const auto known = std::ranges::lower_bound(all_.partitions, id);
+      if (known == all_.partitions.end() || *known != id) fail_as_no_input();
+      const std::uint32_t* start = &starts_[known - all_.partitions.begin()];
+      const std::uint64_t* end = numbers + start[1];
+      next = std::max(next, numbers + start[0]);
+      const std::size_t most = std::min(links_left(), all_.inputs.items.size());
+      for_each_id(list, *streams_[id.stream], most, [&](std::uint64_t number) {
+        if (next < end && *next != number) next = std::lower_bound(next, end, number);
+        if (next >= end || *next != number) fail_as_no_input();
+        all_.parent_inputs.items.push_back(next++ - numbers);
       });
     }
-    return slice_since(first, trace_.parent_inputs);
+    all_.parent_inputs.end_list();
+  }
+
+  [[noreturn]] static void fail_as_no_input() {
+    fail(Code::corrupt, "a row names a parent that is not among its result's inputs");
   }
 
   std::size_t links_left() const {
-    return kMaxResultLinks - trace_.parent_steps.size() - trace_.parent_inputs.size();
+    return kMaxResultLinks - all_.parent_steps.items.size() - all_.parent_inputs.items.size();
   }
 
   const Streams& streams_;
-  Trace& trace_;
+  ResultBatch& all_;
   std::uint32_t step_count_ = 0;
-  Ids ids_;
+  Buffer<std::uint32_t> starts_;  // of each partition's edges, and then their end
 };
 
 }  // namespace
 
-void read_trace(wire::Result::Reader from, const Streams& streams, std::size_t most_inputs,
-                Trace& trace) {
-  TraceReader(streams, trace).read(from, most_inputs);
+void read_results(const WireEvent& event, const Streams& streams, std::size_t most_inputs,
+                  Detail detail, ResultBatch& into) {
+  if (event.packed) {
+    const auto find_view = [&](std::uint32_t index, std::span<const Type> types) -> const Stream& {
+      const Stream& view = declared_view(streams, index);
+      check_types(types, view);
+      return view;
+    };
+    unpack_results(*event.packed, find_view, detail, into);
+    for (const PartitionId& partition : into.partitions) declared_table(streams, partition.stream);
+  } else {
+    ResultReader(streams, into).read(event.plain.getResult(), most_inputs, detail);
+  }
+  if (into.view->kind != StreamKind::output) {
+    fail(Code::corrupt, "{} has a result, but is not an output", into.view->name);
+  }
 }
 
 }  // namespace hw

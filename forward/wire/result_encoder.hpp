@@ -1,39 +1,43 @@
 #pragma once
 
-#include <span>
-#include <vector>
+#include "forward/packing/result_batch.hpp"
+#include "forward/wire/strides.hpp"
 
-#include "forward/wire/ids.hpp"
-#include "forward/wire/wire.hpp"
-#include "runtime/provenance/model/trace.hpp"
-
+// The `result` events of version 1. Both classes borrow some Explanations, and go through their
+// results in order.
 namespace hw {
 
-void write_ids(std::uint32_t stream, std::uint32_t partition, std::span<const IdRange> ranges,
-               wire::Ids::Builder ids);
-
-// Writes traces, reusing its space from one to the next.
-class ResultEncoder {
+class ResultSizer {
  public:
-  // Packs the trace's edges, and returns the most words that `write` will take.
-  std::size_t prepare(const Trace& trace);
-  void write(const Trace& trace, wire::Result::Builder result) const;
+  // What version 1 cannot hold takes more than this, which leaves room for padding.
+  static constexpr std::size_t kMostWords = kMaxEventBytes / kWordBytes - 8192;
 
- private:
-  struct Group {
-    std::uint32_t stream;
-    std::uint32_t partition;
-    Trace::Slice ranges;
+  struct Size {
+    std::size_t words;
+    bool is_exact;
   };
 
-  template <class IdAt>
-  void pack(std::size_t count, IdAt&& id_at);
-  void write_row(const Trace& trace, const Trace::Derived& row, wire::Derived::Builder to) const;
-  void write_groups(Trace::Slice groups, capnp::List<wire::Ids>::Builder to) const;
+  void open(const Explanations& results);
+  // The most words that the next event takes in a message of one segment. Up to `roughly`, the
+  // answer may assume that each id needs a range of its own, which saves reading them.
+  Size next(std::size_t roughly);
 
-  std::vector<IdRange> ranges_;
-  std::vector<Group> groups_;
-  std::vector<Trace::Slice> lists_;  // of groups: the edges, the result's parents, each step's
+ private:
+  const Explanations* all_ = nullptr;
+  std::size_t next_ = 0;
+  StepCursor steps_;
+};
+
+class ResultEncoder {
+ public:
+  void open(const Explanations& results);
+  void write_next(wire::Event::Builder event);
+
+ private:
+  const Explanations* all_ = nullptr;
+  std::size_t next_ = 0;
+  StepCursor steps_;
+  std::vector<StridedRange> ranges_;
 };
 
 }  // namespace hw

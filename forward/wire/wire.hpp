@@ -14,6 +14,8 @@ namespace hw {
 
 static_assert(std::endian::native == std::endian::little, "cells are copied to the wire in bulk");
 
+inline constexpr std::size_t kFrameHeaderWords = 32;  // at most
+
 // A message from outside. Each part of it may be fetched only a few times, so that pointers to one
 // place cannot make it seem larger than it is.
 class UntrustedMessage : public capnp::FlatArrayMessageReader {
@@ -65,6 +67,6 @@ inline capnp::Data::Reader data_of(const RunId& run) {
 Words copy_to_words(std::string_view what, std::string_view bytes);
 Words serialize(capnp::MessageBuilder& message);
 wire::Frame::Builder start_frame(capnp::MessageBuilder& message, const RunId& run,
-                                 std::uint64_t sequence);
+                                 std::uint64_t sequence, std::uint16_t version = kPlainVersion);
 
 }  // namespace hw

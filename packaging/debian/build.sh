@@ -9,7 +9,8 @@ build=$(realpath "$1")
 
 # Linked statically, or compiled in from their headers.
 bundled=(libpg-query-dev libprotobuf-c-dev cppzmq-dev libcapnp-dev libcctz-dev libcli11-dev
-  libfast-float-dev libfmt-dev libsimdjson-dev liburing-dev libutfcpp-dev libxxhash-dev)
+  libfast-float-dev libfmt-dev liblz4-dev libsimdjson-dev liburing-dev libutfcpp-dev
+  libxxhash-dev)
 
 version=$(pkg-config --modversion "$build/meson-private/headwater.pc")
 : "${SOURCE_DATE_EPOCH:=$(git -C "$here" log -1 --format=%ct 2>/dev/null || date +%s)}"

@@ -7,13 +7,6 @@ namespace {
 
 constexpr std::size_t kBatchBytes = std::size_t{1} << 20;
 
-std::size_t size_of_copy(const Trace& trace) {
-  std::size_t bytes = (trace.inputs.size() + trace.steps.size()) * sizeof(headwater_row) +
-                      (trace.parent_inputs.size() + trace.parent_steps.size()) * sizeof(void*);
-  for (const Value& value : trace.values) bytes += sizeof(headwater_value) + value.bytes.size();
-  return bytes;
-}
-
 }  // namespace
 
 void EventBatch::clear() {
@@ -21,13 +14,12 @@ void EventBatch::clear() {
   rows_.clear();
   explanations_.clear();
   messages_.clear();
-  blocks_.clear();
   bytes_ = 0;
 }
 
 bool EventBatch::is_full() const { return bytes_ >= kBatchBytes; }
 
-void EventBatch::add(const Event& event, const Follower& follower) {
+void EventBatch::add(const Event& event, Follower& follower) {
   if (run_ != follower.order().run()) {
     run_text_ = follower.order().run()->hex();
     run_ = follower.order().run();
@@ -45,11 +37,11 @@ void EventBatch::add(const Event& event, const Follower& follower) {
     case Event::Kind::inputs:
     case Event::Kind::expired:
     case Event::Kind::snapshot:
-      add_rows(event, follower.graph(), to);
+      add_rows(event, follower, to);
       break;
     case Event::Kind::result:
-      to.explanation = &explanations_.emplace_back(follower.trace(), catalog_);
-      bytes_ += size_of_copy(follower.trace());
+      to.explanation = &explanations_.emplace_back(follower.explanation(), catalog_);
+      bytes_ += explanations_.back().bytes_held();
       break;
     case Event::Kind::watermark:
       to.time = event.time;
@@ -74,42 +66,33 @@ void EventBatch::add(const Event& event, const Follower& follower) {
   events_.push_back(to);
 }
 
-void EventBatch::add_rows(const Event& event, const LiveGraph& graph, headwater_event& to) {
-  const LiveInputs& live = graph.inputs();
+void EventBatch::add_rows(const Event& event, Follower& follower, headwater_event& to) {
   Rows& made = rows_.emplace_back();
-  if (event.kind == Event::Kind::snapshot) {
-    made.rows.reserve(live.size());
-    live.for_each([&](const InputId& id, LiveInputs::Row row) {
-      add_row(made, *row.block, row.place, id.number);
+  for (const Ids& ids : follower.inputs_of(event)) {
+    const headwater_stream* table = catalog_.share(follower.table(ids.partition.stream)).get();
+    ids.for_each([&](const InputId& id) {
+      const RowView input = follower.find(id);
+      made.rows.push_back({{table, id.number, id.partition, 0}, input.time});
+      for (const ColumnView& column : Views(input.columns, table->column_count)) {
+        const Value cell = column.value(input.row);
+        made.values.push_back(to_c(cell));
+        made.text += cell.bytes;
+      }
     });
-  } else {
-    const bool is_new = event.kind == Event::Kind::inputs;
-    const Ids& ids = is_new ? event.inputs->ids : event.expired;
-    made.rows.reserve(ids.count);
-    made.values.reserve(ids.count * graph.streams()[ids.stream]->columns.size());
-    std::uint32_t place = 0;
-    ids.for_each([&](std::uint64_t number) {
-      const LiveInputs::Row row = is_new ? LiveInputs::Row{&event.inputs, place++}
-                                         : live.find({ids.stream, ids.partition, number});
-      add_row(made, *row.block, row.place, number);
-    });
+  }
+  // Only now do the values and the text stay where they are.
+  const char* text = made.text.data();
+  for (headwater_value& value : made.values) {
+    value.text.data = std::exchange(text, text + value.text.size);
   }
   const headwater_value* values = made.values.data();
   for (headwater_row& row : made.rows) {
-    row.values = values;
-    values += row.id.stream->column_count;
+    row.values = std::exchange(values, values + row.id.stream->column_count);
   }
   to.rows = made.rows.data();
   to.row_count = made.rows.size();
-  bytes_ += made.rows.size() * sizeof(headwater_row) + made.values.size() * sizeof(headwater_value);
-}
-
-void EventBatch::add_row(Rows& to, const InputBlockPtr& block, std::uint32_t place,
-                         std::uint64_t number) {
-  if (blocks_.empty() || blocks_.back() != block) blocks_.push_back(block);
-  to.rows.push_back(
-      {{catalog_.share(*block->table).get(), number, block->ids.partition, 0}, block->time(place)});
-  for (const PackedCells& column : block->columns) to.values.push_back(to_c(column.value(place)));
+  bytes_ += made.rows.size() * sizeof(headwater_row) +
+            made.values.size() * sizeof(headwater_value) + made.text.size();
 }
 
 }  // namespace hw::capi

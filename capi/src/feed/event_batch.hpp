@@ -17,7 +17,7 @@ class EventBatch {
  public:
   void clear();
   // `event` is the one that the follower has just given.
-  void add(const Event& event, const Follower& follower);
+  void add(const Event& event, Follower& follower);
 
   // A small frame can stand for a great many rows, so it may take several batches.
   bool is_full() const;
@@ -27,10 +27,10 @@ class EventBatch {
   struct Rows {
     std::vector<headwater_row> rows;
     std::vector<headwater_value> values;
+    std::string text;
   };
 
-  void add_row(Rows& to, const InputBlockPtr& block, std::uint32_t place, std::uint64_t number);
-  void add_rows(const Event& event, const LiveGraph& graph, headwater_event& to);
+  void add_rows(const Event& event, Follower& follower, headwater_event& to);
 
   std::optional<RunId> run_;
   std::string run_text_;
@@ -40,7 +40,6 @@ class EventBatch {
   std::deque<Rows> rows_;
   std::deque<Explanation> explanations_;
   std::deque<std::string> messages_;
-  std::vector<InputBlockPtr> blocks_;  // which hold the rows' text
   std::size_t bytes_ = 0;
 };
 

@@ -1,9 +1,10 @@
-#include "forward/feed/reader.hpp"
+#include "capi/src/feed/reader.hpp"
 
 #include "capi/src/feed/event_batch.hpp"
 #include "capi/src/feed/handle.hpp"
 #include "capi/src/guard.hpp"
 #include "capi/src/options.hpp"
+#include "forward/feed/reader.hpp"
 #include "forward/journal/journal_source.hpp"
 #include "forward/net/net.hpp"
 
@@ -24,7 +25,12 @@ struct headwater_reader {
 namespace {
 
 Reader::Settings reader_settings(const Options& options) {
-  return {.snapshot_every = options.duration("snapshot_every", 0)};
+  const std::int64_t version = options.count("frame_version", kPlainVersion);
+  if (version != kPlainVersion && version != kPackedVersion) {
+    fail(Code::invalid_option, "option frame_version is {}, but must be 1 or 2", version);
+  }
+  return {.snapshot_every = options.duration("snapshot_every", 0),
+          .frame_version = static_cast<std::uint16_t>(version)};
 }
 
 StartPosition start_of(const Options& options) {
@@ -52,15 +58,15 @@ headwater_reader* open_reader(const std::string& address, const Options& options
   const bool is_published = options.flag("published", false);
   if (is_endpoint && is_published) {
     options.allow_only(
-        {"published", "topic", "server_key", "secret_key", "timeout", "snapshot_every"});
+        {"published", "topic", "server_key", "secret_key", "timeout", "snapshot_every", "frame_version"});
     settings.has_one_run = false;
     return new headwater_reader{{listen_to_publisher(address, options), settings}};
   }
   if (is_endpoint) {
     options.allow_only({"published", "from", "run", "sequence", "server_key", "secret_key",
-                        "timeout", "snapshot_every"});
+                        "timeout", "snapshot_every", "frame_version"});
   } else {
-    options.allow_only({"from", "run", "sequence", "snapshot_every"});
+    options.allow_only({"from", "run", "sequence", "snapshot_every", "frame_version"});
   }
   const StartPosition start = start_of(options);
   settings.wanted = start.sequence;
@@ -82,22 +88,31 @@ void read_from(headwater_reader* reader, Body&& body) {
   }
 }
 
-void gather_events(headwater_reader& from, Deadline deadline) {
-  from.batch.clear();
-  if (from.held_error) std::rethrow_exception(std::exchange(from.held_error, nullptr));
-  const Event* event = from.reader.next_event(deadline);
+void gather_events(headwater_reader* reader, std::int64_t timeout) {
+  EventBatch& batch = required(reader, "reader").batch;
+  batch.clear();
   try {
-    for (; event != nullptr; event = from.reader.next_event()) {
-      from.batch.add(*event, from.reader.follower());
-      if (from.batch.is_full()) break;
-    }
+    read_events(reader, timeout, [&](const Event& event, Follower& follower) {
+      batch.add(event, follower);
+      return !batch.is_full();
+    });
   } catch (...) {
-    if (from.batch.events().empty()) throw;
-    from.held_error = std::current_exception();
+    if (batch.events().empty()) throw;
+    reader->held_error = std::current_exception();
   }
 }
 
 }  // namespace
+
+void hw::capi::read_events(headwater_reader* reader, std::int64_t timeout,
+                           const std::function<bool(const Event&, Follower&)>& take) {
+  read_from(reader, [&] {
+    if (reader->held_error) std::rethrow_exception(std::exchange(reader->held_error, nullptr));
+    Reader& from = reader->reader;
+    const Event* event = from.next_event(deadline_after(timeout));
+    while (event != nullptr && take(*event, from.follower())) event = from.next_event();
+  });
+}
 
 headwater_error* headwater_reader_open(headwater_text address, const headwater_options* options,
                                        headwater_reader** reader) {
@@ -111,7 +126,7 @@ headwater_error* headwater_reader_attach(headwater_feed* feed, const headwater_o
                                          headwater_reader** reader) {
   return guard([&] {
     auto& made = out(reader, "reader");
-    settings_of(options).allow_only({"snapshot_every"});
+    settings_of(options).allow_only({"snapshot_every", "frame_version"});
     const Reader::Settings settings = reader_settings(settings_of(options));
     made = new headwater_reader{{required(feed, "feed").feed->attach_queue(), settings}};
   });
@@ -120,7 +135,7 @@ headwater_error* headwater_reader_attach(headwater_feed* feed, const headwater_o
 headwater_error* headwater_reader_new(const headwater_options* options, headwater_reader** reader) {
   return guard([&] {
     auto& made = out(reader, "reader");
-    settings_of(options).allow_only({"snapshot_every"});
+    settings_of(options).allow_only({"snapshot_every", "frame_version"});
     Reader::Settings settings = reader_settings(settings_of(options));
     settings.waits = false;
     const auto inbox = std::make_shared<FrameQueue>();
@@ -135,7 +150,7 @@ headwater_error* headwater_reader_next(headwater_reader* reader, int64_t timeout
   return guard([&] {
     auto& made = out(events, "events");
     auto& made_count = out(count, "count");
-    read_from(reader, [&] { gather_events(*reader, deadline_after(timeout)); });
+    gather_events(reader, timeout);
     made = reader->batch.events().data();
     made_count = reader->batch.events().size();
   });

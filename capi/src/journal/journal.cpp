@@ -17,7 +17,7 @@ struct headwater_journal {
 };
 
 struct headwater_cursor {
-  ResultCursor results;
+  ResultCursorPtr results;
   StreamCatalog catalog;
   headwater_row result;
   std::vector<headwater_value> result_values;
@@ -25,7 +25,7 @@ struct headwater_cursor {
   // Of an impact.
   headwater_impact impact;
   std::string run;
-  InputBlockPtr input_block;
+  std::shared_ptr<const Columns> input_cells;
   headwater_row input;
   std::vector<headwater_value> input_values;
 };
@@ -50,15 +50,15 @@ headwater_run describe(const RunIndex& run, const std::string& id, bool is_being
 
 std::unique_ptr<headwater_cursor> cursor_of(Lookup::Impact impact) {
   std::unique_ptr<headwater_cursor> cursor(new headwater_cursor{std::move(impact.results)});
-  const InputBlock& rows = *(cursor->input_block = impact.input.rows);
-  for (const PackedCells& column : rows.columns) {
+  const Stream& table = impact.input.rows->table();
+  const Views columns = (cursor->input_cells = impact.input.rows->cells())->views();
+  for (const ColumnView& column : columns) {
     cursor->input_values.push_back(to_c(column.value(impact.input.row)));
   }
-  cursor->input = {
-      {cursor->catalog.share(*rows.table).get(), impact.id.number, impact.id.partition},
-      rows.time(impact.input.row),
-      cursor->input_values.data()};
-  cursor->run = cursor->results.run().id.hex();
+  cursor->input = {{cursor->catalog.share(table).get(), impact.id.number, impact.id.partition},
+                   event_time(table, columns.data(), impact.input.row),
+                   cursor->input_values.data()};
+  cursor->run = cursor->results->run().id.hex();
   cursor->impact = {&cursor->input, to_c(cursor->run), impact.is_live, impact.is_partial};
   return cursor;
 }
@@ -121,18 +121,17 @@ headwater_error* headwater_journal_why(headwater_journal* journal, headwater_tex
                                        headwater_explanation** explanation) {
   return guard([&] {
     auto& made = out(explanation, "explanation");
-    ResultCursor found = required(journal, "journal").lookup.find(text_of(result, "the id"));
+    const ResultCursorPtr found = required(journal, "journal").lookup.find(text_of(result, "the id"));
     StreamCatalog catalog;
-    made = new Explanation(found.explain(), catalog);
+    made = new Explanation(found->explain(), catalog);
   });
 }
 
 headwater_error* headwater_print_journal_why(headwater_printer* printer, headwater_journal* journal,
                                              headwater_text result) {
   return guard_printing(printer, [&](headwater_printer& self) {
-    ResultCursor found = required(journal, "journal").lookup.find(text_of(result, "the id"));
-    ExplanationBuilder builder;
-    self.print(columns_of(found.explain(), builder));
+    const ResultCursorPtr found = required(journal, "journal").lookup.find(text_of(result, "the id"));
+    self.print(found->explain());
   });
 }
 
@@ -180,14 +179,14 @@ headwater_error* headwater_cursor_next(headwater_cursor* cursor, const headwater
   return guard([&] {
     auto& row = out(result, "result");
     auto& self = required(cursor, "cursor");
-    const Trace* trace = self.results.next();
-    if (trace == nullptr) return;
+    const RowView* next = self.results->next();
+    if (next == nullptr) return;
     self.result_values.clear();
-    for (const Value& value : trace->result.values.of(trace->values)) {
-      self.result_values.push_back(to_c(value));
+    for (const ColumnView& column : Views(next->columns, next->stream->columns.size())) {
+      self.result_values.push_back(to_c(column.value(next->row)));
     }
-    self.result = {{self.catalog.share(*trace->result.view).get(), trace->number},
-                   trace->result.time,
+    self.result = {{self.catalog.share(*next->stream).get(), next->number},
+                   next->time,
                    self.result_values.data()};
     row = &self.result;
   });
@@ -198,14 +197,13 @@ headwater_error* headwater_cursor_why(headwater_cursor* cursor,
   return guard([&] {
     auto& made = out(explanation, "explanation");
     auto& self = required(cursor, "cursor");
-    made = new Explanation(self.results.explain(), self.catalog);
+    made = new Explanation(self.results->explain(), self.catalog);
   });
 }
 
 headwater_error* headwater_print_cursor_why(headwater_printer* printer, headwater_cursor* cursor) {
   return guard_printing(printer, [&](headwater_printer& self) {
-    ExplanationBuilder builder;
-    self.print(columns_of(required(cursor, "cursor").results.explain(), builder));
+    self.print(required(cursor, "cursor").results->explain());
   });
 }
 

@@ -1,47 +1,72 @@
 // Printing the events of a reader.
 
+#include "capi/src/feed/reader.hpp"
 #include "capi/src/print/printer.hpp"
-#include "capi/src/rows.hpp"
 
 using namespace hw;
 using namespace hw::capi;
 
 namespace {
 
-void print_event(headwater_printer& self, const headwater_event& event) {
-  print::EventPrinter& to = *self.events;
-  const std::string_view run = bytes_of(event.run, "run");
-  const headwater_row* row = event.rows;
-  const print::EventPrinter::Inputs inputs{event.row_count, [&] {
-                                             self.printer->recheck_streams();
-                                             return self.rows.read(*row++);
-                                           }};
+// Gives the inputs that an event names, one at a time.
+class InputIterator {
+ public:
+  InputIterator(const Event& event, Follower& follower)
+      : follower_(follower), all_(follower.inputs_of(event)) {}
+
+  print::EventPrinter::Inputs inputs() {
+    std::size_t count = 0;
+    for (const Ids& ids : all_) count += ids.count;
+    return {count, [this] { return next(); }};
+  }
+
+ private:
+  RowView next() {
+    const Ids& ids = all_[list_];
+    const InputId id{ids.partition.stream, ids.partition.partition,
+                     ids.ranges[range_].first + passed_};
+    if (++passed_ == ids.ranges[range_].count) {
+      passed_ = 0;
+      range_ = (range_ + 1) % ids.ranges.size();
+      if (range_ == 0) ++list_;
+    }
+    return follower_.find(id);
+  }
+
+  Follower& follower_;
+  const std::vector<Ids> all_;
+  std::size_t list_ = 0;
+  std::size_t range_ = 0;
+  std::uint64_t passed_ = 0;
+};
+
+void print_event(print::EventPrinter& to, const Event& event, Follower& follower) {
+  const auto run = [&] { return follower.order().run()->hex(); };
   switch (event.kind) {
-    case HEADWATER_EVENT_STREAM:
-      return to.stream(stream_of(*event.stream), run);
-    case HEADWATER_EVENT_INPUTS:
-      return to.inputs(inputs);
-    case HEADWATER_EVENT_RESULT:
-      self.printer->recheck_streams();
-      self.cursor.open(self.rows.read(*event.explanation));
-      self.cursor.next();
-      return to.result(self.cursor);
-    case HEADWATER_EVENT_EXPIRED:
-      return to.expired(inputs);
-    case HEADWATER_EVENT_WATERMARK:
+    case Event::Kind::stream:
+      return to.stream(*event.stream, run());
+    case Event::Kind::inputs:
+      return to.inputs(InputIterator(event, follower).inputs());
+    case Event::Kind::result:
+      return to.result(follower.explanation());
+    case Event::Kind::expired:
+      return to.expired(InputIterator(event, follower).inputs());
+    case Event::Kind::watermark:
       return to.watermark(event.time);
-    case HEADWATER_EVENT_REJECTED:
-      return to.rejected(stream_of(*event.stream), static_cast<Reason>(event.reason), event.count);
-    case HEADWATER_EVENT_SNAPSHOT:
-      return to.snapshot(inputs, run);
-    case HEADWATER_EVENT_END:
-      return to.end(run);
-    case HEADWATER_EVENT_GAP:
-      return to.gap(bytes_of(event.message, "message"), event.count);
-    case HEADWATER_EVENT_MISSING:
-      return to.missing(stream_of(*event.stream), event.partition, event.time, event.end_time);
-    case HEADWATER_EVENT_PREDECESSOR:
-      return to.predecessor(run, bytes_of(event.predecessor, "predecessor"));
+    case Event::Kind::rejected:
+      return to.rejected(*event.stream, event.reason, event.count);
+    case Event::Kind::snapshot:
+      return to.snapshot(InputIterator(event, follower).inputs(), run());
+    case Event::Kind::end:
+      return to.end(run());
+    case Event::Kind::gap:
+      return to.gap(event.message, event.count);
+    case Event::Kind::missing:
+      return to.missing(*event.stream, event.partition, event.time, event.end_time);
+    case Event::Kind::predecessor:
+      return to.predecessor(run(), event.run.hex());
+    case Event::Kind::calls:
+      return;
   }
 }
 
@@ -49,20 +74,15 @@ void print_event(headwater_printer& self, const headwater_event& event) {
 
 headwater_error* headwater_print_events(headwater_printer* printer, headwater_reader* reader,
                                         int64_t timeout, headwater_event_kind* last) {
-  const headwater_event* events = nullptr;
-  std::size_t count = 0;
-  headwater_error* error = guard([&] {
-    out(last, "last");
-    if (required(printer, "printer").events) return;
-    fail(Code::invalid_argument, "a feed cannot be printed as CSV");
-  });
-  if (error == nullptr) error = headwater_reader_next(reader, timeout, &events, &count);
-  if (error != nullptr) return error;
+  if (last != nullptr) *last = 0;
   return guard_printing(printer, [&](headwater_printer& self) {
-    for (const headwater_event& event : std::span(events, count)) {
-      print_event(self, event);
-      *last = event.kind;
-      if (event.kind == HEADWATER_EVENT_END) return;
-    }
+    auto& kind = out(last, "last");
+    if (!self.events) fail(Code::invalid_argument, "a feed cannot be printed as CSV");
+    self.printer->recheck_streams();
+    read_events(reader, timeout, [&](const Event& event, Follower& follower) {
+      print_event(*self.events, event, follower);
+      kind = static_cast<headwater_event_kind>(event.kind);
+      return event.kind != Event::Kind::end;
+    });
   });
 }

@@ -19,6 +19,11 @@ struct headwater_printer {
     printer->header(view, is_explained);
   }
   void print(const hw::Explanations& explanations, hw::InputLookup* lookup = nullptr);
+  // Only the result that the cursor is at.
+  void print(const hw::ExplanationCursor& why) const {
+    begin(*why.result().stream, true);
+    printer->explanation(why);
+  }
 
   hw::capi::Callbacks<headwater_sink> sink;
   hw::print::OutputBuffer out;

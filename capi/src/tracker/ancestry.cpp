@@ -47,7 +47,7 @@ std::string write_ancestry(tracker::StreamRegistry& registry,
              result.parent_steps.items.size() + result.parent_inputs.items.size());
 
   std::string frames;
-  FrameWriter writer({}, [&](const FramePtr& frame) { frames += frame->bytes(); });
+  FrameWriter writer({}, [&](const FramePtr& frame) { frames += frame->bytes(); }, 1, FrameWriter::Kind::plain_run);
   for (const Stream* stream : streams) {
     // A result here is only a step over there.
     Stream copy = *stream;
@@ -69,14 +69,16 @@ class AncestryReader {
     for (std::uint64_t sequence = 1; !bytes.empty(); ++sequence) {
       const FramePtr frame = take_frame(bytes);
       if (frame->run != RunId{} || frame->sequence != sequence) refuse("a frame is out of place");
+      if (frame->version != kPlainVersion) refuse("a frame is of another version");
       decoder_.open(frame);
       while (const Event* event = decoder_.next()) {
         if (event->kind == Event::Kind::inputs) add_block(event->inputs);
         if (event->kind != Event::Kind::result) continue;
         if (!bytes.empty()) refuse("other bytes follow its end");
-        decoder_.read_result(trace_, inputs_);
+        decoder_.read_results(result_, inputs_);
+        add_input_cells();
+        for_each_trace(result_, [&](const Trace& trace) { trace_ = trace; });
         check_steps(handles);
-        add_input_rows();
         return trace_;
       }
     }
@@ -102,8 +104,8 @@ class AncestryReader {
   }
 
   void add_block(const InputBlockPtr& block) {
-    inputs_ += block->ids.count;
-    cells_ += block->ids.count * block->columns.size();
+    inputs_ += block->ids().count;
+    cells_ += block->ids().count * block->table().columns.size();
     check_size(inputs_, cells_, 0);
     blocks_.push_back(block);
   }
@@ -125,20 +127,22 @@ class AncestryReader {
     fail(Code::invalid_argument, "count is {}, but {} handles were exported", handles, exported);
   }
 
-  void add_input_rows() {
-    if (inputs_ != trace_.inputs.size()) refuse("it has inputs that nothing leads to");
+  void add_input_cells() {
+    if (inputs_ != result_.inputs.items.size()) refuse("it has inputs that nothing leads to");
+    std::size_t position = 0;
     for (const InputBlockPtr& block : blocks_) {
-      std::size_t row = 0;
-      block->ids.for_each([&](std::uint64_t number) {
-        const InputId id{block->ids.stream, block->ids.partition, number};
-        if (trace_.inputs[trace_.input_rows.size()] != id) refuse("an input is missing");
-        trace_.input_rows.push_back({block->table.get(),
-                                     block->time(row),
-                                     {static_cast<std::uint32_t>(trace_.values.size()),
-                                      static_cast<std::uint32_t>(block->columns.size())}});
-        for (const PackedCells& column : block->columns) trace_.values.push_back(column.value(row));
-        ++row;
+      block->ids().for_each([&](const InputId& id) {
+        if (result_.partitions[partition_at(result_, position)] != block->ids().partition ||
+            result_.inputs.items[position++] != id.number) {
+          refuse("an input is missing");
+        }
       });
+      auto& tables = result_.input_cells;
+      if (tables.empty() || tables.back().stream != &block->table()) {
+        tables.push_back({&block->table(), Columns(types_of(block->table()))});
+      }
+      tables.back().columns.append_ascending(block->cells()->views(),
+                                             first_rows(block->ids().count));
     }
   }
 
@@ -146,6 +150,7 @@ class AncestryReader {
   std::vector<InputBlockPtr> blocks_;
   std::size_t inputs_ = 0;
   std::size_t cells_ = 0;
+  ResultBatch result_;
   Trace trace_;
 };
 

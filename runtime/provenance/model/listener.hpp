@@ -17,20 +17,18 @@ class GraphListener {
   virtual ~GraphListener() = default;
 
   virtual void on_stream(const Stream& stream) = 0;
-  // `numbers` ascend, and each column has a cell for each of them.
-  virtual void on_inputs(const Stream& table, std::uint32_t partition,
-                         std::span<const std::uint64_t> numbers,
-                         std::span<const ColumnView> columns) = 0;
-  virtual void on_result(const Trace& trace) = 0;
-  // `numbers` ascend.
-  virtual void on_expired(const Stream& table, std::uint32_t partition,
-                          std::span<const std::uint64_t> numbers) = 0;
-
-  // The same three as columns and ranges. Unless overridden, they call those above.
+  // Each column has a cell for each of the numbers.
   virtual void on_inputs(const Stream& table, std::uint32_t partition, NumberRanges numbers,
-                         Views columns);
-  virtual void on_results(const Explanations& results);
-  virtual void on_expired(const Stream& table, std::uint32_t partition, NumberRanges numbers);
+                         Views columns) = 0;
+  virtual void on_results(const Explanations& results) = 0;
+  virtual void on_expired(const Stream& table, std::uint32_t partition, NumberRanges numbers) = 0;
+
+  // The same three for single numbers, which ascend, and single results. They call those above.
+  void on_inputs(const Stream& table, std::uint32_t partition,
+                 std::span<const std::uint64_t> numbers, Views columns);
+  void on_result(const Trace& trace);
+  void on_expired(const Stream& table, std::uint32_t partition,
+                  std::span<const std::uint64_t> numbers);
 
   virtual void on_watermark(Time watermark) = 0;
   // `count` is the total since the run began.

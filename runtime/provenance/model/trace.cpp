@@ -7,12 +7,10 @@
 namespace hw {
 namespace {
 
-std::vector<std::uint64_t> each_of(NumberRanges ranges) {
-  std::vector<std::uint64_t> numbers;
-  for (const NumberRange& range : ranges) {
-    for (std::uint64_t i = 0; i < range.count; ++i) numbers.push_back(range.first + i);
-  }
-  return numbers;
+Buffer<NumberRange> ranges_of(std::span<const std::uint64_t> numbers) {
+  Buffer<NumberRange> ranges;
+  for (const std::uint64_t number : numbers) append_range(ranges, {number, 1});
+  return ranges;
 }
 
 Trace::Slice add_values(Views columns, std::size_t row, Trace& trace) {
@@ -88,24 +86,28 @@ const Explanations& columns_of(const Trace& trace, ExplanationBuilder& builder) 
     add_parents(step);
   }
   for (std::size_t i = 0; i < trace.inputs.size(); ++i) {
+    const InputId& id = trace.inputs[i];
+    builder.add_input({.index = id.stream}, id.partition, id.number);
+    if (trace.input_rows.empty()) continue;
     const Trace::InputRow& row = trace.input_rows[i];
-    builder.add_input(*row.table, trace.inputs[i].partition, trace.inputs[i].number);
     builder.add_input_cells(*row.table, row.values.of(trace.values));
   }
   return builder.finish();
 }
 
-void GraphListener::on_inputs(const Stream& table, std::uint32_t partition, NumberRanges numbers,
-                              Views columns) {
-  on_inputs(table, partition, each_of(numbers), columns);
+void GraphListener::on_inputs(const Stream& table, std::uint32_t partition,
+                              std::span<const std::uint64_t> numbers, Views columns) {
+  on_inputs(table, partition, NumberRanges(ranges_of(numbers)), columns);
 }
 
-void GraphListener::on_results(const Explanations& results) {
-  for_each_trace(results, [&](const Trace& trace) { on_result(trace); });
+void GraphListener::on_result(const Trace& trace) {
+  ExplanationBuilder builder;
+  on_results(columns_of(trace, builder));
 }
 
-void GraphListener::on_expired(const Stream& table, std::uint32_t partition, NumberRanges numbers) {
-  on_expired(table, partition, each_of(numbers));
+void GraphListener::on_expired(const Stream& table, std::uint32_t partition,
+                               std::span<const std::uint64_t> numbers) {
+  on_expired(table, partition, NumberRanges(ranges_of(numbers)));
 }
 
 }  // namespace hw

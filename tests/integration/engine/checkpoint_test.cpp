@@ -244,7 +244,9 @@ TEST(Resuming, NeedsTheJournalOfItsOwnRunAndNoLaterOne) {
 
   const Scratch damaged;
   Scratch::Files files = journal.files();
-  files.begin()->second[40] ^= 1;
+  std::string& segment = files.begin()->second;
+  // The last frame but one, which follows the checkpoint. Damage before that does not stop a run.
+  segment[segment.rfind("\xf7HWF", segment.rfind("\xf7HWF") - 1) + 40] ^= 1;
   damaged.replace(files);
   EXPECT_EQ(error_of([&] { Life(damaged, checkpoint); }).code(), HEADWATER_CORRUPT);
 
@@ -281,7 +283,9 @@ TEST(Resuming, AfterLostRowsSaysWhichTimesAreMissingAlsoToThoseWhoComeLate) {
 TEST(Resuming, SendsAgainAnEventOfWhichOnlySomeFragmentsWereWritten) {
   constexpr std::string_view kEcho =
       "CREATE TABLE t (ts TIMESTAMP, s TEXT) WITH (event_time = 'ts'); SELECT s FROM t";
-  const std::string text(1'200'000, 'x');
+  std::string text(1'200'000, 'x');
+  std::minstd_rand random(1);
+  for (char& letter : text) letter = static_cast<char>('a' + random() % 26);  // will not compress
   const Scratch journal;
   std::string checkpoint;
   {

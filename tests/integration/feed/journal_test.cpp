@@ -101,7 +101,7 @@ TEST_F(JournalTest, StartsNowOrAtASequence) {
   now.read_available();
   story.chapters(10);
   story.finish();
-  auto placed = Transcript::open(directory_, {{"run", now.run}, {"sequence", "12"}});
+  auto placed = Transcript::open(directory_, {{"run", now.run}, {"sequence", "13"}});
   for (Transcript* reader : {&now, &placed}) {
     EXPECT_TRUE(rejoins(reader->read_to_end(), story.lines()));
     EXPECT_EQ(starting_with(reader->lines, "snapshot"), Lines{before_12});
@@ -172,7 +172,7 @@ TEST_F(JournalTest, RetainsByAgeAlsoWhileIdle) {
   feed.journal(directory_, {{"retain_age", "50ms"}});
   Story story(feed.listener());
   story.chapters(5);
-  ASSERT_TRUE(eventually([&] { return segments().at(0).first_sequence == 6; }));
+  ASSERT_TRUE(eventually([&] { return segments().at(0).first_sequence == 7; }));
   auto reader = Transcript::open(directory_);
   EXPECT_EQ(starting_with(reader.read_available(), "snapshot"), Lines{story.snapshot_line()});
   EXPECT_TRUE(starting_with(reader.lines, "result").empty());
@@ -185,7 +185,7 @@ TEST_F(JournalTest, TruncationAtEveryByteYieldsTheWholeFramesBeforeIt) {
   const auto records = records_of(segment);
   for (std::size_t size = 0; size < whole.size(); ++size) {
     write_file(segment.path, whole.substr(0, size));
-    auto reader = Transcript::open(directory_);
+    auto reader = Transcript::open(directory_, {{"frame_version", "2"}});
     for (const auto& record : records) {
       if (record.offset + sizeof(RecordHeader) + record.frame->bytes().size() > size) break;
       const headwater_text bytes = reader.next_frame(0).bytes;
@@ -224,7 +224,7 @@ TEST_F(JournalTest, DamageIsAGapAndWhatDoesNotDependOnItIsRead) {
 
   write(1);
   EXPECT_TRUE(has(notice_, fmt::format("offset {}", offset)));
-  EXPECT_EQ(records_of(segment).size(), 41U);
+  EXPECT_EQ(records_of(segment).size(), 42U);
 }
 
 TEST_F(JournalTest, DamageAnywhereIsReportedAndTheNextSegmentIsExact) {
@@ -248,16 +248,38 @@ TEST_F(JournalTest, DamageAnywhereIsReportedAndTheNextSegmentIsExact) {
   EXPECT_EQ(reader.missed, segments()[1].first_sequence - segment.first_sequence);
 }
 
+TEST_F(JournalTest, DamageToTheStreamsLosesNoRows) {
+  const Lines lines = write(40);
+  const Segment segment = segments().at(0);
+  flip(segment, 100);
+  auto reader = Transcript::open(directory_);
+  EXPECT_EQ(starting_with(reader.read_to_end(), "result"), starting_with(lines, "result"));
+  EXPECT_EQ(reader.gaps.size(), 1U);
+
+  // With the first copy of them gone too, only the rows that lay there are lost.
+  write_file(segment.path, read_file(segment.path).replace(0, 2048, 2048, '\0'));
+  auto later = Transcript::open(directory_);
+  EXPECT_GT(starting_with(later.read_to_end(), "result").size(), 25U);
+}
+
+TEST_F(JournalTest, DamageToTheStreamsOfTheOldestSnapshotLosesNoRows) {
+  write(40, {{"segment_size", "8KiB"}});
+  std::filesystem::remove(segments().at(0).path);
+  const Lines results = starting_with(Transcript::open(directory_).read_to_end(), "result");
+  flip(segments().at(0), 100);
+  EXPECT_EQ(starting_with(Transcript::open(directory_).read_to_end(), "result"), results);
+}
+
 TEST_F(JournalTest, ALaterFormatIsRefusedAndLeftAlone) {
   write(1);
   const Segment segment = segments().at(0);
-  const SegmentHeader header{.version = 2, .inverted_version = ~2U};
+  const SegmentHeader header{.version = 3, .inverted_version = ~3U};
   const std::string later =
       std::string(reinterpret_cast<const char*>(&header), sizeof header) + "?";
   write_file(segment.path, later);
   EXPECT_TRUE(
-      fails_with(Code::unsupported, "version 2", [&] { Transcript::open(directory_).read(); }));
-  EXPECT_TRUE(fails_with(Code::unsupported, "version 2", [&] { write(1); }));
+      fails_with(Code::unsupported, "version 3", [&] { Transcript::open(directory_).read(); }));
+  EXPECT_TRUE(fails_with(Code::unsupported, "version 3", [&] { write(1); }));
   EXPECT_EQ(read_file(segment.path), later);
 }
 

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "capi/src/feed/claim.hpp"
-#include "forward/live/live_graph.hpp"
+#include "forward/live/follower.hpp"
 #include "forward/wire/frame_writer.hpp"
 #include "tests/integration/feed/client.hpp"
 #include "tests/support/checkout.hpp"
@@ -264,35 +264,37 @@ TEST(Feed, RefusesBadArguments) {
   }
 }
 
-// Every hundredth input lives on, so without compaction no frame could be let go.
-TEST(LiveGraph, LetsGoOfFramesThatAreMostlyDead) {
+// Every hundredth input lives on, so without compaction no block could be let go.
+TEST(LiveGraph, LetsGoOfBlocksThatAreMostlyDead) {
   const Stream table{0, "t", StreamKind::table, {{"x", Type::real}}};
-  LiveGraph graph;
-  std::vector<std::weak_ptr<const Frame>> frames;
+  Follower follower(Follower::Results::skip);
   FrameWriter writer({}, [&](const FramePtr& frame) {
-    frames.push_back(frame);
-    graph.apply(frame);
+    follower.put(frame);
+    follower.skip();
   });
   writer.on_stream(table);
   constexpr std::uint64_t kRows = 4000;
-  constexpr std::uint64_t kBatches = 500;
+  constexpr std::uint64_t kBatches = 800;
   for (std::uint64_t first = 0; first < kRows * kBatches; first += kRows) {
-    std::vector<std::uint64_t> numbers(kRows);
-    std::iota(numbers.begin(), numbers.end(), first);
-    const std::vector<double> cells(numbers.begin(), numbers.end());
+    std::vector<double> cells(kRows);
+    std::iota(cells.begin(), cells.end(), first);
     const ColumnView column{Type::real, cells.data()};
+    std::vector<NumberRange> numbers{{first, kRows}};
     writer.on_inputs(table, 0, numbers, {&column, 1});
-    std::erase_if(numbers, [](std::uint64_t number) { return number % 100 == 0; });
+    numbers.clear();
+    for (std::uint64_t row = 0; row < kRows; row += 100) numbers.push_back({first + row + 1, 99});
     writer.on_expired(table, 0, numbers);
     writer.flush();
   }
-  const auto held = std::ranges::count_if(frames, [](const auto& f) { return !f.expired(); });
-  EXPECT_LT(held, std::ssize(frames) / 3);
-  EXPECT_EQ(graph.inputs().size(), kRows * kBatches / 100);
+  const LiveInputs& live = follower.graph().inputs();
+  EXPECT_LT(live.bytes(), kRows * kBatches * sizeof(double) / 3);
+  EXPECT_EQ(live.size(), kRows * kBatches / 100);
   std::uint64_t next = 0;
-  graph.inputs().for_each([&](const InputId& id, LiveInputs::Row row) {
+  const std::vector<Ids> listed = live.list();
+  listed.at(0).for_each([&](const InputId& id) {
     ASSERT_EQ(id.number, std::exchange(next, next + 100));
-    ASSERT_EQ((*row.block)->columns[0].value(row.place).real, double(id.number));
+    const RowView row = follower.find(id);
+    ASSERT_EQ(row.columns[0].at<double>(row.row), double(id.number));
   });
 }
 

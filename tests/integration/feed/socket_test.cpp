@@ -81,7 +81,7 @@ TEST_P(Served, StartsNowOrAtASequence) {
   EXPECT_TRUE(feed_.drain());
   story.chapters(5);
   story.finish();
-  auto placed = Transcript::open(endpoint, {{"run", now.run}, {"sequence", "71"}});
+  auto placed = Transcript::open(endpoint, {{"run", now.run}, {"sequence", "72"}});
   for (Transcript* reader : {&now, &placed}) {
     EXPECT_TRUE(rejoins(reader->read_to_end(), story.lines()));
     EXPECT_EQ(starting_with(reader->lines, "snapshot"), Lines{before_71});

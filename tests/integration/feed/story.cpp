@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "runtime/provenance/model/explanation_builder.hpp"
+
 namespace hw::test {
 namespace {
 
@@ -13,11 +15,6 @@ std::string text_of_row(Time time, std::span<const Value> values) {
   std::string text = time == kNoTime ? "@none" : fmt::format("@{}", time);
   for (const Value& value : values) text += " " + text_of(value);
   return text;
-}
-
-Trace::Slice append(std::vector<std::uint32_t>& all, const std::vector<std::uint32_t>& some) {
-  all.insert(all.end(), some.begin(), some.end());
-  return {std::uint32_t(all.size() - some.size()), std::uint32_t(some.size())};
 }
 
 }  // namespace
@@ -88,7 +85,7 @@ void Story::announce(const Stream& table, std::uint32_t partition, std::size_t c
   std::vector<Column> columns;
   columns.reserve(table.columns.size());
   for (const Field& field : table.columns) columns.emplace_back(field.type);
-  std::vector<std::uint64_t> numbers;
+  Buffer<NumberRange> numbers;
   std::uint64_t& next = next_numbers_[{table.index, partition}];
   const std::uint64_t strides[] = {1, 1, 7, std::uint64_t{1} << 40};
   const std::uint64_t stride = strides[random_() % 4];
@@ -96,7 +93,7 @@ void Story::announce(const Stream& table, std::uint32_t partition, std::size_t c
     std::string bytes;
     const auto row = make_row(table, i == 0 ? text : 0, bytes);
     for (std::size_t column = 0; column < row.size(); ++column) columns[column].append(row[column]);
-    numbers.push_back(next);
+    append_range(numbers, {next, 1});
     const InputId id{table.index, partition, next};
     live_[id] = id_text(id) + text_of_row(table.time_column < 0 ? kNoTime : row[0].integer, row);
     lines_.push_back("input " + live_[id]);
@@ -109,49 +106,52 @@ void Story::announce(const Stream& table, std::uint32_t partition, std::size_t c
 
 // Every other result is a diamond: two steps share a third, and share out the inputs.
 void Story::result(std::size_t long_text) {
-  Trace trace;
-  trace.number = ++results_;
+  ++results_;
+  std::vector<InputId> edges;
   for (const auto& [id, row] : live_) {
-    if (trace.inputs.empty() || random_() % 2 == 0) trace.inputs.push_back(id);
+    if (edges.empty() || random_() % 2 == 0) edges.push_back(id);
   }
   const std::uint32_t steps = results_ % 2 == 0 ? 3 : 0;
   const std::vector<std::uint32_t> parent_steps[] = {{0, 1}, {2}, {2}, {}};
   std::string line = fmt::format("result alerts:{}", results_);
-  std::string texts[4];
+  ExplanationBuilder result;
   for (std::uint32_t place = 0; place <= steps; ++place) {
     const Stream& view = streams_[place == 0 ? kAlerts : kHourly];
-    const auto values = make_row(view, long_text, texts[place]);
-    Trace::Derived row{
-        &view, time_, {std::uint32_t(trace.values.size()), std::uint32_t(values.size())}};
-    trace.values.insert(trace.values.end(), values.begin(), values.end());
-    line +=
-        (place == 0 ? "" : fmt::format(" | hourly:{}", place)) + text_of_row(time_, values) + " <-";
-    if (steps > 0) row.parent_steps = append(trace.parent_steps, parent_steps[place]);
-    for (const auto step : row.parent_steps.of(trace.parent_steps)) {
-      line += fmt::format(" hourly:{}", step + 1);
+    std::string text;
+    const auto values = make_row(view, long_text, text);
+    if (place == 0) {
+      result.begin(view, results_, time_, values);
+    } else {
+      result.add_step(view, time_, values);
+      line += fmt::format(" | hourly:{}", place);
     }
+    line += text_of_row(time_, values) + " <-";
+    const Selection parents = steps > 0 ? parent_steps[place] : Selection();
+    for (const auto step : parents) line += fmt::format(" hourly:{}", step + 1);
     std::vector<std::uint32_t> inputs;
-    for (std::uint32_t i = place; i < trace.inputs.size(); i += steps + 1) {
+    for (std::uint32_t i = place; i < edges.size(); i += steps + 1) {
       inputs.push_back(i);
-      line += " " + id_text(trace.inputs[i]);
+      line += " " + id_text(edges[i]);
     }
-    row.parent_inputs = append(trace.parent_inputs, inputs);
-    (place == 0 ? trace.result : trace.steps.emplace_back()) = row;
+    result.add_parents(parents, inputs);
   }
-  for (const InputId& id : trace.inputs) line += " | " + live_[id];
+  for (const InputId& id : edges) {
+    result.add_input(streams_[id.stream], id.partition, id.number);
+    line += " | " + live_[id];
+  }
   lines_.push_back(line);
-  listener_.on_result(trace);
+  listener_.on_results(result.finish());
 }
 
 void Story::expire(const std::vector<InputId>& ids) {
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<std::uint64_t>> groups;
+  std::map<PartitionId, Buffer<NumberRange>> groups;
   for (const InputId& id : ids) {
-    groups[{id.stream, id.partition}].push_back(id.number);
+    append_range(groups[{id.stream, id.partition}], {id.number, 1});
     lines_.push_back("expired " + live_[id]);
     live_.erase(id);
   }
-  for (const auto& [key, numbers] : groups) {
-    listener_.on_expired(streams_[key.first], key.second, numbers);
+  for (const auto& [id, numbers] : groups) {
+    listener_.on_expired(streams_[id.stream], id.partition, numbers);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include "forward/wire/frame_writer.hpp"
 #include "forward/wire/wire.hpp"
+#include "runtime/provenance/model/explanation_builder.hpp"
 #include "tests/integration/feed/client.hpp"
 
 namespace hw::test {
@@ -23,7 +24,7 @@ Transcript primed() {
   const Stream table{0, "t", StreamKind::table, {{"note", Type::text}}};
   writer.on_stream(table);
   writer.on_stream({1, "v", StreamKind::output, {}});
-  const std::uint64_t numbers[] = {1, 2};
+  const NumberRange numbers[] = {{1, 2}};
   const std::uint32_t offsets[] = {0, 1, 2};
   const ColumnView column{Type::text, "ab", offsets};
   writer.on_inputs(table, 0, numbers, {&column, 1});
@@ -104,7 +105,7 @@ TEST(Untrusted, Headers) {
   EXPECT_TRUE(is_refused("Cap'n Proto", std::string(64, 'x')));
   EXPECT_TRUE(is_refused("run id", frame_of([](auto frame) { frame.initRun(3); })));
   EXPECT_TRUE(is_refused("sequence", frame_of([](auto frame) { frame.setSequence(0); })));
-  EXPECT_TRUE(is_refused("version 2", frame_of([](auto frame) { frame.setVersion(2); }),
+  EXPECT_TRUE(is_refused("version 3", frame_of([](auto frame) { frame.setVersion(3); }),
                          Code::unsupported));
 }
 
@@ -206,9 +207,31 @@ TEST(Untrusted, EventsBeforeABadOneAreGivenAndAGapFollowsIt) {
   EXPECT_EQ(reader.read_available(), (Lines{"watermark 7", "gap"}));
 }
 
-TEST(Untrusted, MutatedFramesAreReadOrRefused) {
+TEST(Untrusted, PackedEventsNeedVersion2AndTheirStream) {
+  EXPECT_TRUE(is_refused("has a packed event",
+                         [](wire::Event::Builder event) { event.initPackedExpired(8); }));
+  const auto packed_input = [](const Stream& table) {
+    std::string bytes;
+    FrameWriter writer(
+        {}, [&](const FramePtr& frame) { bytes = frame->bytes(); }, 2);
+    const NumberRange numbers[] = {{3, 1}};
+    writer.on_inputs(table, 0, numbers, {});
+    writer.flush();
+    return bytes;
+  };
+  EXPECT_TRUE(is_refused("other columns", packed_input({.index = 0})));
+  EXPECT_TRUE(is_refused("not a table", packed_input({.index = 1})));
+  EXPECT_TRUE(is_refused("not been declared", packed_input({.index = 2})));
+}
+
+class Mutated : public testing::TestWithParam<FrameWriter::Kind> {};
+INSTANTIATE_TEST_SUITE_P(Untrusted, Mutated,
+                         testing::Values(FrameWriter::Kind::plain_run, FrameWriter::Kind::run));
+
+TEST_P(Mutated, FramesAreReadOrRefused) {
   std::vector<std::string> frames;
-  FrameWriter writer({}, [&](const FramePtr& frame) { frames.emplace_back(frame->bytes()); });
+  FrameWriter writer(
+      {}, [&](const FramePtr& frame) { frames.emplace_back(frame->bytes()); }, 1, GetParam());
   Story story(writer);
   story.chapters(4, 3);
   story.finish();
@@ -222,10 +245,14 @@ TEST(Untrusted, MutatedFramesAreReadOrRefused) {
       victim[random() % victim.size()] ^= char(trial % 2 == 0 ? 1 << random() % 8 : random());
     }
     auto reader = Transcript::detached();
+    auto relay = Transcript::detached();
     for (const std::string& frame : mutated) {
       try {
         reader.put(frame);
+        relay.put(frame);
         reader.read_available();
+        while (relay.next_frame(0).bytes.size > 0) {
+        }
       } catch (const Error& error) {
         ASSERT_TRUE(error.code() == Code::corrupt || error.code() == Code::unsupported)
             << "trial " << trial << ": " << error.what();
@@ -239,12 +266,12 @@ TEST(Untrusted, MutatedFramesAreReadOrRefused) {
 TEST(FrameWriter, RefusesAnEventPastTheLimitAndGoesOn) {
   const Stream wide{0, "v", StreamKind::output, std::vector<Field>(17, {"c", Type::bytes})};
   const std::string cell(kMaxRowBytes, 'x');
-  Trace trace{.result = {&wide, 0, {0, 17}}};
-  trace.values.assign(17, {.type = Type::bytes, .bytes = cell});
+  ExplanationBuilder result;
+  result.begin(wide, 1, 0, std::vector<Value>(17, {.type = Type::bytes, .bytes = cell}));
   auto reader = Transcript::detached();
-  FrameWriter writer({}, [&](const FramePtr& frame) { reader.put(frame->bytes()); });
+  FrameWriter writer({}, [&](const FramePtr& frame) { reader.put(frame->bytes()); }, 1, FrameWriter::Kind::plain_run);
   writer.on_stream(wide);
-  EXPECT_TRUE(fails_with(Code::limit, "256 MiB", [&] { writer.on_result(trace); }));
+  EXPECT_TRUE(fails_with(Code::limit, "256 MiB", [&] { writer.on_results(result.finish()); }));
   writer.on_end();
   EXPECT_EQ(reader.read_available(), (Lines{"stream v", "end"}));
 }

@@ -268,7 +268,10 @@ TEST_F(Lookups, DoNotTrustTheIndexOfASegmentThatWasCut) {
   Journal journal(directory_);
   EXPECT_EQ(journal.runs()[0].state, HEADWATER_RUN_STOPPED);
   const std::size_t count = journal.runs()[0].result_count;
-  EXPECT_EQ(ids_of(journal.results()).size(), count);
+  auto cursor = journal.results();
+  for (std::size_t i = 0; i < count; ++i) ASSERT_TRUE(cursor.next());
+  EXPECT_THAT(failure_of(HEADWATER_CORRUPT, [&] { cursor.next(); }), HasSubstr("cut short"));
+  EXPECT_FALSE(cursor.next());
 }
 
 TEST_F(Lookups, ExplainWhatRetentionLeavesAndSayWhatItTook) {

@@ -1,12 +1,9 @@
 #pragma once
 
 #include <cstring>
-#include <memory>
-#include <vector>
 
-#include "forward/wire/frame.hpp"
-#include "forward/wire/ids.hpp"
-#include "runtime/base/time.hpp"
+#include "forward/wire/wire.hpp"
+#include "runtime/columns/column.hpp"
 #include "runtime/columns/stream.hpp"
 
 namespace hw {
@@ -47,21 +44,8 @@ struct PackedCells {
   }
 };
 
-// The checked rows of one `inputs` event. It keeps its message alive rather than copy from it.
-struct InputBlock {
-  Time time(std::size_t row) const {
-    if (table->time_column < 0) return kNoTime;
-    const Value cell = columns[table->time_column].value(row);
-    return cell.type == Type::null ? kNoTime : cell.integer;
-  }
-
-  std::shared_ptr<const Stream> table;
-  Ids ids;
-  std::vector<PackedCells> columns;
-  std::shared_ptr<const Words> message;
-  std::size_t cell_bytes = 0;
-};
-
-using InputBlockPtr = std::shared_ptr<const InputBlock>;
+// These check a column of version 1, and throw Code::corrupt.
+PackedCells read_cells(wire::Column::Reader from, const Field& field, std::size_t rows);
+Column read_column(wire::Column::Reader from, const Field& field, std::size_t rows);
 
 }  // namespace hw
