@@ -28,5 +28,5 @@ runtime = static_library(
   kwargs: layer_defaults,
 )
 layers += runtime
-# The command spells times and text in its own messages as the library does.
-format_object = runtime.extract_objects(format_source)
+# The connectors and the command read and spell times and text with the library's own code.
+base_objects = runtime.extract_objects(base_sources)

@@ -54,6 +54,8 @@ void add_file_flags(App& app, FileFlags& flags) {
   add_repeated(app, "--input-format", flags.format, "[TABLE=]FORMAT", format_names().c_str());
   add_repeated(app, "--delimiter", flags.delimiter, "[TABLE=]CHAR",
                "If it is none of , ; | and tab");
+  add_repeated(app, "--quote", flags.quote, "[TABLE=]CHAR", "If it is not \", or none");
+  add_repeated(app, "--escape", flags.escape, "[TABLE=]CHAR", "Such as \\, in MySQL's exports");
   add_repeated(app, "--decimal", flags.decimal, "[TABLE=]MARK",
                "'.' or ','; the other separates thousands");
   add_repeated(app, "--header", flags.header, "[TABLE=]LINE", "The header's line, or none");
@@ -132,6 +134,9 @@ void add_flags(App& app, RunArguments& arguments) {
   app.add_option("--batch-rows", inputs.batch_rows, "The most rows to push at once")
       ->type_name("N")
       ->check(CLI::Range(1, 1'000'000).description(""));
+  app.add_option("--threads", inputs.threads, "For reading files; all cores by default")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""));
   app.add_flag("--stats", arguments.stats, "Print counts and state by table and view at the end");
   add_text(app, "--stats-every", arguments.stats_every, "DURATION", "Print them while running");
   add_file_flags(app, inputs.files);

@@ -23,7 +23,7 @@ bool is_address(std::string_view text) {
 }  // namespace
 
 std::vector<std::string> read_hosts(const std::string& path) {
-  const std::string text = read_text(path);
+  const std::string text = read_text_file(path);
   std::vector<std::string> hosts;
   for (std::string_view rest = text; !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));

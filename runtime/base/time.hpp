@@ -26,6 +26,10 @@ inline constexpr Time kEarliestTime = -62'135'596'800 * kSecond;
 inline constexpr Time kLatestTime = 253'402'300'800 * kSecond - 1;
 inline constexpr Duration kLongestDuration = 36'525 * kDay;
 
+constexpr std::optional<Time> in_range(Time time) {
+  return time >= kEarliestTime && time <= kLatestTime ? std::optional(time) : std::nullopt;
+}
+
 // Whether a time from a checkpoint or another worker is safe to do arithmetic on. The range is
 // wider than that of event times, because windows and joins add durations to those.
 constexpr bool is_plausible(Time time) { return time > kNoTime / 4 && time < kEndOfTime / 4; }

@@ -46,6 +46,7 @@ layers += static_library(
   'settings.cpp',
   'stream.cpp',
   'table.cpp',
+  'table_options.cpp',
   'text_functions.cpp',
   'time_bound.cpp',
   'time_functions.cpp',

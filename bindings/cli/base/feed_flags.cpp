@@ -15,7 +15,7 @@ void set_if_given(headwater::Options& options, std::string_view name, std::strin
 
 std::string read_keys(const std::string& path) {
   if (path.empty()) return {};
-  std::string keys = read_file(path);
+  std::string keys = read_text_file(path);
   keys.erase(keys.find_last_not_of(" \t\r\n") + 1);
   if (keys.empty()) refuse("{} holds no key; `headwater keygen` makes them", path);
   return keys;

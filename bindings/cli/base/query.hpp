@@ -10,20 +10,12 @@
 
 namespace hw::cli {
 
-// A small file, without the byte order mark that some editors put first.
-inline std::string read_text(const std::string& path) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  std::string text = read_file(path);
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  return text;
-}
-
 struct Query {
   std::string path;
   std::string sql;
 };
 
-inline Query read_query(const std::string& path) { return {path, read_text(path)}; }
+inline Query read_query(const std::string& path) { return {path, read_text_file(path)}; }
 
 // An error in it is bad usage, and names the file.
 inline headwater::Pipeline open_query(const Query& query, const headwater::Options& options = {},

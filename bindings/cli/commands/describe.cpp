@@ -8,6 +8,7 @@
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/text.hpp"
 #include "bindings/connectors/format/inferred_schema.hpp"
+#include "bindings/connectors/time/epoch_numbers.hpp"
 
 namespace hw::cli {
 namespace {
@@ -73,7 +74,7 @@ std::string time_advice(const ColumnGuess& column, const std::string& name) {
     return like_date ? start + "its time_format, such as '%d/%m/%Y %H:%M'." : "";
   }
   for (const char* unit : {"s", "ms", "us", "ns"}) {
-    const auto time = TimeParser({.time_unit = unit}).parse(example);
+    const auto time = EpochNumbers(unit).parse(example);
     if (column.type() != HEADWATER_TIMESTAMP && time > 1'000'000'000'000'000 &&
         time < 4'000'000'000'000'000) {
       return fmt::format("{}its time_unit; '{}' would make it {}.", start, unit,

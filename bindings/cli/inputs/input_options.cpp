@@ -38,6 +38,39 @@ char parse_delimiter(std::string_view text) {
   return text[0];
 }
 
+std::optional<char> parse_mark(std::string_view text, std::string_view flag) {
+  if (text == "none") return std::nullopt;
+  if (text.size() != 1 || text[0] <= ' ' || text[0] > '~' || !loose_name(text).empty()) {
+    refuse("{} must be one punctuation mark, or none; not {}", flag, excerpt(text));
+  }
+  return text[0];
+}
+
+void check_quoting(FileOptions& options) {
+  auto& [quote, escape] = options.quoting;
+  if (escape == quote) escape.reset();  // which is how a quote is escaped anyway
+  const std::string_view delimiters =
+      options.delimiter != 0 ? std::string_view(&options.delimiter, 1) : ",;|";
+  for (const std::optional<char> mark : {quote, escape}) {
+    if (!mark || delimiters.find(*mark) == std::string_view::npos) continue;
+    refuse("'{}' cannot both quote or escape cells and separate them; give another --delimiter",
+           *mark);
+  }
+}
+
+TimeOptions time_options(const headwater::Pipeline& pipeline, const std::string& table,
+                         const std::string& column) {
+  const auto option = [&](std::string_view name) {
+    return std::string(pipeline.table_option(table, fmt::format("{}.{}", column, name)));
+  };
+  return {option("time_unit"),
+          option("time_format"),
+          option("time_zone"),
+          option("time_year"),
+          option("repeated_hour"),
+          parse_duration(pipeline.table_option(table, "lateness")).value_or(0)};
+}
+
 std::uint64_t parse_header(std::string_view text) {
   if (text == "none") return FileOptions::kNoHeader;
   std::uint64_t line = 0;
@@ -53,8 +86,9 @@ std::string describe(const FileFlags& flags) {
   std::string text;
   for (const auto& [name, values] :
        {std::pair("decimal", flags.decimal), std::pair("delimiter", flags.delimiter),
-        std::pair("encoding", flags.encoding), std::pair("field", flags.fields),
-        std::pair("header", flags.header), std::pair("input-format", flags.format)}) {
+        std::pair("encoding", flags.encoding), std::pair("escape", flags.escape),
+        std::pair("field", flags.fields), std::pair("header", flags.header),
+        std::pair("input-format", flags.format), std::pair("quote", flags.quote)}) {
     for (const std::string& value : values) text += fmt::format(" --{} {}", name, value);
   }
   return text.empty() ? "none" : text.substr(1);
@@ -69,11 +103,10 @@ std::vector<Table> tables_of(const headwater::Pipeline& pipeline, const FileFlag
     for (const headwater_field& column : stream.columns()) {
       const std::string name(view(column.name));
       table.columns.push_back({name, column.type, name});
+      if (column.type != HEADWATER_TIMESTAMP) continue;
+      table.columns.back().times = time_options(pipeline, table.name, name);
     }
     table.time_column = stream->time_column;
-    table.time_unit = pipeline.table_option(table.name, "time_unit");
-    table.time_format = pipeline.table_option(table.name, "time_format");
-    table.time_zone = pipeline.table_option(table.name, "time_zone");
     table.null_text = pipeline.table_option(table.name, "null_text");
   }
   for (const std::string& field : flags.fields) rename_field(tables, field);
@@ -118,6 +151,13 @@ FileOptions file_options(const FileFlags& flags, const std::vector<Table>& table
   if (const auto delimiter = chosen(flags.delimiter, "--delimiter")) {
     options.delimiter = parse_delimiter(*delimiter);
   }
+  if (const auto quote = chosen(flags.quote, "--quote")) {
+    options.quoting.quote = parse_mark(*quote, "--quote");
+  }
+  if (const auto escape = chosen(flags.escape, "--escape")) {
+    options.quoting.escape = parse_mark(*escape, "--escape");
+  }
+  check_quoting(options);
   if (const auto decimal = chosen(flags.decimal, "--decimal")) {
     if (decimal != "." && decimal != ",") refuse("--decimal must be '.' or ','");
     options.decimal = decimal->front();

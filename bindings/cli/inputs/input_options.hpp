@@ -13,6 +13,8 @@ namespace hw::cli {
 struct FileFlags {
   std::vector<std::string> format;
   std::vector<std::string> delimiter;
+  std::vector<std::string> quote;
+  std::vector<std::string> escape;
   std::vector<std::string> decimal;
   std::vector<std::string> header;
   std::vector<std::string> encoding;

@@ -6,6 +6,7 @@
 
 #include "bindings/cli/base/connectors.hpp"
 #include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/file/reader_threads.hpp"
 #include "bindings/connectors/sort/sorted_input.hpp"
 #include "bindings/connectors/transport/transport.hpp"
 
@@ -46,17 +47,25 @@ std::vector<Named> parse_inputs(const InputFlags& flags, const std::vector<Table
   return inputs;
 }
 
+// The workers of a cluster share the threads.
+std::shared_ptr<ReaderThreads> reader_threads(const InputFlags& flags, const WorkerRole& role) {
+  const std::size_t threads =
+      (flags.threads != 0 ? flags.threads : available_cores()) / role.workers;
+  if (threads < 2) return nullptr;
+  return std::make_shared<ReaderThreads>(threads, flags.inputs.size());
+}
+
 // An input for each partition. One that another worker reads is left null, where it takes no
 // connection to know that it is the only one.
 std::vector<std::unique_ptr<Input>> open_inputs(const Named& named, bool is_own, bool to_sort,
-                                                const InputFlags& flags, const FileOptions& file) {
+                                                InputOptions options) {
   const auto& [table, path] = named;
   const Transport& transport = transport_for(path);
-  if (to_sort && transport.is_endless() && !flags.stop_at_end) {
+  if (to_sort && transport.is_endless() && !options.stop_at_end) {
     refuse("--sort {}: a topic needs --stop-at-end", table->name);
   }
   // A lookup table is loaded whole before any other row, so it has to end.
-  const InputOptions options{file, flags.bus_config, flags.stop_at_end || table->time_column < 0};
+  options.stop_at_end |= table->time_column < 0;
   if (is_own || transport.is_partitioned(path, options))
     return transport.open(path, *table, options);
   return std::vector<std::unique_ptr<Input>>(1);
@@ -87,6 +96,7 @@ std::vector<Partition> open_partitions(headwater::Pipeline& pipeline, const Inpu
   const std::size_t sort_memory =
       memory_limit == 0 ? kMostSortMemory : std::min(kMostSortMemory, memory_limit / 4);
 
+  const std::shared_ptr<ReaderThreads> threads = reader_threads(flags, role);
   std::vector<Partition> partitions;
   std::vector<std::uint32_t> counts(tables.size());
   std::size_t dealt = 0;
@@ -96,8 +106,9 @@ std::vector<Partition> open_partitions(headwater::Pipeline& pipeline, const Inpu
         flags.batch_rows != 0
             ? std::min(flags.batch_rows, kBatchRows)
             : std::clamp<std::size_t>(kBatchCells / (table->columns.size() + 1), 16, kBatchRows);
-    auto opened = open_inputs(named, role.reads(dealt), to_sort.contains(table), flags,
-                              file_options(flags.files, tables, *table));
+    auto opened = open_inputs(
+        named, role.reads(dealt), to_sort.contains(table),
+        {file_options(flags.files, tables, *table), flags.bus_config, flags.stop_at_end, threads});
     for (std::unique_ptr<Input>& input : opened) {
       const std::uint32_t number = counts[table - tables.data()]++;
       const headwater::Source source = pipeline.open_source(table->name, number);

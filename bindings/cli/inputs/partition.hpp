@@ -18,6 +18,7 @@ struct InputFlags {
   std::vector<std::string> sorted_tables;
   FileFlags files;
   std::size_t batch_rows = 0;  // 0 chooses by the table's width
+  std::size_t threads = 0;     // 0 for the cores that the process may run on
   bool stop_at_end = false;
   std::string bus_config;
 };

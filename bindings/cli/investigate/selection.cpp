@@ -5,7 +5,7 @@
 #include "bindings/cli/base/connectors.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/text.hpp"
-#include "bindings/connectors/rows/time_parser.hpp"
+#include "bindings/connectors/time/time_parser.hpp"
 
 namespace hw::cli {
 namespace {
@@ -14,7 +14,7 @@ using headwater::Time;
 
 Time time_flag(std::string_view flag, const std::string& text, Time otherwise) {
   if (text.empty()) return otherwise;
-  const auto time = TimeParser(Table()).parse_iso(text);
+  const auto time = parse_plain_time(text);
   if (!time) {
     refuse("{} {} is not a time, such as 2024-03-01 or 2024-03-01T06:00:00Z", flag, excerpt(text));
   }

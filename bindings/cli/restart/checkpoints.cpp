@@ -64,7 +64,9 @@ void Checkpoints::set_inputs(std::span<Partition> partitions, const FileFlags& f
 void Checkpoints::skip_lost_rows() {
   for (Partition& partition : partitions_) {
     if (!restored_ || partition.has_ended || partition.input->can_replay()) continue;
-    partition.input->resume({.rows = pipeline_.skip(partition.source)}, partition.batch);
+    partition.input->resume(
+        {.rows = pipeline_.skip(partition.source), .parser = partition.bookmark.parser},
+        partition.batch);
     say(fmt::format("{} cannot be read again, so rows since the checkpoint may be missing",
                     partition.input->name()));
   }

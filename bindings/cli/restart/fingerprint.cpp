@@ -69,7 +69,11 @@ void Digest::Free::operator()(XXH3_state_s* state) const { XXH3_freeState(state)
 void Digest::add(const File& file, std::uint64_t offset, std::string_view bytes) {
   extend(file, offset);
   if (size_ < offset || size_ - offset >= bytes.size()) return;
-  bytes.remove_prefix(size_ - offset);
+  append(bytes.substr(size_ - offset));
+}
+
+void Digest::append(std::string_view bytes) {
+  const std::lock_guard lock(mutex_);
   XXH3_64bits_update(state_.get(), bytes.data(), bytes.size());
   size_ += bytes.size();
 }
@@ -78,11 +82,13 @@ void Digest::extend(const File& file, std::uint64_t size) {
   while (size_ < size) {
     const std::string bytes = file.read_at(size_, std::min(kChunkBytes, size - size_));
     if (bytes.empty()) return;
-    XXH3_64bits_update(state_.get(), bytes.data(), bytes.size());
-    size_ += bytes.size();
+    append(bytes);
   }
 }
 
-std::uint64_t Digest::hash() const { return XXH3_64bits_digest(state_.get()); }
+Digest::Value Digest::current() const {
+  const std::lock_guard lock(mutex_);
+  return {size_, XXH3_64bits_digest(state_.get())};
+}
 
 }  // namespace hw::cli

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "bindings/cli/base/connectors.hpp"
@@ -24,6 +25,7 @@ struct Fingerprint {
 };
 
 // A hash of a file's first bytes, which grows as they are read, while they are still in the cache.
+// One thread at a time may add to it, while another asks how it stands.
 class Digest {
  public:
   Digest();
@@ -33,14 +35,20 @@ class Digest {
   // Reads on to `size`, or to the end of the file.
   void extend(const File& file, std::uint64_t size);
 
-  std::uint64_t size() const { return size_; }
-  std::uint64_t hash() const;
+  struct Value {
+    std::uint64_t size;
+    std::uint64_t hash;
+  };
+  Value current() const;
 
  private:
   struct Free {
     void operator()(XXH3_state_s* state) const;
   };
 
+  void append(std::string_view bytes);
+
+  mutable std::mutex mutex_;
   std::unique_ptr<XXH3_state_s, Free> state_;
   std::uint64_t size_ = 0;
 };

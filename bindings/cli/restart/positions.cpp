@@ -32,7 +32,7 @@ void check_file(const Partition& partition, const Saved& saved, Digest& digest) 
   std::string difference = saved.print.difference(file);
   if (difference.empty()) {
     digest.extend(file, saved.read_size);
-    if (digest.hash() != saved.read_hash) difference = "what had been read of it differs";
+    if (digest.current().hash != saved.read_hash) difference = "what had been read of it differs";
   }
   if (!difference.empty()) {
     fail("the input {} has changed since the checkpoint was made: {}", file.name(), difference);
@@ -60,6 +60,8 @@ std::map<std::string, Saved> parse(std::string_view text, const std::string& rea
                   one.bookmark.rows >> one.bookmark.offset >> one.bookmark.line >>
                   one.bookmark.in_skipped_line >> one.print.size >> one.print.modified >>
                   one.print.hash >> one.read_size >> one.read_hash;) {
+    ParserState& parser = one.bookmark.parser = {};
+    if (in.peek() == ' ') in >> parser.context >> std::quoted(parser.learnt);
     all[name] = one;
   }
   return all;
@@ -74,6 +76,7 @@ Positions::Positions(std::span<Partition> partitions, const FileFlags& flags)
       digests_(partitions.size()) {}
 
 void Positions::watch_files() {
+  if (std::exchange(is_watching_, true)) return;  // other threads may be reading by now
   for (std::size_t i = 0; i < partitions_.size(); ++i) {
     const File* file = partitions_[i].input->file();
     if (file == nullptr) continue;
@@ -97,10 +100,15 @@ std::string Positions::save() {
       print = Fingerprint::of(*file);
     }
     const Bookmark& at = partition.bookmark;
+    const auto [read_size, read_hash] = digests_[i].current();
     out << std::quoted(name_of(partition)) << ' ' << std::quoted(partition.input->kind())
-        << fmt::format(" {:d} {} {} {} {:d} {} {} {} {} {}\n", partition.has_ended, at.rows,
+        << fmt::format(" {:d} {} {} {} {:d} {} {} {} {} {}", partition.has_ended, at.rows,
                        at.offset, at.line, at.in_skipped_line, print.size, print.modified,
-                       print.hash, digests_[i].size(), digests_[i].hash());
+                       print.hash, read_size, read_hash);
+    if (at.parser != ParserState()) {
+      out << ' ' << at.parser.context << ' ' << std::quoted(at.parser.learnt);
+    }
+    out << '\n';
   }
   return out.str();
 }

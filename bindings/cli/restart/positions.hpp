@@ -27,6 +27,7 @@ class Positions {
   std::string reading_;  // the flags that decide which rows the bytes are
   std::vector<Fingerprint> prints_;
   std::vector<Digest> digests_;
+  bool is_watching_ = false;
 };
 
 }  // namespace hw::cli

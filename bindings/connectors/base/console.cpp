@@ -13,11 +13,25 @@ namespace {
 
 std::atomic<bool> status_shown = false;  // bus clients speak from their own threads
 
+thread_local bool is_silent = false;
+thread_local bool has_spoken = false;
+
 void put(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 }  // namespace
 
+Silence::Silence() {
+  is_silent = true;
+  has_spoken = false;
+}
+
+Silence::~Silence() { is_silent = false; }
+
+bool Silence::was_broken() const { return has_spoken; }
+
 void say(std::string_view message) {
+  has_spoken = true;
+  if (is_silent) return;
   clear_status();
   std::string line = "headwater: ";
   append_printable(line, message, "\n\t");

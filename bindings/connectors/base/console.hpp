@@ -9,6 +9,16 @@ namespace hw::connectors {
 // Prints "headwater: message", with control characters other than line breaks escaped.
 void say(std::string_view message);
 
+// While it lives, what this thread says is not printed.
+class Silence {
+ public:
+  Silence();
+  Silence(const Silence&) = delete;
+  ~Silence();
+  // Whether anything would have been.
+  bool was_broken() const;
+};
+
 // Draws a line that the next one replaces. Does nothing unless standard error is a terminal.
 void show_status(std::string_view line);
 void clear_status();

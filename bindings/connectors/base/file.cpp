@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/base/text.hpp"
 
 namespace hw::connectors {
 namespace {
@@ -112,14 +113,15 @@ void sync_directory(const std::string& path) {
   ::close(directory);
 }
 
-std::string read_file(const std::string& path) {
+std::string read_text_file(const std::string& path) {
   const File file = File::to_read(path);
   std::string text;
   std::array<char, 16384> chunk{};
   while (text.size() <= kLargestSmallFile) {
     await(file.descriptor(), POLLIN);
     const auto got = file.read(chunk);
-    if (got == 0U) return text;
+    if (got == 0U)
+      return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
     text.append(chunk.data(), got.value_or(0));
   }
   refuse("{} is over {} MiB, too large for a query or a key", file.name(), kLargestSmallFile >> 20);

@@ -49,8 +49,8 @@ class File {
 
 void sync_directory(const std::string& path);
 
-// The whole of a small file, such as a query or a key.
-std::string read_file(const std::string& path);
+// The whole of a small file, such as a query or a key, without a byte order mark.
+std::string read_text_file(const std::string& path);
 
 // Refuses if `output` and `input` are one regular file, under whatever names. "-" is standard
 // output for the first and standard input for the second.

@@ -3,8 +3,9 @@
 #include <utf8cpp/utf8/unchecked.h>
 
 #include <algorithm>
-#include <array>
-#include <utility>
+#include <clocale>
+#include <cwctype>
+#include <iterator>
 
 namespace hw::connectors {
 namespace {
@@ -13,9 +14,26 @@ constexpr std::string_view kNoBreakSpace = "\u00A0";
 
 bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
 
-}  // namespace
+// Appends the first character, and returns the rest.
+std::string_view fold_first(std::string& out, std::string_view text) {
+  static const locale_t kUnicode = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const char* at = text.begin();
+  if (is_ascii(*at) || kUnicode == nullptr ||
+      utf8::find_invalid(at, at + std::min<std::size_t>(4, text.size())) == at) {
+    out += to_lower(*at++);
+    return {at, text.end()};
+  }
+  // By way of upper case, which unites the two Greek sigmas.
+  const wint_t lower = ::towlower_l(::towupper_l(utf8::unchecked::next(at), kUnicode), kUnicode);
+  if (lower == U'ß') {
+    out += "ss";
+  } else {
+    utf8::unchecked::append(lower, std::back_inserter(out));
+  }
+  return {at, text.end()};
+}
 
-bool is_utf8(std::string_view text) { return utf8::is_valid(text.begin(), text.end()); }
+}  // namespace
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(),
@@ -39,13 +57,20 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+std::string folded_case(std::string_view text) {
+  std::string folded;
+  while (!text.empty()) text = fold_first(folded, text);
+  return folded;
+}
+
 void append_loose_name(std::string& out, std::string_view name) {
-  for (std::size_t at = 0; at < name.size(); ++at) {
-    const char byte = to_lower(name[at]);
-    if (name.substr(at).starts_with(kNoBreakSpace)) {
-      ++at;
-    } else if (is_digit(byte) || (byte >= 'a' && byte <= 'z') || !is_ascii(byte)) {
-      out += byte;
+  while (!name.empty()) {
+    const char byte = to_lower(name[0]);
+    if (is_ascii(byte)) {
+      if (is_digit(byte) || (byte >= 'a' && byte <= 'z')) out += byte;
+      name.remove_prefix(1);
+    } else {
+      name = name.starts_with(kNoBreakSpace) ? name.substr(2) : fold_first(out, name);
     }
   }
 }
@@ -61,20 +86,6 @@ std::string excerpt(std::string_view text) {
   std::string out = "'";
   append_printable(out, start);
   return out += start.size() < text.size() ? "...'" : "'";
-}
-
-std::string format_duration(std::int64_t duration) {
-  constexpr std::array<std::pair<std::int64_t, std::string_view>, 5> kUnits{{
-      {86'400'000'000, "day"},
-      {3'600'000'000, "hour"},
-      {60'000'000, "minute"},
-      {1'000'000, "second"},
-      {1'000, "millisecond"},
-  }};
-  for (const auto& [size, name] : kUnits) {
-    if (duration % size == 0) return counted(duration / size, name);
-  }
-  return counted(duration, "microsecond");
 }
 
 }  // namespace hw::connectors

@@ -32,10 +32,11 @@ class BusInput final : public Input {
 
   bool can_replay() const override { return position().has_value(); }
   Bookmark bookmark(const RowBatch& /*batch*/) const override {
-    return {.offset = position().value_or(0)};
+    return {.offset = position().value_or(0), .parser = {0, decoder_.learnt()}};
   }
   void resume(const Bookmark& bookmark, RowBatch& batch) override {
     start_at(can_replay() ? bookmark.offset : bookmark.rows + 1);
+    decoder_.recall(bookmark.parser.learnt);
     batch.give_numbers();
   }
 

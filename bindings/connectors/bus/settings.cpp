@@ -58,7 +58,7 @@ std::map<std::string, Values> read_sections(const std::string& path) {
     refuse("every user can read the bus settings in {}; run chmod 600 on it", path);
   }
   std::map<std::string, Values> sections;
-  std::istringstream lines(read_file(path));
+  std::istringstream lines(read_text_file(path));
   std::string section, whole;
   for (int number = 1; std::getline(lines, whole); ++number) {
     if (whole.ends_with('\r')) whole.pop_back();

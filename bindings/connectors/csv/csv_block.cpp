@@ -19,8 +19,10 @@ CsvBlockReader::CsvBlockReader(const CsvLayout& layout, CellParser& cells)
   places_[0] = -1;
 }
 
-bool CsvBlockReader::read(TextFile& text, RowBatch& batch) {
+bool CsvBlockReader::read(LineBuffer& text, RowBatch& batch) {
   std::string_view block = text.lines().substr(0, std::min(block_size_, batch.room() * row_size_));
+  const auto [quote, escape] = layout_.dialect.quoting;
+  if (escape) block = block.substr(0, block.find(*escape));
   block = block.substr(0, block.rfind('\n') + 1);
   if (block.empty()) {
     block_size_ = std::min(2 * block_size_, kLargestBlock);
@@ -28,7 +30,8 @@ bool CsvBlockReader::read(TextFile& text, RowBatch& batch) {
     return false;
   }
   text_ = block.data();
-  found_ = scan_.find_separators(block, layout_.delimiter, &places_[1]);
+  found_ = scan_.find_separators(block, layout_.dialect.delimiter, quote.value_or(0), &places_[1]);
+  found_.has_quotes &= quote.has_value();
   stride_ = layout_.width + (block.ends_with("\r\n") ? 1 : 0);
 
   std::size_t rows = count_regular_rows(std::min(found_.count / stride_, batch.room()));
@@ -50,12 +53,17 @@ std::size_t CsvBlockReader::count_regular_rows(std::size_t most) const {
   // If line ends lie where they should, and there are no others, every row is regular.
   const bool crlf = stride_ > layout_.width;
   const std::size_t all = found_.count / stride_;
-  bool regular = !found_.has_quotes && found_.line_ends == (crlf ? 2 * all : all);
-  for (std::size_t row = 1; regular && row <= all; ++row) {
-    const char* const end = text_ + places_[row * stride_];
-    regular = *end == '\n' && (!crlf || end[-1] == '\r');
+  if (!found_.has_quotes && found_.line_ends == (crlf ? 2 * all : all)) {
+    int differences = 0;
+    const std::int32_t* const last = &places_[all * stride_];
+    for (const std::int32_t* end = last; end != places_.data(); end -= stride_) {
+      differences |= text_[*end] ^ '\n';
+    }
+    for (const std::int32_t* end = last; crlf && end != places_.data(); end -= stride_) {
+      differences |= text_[*end - 1] ^ '\r';
+    }
+    if (differences == 0) return most;
   }
-  if (regular) return most;
 
   std::size_t row = 0;
   while (row < most && is_regular(row)) ++row;
@@ -66,15 +74,15 @@ bool CsvBlockReader::is_regular(std::size_t row) const {
   const CellPlaces cells{text_, &places_[row * stride_], 1};
   for (std::size_t position = 0; position < layout_.width; ++position) {
     const std::string_view cell = cells[position];
-    if (cell.starts_with('"') && cell.find('"', 1) != cell.size() - 1) return false;
-    if (position + 1 < layout_.width && *cell.end() != layout_.delimiter) return false;
+    if (is_quoted(cell) && cell.find(cell[0], 1) != cell.size() - 1) return false;
+    if (position + 1 < layout_.width && *cell.end() != layout_.dialect.delimiter) return false;
   }
   const char* const end = cells[layout_.width - 1].end();
   return stride_ > layout_.width ? end[0] == '\r' && end[1] == '\n' : *end == '\n';
 }
 
 std::string_view CsvBlockReader::unquoted(std::string_view cell) const {
-  return found_.has_quotes && cell.starts_with('"') ? cell.substr(1, cell.size() - 2) : cell;
+  return is_quoted(cell) ? cell.substr(1, cell.size() - 2) : cell;
 }
 
 std::size_t CsvBlockReader::read_column(std::size_t column, std::size_t rows, RowBatch& batch) {
@@ -83,14 +91,27 @@ std::size_t CsvBlockReader::read_column(std::size_t column, std::size_t rows, Ro
   if (cells.type() == HEADWATER_BIGINT || cells.type() == HEADWATER_TIMESTAMP) {
     return read_integers(column, places, rows, batch);
   }
-  const bool is_plain_text =
-      cells.type() == HEADWATER_TEXT && found_.is_ascii && cells_.table().null_text.empty();
+  if (cells.type() == HEADWATER_TEXT) return read_texts(column, places, rows, batch);
   const std::size_t first = batch.size();
   for (std::size_t row = 0; row < rows; ++row) {
+    if (!cells_.parse(unquoted(places[row]), column, batch, first + row)) return row;
+  }
+  return rows;
+}
+
+std::size_t CsvBlockReader::read_texts(std::size_t column, CellPlaces places, std::size_t rows,
+                                       RowBatch& batch) {
+  ColumnCells& cells = batch.column(column);
+  const std::string_view null_text = cells_.table().null_text;
+  const std::size_t first = batch.size();
+  const bool is_ascii = found_.is_ascii;
+  for (std::size_t row = 0; row < rows; ++row) {
     const std::string_view cell = unquoted(places[row]);
-    if (is_plain_text && !cell.empty()) {
-      cells.set_text(first + row, cell);
-    } else if (!cells_.parse(cell, column, batch, first + row)) {
+    if (cell.empty() || cell == null_text) {
+      cells.set_null(first + row);
+    } else if (is_ascii || is_utf8(cell)) {
+      cells.set_padded_text(first + row, cell);
+    } else {
       return row;
     }
   }
@@ -99,32 +120,33 @@ std::size_t CsvBlockReader::read_column(std::size_t column, std::size_t rows, Ro
 
 std::size_t CsvBlockReader::read_integers(std::size_t column, CellPlaces places, std::size_t rows,
                                           RowBatch& batch) {
+  ColumnCells& cells = batch.column(column);
   const std::size_t first = batch.size();
-  std::int64_t* const values = batch.column(column).integers() + first;
-  const bool is_time = batch.column(column).type() == HEADWATER_TIMESTAMP;
-  const std::int64_t scale = is_time ? cells_.times().scale() : 1;
+  std::int64_t* const values = cells.integers() + first;
+  const bool is_time = cells.type() == HEADWATER_TIMESTAMP;
+  const std::int64_t scale = is_time ? cells_.times(column).scale() : 1;
   const std::int64_t latest = kLatestTime / std::max<std::int64_t>(scale, 1);
 
   for (std::size_t row = 0; row < rows;) {
-    const std::size_t stop = scale == 0 ? row : scan_.read_digits(places, row, rows, values);
+    const auto [stop, has_empty] =
+        scale == 0 ? DigitsRead{row, false} : scan_.read_digits(places, row, rows, values);
+    if (has_empty && std::cmp_equal(column, cells_.table().time_column)) {
+      for (std::size_t at = row; at < std::min(stop, rows); ++at) {
+        if (places[at].empty()) rows = at;
+      }
+    } else if (has_empty) {
+      std::uint8_t* const nulls = cells.nulls(first, stop);
+      for (std::size_t at = row; at < stop; ++at) nulls[at] = places[at].empty();
+    }
     if (!is_time) row = stop;
-    for (; row < stop; ++row) {
+    for (const std::size_t end = std::min(stop, rows); row < end; ++row) {
       if (values[row] > latest) return row;
       values[row] *= scale;
     }
 
-    // Other spellings come one by one. Times often repeat, and comparing is cheaper than parsing.
-    std::string_view previous;
-    const std::size_t end = std::min(rows, row + (is_time ? 64 : 4));
-    for (; row < end; ++row) {
-      const std::string_view cell = unquoted(places[row]);
-      if (!previous.empty() && cell == previous) {
-        values[row] = values[row - 1];
-      } else if (cells_.parse(cell, column, batch, first + row)) {
-        if (std::cmp_equal(column, cells_.table().time_column)) previous = cell;
-      } else {
-        return row;
-      }
+    // Other spellings come one by one.
+    for (const std::size_t end = std::min(rows, row + (is_time ? 64 : 4)); row < end; ++row) {
+      if (!cells_.parse(unquoted(places[row]), column, batch, first + row)) return row;
     }
   }
   return rows;

@@ -8,27 +8,32 @@
 #include "bindings/connectors/csv/csv_scan.hpp"
 #include "bindings/connectors/rows/cell_parser.hpp"
 #include "bindings/connectors/rows/row_batch.hpp"
-#include "bindings/connectors/text/text_file.hpp"
+#include "bindings/connectors/text/line_buffer.hpp"
 
 namespace hw::connectors {
 
 // The fast way through CSV. It finds every separator in a block of text, and then converts the
 // block a column at a time. It takes only rows that the general way would read the same: one line
-// each, of the header's width, with no separator or quote inside quotes, and with valid cells.
+// each, of the header's width, with no escape, no separator or quote inside quotes, and valid
+// cells.
 class CsvBlockReader {
  public:
   CsvBlockReader(const CsvLayout& layout, CellParser& cells);
 
   // Moves such rows from the start of the text to the batch. Returns false if it met another kind.
-  bool read(TextFile& text, RowBatch& batch);
+  bool read(LineBuffer& text, RowBatch& batch);
 
  private:
   std::size_t count_regular_rows(std::size_t most) const;
   bool is_regular(std::size_t row) const;
+  bool is_quoted(std::string_view cell) const {
+    return found_.has_quotes && cell.starts_with(*layout_.dialect.quoting.quote);
+  }
   std::string_view unquoted(std::string_view cell) const;
 
   // Each returns how many of the rows it could convert.
   std::size_t read_column(std::size_t column, std::size_t rows, RowBatch& batch);
+  std::size_t read_texts(std::size_t column, CellPlaces places, std::size_t rows, RowBatch& batch);
   std::size_t read_integers(std::size_t column, CellPlaces places, std::size_t rows,
                             RowBatch& batch);
 

@@ -6,7 +6,7 @@
 #include "bindings/connectors/base/console.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/text.hpp"
-#include "bindings/connectors/csv/csv_splitter.hpp"
+#include "bindings/connectors/format/format.hpp"
 
 namespace hw::connectors {
 namespace {
@@ -44,7 +44,7 @@ NumberParser number_parser(const FileOptions& options, char delimiter) {
   return delimiter == ';' ? NumberParser(',', NumberParser::Mark::undecided) : NumberParser();
 }
 
-std::optional<CsvLayout> HeaderSearch::advance(TextFile& text) {
+std::optional<CsvLayout> HeaderSearch::advance(LineBuffer& text) {
   const bool headless = options_.header_line == FileOptions::kNoHeader;
   for (; !text.lines().empty(); text.skip_line()) {
     if (trimmed(text.first_line()).empty()) continue;
@@ -53,7 +53,8 @@ std::optional<CsvLayout> HeaderSearch::advance(TextFile& text) {
 
     // A quoted name may hold a line break, so the rest of the header may be yet to come.
     for (const char delimiter : delimiters(options_)) {
-      if (!text.exhausted() && CsvSplitter(delimiter).split(text.lines()) == Outcome::incomplete) {
+      if (!text.exhausted() &&
+          CsvSplitter({delimiter, options_.quoting}).split(text.lines()) == Outcome::incomplete) {
         return std::nullopt;
       }
     }
@@ -68,22 +69,19 @@ std::optional<CsvLayout> HeaderSearch::advance(TextFile& text) {
   }
   if (!text.exhausted()) return std::nullopt;
   if (best_line_ != 0) give_up(text);
-  if (!text.ended()) {
-    fail("{}, line {}: longer than the limit of {} MiB", text.name(), text.line(),
-         kMostRowBytes >> 20);
-  }
+  if (!text.ended()) fail_as_overlong(text);
   if (!headless && options_.header_line > 1) {
     fail("{} ends before --header {}", text.name(), options_.header_line);
   }
   return std::nullopt;
 }
 
-std::optional<CsvLayout> HeaderSearch::match(TextFile& text, char delimiter) {
-  CsvSplitter splitter(delimiter);
+std::optional<CsvLayout> HeaderSearch::match(LineBuffer& text, char delimiter) {
+  CsvSplitter splitter({delimiter, options_.quoting});
   Outcome outcome = splitter.split(text.lines());
-  CsvLayout layout{delimiter, delimiter != ' ' && is_padded(splitter.cells())};
-  if (layout.padded) {
-    splitter = CsvSplitter(delimiter, true);
+  CsvLayout layout{{delimiter, options_.quoting, delimiter != ' ' && is_padded(splitter.cells())}};
+  if (layout.dialect.padded) {
+    splitter = CsvSplitter(layout.dialect);
     outcome = splitter.split(text.lines());
   }
   if (outcome == Outcome::too_wide) {
@@ -124,17 +122,17 @@ std::optional<CsvLayout> HeaderSearch::match(TextFile& text, char delimiter) {
   return layout;
 }
 
-std::optional<CsvLayout> HeaderSearch::match_by_position(const TextFile& text) const {
+std::optional<CsvLayout> HeaderSearch::match_by_position(const LineBuffer& text) const {
   const std::size_t width = table_.columns.size();
   for (const char delimiter : delimiters(options_)) {
-    CsvSplitter splitter(delimiter);
+    CsvSplitter splitter({delimiter, options_.quoting});
     const Outcome outcome = splitter.split(text.lines());
     if (outcome == Outcome::incomplete && !text.exhausted()) return std::nullopt;
     // The last delimiter is taken even if this row does not fit, since it may be malformed.
     const std::size_t count = outcome == Outcome::record ? splitter.cells().size() : 0;
     if (count < std::max<std::size_t>(width, 2) && delimiter != delimiters(options_).back())
       continue;
-    CsvLayout layout{delimiter, is_padded(splitter.cells()), width, width};
+    CsvLayout layout{{delimiter, options_.quoting, is_padded(splitter.cells())}, width, width};
     layout.positions.resize(width);
     std::iota(layout.positions.begin(), layout.positions.end(), 0);
     return layout;
@@ -142,11 +140,11 @@ std::optional<CsvLayout> HeaderSearch::match_by_position(const TextFile& text) c
   return std::nullopt;
 }
 
-void HeaderSearch::fail_if_misnamed(const TextFile& text) const {
+void HeaderSearch::fail_if_misnamed(const LineBuffer& text) const {
   if (best_line_ != 0 && 2 * best_missing_.size() <= table_.columns.size()) give_up(text);
 }
 
-void HeaderSearch::give_up(const TextFile& text) const {
+void HeaderSearch::give_up(const LineBuffer& text) const {
   if (!is_utf8(best_text_) || best_text_.find('\0') != std::string::npos) {
     fail(
         "{} is not UTF-8 text: line {} is {}. Name its encoding, as in --encoding utf-16; or, "

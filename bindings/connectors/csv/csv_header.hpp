@@ -6,9 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "bindings/connectors/csv/csv_splitter.hpp"
 #include "bindings/connectors/rows/number_parser.hpp"
 #include "bindings/connectors/rows/table.hpp"
-#include "bindings/connectors/text/text_file.hpp"
+#include "bindings/connectors/text/line_buffer.hpp"
 
 namespace hw::connectors {
 
@@ -17,8 +18,7 @@ inline constexpr std::uint64_t kMostTitleLines = 100;
 
 // Where a table's columns lie in a file's rows.
 struct CsvLayout {
-  char delimiter = ',';
-  bool padded = false;                 // a space follows each delimiter
+  CsvDialect dialect;
   std::size_t width = 0;               // the cells in a row
   std::size_t least_width = 0;         // without the unnamed ones at its end
   std::vector<std::size_t> positions;  // of each column of the table
@@ -36,15 +36,15 @@ class HeaderSearch {
   HeaderSearch(const Table& table, const FileOptions& options) : table_(table), options_(options) {}
 
   // Consumes lines through the header. Gives nothing if it needs more, or if the file is empty.
-  std::optional<CsvLayout> advance(TextFile& text);
+  std::optional<CsvLayout> advance(LineBuffer& text);
   // Fails if a line has come that looks like a header for other columns. For a pipe, where waiting
   // for a better one would look like a hang.
-  void fail_if_misnamed(const TextFile& text) const;
+  void fail_if_misnamed(const LineBuffer& text) const;
 
  private:
-  std::optional<CsvLayout> match(TextFile& text, char delimiter);
-  std::optional<CsvLayout> match_by_position(const TextFile& text) const;
-  [[noreturn]] void give_up(const TextFile& text) const;
+  std::optional<CsvLayout> match(LineBuffer& text, char delimiter);
+  std::optional<CsvLayout> match_by_position(const LineBuffer& text) const;
+  [[noreturn]] void give_up(const LineBuffer& text) const;
 
   const Table& table_;
   const FileOptions& options_;

@@ -13,31 +13,34 @@ namespace {
 
 constexpr std::size_t kMostDigits = 16;
 
-Separators find_separators(std::string_view text, char delimiter, std::int32_t* places) {
+Separators find_separators(std::string_view text, char delimiter, char quote,
+                           std::int32_t* places) {
   Separators found;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char byte = text[at];
     places[found.count] = static_cast<std::int32_t>(at);
     found.count += static_cast<int>(byte == delimiter) | static_cast<int>(is_line_end(byte));
     found.line_ends += is_line_end(byte);
-    found.has_quotes |= byte == '"';
+    found.has_quotes |= byte == quote;
     found.is_ascii &= (byte & 0x80) == 0;
   }
   return found;
 }
 
-std::size_t read_digits(CellPlaces cells, std::size_t row, std::size_t end, std::int64_t* values) {
+DigitsRead read_digits(CellPlaces cells, std::size_t row, std::size_t end, std::int64_t* values) {
+  bool has_empty = false;
   for (; row < end; ++row) {
     const std::string_view cell = cells[row];
-    if (cell.empty() || cell.size() > kMostDigits) break;
+    if (cell.size() > kMostDigits) break;
+    has_empty |= cell.empty();
     std::int64_t value = 0;
     for (const char byte : cell) {
-      if (!is_digit(byte)) return row;
+      if (!is_digit(byte)) return {row, has_empty};
       value = value * 10 + (byte - '0');
     }
     values[row] = value;
   }
-  return row;
+  return {row, has_empty};
 }
 
 #ifdef __x86_64__
@@ -64,7 +67,7 @@ constexpr auto kBitPlaces = [] {
   return table;
 }();
 
-HW_AVX2 Separators find_separators_avx2(std::string_view text, char delimiter,
+HW_AVX2 Separators find_separators_avx2(std::string_view text, char delimiter, char quote,
                                         std::int32_t* places) {
   std::int32_t* out = places;
   std::size_t line_ends = 0;
@@ -78,7 +81,7 @@ HW_AVX2 Separators find_separators_avx2(std::string_view text, char delimiter,
     const std::uint64_t ends = (bits_of('\n', low, high) | bits_of('\r', low, high)) & inside;
     std::uint64_t bits = ends | (bits_of(delimiter, low, high) & inside);
     line_ends += _mm_popcnt_u64(ends);
-    quotes |= bits_of('"', low, high) & inside;
+    quotes |= bits_of(quote, low, high) & inside;
     beyond_ascii |= high_bits(low, high) & inside;
 
     // A fixed amount of work for each block, so that no branch depends on the data.
@@ -119,20 +122,22 @@ HW_AVX2 inline __m256i groups_of_four(__m256i digits) {
   return _mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 100));
 }
 
-HW_AVX2 std::size_t read_digits_avx2(CellPlaces cells, std::size_t row, std::size_t end,
-                                     std::int64_t* values) {
+HW_AVX2 DigitsRead read_digits_avx2(CellPlaces cells, std::size_t row, std::size_t end,
+                                    std::int64_t* values) {
   const std::size_t stride = cells.stride;
+  std::uint32_t all_filled = kMostDigits;
   for (const std::int32_t* at = cells.before + row * stride; row + 4 <= end;
        row += 4, at += 4 * stride) {
     const std::uint32_t a = at[1], b = at[stride + 1], c = at[2 * stride + 1],
                         d = at[3 * stride + 1];
-    // Each is the cell's size less one.
-    const std::uint32_t a_rest = a - at[0] - 2, b_rest = b - at[stride] - 2,
-                        c_rest = c - at[2 * stride] - 2, d_rest = d - at[3 * stride] - 2;
-    if ((a_rest | b_rest | c_rest | d_rest) >= kMostDigits) break;
+    // Each is the cell's size plus 15: below 32 for up to 16 digits, and below 16 for none.
+    const std::uint32_t a_size = a - at[0] + 14, b_size = b - at[stride] + 14,
+                        c_size = c - at[2 * stride] + 14, d_size = d - at[3 * stride] + 14;
+    if ((a_size | b_size | c_size | d_size) >= 2 * kMostDigits) break;
+    all_filled &= a_size & b_size & c_size & d_size;
 
-    const __m256i ac = load_digits(cells.text + a, a_rest + 1UL, cells.text + c, c_rest + 1UL);
-    const __m256i bd = load_digits(cells.text + b, b_rest + 1UL, cells.text + d, d_rest + 1UL);
+    const __m256i ac = load_digits(cells.text + a, a_size - 15UL, cells.text + c, c_size - 15UL);
+    const __m256i bd = load_digits(cells.text + b, b_size - 15UL, cells.text + d, d_size - 15UL);
     const __m256i above_nine = _mm256_adds_epu8(_mm256_max_epu8(ac, bd), _mm256_set1_epi8(118));
     if (_mm256_movemask_epi8(above_nine) != 0) break;
 
@@ -143,7 +148,7 @@ HW_AVX2 std::size_t read_digits_avx2(CellPlaces cells, std::size_t row, std::siz
                         _mm256_add_epi64(_mm256_mul_epu32(eights, _mm256_set1_epi64x(100'000'000)),
                                          _mm256_srli_epi64(eights, 32)));
   }
-  return row;
+  return {row, all_filled == 0};
 }
 
 #endif

@@ -15,6 +15,11 @@ struct Separators {
   bool is_ascii = true;
 };
 
+struct DigitsRead {
+  std::size_t stop;  // the first row that was not converted
+  bool has_empty;    // whether a cell before it may be empty
+};
+
 // The cells of one column. Cell i lies after text[before[i * stride]], up to the next separator.
 struct CellPlaces {
   const char* text;
@@ -29,11 +34,12 @@ struct CellPlaces {
 // Both may read 64 bytes on either side of the text.
 struct CsvScan {
   // Writes the place of each separator, and perhaps 64 more entries.
-  Separators (*find_separators)(std::string_view text, char delimiter, std::int32_t* places);
-  // Converts cells from `row` on while they are 1 to 16 digits, and returns the row that it stopped
-  // at. That may be a few before `end`, or before the first other cell.
-  std::size_t (*read_digits)(CellPlaces cells, std::size_t row, std::size_t end,
-                             std::int64_t* values);
+  Separators (*find_separators)(std::string_view text, char delimiter, char quote,
+                                std::int32_t* places);
+  // Converts cells from `row` on while they are up to 16 digits; an empty one gives 0. It may stop
+  // a few rows before `end`, or before the first other cell.
+  DigitsRead (*read_digits)(CellPlaces cells, std::size_t row, std::size_t end,
+                            std::int64_t* values);
 
   static CsvScan portable();
   static CsvScan fastest();

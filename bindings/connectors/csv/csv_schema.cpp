@@ -1,4 +1,5 @@
 #include "bindings/connectors/csv/csv_schema.hpp"
+
 #include <algorithm>
 #include <map>
 
@@ -7,6 +8,7 @@
 #include "bindings/connectors/csv/csv_header.hpp"
 #include "bindings/connectors/csv/csv_splitter.hpp"
 #include "bindings/connectors/format/inferred_schema.hpp"
+#include "bindings/connectors/time/time_parser.hpp"
 
 namespace hw::connectors {
 namespace {
@@ -25,7 +27,7 @@ Shape shape_of(TextFile& text, const FileOptions& options) {
   Shape best{delimiters(options).back()};
   std::size_t best_rows = 0;
   for (const char delimiter : delimiters(options)) {
-    CsvSplitter splitter(delimiter, true);
+    CsvSplitter splitter({delimiter, options.quoting, true});
     std::map<std::size_t, std::size_t> rows_by_width;
     std::string_view rest = text.lines();
     for (std::size_t rows = 0; rows < 2 * kMostTitleLines && !rest.empty(); ++rows) {
@@ -56,12 +58,12 @@ class CsvSampler {
       : text_(text),
         options_(options),
         shape_(shape_of(text, options)),
-        splitter_(shape_.delimiter, shape_.delimiter != ' '),
+        splitter_({shape_.delimiter, options.quoting, shape_.delimiter != ' '}),
         numbers_(number_parser(options, shape_.delimiter)) {}
 
   InferredSchema run() {
     while (schema_.rows < kMostSampledRows && has_line(text_)) {
-      const Outcome outcome = splitter_.split(text_.lines());
+      const Outcome outcome = splitter_.split(text_);
       if (outcome == Outcome::incomplete && read_more(text_)) continue;
       if (outcome != Outcome::record) {
         schema_.unreadable_rows += schema_.columns.empty() ? 0 : 1;
@@ -94,7 +96,7 @@ class CsvSampler {
       fail("{} is not UTF-8 text. Name its encoding, as in --encoding utf-16", text_.name());
     }
     const auto is_value = [&](std::string_view cell) {
-      return NumberParser(numbers_).real(trimmed(cell)) || times_.parse_iso(trimmed(cell));
+      return NumberParser(numbers_).real(trimmed(cell)) || parse_plain_time(trimmed(cell));
     };
     schema_.headless =
         options_.header_line == FileOptions::kNoHeader ||
@@ -114,7 +116,7 @@ class CsvSampler {
     }
     ++schema_.rows;
     for (std::size_t at = 0; at < std::min(cells.size(), schema_.columns.size()); ++at) {
-      schema_.columns[at].add(cells[at], numbers_, times_);
+      schema_.columns[at].add(cells[at], numbers_);
     }
   }
 
@@ -123,7 +125,6 @@ class CsvSampler {
   Shape shape_;
   CsvSplitter splitter_;
   NumberParser numbers_;
-  TimeParser times_{Table()};
   std::size_t least_width_ = 0;
   InferredSchema schema_;
 };

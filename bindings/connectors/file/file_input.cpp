@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/file/read_ahead.hpp"
 #include "bindings/connectors/format/format.hpp"
+#include "bindings/connectors/text/line_chunks.hpp"
 #include "bindings/connectors/text/text_file.hpp"
 #include "bindings/connectors/transport/transport.hpp"
 
@@ -13,16 +15,25 @@ namespace hw::connectors {
 namespace {
 
 constexpr std::size_t kRowsPassedAtOnce = 4096;
+constexpr std::size_t kLongRow = 64 << 10;
+// Smaller batches are cut from whatever the buffer holds, and get no threads.
+constexpr std::size_t kLeastCellsInChunk = 512;
 
 class FileInput final : public Input {
  public:
-  FileInput(const std::string& path, Table table, FileOptions options)
+  FileInput(const std::string& path, Table table, FileOptions options,
+            std::shared_ptr<ReaderThreads> threads)
       : table_(std::move(table)),
         options_(std::move(options)),
+        threads_(std::move(threads)),
         text_(path, options_.encoding),
         size_(text_.file().size()) {}
 
-  State read(RowBatch& batch) override { return passed_ ? pass_over() : read_on(batch); }
+  State read(RowBatch& batch) override {
+    if (passed_) return pass_over();
+    if (size_ && batch.capacity() * table_.columns.size() >= kLeastCellsInChunk) use_chunks(batch);
+    return read_on(batch);
+  }
 
   int descriptor() const override { return size_ ? -1 : text_.file().descriptor(); }
   const std::string& name() const override { return text_.name(); }
@@ -42,6 +53,7 @@ class FileInput final : public Input {
     if (passed_) return resume_at_;
     Bookmark bookmark = text_.bookmark();
     bookmark.rows = batch.next_number() - 1;
+    bookmark.parser = parser_ ? parser_->state() : resume_at_.parser;
     return bookmark;
   }
 
@@ -52,20 +64,35 @@ class FileInput final : public Input {
   }
 
  private:
+  // Threads start only once a file has had a few batches.
+  void use_chunks(const RowBatch& batch) {
+    if (reads_++ == 0) text_.bytes() = in_chunks_of(batch.capacity(), std::move(text_.bytes()));
+    if (!threads_ || !parser_ || reads_ <= 2 || text_.ended()) return;
+    auto ahead =
+        std::make_unique<ReadAhead>(std::move(text_.bytes()), *parser_, batch, std::move(threads_));
+    ahead_ = ahead.get();
+    text_.bytes() = std::move(ahead);
+  }
+
   // A batch ends with the buffer, which bounds its text and never holds a pipe up.
   State read_on(RowBatch& batch) {
     parse(batch);
-    if (!batch.empty()) {
-      if (size_ && batch.room() > 0 && !text_.exhausted() && text_.fill()) parse(batch);
-      return State::busy;
-    }
+    if (!batch.empty()) return State::busy;
     if (text_.ended()) {
       parser_->ended(text_);
+      ahead_ = nullptr;
+      text_.bytes().reset();
       return State::ended;
     }
+    if (ahead_ != nullptr && ahead_->take_rows(text_, batch)) return State::busy;
+    const std::size_t unparsed = text_.unread().size();
     if (!text_.fill()) {
       if (parser_) parser_->waiting(text_);
       return State::waiting;
+    }
+    // A long row is parsed from its start each time, so it is given twice the text each time.
+    while (unparsed > kLongRow && text_.unread().size() < 2 * unparsed && !text_.exhausted()) {
+      if (!text_.fill()) break;
     }
     parse(batch);
     return State::busy;
@@ -81,7 +108,10 @@ class FileInput final : public Input {
       if (state == State::ended) fail("{} ends before the place of the checkpoint", name());
       if (state == State::waiting) return State::gathering;
     }
-    if (size_) text_.skip_to(resume_at_);
+    if (size_) {
+      text_.skip_to(resume_at_, *text_.bytes());
+      parser_->restore(resume_at_.parser);
+    }
     passed_.reset();
     return State::busy;
   }
@@ -91,15 +121,19 @@ class FileInput final : public Input {
       const TextFormat* format = format_of(text_, options_);
       if (format == nullptr) return;
       parser_ = format->make_parser(table_, options_);
+      if (!can_replay() && resume_at_.rows > 0) parser_->restore({0, resume_at_.parser.learnt});
     }
     parser_->parse(text_, batch);
   }
 
   Table table_;
   FileOptions options_;
+  std::shared_ptr<ReaderThreads> threads_;  // until they are put to work
+  std::unique_ptr<RowParser> parser_;
   TextFile text_;
   std::optional<std::size_t> size_;
-  std::unique_ptr<RowParser> parser_;
+  std::uint64_t reads_ = 0;
+  ReadAhead* ahead_ = nullptr;  // the text's bytes, if they are read ahead
   Bookmark resume_at_;
   std::optional<RowBatch> passed_;  // until it has come that far
 };
@@ -117,7 +151,7 @@ class FileTransport final : public Transport {
   std::vector<std::unique_ptr<Input>> open(const std::string& path, const Table& table,
                                            const InputOptions& options) const override {
     std::vector<std::unique_ptr<Input>> inputs;
-    inputs.push_back(open_file(path, table, options.file));
+    inputs.push_back(open_file(path, table, options.file, options.threads));
     return inputs;
   }
 };
@@ -130,8 +164,9 @@ const Transport& file_transport() {
 }
 
 std::unique_ptr<Input> open_file(const std::string& path, const Table& table,
-                                 const FileOptions& options) {
-  return std::make_unique<FileInput>(path, table, options);
+                                 const FileOptions& options,
+                                 std::shared_ptr<ReaderThreads> threads) {
+  return std::make_unique<FileInput>(path, table, options, std::move(threads));
 }
 
 }  // namespace hw::connectors

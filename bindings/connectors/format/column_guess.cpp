@@ -7,7 +7,7 @@
 
 namespace hw::connectors {
 
-void ColumnGuess::add(std::string_view cell, NumberParser& numbers, const TimeParser& times) {
+void ColumnGuess::add(std::string_view cell, NumberParser& numbers) {
   cell = trimmed(cell);
   if (spells_null(cell)) {
     if (null_text_.empty()) null_text_ = cell;
@@ -24,7 +24,7 @@ void ColumnGuess::add(std::string_view cell, NumberParser& numbers, const TimePa
     reals_ = !is_code && numbers.real(cell);
     integers_ = integers_ && reals_ && whole;
   }
-  if (const auto time = times_ ? times.parse_iso(cell) : std::nullopt) {
+  if (const auto time = times_ ? parse_plain_time(cell) : std::nullopt) {
     latest_ = std::max(latest_, *time);
     disorder_ = std::max(disorder_, latest_ - *time);
   } else {

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "bindings/connectors/rows/number_parser.hpp"
-#include "bindings/connectors/rows/time_parser.hpp"
+#include "runtime/base/time.hpp"
 
 namespace hw::connectors {
 
@@ -17,7 +17,7 @@ class ColumnGuess {
  public:
   explicit ColumnGuess(std::string field) : field_(std::move(field)) {}
 
-  void add(std::string_view cell, NumberParser& numbers, const TimeParser& times);
+  void add(std::string_view cell, NumberParser& numbers);
 
   const std::string& field() const { return field_; }
   headwater_type type() const;

@@ -8,12 +8,12 @@
 
 namespace hw::connectors {
 
-extern const TextFormat kCsv, kTsv, kJsonLines;
+extern const TextFormat kCsv, kTsv, kJson;
 
 namespace {
 
 // A file that no format recognises is read as the first.
-constexpr std::array kFormats{&kCsv, &kTsv, &kJsonLines};
+constexpr std::array kFormats{&kCsv, &kTsv, &kJson};
 
 const TextFormat* format_by_extension(std::string_view path) {
   std::string name;
@@ -45,19 +45,19 @@ const TextFormat* format_named(std::string_view name) {
   return nullptr;
 }
 
-const TextFormat* format_of(TextFile& text, const FileOptions& options) {
+const TextFormat* format_of(LineBuffer& text, const FileOptions& options) {
   while (!text.lines().empty() && trimmed(text.first_line()).empty()) text.skip_line();
   if (!options.format.empty()) {
     if (const TextFormat* format = format_named(options.format)) return format;
     refuse("the format must be {}; not {}", format_names(), excerpt(options.format));
   }
   if (const TextFormat* format = format_by_extension(text.name())) return format;
-  if (text.lines().empty() && !text.exhausted()) return nullptr;
+  const bool is_whole = !text.lines().empty() || text.exhausted();
   const std::string_view line = trimmed(text.first_line());
   for (const TextFormat* format : kFormats) {
-    if (format->recognises != nullptr && format->recognises(line)) return format;
+    if (format->recognises != nullptr && format->recognises(line, is_whole)) return format;
   }
-  return kFormats.front();
+  return is_whole ? kFormats.front() : nullptr;
 }
 
 }  // namespace hw::connectors

@@ -24,10 +24,7 @@ bool read_more(TextFile& text) {
 
 bool has_line(TextFile& text) {
   while (text.lines().empty() && read_more(text)) continue;
-  if (text.lines().empty() && !text.ended()) {
-    fail("{}, line {}: longer than the limit of {} MiB", text.name(), text.line(),
-         kMostRowBytes >> 20);
-  }
+  if (text.lines().empty() && !text.ended()) fail_as_overlong(text);
   return !text.lines().empty();
 }
 

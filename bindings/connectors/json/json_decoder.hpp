@@ -8,8 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "bindings/connectors/rows/row_batch.hpp"
-#include "bindings/connectors/rows/table.hpp"
+#include "bindings/connectors/json/json_field.hpp"
+#include "bindings/connectors/json/json_shapes.hpp"
+#include "bindings/connectors/rows/cell_parser.hpp"
+#include "bindings/connectors/text/line_buffer.hpp"
 
 namespace hw::connectors {
 
@@ -18,16 +20,35 @@ namespace hw::connectors {
 class JsonDecoder {
  public:
   explicit JsonDecoder(const Table& table);
+  JsonDecoder(const JsonDecoder& other);
   ~JsonDecoder();
 
   // Sets the cells of the batch's next row, which the caller then keeps; or says what is wrong.
   std::optional<Problem> decode(std::string_view message, RowBatch& batch);
+  // Whether the last message was a JSON object, whatever else was wrong with it.
+  bool was_object() const { return was_object_; }
+  // Moves rows from the start of the text to the batch, for as long as they have a known shape.
+  void decode_familiar(LineBuffer& text, RowBatch& batch);
 
   // The columns that no message so far had a value for, not even null.
   std::vector<std::string> unseen_columns() const;
 
+  bool depends_on_order() const { return cells_.depends_on_order(); }
+  // What it takes for another decoder to go on from here.
+  std::string learnt() const { return cells_.learnt() + learnt_keys_; }
+  void recall(std::string_view learnt);
+
  private:
-  class Parser;
+  class Parser;  // the general way, which keeps simdjson's header out of this one
+
+  void note_keys();
+
+  CellParser cells_;
+  std::vector<JsonField> fields_;
+  std::string learnt_keys_;
+  JsonShapes shapes_;
+  std::string padded_;
+  bool was_object_ = false;
   std::unique_ptr<Parser> parser_;
 };
 

@@ -11,15 +11,17 @@
 #include <vector>
 
 #include "bindings/connectors/base/text.hpp"
+#include "bindings/connectors/json/json_shape.hpp"
+#include "bindings/connectors/json/json_tokens.hpp"
 #include "bindings/connectors/rows/table.hpp"
 
 namespace hw::connectors {
 
 // Parses one JSON object after another.
 //
-// simdjson forgets how a number was written, and refuses a message with one that it cannot hold.
-// Where that matters, the message is parsed "verbatim": with each number replaced by its place in
-// a list of their spellings.
+// simdjson forgets how a number was written, and refuses a message with one that it cannot hold,
+// or with Python's NaN or Infinity. Where that matters, the message is parsed "verbatim": with each
+// number replaced by its place in a list of their spellings.
 class JsonMessage {
  public:
   using Element = simdjson::dom::element;
@@ -44,9 +46,9 @@ class JsonMessage {
       case simdjson::UTF8_ERROR:
         return "the JSON is not UTF-8; name a file's encoding, as in --encoding windows-1252";
       default:
-        if (error == simdjson::NUMBER_ERROR && !verbatim) return parse(message, true);
-        if (message.find("NaN") != message.npos || message.find("Infinity") != message.npos) {
-          return "not valid JSON, in which NaN and Infinity need quotes";
+        if (!verbatim && (error == simdjson::NUMBER_ERROR || message.find("NaN") != message.npos ||
+                          message.find("Infinity") != message.npos)) {
+          return parse(message, true);
         }
         if (error == simdjson::NUMBER_ERROR) return "not valid JSON: a number is misspelt";
         return fmt::format("not valid JSON: {}", simdjson::error_message(error));
@@ -79,72 +81,36 @@ class JsonMessage {
   // The same, but a number has no exponent or needless zeros, unless it is out of all range.
   std::string_view plain_text_of(Element value) {
     if (value.type() == simdjson::dom::element_type::DOUBLE) {
-      return spell(value.get_double().value_unsafe(), std::chars_format::fixed);
+      return plain_.of(value.get_double().value_unsafe());
     }
-    const std::string_view text = text_of(value);
-    double number = 0;
-    if (!is_verbatim_ || !value.is_number() || text.find_first_of(".eE") == text.npos ||
-        std::from_chars(text.begin(), text.end(), number).ec != std::errc()) {
-      return text;
-    }
-    return spell(number, std::chars_format::fixed);
+    return is_verbatim_ && value.is_number() ? plain_.of(text_of(value)) : text_of(value);
   }
 
  private:
-  // The length of the number that `text` starts with, or 0 if JSON would not spell one so.
-  static std::size_t measure_number(std::string_view text) {
-    std::size_t at = 0;
-    const auto skip = [&](std::string_view marks) {
-      const bool is_there = at < text.size() && marks.find(text[at]) != marks.npos;
-      at += is_there ? 1 : 0;
-      return is_there;
-    };
-    const auto skip_digits = [&] {
-      const std::size_t start = at;
-      while (at < text.size() && is_digit(text[at])) ++at;
-      return at > start;
-    };
-    skip("-");
-    if ((!skip("0") && !skip_digits()) || (skip(".") && !skip_digits())) return 0;
-    if (!skip("eE")) return at;
-    skip("+-");
-    return skip_digits() ? at : 0;
-  }
-
   // Copies `json` to `text_`, but leaves it to `append` to write each of its numbers.
   template <class Append>
   std::string_view replace_numbers(std::string_view json, Append append) {
-    text_.clear();
-    while (!json.empty()) {
-      std::size_t size = 1;
-      if (json[0] == '"') {
-        while (size < json.size() && json[size] != '"') size += json[size] == '\\' ? 2 : 1;
-        ++size;
-      } else if (json[0] == '-' || is_digit(json[0])) {
-        size = json.find_first_not_of("0123456789+-.eE");
-      }
-      const std::string_view token = json.substr(0, size);
-      if (measure_number(token) == token.size()) {
+    replace_scalars(json, text_, [&](std::string_view token) {
+      if (token[0] != '"') padded_.assign(token).append(16, '\0');
+      if (token[0] != '"' && end_of_number(padded_.data()) == padded_.data() + token.size()) {
         append(token);
       } else {
         text_ += token;
       }
-      json.remove_prefix(token.size());
-    }
+    });
     return text_;
   }
 
   std::string_view set_numbers_aside(std::string_view message) {
     numbers_.clear();
     return replace_numbers(message, [&](std::string_view number) {
-      text_ += spell(numbers_.size());
+      text_ += spell(std::ssize(numbers_));
       numbers_.push_back(number);
     });
   }
 
-  template <class... Number>
-  std::string_view spell(Number... number) {
-    return {digits_.begin(), std::to_chars(digits_.begin(), digits_.end(), number...).ptr};
+  std::string_view spell(std::int64_t number) {
+    return {digits_.begin(), std::to_chars(digits_.begin(), digits_.end(), number).ptr};
   }
 
   simdjson::dom::parser parser_;
@@ -152,7 +118,9 @@ class JsonMessage {
   bool is_verbatim_ = false;
   std::vector<std::string_view> numbers_;
   std::string text_;
-  std::array<char, 400> digits_{};  // enough for any double without an exponent
+  std::string padded_;
+  std::array<char, 24> digits_{};
+  PlainNumber plain_;
 };
 
 }  // namespace hw::connectors

@@ -7,7 +7,6 @@
 #include <initializer_list>
 #include <utility>
 
-#include "bindings/connectors/base/console.hpp"
 #include "bindings/connectors/base/text.hpp"
 
 namespace hw::connectors {
@@ -48,16 +47,46 @@ std::optional<bool> parse_boolean(std::string_view text) {
 }
 
 CellParser::CellParser(Table table, NumberParser numbers)
-    : table_(std::move(table)),
-      numbers_(std::move(numbers)),
-      times_(table_),
-      unit_checked_(table_.columns.size()) {}
+    : table_(std::make_shared<const Table>(std::move(table))), numbers_(std::move(numbers)) {
+  for (const TableColumn& column : table_->columns) {
+    time_indexes_.push_back(times_.size());
+    if (column.type != HEADWATER_TIMESTAMP) continue;
+    times_.emplace_back(column.times, table_->name + '.' + column.name);
+    depends_on_order_ |= times_.back().local_times().depends_on_order();
+  }
+}
+
+std::string CellParser::learnt() const {
+  std::string text;
+  if (!depends_on_order_) return text;
+  for (const TimeParser& times : times_) {
+    const auto& [last, before_last, last_count, before_last_count] = times.local_times().history();
+    text += fmt::format("{} {} {} {} ", last, before_last, last_count, before_last_count);
+  }
+  return text;
+}
+
+std::string_view CellParser::recall(std::string_view learnt) {
+  const auto take = [&](auto& number) {
+    const auto [end, error] = std::from_chars(learnt.begin(), learnt.end(), number);
+    if (error == std::errc() && end != learnt.end()) learnt = {end + 1, learnt.end()};
+  };
+  if (!depends_on_order_) return learnt;
+  for (TimeParser& times : times_) {
+    LocalTimes::History& history = times.local_times().history();
+    take(history.last);
+    take(history.before_last);
+    take(history.last_count);
+    take(history.before_last_count);
+  }
+  return learnt;
+}
 
 bool CellParser::parse(std::string_view text, std::size_t column, RowBatch& batch,
                        std::size_t row) {
   ColumnCells& cells = batch.column(column);
   if (cells.type() == HEADWATER_TEXT) {
-    if (!text.empty() && text != table_.null_text) {
+    if (!text.empty() && text != table_->null_text) {
       cells.set_text(row, text);
       return is_utf8(text);
     }
@@ -65,17 +94,15 @@ bool CellParser::parse(std::string_view text, std::size_t column, RowBatch& batc
     if (!spells_null(text)) return parse_bytes(text, cells, row);
   } else {
     text = trimmed(text);
-    if (parse_value(text, cells, row)) {
-      if (cells.type() == HEADWATER_TIMESTAMP && !unit_checked_[column]) check_unit(text, column);
-      return true;
-    }
-    if (!spells_null(text) && text != table_.null_text) return false;
+    if (parse_value(text, column, cells, row)) return true;
+    if (!spells_null(text) && text != table_->null_text) return false;
   }
   cells.set_null(row);
-  return std::cmp_not_equal(column, table_.time_column);
+  return std::cmp_not_equal(column, table_->time_column);
 }
 
-bool CellParser::parse_value(std::string_view text, ColumnCells& cells, std::size_t row) {
+bool CellParser::parse_value(std::string_view text, std::size_t column, ColumnCells& cells,
+                             std::size_t row) {
   if (text.empty()) return false;
   if (cells.type() == HEADWATER_DOUBLE) {
     const auto value = numbers_.real(text);
@@ -87,17 +114,10 @@ bool CellParser::parse_value(std::string_view text, ColumnCells& cells, std::siz
     if (value) cells.set_boolean(row, *value);
     return value.has_value();
   }
-  const auto value =
-      cells.type() == HEADWATER_TIMESTAMP ? times_.parse(text) : numbers_.integer(text);
+  const auto value = cells.type() == HEADWATER_TIMESTAMP ? times_[time_indexes_[column]].parse(text)
+                                                         : numbers_.integer(text);
   if (value) cells.set_integer(row, *value);
   return value.has_value();
-}
-
-void CellParser::check_unit(std::string_view text, std::size_t column) {
-  unit_checked_[column] = true;
-  if (const std::string doubt = times_.doubt(text); !doubt.empty()) {
-    say(fmt::format("{}.{}: {}", table_.name, table_.columns[column].name, doubt));
-  }
 }
 
 bool CellParser::parse_bytes(std::string_view text, ColumnCells& cells, std::size_t row) {
@@ -116,7 +136,7 @@ bool CellParser::parse_bytes(std::string_view text, ColumnCells& cells, std::siz
 }
 
 Problem CellParser::why_not(std::string_view text, std::size_t column) const {
-  const auto& [name, type, field] = table_.columns[column];
+  const auto& [name, type, field, time_options] = table_->columns[column];
   if (!is_utf8(text) && type != HEADWATER_BYTEA) {
     return {fmt::format("{} is not UTF-8; name the file's encoding, as in --encoding windows-1252",
                         excerpt(text)),
@@ -125,7 +145,7 @@ Problem CellParser::why_not(std::string_view text, std::size_t column) const {
   text = trimmed(text);
   switch (type) {
     case HEADWATER_TIMESTAMP:
-      return {spells_null(text) ? "the event time is missing" : times_.why_not(text), name};
+      return {spells_null(text) ? "the event time is missing" : times(column).why_not(text), name};
     case HEADWATER_BOOLEAN:
       return {excerpt(text) + " is not a BOOLEAN, such as true or false", name};
     case HEADWATER_BYTEA:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,7 +9,7 @@
 #include "bindings/connectors/rows/number_parser.hpp"
 #include "bindings/connectors/rows/row_batch.hpp"
 #include "bindings/connectors/rows/table.hpp"
-#include "bindings/connectors/rows/time_parser.hpp"
+#include "bindings/connectors/time/time_parser.hpp"
 
 namespace hw::connectors {
 
@@ -21,8 +22,9 @@ class CellParser {
  public:
   CellParser(Table table, NumberParser numbers);
 
-  const Table& table() const { return table_; }
-  const TimeParser& times() const { return times_; }
+  const Table& table() const { return *table_; }
+  // Of a TIMESTAMP column.
+  const TimeParser& times(std::size_t column) const { return times_[time_indexes_[column]]; }
   const NumberParser& numbers() const { return numbers_; }
 
   // Sets the cell, or returns false.
@@ -30,15 +32,22 @@ class CellParser {
   // For text that `parse` refuses.
   Problem why_not(std::string_view text, std::size_t column) const;
 
+  // Whether the reading of a time depends on the rows before it. If so, `learnt` is what it takes
+  // for another parser to go on from here.
+  bool depends_on_order() const { return depends_on_order_; }
+  std::string learnt() const;
+  // Returns the rest of the text.
+  std::string_view recall(std::string_view learnt);
+
  private:
-  bool parse_value(std::string_view text, ColumnCells& cells, std::size_t row);
-  void check_unit(std::string_view text, std::size_t column);
+  bool parse_value(std::string_view text, std::size_t column, ColumnCells& cells, std::size_t row);
   bool parse_bytes(std::string_view text, ColumnCells& cells, std::size_t row);
 
-  Table table_;
+  std::shared_ptr<const Table> table_;
   NumberParser numbers_;
-  TimeParser times_;
-  std::vector<bool> unit_checked_;  // by column
+  std::vector<TimeParser> times_;
+  std::vector<std::size_t> time_indexes_;  // by column
+  bool depends_on_order_ = false;
   std::string bytes_;
 };
 

@@ -46,7 +46,8 @@ class Input {
   virtual bool can_replay() const = 0;
   // After the rows that `read` has given in `batch`.
   virtual Bookmark bookmark(const RowBatch& batch) const = 0;
-  // Only before the first `read`. One that cannot replay just numbers its rows from there on.
+  // Only before the first `read`. One that cannot replay numbers its rows from there on, and keeps
+  // what its parser had learnt.
   virtual void resume(const Bookmark& bookmark, RowBatch& batch) = 0;
 };
 

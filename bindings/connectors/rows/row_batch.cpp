@@ -38,6 +38,10 @@ void RowBatch::keep(std::size_t count, std::uint64_t number, std::uint64_t line)
     next_number_ = number + count;
     size_ += count;
   }
+  forget_cells();
+}
+
+void RowBatch::forget_cells() {
   for (ColumnCells& column : *cells_) column.forget_from(size_);
 }
 
@@ -55,7 +59,7 @@ void RowBatch::clear() {
     cells_.reset();
     cells_ = pool_->take();
   }
-  for (ColumnCells& column : *cells_) column.forget_from(0);
+  forget_cells();
 }
 
 void RowBatch::take_rows(RowBatch& sibling, std::uint64_t lines) {

@@ -54,6 +54,8 @@ class RowBatch {
   // Keeps the next `count` rows of the columns, which have consecutive numbers and lines. Cells set
   // beyond them are forgotten.
   void keep(std::size_t count, std::uint64_t number, std::uint64_t line);
+  // Forgets the cells that were set beyond the rows that it has kept.
+  void forget_cells();
   void reject(MalformedRow row);
   void clear();
   // For an empty batch. Takes the good rows of a sibling, numbering them on from its own, and

@@ -4,8 +4,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "bindings/connectors/time/time_options.hpp"
 
 namespace hw::connectors {
 
@@ -16,7 +19,8 @@ inline constexpr std::size_t kMostJsonDepth = 64;
 struct TableColumn {
   std::string name;
   headwater_type type;
-  std::string field;  // its name in a header, or its path in a JSON message
+  std::string field;    // its name in a header, or its path in a JSON message
+  TimeOptions times{};  // of a TIMESTAMP
 };
 
 // What a reader needs to know of a CREATE TABLE.
@@ -24,10 +28,13 @@ struct Table {
   std::string name;
   std::vector<TableColumn> columns;
   int time_column = -1;
-  std::string time_unit = "s";
-  std::string time_format;
-  std::string time_zone = "UTC";
   std::string null_text;
+};
+
+// How delimited text protects a cell's own delimiters and line ends.
+struct Quoting {
+  std::optional<char> quote = '"';
+  std::optional<char> escape{};
 };
 
 // How a file was saved. What is left empty is told from the file.
@@ -39,6 +46,7 @@ struct FileOptions {
   char decimal = 0;
   std::uint64_t header_line = 0;
   std::string encoding;
+  Quoting quoting{};
 };
 
 }  // namespace hw::connectors

@@ -68,6 +68,11 @@ class Gunzip final : public Bytes {
     stream_.next_out = reinterpret_cast<Bytef*>(into.data());
     stream_.avail_out = into.size();
     while (true) {
+      // Tapes and tar pad a file with zeros after its last member.
+      for (; stream_.total_in == 0 && stream_.avail_in > 0 && *stream_.next_in == 0;
+           --stream_.avail_in) {
+        ++stream_.next_in;
+      }
       const int status = ::inflate(&stream_, Z_SYNC_FLUSH);
       if (status == Z_STREAM_END) {
         ::inflateReset(&stream_);  // another member may follow

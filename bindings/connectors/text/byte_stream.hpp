@@ -12,6 +12,8 @@ namespace hw::connectors {
 
 class Bytes {
  public:
+  static constexpr std::size_t kLeastRoom = 4;  // for `read`: the longest character
+
   virtual ~Bytes() = default;
   // How many bytes it put in `into`: 0 at the end, and nothing if it would have to wait.
   virtual std::optional<std::size_t> read(std::span<char> into) = 0;

@@ -13,10 +13,13 @@
 
 namespace hw::connectors {
 
+class ReaderThreads;
+
 struct InputOptions {
   FileOptions file;
   std::string bus_config;    // the file of TLS settings and credentials, if there is one
   bool stop_at_end = false;  // read only what an endless location holds when it is opened
+  std::shared_ptr<ReaderThreads> threads{};  // null to read on the caller's thread alone
 };
 
 // A kind of location that rows are read from. transports.cpp lists those that exist.

@@ -28,9 +28,12 @@ Table table_of(unsigned choice) {
     table.columns.push_back({"raw", HEADWATER_BYTEA, "tags.1"});
     table.null_text = "-";
   }
-  if (choice % 8 == 2) table.time_format = "%d.%m.%Y %H:%M:%S";
-  if (choice % 8 == 2 || choice % 8 == 3) table.time_zone = "Europe/Berlin";
-  table.time_unit = std::array{"s", "ms", "us", "ns"}[choice / 8 % 4];
+  TimeOptions& times = table.columns[0].times;
+  if (choice % 8 == 2) times.time_format = "%d.%m.%Y %H:%M:%S";
+  if (choice % 8 == 2 || choice % 8 == 3) times.time_zone = "Europe/Berlin";
+  if (choice / 32 == 1) times.repeated_hour = "by order";
+  if (choice / 32 == 2) times.time_year = "2023";
+  times.time_unit = std::array{"s", "ms", "us", "ns"}[choice / 8 % 4];
   return table;
 }
 
@@ -41,6 +44,8 @@ FileOptions take_options(std::string_view& input, const char* format) {
   options.header_line = std::array{0UL, FileOptions::kNoHeader, 2UL}[take_byte(input) % 3];
   const unsigned encoding = take_byte(input);
   options.encoding = encoding == 1 ? "latin1" : encoding == 2 ? "utf-16le" : "";
+  if (encoding == 3 || encoding == 5) options.quoting.quote.reset();
+  if (encoding == 4 || encoding == 5) options.quoting.escape = '\\';
   return options;
 }
 

@@ -83,6 +83,12 @@ SAME = {
     "epoch seconds": with_times(1709287200, "1709289000.0", 1709337600),
     "gzip": gzip.compress(CLEAN.encode()),
     "gzip in members": gzip.compress(HEADER.encode()) + gzip.compress(BODY.encode()),
+    "gzip with trailing zeros": gzip.compress(CLEAN.encode()) + bytes(100_000),
+    "JSON array": json.dumps(ROWS),
+    "JSON array over lines": json.dumps(ROWS, indent=2).replace("\n", "\r\n"),
+    "JSON array without indents": json.dumps(ROWS, indent=0),
+    "JSON objects over lines": "\n".join(json.dumps(row, indent=1) for row in ROWS),
+    "JSON objects end to end": JSONL.replace("\n", ""),
     "JSON Lines": JSONL,
     "JSON Lines from Windows": "\ufeff" + JSONL.replace("\n", "\r\n\r\n"),
     "JSON Lines without nulls": JSONL.replace(', "kwh": null', ""),
@@ -169,7 +175,7 @@ UNREADABLE = {
     "column twice": (CLEAN.replace("place", "place,place"), "could both be place"),
     "cut gzip": (gzip.compress(CLEAN.encode())[:-9], "cut short"),
     "damaged gzip": (gzip.compress(CLEAN.encode())[:-8] + bytes(8), "damaged gzip"),
-    "JSON array": (json.dumps(ROWS, indent=2), "jq -c"),
+    "more after gzip": (gzip.compress(CLEAN.encode()) + b"\0\0more", "damaged gzip"),
     "too many columns": ("x," * 20_000 + CLEAN, "limit of 16384 columns"),
     "too many titles": ("title\n" * 101 + CLEAN, "--header"),
 }
@@ -191,7 +197,9 @@ BAD_ROWS = {
     "huge JSON": (JSONL, '{"place": "' + "a" * (17 << 20) + '"}', "limit of 16 MiB"),
     "not JSON": (JSONL, '{"ts": 1,', "not valid JSON"),
     "deep JSON": (JSONL, '{"a":' * 65 + "1" + "}" * 65, "limit of 64"),
-    "bare NaN": (JSONL, '{"ts": 1, "kwh": NaN}', "need quotes"),
+    "NaN as an integer": (JSONL, '{"ts": 1, "meter_id": NaN}', "not a BIGINT"),
+    "JSON cut at a value": (JSONL, '{"ts": 1, "kwh":', "not valid JSON"),
+    "JSON cut in a string": (JSONL, '{"ts": 1, "place": "a', "not valid JSON"),
     "key twice": (JSONL, '{"ts": 1, "ts": 2}', "two keys"),
 }
 
@@ -220,6 +228,8 @@ def test_bad_row_costs_only_itself(headwater, way):
         "NA",
         "blank rows",
         "JSON Lines in gzip",
+        "JSON array",
+        "JSON objects over lines",
     ],
 )
 def test_described_schema_reads_the_file(headwater, way):

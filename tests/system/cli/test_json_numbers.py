@@ -36,6 +36,6 @@ def test_a_number_that_does_not_fit_its_column_is_named(headwater):
 
 
 def test_a_misspelt_number_is_still_not_json(headwater):
-    values = ["01", "1.", "-", "1e", "1e+", "1.2.3", "--1", "+1", ".5", "1x", "1 2", "-Infinity"]
+    values = ["01", "1.", "-", "1e", "1e+", "1.2.3", "--1", "+1", ".5", "1x", "1 2", "-NaN"]
     kept, complaints = read(headwater, "TEXT", values, HUGE)
     assert kept == [] and [each[:14] for each in complaints] == ["not valid JSON"] * len(values)

@@ -101,6 +101,30 @@ def test_a_clean_stop_repeats_and_loses_nothing(headwater, kind):
     assert graph(headwater) == graph(headwater, "unbroken")
 
 
+def test_what_earlier_rows_told_the_reader_survives(headwater):
+    """The open array, which key is a neighbour, and the year."""
+    headwater.write("q.sql", TABLE.format(", time_year = '2023'") + "SELECT * FROM t")
+    some = [{"ts": "Dec 31 23:59:59", "x": 1}, {"ts": "Dec 31 23:59:59", "x": 1, "x_": 2}]
+    some += [{"ts": "Jan  1 00:00:00", "k": "k" * 50, "x_": 2}] * 9000
+    headwater.write("t", json.dumps(some))
+    printed = [*map(json.loads, stop_partway(headwater, "--input", "t", lines=50))]
+    rest = headwater.objects(*RUN, "--input", "t", "--resume")
+    assert rest and len(printed + rest) == len(some)
+    assert {(r["row"]["ts"], r["row"]["x"]) for r in rest} == {("2024-01-01T00:00:00Z", None)}
+
+
+def test_threads_may_change_on_resuming(headwater):
+    headwater.write("t", as_csv((n // 4, "k", n) for n in range(40_000)))
+    flags = "--input", "t", "--batch-rows", "200", "--format", "jsonl"
+    whole = headwater("run", "q.sql", "--journal", "unbroken", *flags, "--threads", "1").stdout
+    process = headwater.start(*RUN, *flags, "--threads", "4")
+    printed = [process.stdout.readline() for _ in range(200)]
+    process.terminate()
+    printed += process.stdout.readlines()
+    assert process.wait() == -signal.SIGTERM
+    assert "".join(printed) + headwater(*RUN, *flags, "--threads", "2", "--resume").stdout == whole
+
+
 @pytest.mark.parametrize("kind", ["one file", "partitions", "sorted with a lookup table"])
 def test_kills_at_random_moments_change_nothing(headwater, kind):
     def path(name, content):

@@ -4,6 +4,7 @@
 #include <csv.h>
 #include <fmt/core.h>
 #include <gtest/gtest.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,9 +17,11 @@
 #include "bindings/connectors/csv/csv_scan.hpp"
 #include "bindings/connectors/csv/csv_splitter.hpp"
 #include "bindings/connectors/file/file_input.hpp"
+#include "bindings/connectors/file/reader_threads.hpp"
 #include "bindings/connectors/rows/number_parser.hpp"
-#include "bindings/connectors/rows/time_parser.hpp"
 #include "bindings/connectors/sort/sorter.hpp"
+#include "bindings/connectors/time/time_parser.hpp"
+#include "runtime/base/time_spellings.hpp"
 
 namespace hw::cli {
 namespace {
@@ -69,7 +72,7 @@ TEST_F(Random, SplitterAgreesWithLibcsv) {
       text += cells > 1 ? "," : one_of({"\n", "\r\n", "\r"});
     }
   }
-  CsvSplitter splitter(',');
+  CsvSplitter splitter({','});
   std::string_view rest = text;
   for (const Lines& expected : split_by_libcsv(text)) {
     ASSERT_EQ(splitter.split(rest), CsvSplitter::Outcome::record);
@@ -90,8 +93,8 @@ TEST_F(Random, VectorScansAgreeWithPortableOnes) {
     const std::string padded = std::string(64, ',') + text + std::string(64, '"');
     const std::string_view inner = std::string_view(padded).substr(64, text.size());
     std::vector<std::int32_t> places(text.size() + 65, -1), fast_places = places;
-    const Separators found = CsvScan::portable().find_separators(inner, ',', &places[1]);
-    const Separators fast = CsvScan::fastest().find_separators(inner, ',', &fast_places[1]);
+    const Separators found = CsvScan::portable().find_separators(inner, ',', '"', &places[1]);
+    const Separators fast = CsvScan::fastest().find_separators(inner, ',', '"', &fast_places[1]);
     ASSERT_EQ(std::tie(found.count, found.line_ends, found.has_quotes, found.is_ascii),
               std::tie(fast.count, fast.line_ends, fast.has_quotes, fast.is_ascii));
     ASSERT_TRUE(std::equal(&places[1], &places[found.count + 1], &fast_places[1]));
@@ -100,29 +103,46 @@ TEST_F(Random, VectorScansAgreeWithPortableOnes) {
     const CellPlaces cells{&padded[64], places.data(), stride};
     for (const CsvScan& scan : {CsvScan::portable(), CsvScan::fastest()}) {
       std::vector<std::int64_t> values(found.count);
-      const std::size_t stop = scan.read_digits(cells, 0, found.count / stride, values.data());
+      const auto [stop, has_empty] =
+          scan.read_digits(cells, 0, found.count / stride, values.data());
       for (std::size_t row = 0; row < stop; ++row, ++converted) {
         ASSERT_TRUE(std::all_of(cells[row].begin(), cells[row].end(), is_digit));
-        ASSERT_EQ(values[row], std::stoll(std::string(cells[row])));
+        ASSERT_EQ(values[row], std::stoll('0' + std::string(cells[row])));
+        ASSERT_TRUE(has_empty || !cells[row].empty());
       }
     }
   }
   EXPECT_GT(converted, 2000U);
 }
 
+const Table kTable{.name = "t",
+                   .columns = {{"ts", HEADWATER_TIMESTAMP, "ts"},
+                               {"n", HEADWATER_BIGINT, "n"},
+                               {"x", HEADWATER_DOUBLE, "x"},
+                               {"s", HEADWATER_TEXT, "s"}},
+                   .time_column = 0};
+
+void describe_rows(const RowBatch& batch, Lines& rows) {
+  for (std::size_t row = 0; row < batch.size(); ++row) {
+    rows.push_back(fmt::format("{}@{}", batch.origin(row).number, batch.origin(row).line));
+    for (std::size_t column = 0; column < kTable.columns.size(); ++column) {
+      const headwater_value value = batch.value(row, column);
+      append_plain(rows.back() += value.type == HEADWATER_NULL ? "|null" : "|", value);
+    }
+  }
+  if (const auto& bad = batch.malformed()) {
+    rows.push_back(
+        fmt::format("{}@{} bad {}: {}", bad->number, bad->line, bad->problem.position, bad->raw));
+  }
+}
+
 // Sends the text down a pipe in pieces, and describes each row that comes out.
 Lines read_in_pieces(std::string_view text, std::size_t piece, std::size_t batch_rows) {
-  const Table table{.name = "t",
-                    .columns = {{"ts", HEADWATER_TIMESTAMP, "ts"},
-                                {"n", HEADWATER_BIGINT, "n"},
-                                {"x", HEADWATER_DOUBLE, "x"},
-                                {"s", HEADWATER_TEXT, "s"}},
-                    .time_column = 0};
   int ends[2];
   EXPECT_EQ(::pipe(ends), 0);
-  const auto input = open_file(fmt::format("/dev/fd/{}", ends[0]), table, {});
+  const auto input = open_file(fmt::format("/dev/fd/{}", ends[0]), kTable, {});
   ::close(ends[0]);
-  RowBatch batch(table, batch_rows);
+  RowBatch batch(kTable, batch_rows);
   Lines rows;
   for (auto state = Input::State::busy; state != Input::State::ended; batch.clear()) {
     state = input->read(batch);
@@ -130,17 +150,7 @@ Lines read_in_pieces(std::string_view text, std::size_t piece, std::size_t batch
       text.remove_prefix(::write(ends[1], text.data(), std::min(piece, text.size())));
       if (text.empty()) ::close(ends[1]);
     }
-    for (std::size_t row = 0; row < batch.size(); ++row) {
-      rows.push_back(fmt::format("{}@{}", batch.origin(row).number, batch.origin(row).line));
-      for (std::size_t column = 0; column < table.columns.size(); ++column) {
-        const headwater_value value = batch.value(row, column);
-        append_plain(rows.back() += value.type == HEADWATER_NULL ? "|null" : "|", value);
-      }
-    }
-    if (const auto& bad = batch.malformed()) {
-      rows.push_back(
-          fmt::format("{}@{} bad {}: {}", bad->number, bad->line, bad->problem.position, bad->raw));
-    }
+    describe_rows(batch, rows);
   }
   return rows;
 }
@@ -185,11 +195,183 @@ TEST(Csv, NumbersRowsAndLinesWhereverThePipeBreaks) {
   }
 }
 
+TEST(Json, NumbersRowsAndLinesWhereverThePipeBreaks) {
+  const std::string text =
+      "\xEF\xBB\xBF[{\"ts\":1,\"s\":\"]}\\\"\"},{\"ts\":2}, 7,\r\n {\r\n  \"ts\": 3\r\n }]\r\n"
+      "{\"ts\":4,\"n\":\n{\"ts\":5}{\"ts\":6}\n{\"ts\":7} x\n[\n{\"ts\":8}";
+  const auto row = [](const char* place, int second, const char* cell = "null") {
+    return fmt::format("{}|1970-01-01T00:00:0{}Z|null|null|{}", place, second, cell);
+  };
+  const Lines expected{row("1@1", 1, "]}\""),
+                       row("2@1", 2),
+                       "3@1 bad 0: 7",
+                       row("4@2", 3),
+                       "5@5 bad 0: {\"ts\":4,\"n\":",
+                       row("6@6", 5),
+                       row("7@6", 6),
+                       "8@7 bad 0: {\"ts\":7} x",
+                       row("9@9", 8),
+                       "10@9 bad 0: "};
+  for (std::size_t piece = 1; piece <= text.size(); ++piece) {
+    ASSERT_EQ(read_in_pieces(text, piece, 10), expected) << piece;
+  }
+}
+
+TEST_F(Random, JsonShapesReadAsTheParserDoes) {
+  const Lines odd{"null",
+                  "true",
+                  "\"\"",
+                  "\"NA\"",
+                  "\" 7 \"",
+                  "\"é\"",
+                  "\"\xE9\"",
+                  "\"\\n\"",
+                  "\"\t\"",
+                  "-0",
+                  "-0.0",
+                  "01",
+                  "1.",
+                  "1e3",
+                  "1.50",
+                  "1e999",
+                  "NaN",
+                  "-NaN",
+                  "-5",
+                  "[1]",
+                  "{}",
+                  "nul",
+                  "nulll",
+                  "1 ",
+                  "Infinity",
+                  "\"a\"b",
+                  "-",
+                  "9223372036854775807",
+                  "9223372036854775808"};
+  // A row with an escape in it has no shape.
+  std::string plain, escaped;
+  for (int row = 0; row < 5000; ++row) {
+    const auto value = [&](const std::string& usual) { return one_in(8) ? one_of(odd) : usual; };
+    std::string rest = "\", \"ts\": " + value(digits(9)) + ", \"unused\": [" + value("0") + "]";
+    rest += one_in(9) ? "" : ",\"n\":" + value(digits(18));
+    rest += ",\"X\":" + value(digits(4) + ".25") + ",\"s\":" + value('"' + digits(9) + '"') + "}\n";
+    plain += "{\"a rather long key, too\":\"/" + rest;
+    escaped += "{\"a rather long key, too\":\"\\/" + rest;
+  }
+  Lines expected = read_in_pieces(escaped, 60'000, 4096);
+  for (std::string& row : expected) {
+    if (const auto at = row.find("\\/"); at != std::string::npos) row.erase(at, 1);
+  }
+  ASSERT_EQ(expected.size(), 5000U);
+  EXPECT_EQ(read_in_pieces(plain, 60'000, 4096), expected);
+}
+
+// Describes each batch of a regular file, with the bookmark after it.
+Lines read_batches(std::string_view text, std::size_t threads) {
+  const int file = ::memfd_create("rows", 0);
+  EXPECT_EQ(::write(file, text.data(), text.size()), std::ssize(text));
+  const auto input = open_file(fmt::format("/dev/fd/{}", file), kTable, {},
+                               threads > 1 ? std::make_shared<ReaderThreads>(threads, 1) : nullptr);
+  ::close(file);
+  Lines lines;
+  for (RowBatch batch(kTable, 128); input->read(batch) != Input::State::ended; batch.clear()) {
+    describe_rows(batch, lines);
+    const Bookmark at = input->bookmark(batch);
+    lines.push_back(fmt::format("{} {} {} {} {}", at.rows, at.offset, at.line, at.parser.context,
+                                at.parser.learnt));
+  }
+  return lines;
+}
+
+TEST_F(Random, ThreadsGiveTheSameBatchesAndBookmarks) {
+  const Lines odd_csv{"\n", "1,2\n", "1,2,3,\"a\n1,2,3,b\"\n", "1,2,3,\"open\n", "1,,,é\r\n"};
+  const Lines odd_json{"\n",  "{\"ts\":\n", "{\n\"ts\": 1\n}\n",           "{\"ts\":1,\"N\":2}\n",
+                       "[\n", "]\n",        "{\"ts\":1,\"N\":2,\"n\":3}\n"};
+  for (const int oddity : {20, 300, 3000}) {
+    std::string csv = "ts,n,x,s\n", json;
+    for (int row = 0; row < 8000; ++row) {
+      csv += fmt::format("{},{},{}.5,{}\n", row, one_in(9) ? "" : digits(9), row, digits(19));
+      json += fmt::format("{{\"ts\":{},\"{}\":{}}}\n", row, one_of({"n", "N", "s"}), digits(9));
+      if (one_in(oddity)) csv += one_of(odd_csv);
+      if (one_in(oddity)) json += one_of(odd_json);
+    }
+    for (const std::string& text : {csv, json}) {
+      const Lines expected = read_batches(text, 1);
+      ASSERT_GT(expected.size(), 4000U);
+      ASSERT_EQ(read_batches(text, 2), expected);
+      ASSERT_EQ(read_batches(text, 5), expected);
+    }
+  }
+}
+
+TEST(Batches, SharedCellsStayAsTheyAreAndThenComeBack) {
+  RowBatch batch(kTable, 1024);
+  const auto fill = [&](std::int64_t value, std::size_t rows) {
+    batch.clear();
+    for (std::size_t row = 0; row < rows; ++row) {
+      batch.column(1).set_integer(row, value);
+      batch.column(3).set_text(row, "text");
+    }
+    batch.keep(rows, batch.next_number(), 1);
+    return batch.column(1).integers();
+  };
+  const std::int64_t* const first = fill(1, 1024);
+  std::shared_ptr<const void> owner = batch.share_cells();
+  EXPECT_NE(fill(2, 500), first);
+  EXPECT_EQ(batch.share_cells(), nullptr);
+  EXPECT_EQ(first[0], 1);
+  fill(3, 1024);
+  const std::shared_ptr<const void> second_owner = batch.share_cells();
+  owner.reset();
+  EXPECT_EQ(fill(4, 1024), first);
+}
+
+TEST_F(Random, CastsTakeAllThatCctzTakes) {
+  int taken = 0;
+  for (int trial = 0; trial < 20'000; ++trial) {
+    const auto part = [&](int end) {
+      return (one_in(2) ? "" : "0") + std::to_string(below(one_in(2) ? 10 : end));
+    };
+    std::string text = "2024-" + part(13) + '-' + part(32);
+    if (!one_in(5)) {
+      text += one_of({" ", "  ", "\t"}) + part(25) + ':' + part(61);
+      text += one_in(2) ? "" : ':' + part(61) + one_of({"", ".5", ".1234567"});
+      text += one_of({"", " "}) + one_of({"", "Z", "z", "+01", "-0130", "+01:30", "+01:30:15"});
+    }
+    for (const char* format : {"%Y-%m-%d %H:%M:%E*S %Ez", "%Y-%m-%d %H:%M:%E*S",
+                               "%Y-%m-%d %H:%M %Ez", "%Y-%m-%d %H:%M", "%Y-%m-%d"}) {
+      std::chrono::sys_time<std::chrono::microseconds> time;
+      if (!cctz::parse(format, text, cctz::utc_time_zone(), &time)) continue;
+      const auto fields = scan_time(text, TimeDigits::any);
+      ASSERT_EQ(fields ? fields->instant() : std::nullopt, time.time_since_epoch().count()) << text;
+      ++taken;
+      break;
+    }
+  }
+  EXPECT_GT(taken, 3000);
+}
+
+TEST_F(Random, PatternsReadWhatStrftimeWrites) {
+  for (const char* format : {"%Y-%jT%T", "%G-W%V-%u %R:%S", "%Y %U %a %r", "%Y %W %w %l:%M:%S %P",
+                             "%c", "%C%y%m%d%H%M%S", "%A, %e %B %Y %k:%M:%S %z", "%D %X", "%s",
+                             "%F %T %Z (%j, %a)", "%-d.%-m.%Y %_H:%M:%OS"}) {
+    TimeParser parser({.time_format = format});
+    for (int trial = 0; trial < 2000; ++trial) {
+      const std::time_t seconds = below(3'000'000'000);
+      std::tm civil{};
+      std::array<char, 100> text{};
+      std::strftime(text.data(), text.size(), format, ::gmtime_r(&seconds, &civil));
+      // strftime's %s counts from the host's own zone.
+      const std::string cell = format[1] == 's' ? std::to_string(seconds) : text.data();
+      ASSERT_EQ(parser.parse(cell), seconds * 1'000'000) << cell << " as " << format;
+    }
+  }
+}
+
 TEST_F(Random, TimesAgreeWithCctz) {
   for (const char* name : {"UTC", "Europe/Berlin", "Australia/Lord_Howe", "America/St_Johns"}) {
     cctz::time_zone zone;
     ASSERT_TRUE(cctz::load_time_zone(name, &zone));
-    const TimeParser parser({.time_zone = name});
+    TimeParser parser({.time_zone = name});
     for (int trial = 0; trial < 5000; ++trial) {
       const std::string offset =
           one_in(2) ? "" : one_of({"Z", "+01:00", "-0330", "+14", "-00:01", "+24:00", "+01:60"});
@@ -211,7 +393,7 @@ TEST_F(Random, TimesAgreeWithCctz) {
 
 TEST(Times, ClockChangesUseTheOffsetBeforeThem) {
   for (const char* format : {"", "%Y-%m-%d %H:%M"}) {
-    const TimeParser berlin({.time_format = format, .time_zone = "Europe/Berlin"});
+    TimeParser berlin({.time_format = format, .time_zone = "Europe/Berlin"});
     EXPECT_EQ(format_time(*berlin.parse("2026-03-29 02:30")), "2026-03-29T01:30:00Z");
     EXPECT_EQ(format_time(*berlin.parse("2026-10-25 02:30")), "2026-10-25T00:30:00Z");
   }
