@@ -120,6 +120,8 @@ void add_flags(App& app, RunArguments& arguments) {
   add_repeated(app, "--input", inputs.inputs, "TABLE=FILE|URL",
                "A file, a topic, or - for standard input; several are a table's partitions");
   add_repeated(app, "--sort", inputs.sorted_tables, "TABLE", "Order its files by event time first");
+  add_repeated(app, "--output", arguments.outputs, "[VIEW=]FILE|URL",
+               "Write results to a .csv or .jsonl file, or send them to a topic");
   add_text(app, "--rejects", arguments.rejects, "FILE",
            "Write rejected rows here, and exit with 0");
   add_text(app, "--provenance", arguments.provenance, "", "backward, or forward if there is a feed")
@@ -143,7 +145,6 @@ void add_flags(App& app, RunArguments& arguments) {
   add_repeated(app, "--field", inputs.files.fields, "[TABLE.]COLUMN=NAME",
                "A column's name in the header, or its path in JSON");
   start_group(app, "Buses: kafka://, nats:// or mqtt://HOST:PORT/TOPIC");
-  add_repeated(app, "--output", arguments.outputs, "[VIEW=]URL", "Send results there, as JSON");
   app.add_flag("--stop-at-end", inputs.stop_at_end, "Read only what topics hold at the start");
   add_bus_config(app, inputs.bus_config);
   start_group(app, "The feed");

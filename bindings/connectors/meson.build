@@ -9,6 +9,7 @@ headwater_connectors = declare_dependency(
     'base/console.cpp',
     'base/file.cpp',
     'base/interrupt.cpp',
+    'base/stall.cpp',
     'base/text.cpp',
     'bus/address.cpp',
     'bus/bus_input.cpp',

@@ -40,7 +40,7 @@ class Argument:
         kinds = self.value.split("|")
         if self.choices:
             return Completes.CHOICES
-        if "TABLE=FILE" in kinds:
+        if "TABLE=FILE" in kinds or "[VIEW=]FILE" in kinds:
             return Completes.TABLE_AND_FILE
         if "FILE" in kinds:
             return Completes.FILES

@@ -15,6 +15,8 @@ class Output {
  public:
   explicit Output(File file = File::standard_output()) : file_(std::move(file)) {}
 
+  const File& file() const { return file_; }
+
   // Append a line here, then call `end_line`.
   std::string& text() { return text_; }
 

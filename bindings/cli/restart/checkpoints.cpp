@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/base/period.hpp"
@@ -48,6 +49,7 @@ Checkpoints::Checkpoints(headwater::Pipeline& pipeline, const JournalFlags& jour
   } catch (const headwater::Error& error) {
     fail("cannot resume from {}: {}", path(), error.what());
   }
+  restored_outputs_ = take_marks(*restored_);
 }
 
 void Checkpoints::set_inputs(std::span<Partition> partitions, const FileFlags& flags) {
@@ -61,7 +63,8 @@ void Checkpoints::set_inputs(std::span<Partition> partitions, const FileFlags& f
   }
 }
 
-void Checkpoints::skip_lost_rows() {
+bool Checkpoints::skip_lost_rows() {
+  bool has_lost_rows = false;
   for (Partition& partition : partitions_) {
     if (!restored_ || partition.has_ended || partition.input->can_replay()) continue;
     partition.input->resume(
@@ -69,10 +72,13 @@ void Checkpoints::skip_lost_rows() {
         partition.batch);
     say(fmt::format("{} cannot be read again, so rows since the checkpoint may be missing",
                     partition.input->name()));
+    has_lost_rows = true;
   }
+  return has_lost_rows;
 }
 
-void Checkpoints::begin() {
+void Checkpoints::begin(std::function<std::vector<OutputMark>()> sync_outputs) {
+  sync_outputs_ = std::move(sync_outputs);
   if (restored_ || directory_.empty()) return;
   if (!period_ && ::unlink(path().c_str()) != 0 && errno != ENOENT) fail_to("delete", path());
   save();
@@ -101,7 +107,9 @@ void Checkpoints::end() {
 void Checkpoints::save() {
   if (!period_) return;
   const Clock::time_point start = Clock::now();
-  const auto checkpoint = pipeline_.save(positions_->save());
+  std::string positions = positions_->save();
+  append_marks(positions, sync_outputs_());
+  const auto checkpoint = pipeline_.save(positions);
   if (!checkpoint) return;
   segment_when_saved_ = newest_segment();
   store(checkpoint->bytes());

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <headwater/pipeline.hpp>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "bindings/cli/base/feed_flags.hpp"
+#include "bindings/cli/restart/output_file.hpp"
 #include "bindings/cli/restart/positions.hpp"
 
 namespace hw::cli {
@@ -24,13 +28,15 @@ class Checkpoints {
               const RestartFlags& flags);
 
   bool is_resumed() const { return restored_.has_value(); }
+  std::span<const OutputMark> restored_outputs() const { return restored_outputs_; }
   // Whether the journal is told which results have been pulled.
   bool logs_pulls() const { return period_ || is_resumed(); }
 
   // These come in this order, the first before the journal is attached and the others after.
   void set_inputs(std::span<Partition> partitions, const FileFlags& flags);
-  void skip_lost_rows();
-  void begin();
+  bool skip_lost_rows();  // returns whether any input has lost some
+  // `sync_outputs` puts the files that the run writes on disk, and says how far they go.
+  void begin(std::function<std::vector<OutputMark>()> sync_outputs);
 
   // Saves if it is time to, and returns the time until it next is, or kForever.
   headwater::Duration tick();
@@ -51,6 +57,8 @@ class Checkpoints {
   bool has_retention_;
   std::optional<headwater::Duration> period_;
   std::optional<std::string> restored_;  // the positions
+  std::vector<OutputMark> restored_outputs_;
+  std::function<std::vector<OutputMark>()> sync_outputs_;
   std::span<Partition> partitions_;
   std::optional<Positions> positions_;
 

@@ -19,7 +19,7 @@ struct RunArguments {
   std::string print = "results";
   PrintOptions printing;
   std::string view;
-  std::vector<std::string> outputs;  // [VIEW=]URL
+  std::vector<std::string> outputs;  // [VIEW=]FILE or [VIEW=]URL
   std::string rejects;
   std::uint64_t memory_limit = 0;
   bool stats = false;

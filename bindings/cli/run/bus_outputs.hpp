@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bindings/cli/base/connectors.hpp"
+#include "bindings/cli/run/output_routes.hpp"
 #include "bindings/connectors/bus/client.hpp"
 
 namespace hw::cli {
@@ -13,9 +14,8 @@ namespace hw::cli {
 // Sends the results of chosen views to buses, as one JSON message each.
 class BusOutputs {
  public:
-  // Each flag is VIEW=URL, or URL for every output. All are checked before any is connected.
-  void open(const headwater::Pipeline& pipeline, const std::vector<std::string>& flags,
-            const std::string& config);
+  // All are checked before any is connected.
+  void open(const std::vector<BusRoute>& routes, const std::string& config);
 
   bool empty() const { return routes_.empty(); }
   void send(headwater::Results results);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <headwater/pipeline.hpp>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 #include "bindings/cli/inputs/partition.hpp"
 #include "bindings/cli/run/bus_outputs.hpp"
 #include "bindings/cli/run/rejects.hpp"
+#include "bindings/cli/run/result_file.hpp"
 
 namespace hw::cli {
 
@@ -20,9 +22,12 @@ class Delivery {
       : pipeline_(pipeline), rejects_(rejects), printer_(output_, options) {}
 
   void print_results(std::vector<headwater::Stream> views, bool explained);
-  void send_results(const std::vector<std::string>& outputs, const std::string& bus_config) {
-    buses_.open(pipeline_, outputs, bus_config);
+  void send_results(const std::vector<BusRoute>& routes, const std::string& bus_config) {
+    buses_.open(routes, bus_config);
   }
+  // The files are yet to be started or resumed.
+  void write_results(const std::vector<FileRoute>& routes, bool explained);
+  std::deque<ResultFile>& files() { return files_; }
   void print_feed(headwater::Feed& feed) { reader_ = headwater::Reader::attach(feed); }
 
   // Whatever a journal says was pulled is never delivered again, so it must have left by then.
@@ -31,8 +36,11 @@ class Delivery {
   // `current`, which may be null, holds the batch that was pushed last.
   void deliver(const Partition* current);
   void flush();
+  // Puts the files of results and rejections on disk, and says how far they go.
+  std::vector<OutputMark> sync_files();
 
  private:
+  void pull_all(const Partition* current);
   void print(headwater::Results results);
 
   headwater::Pipeline& pipeline_;
@@ -42,6 +50,8 @@ class Delivery {
   std::vector<headwater::Stream> views_;
   bool explained_ = false;
   bool flushes_each_pull_ = false;
+  bool may_pull_ = true;
+  std::deque<ResultFile> files_;
   BusOutputs buses_;
   std::optional<headwater::Reader> reader_;
 };

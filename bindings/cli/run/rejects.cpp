@@ -1,6 +1,5 @@
 #include "bindings/cli/run/rejects.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -31,13 +30,18 @@ struct Source {
   std::string_view column;
 };
 
+Source malformed_source(const Partition& partition) {
+  const MalformedRow& row = *partition.batch.malformed();
+  return {&partition, row.line, std::nullopt, &row, row.problem.column};
+}
+
 Source source_of(const headwater_rejection& rejection, const Partition* current) {
   if (current == nullptr || rejection.input_count != 1) return {};
   const headwater_id& id = rejection.inputs[0];
   if (view(id.stream->name) != current->table || id.partition != current->number) return {};
   if (const auto& malformed = current->batch.malformed();
       malformed && malformed->number == id.number) {
-    return {current, malformed->line, std::nullopt, &*malformed, malformed->problem.column};
+    return malformed_source(*current);
   }
   const auto origin = current->batch.find(id.number);
   if (!origin) return {};
@@ -84,7 +88,9 @@ void append_member(std::string& out, std::string_view key, std::string_view text
   append_json_string(out, printable.empty() ? text : printable);
 }
 
-void append_source(std::string& out, const headwater_stream& table, const Source& source) {
+// `table` is not needed for a malformed row.
+std::string source_members(const headwater_stream* table, const Source& source) {
+  std::string out;
   append_member(out, "file", source.partition->input->name());
   if (source.line != 0) out += fmt::format(",\"line\":{}", source.line);
   if (!source.column.empty()) append_member(out, "column", source.column);
@@ -95,16 +101,17 @@ void append_source(std::string& out, const headwater_stream& table, const Source
       out += '"';
     }
   } else {
-    std::vector<headwater_value> values(table.column_count);
+    std::vector<headwater_value> values(table->column_count);
     for (std::size_t column = 0; column < values.size(); ++column) {
       values[column] = source.partition->batch.value(*source.row, column);
     }
-    append_json_cells(out += ",\"row\":", table, values.data());
+    append_json_cells(out += ",\"row\":", *table, values.data());
   }
+  return out;
 }
 
-void append_rejection(std::string& out, const headwater_rejection& rejection,
-                      const Source& source) {
+// Leaves the object open.
+void append_rejection(std::string& out, const headwater_rejection& rejection) {
   out += "{\"id\":";
   if (rejection.input_count == 0) {
     out += "null";
@@ -129,16 +136,21 @@ void append_rejection(std::string& out, const headwater_rejection& rejection,
     }
     out += ']';
   }
-  if (source.partition != nullptr) append_source(out, *rejection.inputs[0].stream, source);
-  out += '}';
 }
 
 }  // namespace
 
-void Rejects::write_to(const std::string& path, bool append) {
-  path_ = path;
+std::uint64_t count_rejections(const headwater::Pipeline& pipeline) {
+  std::uint64_t count = 0;
+  for (const headwater::Stream stream : pipeline.streams()) {
+    count += pipeline.stat(stream.name(), HEADWATER_ROWS_REJECTED);
+  }
+  return count;
+}
+
+void Rejects::write_to(const std::string& path, bool syncs_each_flush) {
   wants_json_ = true;
-  file_.emplace(File::to_write(path, append ? O_APPEND : O_TRUNC));
+  file_.emplace(path, syncs_each_flush);
 }
 
 void Rejects::forward_to(std::function<void(std::string)> send, bool has_file) {
@@ -146,12 +158,38 @@ void Rejects::forward_to(std::function<void(std::string)> send, bool has_file) {
   wants_json_ = has_file;
 }
 
+void Rejects::pull(headwater::Pipeline& pipeline, const Partition* current) {
+  const std::span<const headwater_rejection> rejections = pipeline.pull_rejections();
+  if (file_ && file_->is_resuming()) {
+    if (!rejections.empty()) {
+      file_->rejoin(count_rejections(pipeline) - rejections.size());
+    } else if (current != nullptr && current->batch.malformed()) {
+      const MalformedRow& row = *current->batch.malformed();
+      replayed_sources_[{current->table, current->number, row.number}] =
+          source_members(nullptr, malformed_source(*current));
+    }
+  }
+  for (const headwater_rejection& rejection : rejections) add(rejection, current);
+  if (!rejections.empty()) replayed_sources_.clear();
+}
+
 void Rejects::add(const headwater_rejection& rejection, const Partition* current) {
   const std::string_view stream = view(rejection.stream->name);
   Tally& tally = tallies_[{std::string(stream), rejection.reason}];
   Entry entry;
   if (tally.count < kReported) entry.report = report(rejection, source_of(rejection, current));
-  if (wants_json_) append_rejection(entry.json, rejection, source_of(rejection, current));
+  if (wants_json_) {
+    const Source source = source_of(rejection, current);
+    append_rejection(entry.json, rejection);
+    if (source.partition != nullptr) {
+      entry.json += source_members(rejection.inputs[0].stream, source);
+      entry.may_be_repeated = source.partition->input->can_replay();
+    } else if (rejection.reason == HEADWATER_REASON_MALFORMED && rejection.input_count == 1) {
+      const headwater_id& id = rejection.inputs[0];
+      entry.json += replayed_sources_[{std::string(stream), id.partition, id.number}];
+    }
+    entry.json += '}';
+  }
   if (rejection.reason == HEADWATER_REASON_LATE && rejection.lateness > tally.lateness &&
       rejection.input_count > 0) {
     entry.lateness = rejection.lateness;
@@ -190,10 +228,7 @@ void Rejects::record(Tally& tally, Entry entry) {
     tally.latest = std::move(entry.id);
     tally.moved_by = std::move(entry.moved_by);
   }
-  if (file_) {
-    file_->text() += entry.json;
-    file_->end_line();
-  }
+  if (file_) file_->add(entry.json, entry.may_be_repeated);
 }
 
 void Rejects::flush() {
@@ -218,7 +253,7 @@ void Rejects::sum_up(std::uint64_t in_all) {
   if (earlier_ > 0) say(fmt::format("rejected {} before the restart", counted(earlier_, "row")));
   if (total == 0) return;
   say(fmt::format("rejected {} ({}){}", counted(total, "row"),
-                  file_ ? "see " + path_ : "--rejects FILE would keep them and exit with 0",
+                  file_ ? "see " + file_->name() : "--rejects FILE would keep them and exit with 0",
                   details));
 }
 

@@ -37,7 +37,8 @@ std::vector<headwater::Stream> views_to_print(const headwater::Pipeline& pipelin
   return views;
 }
 
-void protect_inputs(const RunArguments& arguments, const std::vector<std::string>& paths) {
+void protect_files(const RunArguments& arguments, const std::vector<std::string>& paths,
+                   const OutputRoutes& routes) {
   std::vector<std::string> inputs{arguments.query, arguments.server.secret_key,
                                   arguments.publish.server_key, arguments.inputs.bus_config};
   inputs.insert(inputs.end(), arguments.server.allowed_keys.begin(),
@@ -48,10 +49,11 @@ void protect_inputs(const RunArguments& arguments, const std::vector<std::string
     }
     inputs.push_back(path);
   }
-  for (const std::string& input : inputs) {
-    refuse_to_overwrite(arguments.rejects, input);
-    refuse_to_overwrite("-", input);
-  }
+  for (const std::string& input : inputs) refuse_to_overwrite("-", input);
+  std::vector<std::string> written;
+  if (!arguments.rejects.empty()) written.push_back(arguments.rejects);
+  for (const FileRoute& route : routes.files) written.push_back(route.path);
+  refuse_overlaps(written, inputs);
 }
 
 }  // namespace
@@ -79,13 +81,14 @@ Run::Run(const RunArguments& arguments, const Query& query, const WorkerRole& ro
       stats_period_(parse_period("--stats-every", arguments.stats_every)),
       feed_(provenance(arguments) == "forward" ? std::optional(headwater::Feed()) : std::nullopt),
       pipeline_(open_query(query, pipeline_options(arguments, role), feed_ ? &*feed_ : nullptr)),
+      routes_(parse_outputs(pipeline_, arguments.outputs)),
       checkpoints_(pipeline_, arguments.journal, arguments.restart),
       partitions_(open_partitions(pipeline_, arguments.inputs, arguments.memory_limit, role)),
       delivery_(pipeline_, arguments.printing, rejects_),
       stats_(pipeline_,
              has_rivals_ ? fmt::format("statistics of worker {}", role.worker) : "statistics") {
   if (is_first_) say_warnings(query, pipeline_);
-  protect_inputs(arguments, input_paths(pipeline_, arguments.inputs));
+  protect_files(arguments, input_paths(pipeline_, arguments.inputs), routes_);
   checkpoints_.set_inputs(partitions_, arguments.inputs.files);
   had_finished_ =
       checkpoints_.is_resumed() && std::ranges::all_of(partitions_, &Partition::has_ended);
@@ -97,18 +100,33 @@ Run::Run(const RunArguments& arguments, const Query& query, const WorkerRole& ro
 }
 
 void Run::open_outputs() {
-  delivery_.send_results(arguments_.outputs, arguments_.inputs.bus_config);
+  delivery_.send_results(routes_.buses, arguments_.inputs.bus_config);
   attach_outlets();
   if (arguments_.print == "feed" && !had_finished_) delivery_.print_feed(*feed_);
-  checkpoints_.skip_lost_rows();
-  // Last, so that a run which cannot start leaves an old file as it was.
-  if (!arguments_.rejects.empty()) rejects_.write_to(arguments_.rejects, checkpoints_.is_resumed());
+  const bool rows_were_lost = checkpoints_.skip_lost_rows();
+  // Last, so that a run which cannot start leaves old files as they were.
+  open_files(rows_were_lost);
+}
+
+void Run::open_files(bool rows_were_lost) {
+  const JournalFlags& journal = arguments_.journal;
+  delivery_.write_results(routes_.files, provenance(arguments_) != "off");
+  if (!arguments_.rejects.empty()) rejects_.write_to(arguments_.rejects, journal.sync_every_frame);
+  RejectsFile* const rejects = rejects_.file();
+  if (checkpoints_.is_resumed()) {
+    const std::span<const OutputMark> marks = checkpoints_.restored_outputs();
+    for (ResultFile& file : delivery_.files()) file.resume(marks, journal.directory);
+    if (rejects != nullptr) rejects->resume(marks, rows_were_lost);
+  } else {
+    for (ResultFile& file : delivery_.files()) file.start();
+    if (rejects != nullptr) rejects->start();
+  }
 }
 
 InputScheduler& Run::begin() {
   catch_interrupts();
   if (arguments_.wait_for > 0) watcher_.emplace([this] { feed_->cancel(); });
-  checkpoints_.begin();
+  checkpoints_.begin([this] { return delivery_.sync_files(); });
   if (arguments_.wait_for > 0 &&
       !feed_->wait_for_subscribers(arguments_.wait_for, std::chrono::seconds(2))) {
     say(fmt::format("waiting for {}", counted(arguments_.wait_for, "subscriber")));
@@ -181,13 +199,7 @@ void Run::drain(bool finished) {
 
 void Run::report(bool finished) {
   clear_status();
-  std::int64_t rejected = 0;
-  for (const headwater::Stream stream : pipeline_.streams()) {
-    if (checkpoints_.is_resumed() && !had_finished_) {
-      rejected += pipeline_.stat(stream.name(), HEADWATER_ROWS_REJECTED);
-    }
-  }
-  rejects_.sum_up(rejected);
+  rejects_.sum_up(checkpoints_.is_resumed() && !had_finished_ ? count_rejections(pipeline_) : 0);
   if (arguments_.stats) {
     if (!finished || partitions_.empty()) stats_.sample_state();
     stats_.print();

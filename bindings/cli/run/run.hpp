@@ -38,6 +38,7 @@ class Run {
 
  private:
   void attach_outlets();
+  void open_files(bool rows_were_lost);
   headwater::Duration tick();
   void drain(bool finished);
   void report(bool finished);
@@ -48,6 +49,7 @@ class Run {
   std::optional<headwater::Duration> stats_period_;
   std::optional<headwater::Feed> feed_;
   headwater::Pipeline pipeline_;
+  OutputRoutes routes_;
   Checkpoints checkpoints_;
   std::vector<Partition> partitions_;
   bool had_finished_ = false;

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <cstdio>
 #include <string>
 
+#include "bindings/connectors/base/stall.hpp"
 #include "bindings/connectors/base/text.hpp"
 
 namespace hw::connectors {
@@ -16,7 +16,7 @@ std::atomic<bool> status_shown = false;  // bus clients speak from their own thr
 thread_local bool is_silent = false;
 thread_local bool has_spoken = false;
 
-void put(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+void put(std::string_view text) { write_unless_stalled(STDERR_FILENO, text); }
 
 }  // namespace
 

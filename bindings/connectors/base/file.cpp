@@ -10,6 +10,7 @@
 
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/text.hpp"
+#include "bindings/connectors/base/stall.hpp"
 
 namespace hw::connectors {
 namespace {
@@ -44,7 +45,9 @@ File File::to_read(const std::string& path) {
 }
 
 File File::to_write(const std::string& path, int flags) {
-  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0600);
+  // Opening a FIFO waits for its reader.
+  const auto descriptor = static_cast<int>(unless_stalled(
+      [&] { return ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0600); }));
   if (descriptor < 0) fail_to("create", path);
   return {descriptor, path};
 }
@@ -81,18 +84,10 @@ std::optional<std::size_t> File::read(std::span<char> into) const {
 }
 
 void File::write(std::string_view bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-    } else if (errno == EPIPE && descriptor_ == STDOUT_FILENO) {
-      throw OutputClosed();
-    } else if (errno == EAGAIN) {
-      await(descriptor_, POLLOUT);
-    } else if (errno != EINTR) {
-      fail_to("write to", name_);
-    }
-  }
+  if (write_unless_stalled(descriptor_, bytes)) return;
+  if (errno == EPIPE && descriptor_ == STDOUT_FILENO) throw OutputClosed();
+  if (errno == ETIMEDOUT) fail("gave up writing to {}, which is not being read", name_);
+  fail_to("write to", name_);
 }
 
 std::string File::read_at(std::size_t offset, std::size_t count) const {

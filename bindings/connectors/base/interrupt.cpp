@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/base/stall.hpp"
 
 namespace hw::connectors {
 namespace {
@@ -37,6 +38,10 @@ void catch_interrupts() {
   static std::once_flag once;
   std::call_once(once, [] {
     caught_event = new_event();
+    std::thread([] {
+      while (interrupted() == 0) wait_for({}, std::chrono::microseconds(-1));
+      wake_blocked_calls();
+    }).detach();
     struct sigaction action {};
     action.sa_handler = on_signal;
     action.sa_flags = SA_RESETHAND | SA_RESTART;

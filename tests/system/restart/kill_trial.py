@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Kills a run at seeded random moments, resumes it until it ends, and compares its journal with
-that of an unbroken run.
+that of an unbroken run. Its `--rejects`, and its `--output` of one view, must have each line once.
 
     kill_trial.py [--kills N] [--seed N] HEADWATER -- QUERY.sql --input TABLE=FILE ...
 
@@ -10,7 +10,6 @@ What follows `--` goes to `headwater run`. Give a topic `--stop-at-end`.
 import argparse
 import contextlib
 import json
-import os
 import random
 import signal
 import subprocess
@@ -49,6 +48,7 @@ class Graph:
     results: Counter[str] = field(default_factory=Counter)
     rejected: dict[tuple[str, str], int] = field(default_factory=dict)
     result_ids: set[str] = field(default_factory=set, compare=False)
+    rejects: Counter[str] = field(default_factory=Counter)
 
 
 def graph_of(lines: Iterable[str]) -> Graph:
@@ -86,10 +86,13 @@ def graph_of(lines: Iterable[str]) -> Graph:
 class Run:
     """One journal, and all the processes that write it."""
 
-    def __init__(self, program: str, arguments: list[str], folder: Path) -> None:
+    def __init__(self, program: str, arguments: list[str], folder: Path, view: str = "") -> None:
         self.program, self.journal, self.printed = program, folder / "journal", folder / "printed"
         self.command = [program, "run", *arguments, "--journal", str(self.journal), "--resume"]
-        self.command += ["--format", "jsonl", "--rejects", os.devnull]
+        self.command += ["--format", "jsonl", "--rejects", str(folder / "rejects")]
+        self.folder, self.view = folder, view
+        for form in ("csv", "jsonl") if view else ():
+            self.command += ["--output", f"{view}={folder}/output.{form}"]
 
     def journal_size(self) -> int:
         size = 0
@@ -141,6 +144,14 @@ class Run:
         with self.printed.open(errors="replace") as printed:
             ids = {line.split('"')[3] for line in printed if line.endswith("}\n")}
         require(ids == graph.result_ids, "what was printed is not what the journal has")
+        for form in ("csv", "jsonl") if self.view else ():
+            command = [self.program, "results", str(self.journal), "--view", self.view, "--why"]
+            listed = subprocess.check_output([*command, "--format", form])
+            written = (self.folder / f"output.{form}").read_bytes()
+            require(written == listed, f"output.{form} is not what the journal has")
+        for line in (self.folder / "rejects").read_text("utf-8").split("\n")[:-1]:
+            rejection = json.loads(line)
+            graph.rejects[str([rejection.get(key) for key in ("id", "reason", "raw")])] += 1
         return graph
 
 
@@ -164,9 +175,10 @@ def trial(program: str, arguments: list[str], kills: int, seed: int) -> Counter[
         unbroken.live([])
         expected, whole_size = unbroken.graph(), unbroken.journal_size()
     require(expected.results, "the query has no result, so the trial would show nothing")
+    view = min(expected.result_ids).rpartition(":")[0]
     while counts["kills"] < kills:
         with tempfile.TemporaryDirectory() as folder:
-            run = Run(program, arguments, Path(folder))
+            run = Run(program, arguments, Path(folder), view)
             while counts["kills"] < kills:
                 flags = ["--checkpoint-every", rng.choice(["50ms", "50ms", "200ms"])]
                 flags += ["--batch-rows", str(rng.choice([1, 4, 30, 500]))]
@@ -176,7 +188,7 @@ def trial(program: str, arguments: list[str], kills: int, seed: int) -> Counter[
                 counts["kills"] += 1
                 counts["in a checkpoint"] += run.draft() not in (None, draft)
             run.live([])
-            require(run.graph() == expected, f"the journal differs after {counts['kills']} kills")
+            require(run.graph() == expected, f"the journal or the rejects differ after {counts['kills']} kills")
         counts["runs"] += 1
     return counts
 
