@@ -1,11 +1,11 @@
-"""Boils each contender's output down to something that can be compared."""
+"""Reduces each contender's output to something that can be compared."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 
-from lab import Failure
+from harness import Failure
 
 # A result's cells, joined by commas with times in Unix seconds, and its inputs' numbers.
 Result = tuple[str, list[str]]
@@ -52,12 +52,12 @@ def read_command_csv(lines: Iterable[str], table: str) -> Iterator[Result]:
 
 def require_agreement(workload: str, digests: dict[str, Digest]) -> None:
     for aspect in ("count", "values", "inputs"):
-        camps: dict[int, list[str]] = {}
+        by_answer: dict[int, list[str]] = {}
         for name, summary in digests.items():
             if (answer := getattr(summary, aspect)) is not None:
-                camps.setdefault(answer, []).append(name)
-        if len(camps) > 1:
-            sides = " against ".join(", ".join(names) for names in camps.values())
+                by_answer.setdefault(answer, []).append(name)
+        if len(by_answer) > 1:
+            sides = " against ".join(", ".join(names) for names in by_answer.values())
             raise Failure(f"{workload}: the results differ in their {aspect}: {sides}")
     if not all(summary.count for summary in digests.values()):
         raise Failure(f"{workload} has no results to compare; try a larger --scale")

@@ -1,58 +1,65 @@
 """Who runs a workload, and how each is timed and checked."""
 
-import subprocess
+import json
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agreement import Digest, digest, read_command_csv, read_lines
-from lab import Command, Cost, Failure, Lab
+from harness import Command, Cost, Harness, lines_of, pinned
 from workloads import ACCIDENTS, BLACKOUTS, SUITE, Workload
 
 MODES = ["off", "backward", "forward"]
-PEERS = ["duckdb", "timely"]
-NAMES = ["loop", *MODES, *(f"{mode}_memory" for mode in MODES), "ancestors", *PEERS]
+PEERS = ["duckdb", "duckdb_all", "duckdb_lineage", "timely"]
+NAMES = ["loop", *MODES, "ancestors", *PEERS]
+ON_ALL_CORES = ["duckdb_all", "duckdb_lineage"]
+WITH_LINEAGE = ["backward", "forward", "ancestors", "duckdb_lineage"]
 
 
 @dataclass
 class Contender:
     """A program that prints lines of `cells;inputs`, and is timed as a whole."""
 
-    lab: Lab
+    harness: Harness
     workload: Workload
     name: str
     command: Command
-    has_lineage: bool = False
 
     def time(self) -> Cost:
-        return self.lab.measure(self.command)
+        return self.harness.measure(
+            self.command if self.name in ON_ALL_CORES else pinned(self.command)
+        )
 
     def check(self) -> Digest:
-        return digest(read_lines(self.lines(self.command)), self.has_lineage)
-
-    def lines(self, command: Command) -> Iterator[str]:
-        """Reads while the program runs, which keeps the check short on two cores."""
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-            yield from process.stdout or ()
-        if process.returncode != 0:
-            raise Failure(f"{self.name} exited with {process.returncode} on {self.workload.name}")
+        return digest(read_lines(lines_of(self.command)), self.name in WITH_LINEAGE)
 
 
 class Counter(Contender):
     """Another floor, which prints only how many results there are."""
 
     def check(self) -> Digest:
-        return Digest(int("".join(self.lines(self.command))))
+        return Digest(int("".join(lines_of(self.command))))
+
+
+class DuckDb(Contender):
+    """It reports its own times, without those of starting Python."""
+
+    REPORT = "duckdb.json"
+
+    def time(self) -> Cost:
+        cost = super().time()
+        return replace(cost, **json.loads((self.harness.scratch / self.REPORT).read_text()))
 
 
 class Printing(Contender):
     """The command is timed printing JSON Lines, and checked on CSV, which is quicker to read."""
 
     def check(self) -> Digest:
-        command = self.lab.headwater(self.workload, "--provenance", self.name, "--format", "csv")
-        results = read_command_csv(self.lines(command), self.workload.data.table)
-        return digest(results, self.has_lineage)
+        command = self.harness.headwater(
+            self.workload, "--provenance", self.name, "--format", "csv"
+        )
+        results = read_command_csv(lines_of(command), self.workload.data.table)
+        return digest(results, self.name in WITH_LINEAGE)
 
 
 class Journalling(Contender):
@@ -60,55 +67,38 @@ class Journalling(Contender):
 
     def check(self) -> Digest:
         self.time()
-        reader: Command = [self.lab.program("embedded"), "journal", self.lab.journal]
-        return digest(read_lines(self.lines(reader)), self.has_lineage)
+        reader: Command = [self.harness.program("embedded"), "journal", self.harness.journal]
+        return digest(read_lines(lines_of(reader)), has_lineage=True)
 
 
-class Embedded(Contender):
-    """It times itself, so as to leave out the making of its rows."""
-
-    def time(self) -> Cost:
-        return Cost(**self.lab.ask(self.command))
-
-    def check(self) -> Digest:
-        mode = self.name.removesuffix("_memory")
-        command = self.lab.embedded(self.workload, "print", mode, self.lab.journal)
-        return digest(read_lines(self.lines(command)), self.has_lineage)
-
-
-class EmbeddedJournalling(Journalling, Embedded):
-    pass
-
-
-def enter(lab: Lab, workload: Workload, name: str) -> Contender | None:
+def contender_for(harness: Harness, workload: Workload, name: str) -> Contender | None:
     """None if it has no program for the workload."""
-    mode = name.removesuffix("_memory")
-    traces = mode not in ("off", "loop", "timely")
-    task: Command = [workload.name, lab.csv(workload.data)]
+    task: Command = [workload.name, harness.file(workload.data)]
     command: Command
     kind = Contender
-    if mode != name:
-        kind = EmbeddedJournalling if mode == "forward" else Embedded
-        command = lab.embedded(workload, "time", mode, lab.journal)
-    elif name == "forward":
-        kind, command = Journalling, lab.forward(workload)
+    if name == "forward":
+        kind, command = Journalling, harness.forward(workload)
     elif name in MODES:
-        kind, command = Printing, lab.headwater(workload, "--provenance", name, "--format", "jsonl")
-    elif name == "duckdb":
-        command = [sys.executable, SUITE / "duckdb_peer.py", *task]
-    elif name == "timely" and workload.name in ("blackouts", "accidents", "daily"):
-        command = [lab.build_timely(), *task]
-    elif name != "timely" and workload.data.shape in ("grid", "road"):
-        command = [lab.program("loop"), "ancestors" if traces else "plain", *task]
+        kind, command = (
+            Printing,
+            harness.headwater(workload, "--provenance", name, "--format", "jsonl"),
+        )
+    elif name.startswith("duckdb"):
+        report = harness.scratch / DuckDb.REPORT
+        kind, command = DuckDb, [sys.executable, SUITE / "duckdb_peer.py", name, report, *task]
+    elif name == "timely":
+        command = [harness.build_timely(), *task]
+    elif workload.data.shape in ("grid", "road"):
+        command = [harness.program("loop"), "plain" if name == "loop" else name, *task]
     else:
         return None
-    return kind(lab, workload, name, command, traces)
+    return kind(harness, workload, name, command)
 
 
-def floor_for(lab: Lab, workload: Workload, program: Path | None) -> Contender:
+def floor_for(harness: Harness, workload: Workload, program: Path | None) -> Contender:
     """Accidents has a floor of its own. All else is set against that of blackouts."""
     basis = ACCIDENTS if workload == ACCIDENTS else BLACKOUTS
-    task: Command = [basis.name, lab.csv(basis.data)]
+    task: Command = [basis.name, harness.file(basis.data)]
     if program:
-        return Counter(lab, basis, "floor", [program, *task])
-    return Contender(lab, basis, "floor", [lab.program("loop"), "plain", *task])
+        return Counter(harness, basis, "floor", [program, *task])
+    return Contender(harness, basis, "floor", [harness.program("loop"), "plain", *task])

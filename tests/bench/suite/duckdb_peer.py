@@ -1,26 +1,45 @@
-"""duckdb_peer.py WORKLOAD FILE: a query in DuckDB, each result with its inputs' row numbers."""
+"""duckdb_peer.py CONTENDER REPORT WORKLOAD FILE: a query in DuckDB, as a batch over the whole file.
 
+Its times go to REPORT as JSON. They leave out starting Python, which is not DuckDB's work.
+"""
+
+import json
 import sys
+import time
 from pathlib import Path
 
 import duckdb
 
 
-def main() -> None:
-    workload, path = sys.argv[1:]
-    has_iso_times = workload.endswith("_text")
-    query = Path(__file__).parent / "duckdb_queries" / f"{workload.removesuffix('_text')}.sql"
-    seconds = "epoch_us(ts) // 1000000" if has_iso_times else "ts"
-    with duckdb.connect() as database:
+def run(contender: str, workload: str, path: str) -> None:
+    query = Path(__file__).parent / "duckdb_queries" / f"{workload.removesuffix('_json')}.sql"
+    file = "'" + path.replace("'", "''") + "'"
+    rows = f"FROM read_csv({file})"
+    if workload.endswith("_json"):
+        rows = f"SELECT * REPLACE (epoch_us(ts) // 1000000 AS ts) FROM read_json({file})"
+    with duckdb.connect(config={"threads": 1} if contender == "duckdb" else {}) as database:
         database.execute("SET enable_progress_bar = false")
-        database.execute("CREATE TABLE file AS FROM read_csv(?)", [path])
+        if contender == "duckdb_lineage":
+            # Only a table's rows have numbers.
+            database.execute(f"CREATE TABLE file AS {rows}")
+            database.execute("CREATE VIEW inputs AS SELECT rowid + 1 AS id, * FROM file")
+            columns = "cells, ids"
+        else:
+            # The optimiser drops the lists of ids, which nothing reads.
+            database.execute(f"CREATE VIEW inputs AS SELECT 0 AS id, * FROM ({rows})")
+            columns = "cells"
         database.execute(
-            f"CREATE VIEW inputs AS SELECT rowid + 1 AS id, * REPLACE ({seconds} AS ts) FROM file"
-        )
-        database.execute(
-            f"COPY (SELECT cells, ids FROM ({query.read_text()})) "
+            f"COPY (SELECT {columns} FROM ({query.read_text()})) "
             "TO '/dev/stdout' (FORMAT csv, HEADER false, DELIMITER ';', QUOTE '')"
         )
+
+
+def main() -> None:
+    contender, report, workload, path = sys.argv[1:]
+    cpu, wall = time.process_time(), time.monotonic()
+    run(contender, workload, path)
+    times = {"cpu": time.process_time() - cpu, "wall": time.monotonic() - wall}
+    Path(report).write_text(json.dumps(times))
 
 
 if __name__ == "__main__":

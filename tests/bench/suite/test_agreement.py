@@ -3,7 +3,7 @@
 import unittest
 
 from agreement import digest, read_command_csv, read_lines, require_agreement
-from lab import Failure
+from harness import Failure
 
 RIGHT = ["a,60;1 2\n", "b,60;3\n"]
 

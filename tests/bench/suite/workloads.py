@@ -1,4 +1,4 @@
-"""The data and the queries."""
+"""The data and the queries, and what each workload may cost."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,12 +19,19 @@ class Data:
 
     @property
     def rows(self) -> int:
-        per_step = {"road": self.keys * 2, "events": self.keys // 5}
-        return per_step.get(self.shape, self.keys * 24) * self.length
+        keys = self.keys
+        per_step = {"road": keys * 2, "bursts": keys // 5 * 60, "ticks": keys, "shuffled": keys}
+        return per_step.get(self.shape, keys * 24) * self.length
 
     @property
     def table(self) -> str:
-        return {"road": "reports", "events": "events"}.get(self.shape, "readings")
+        return {"grid": "readings", "messages": "readings", "road": "reports"}.get(
+            self.shape, "events"
+        )
+
+    @property
+    def suffix(self) -> str:
+        return ".jsonl" if self.shape == "messages" else ".csv"
 
 
 @dataclass(frozen=True)
@@ -37,15 +44,28 @@ class Workload:
         return SUITE / "queries" / f"{self.name}.sql"
 
 
+@dataclass(frozen=True)
+class Budget:
+    off_over_floor: float
+    on_over_off: float
+    on_modes: tuple[str, ...] = ("backward", "forward")  # "on" is the worst of these
+    journal_bytes_a_row: float | None = None
+    peak_megabytes: float | None = None
+
+
 GRID = Data("grid", 10_000, 40)
 BLACKOUTS = Workload("blackouts", GRID)
 ACCIDENTS = Workload("accidents", Data("road", 50_000, 100))
 ANOMALIES = Workload("anomalies", GRID)
-WORKLOADS = [
-    BLACKOUTS,
-    ACCIDENTS,
-    ANOMALIES,
-    Workload("daily", GRID),
-    Workload("sessions", Data("events", 10_000, 1200)),
-    Workload("blackouts_text", Data("named", 10_000, 40)),
-]
+BLACKOUTS_JSON = Workload("blackouts_json", Data("messages", 10_000, 10))
+DAILY = Workload("daily", GRID)
+SESSIONS = Workload("sessions", Data("bursts", 10_000, 20))
+
+WORKLOADS = {
+    BLACKOUTS: Budget(1.0, 1.15, peak_megabytes=30),
+    ACCIDENTS: Budget(1.5, 1.15),
+    ANOMALIES: Budget(2.0, 1.15),
+    BLACKOUTS_JSON: Budget(5.0, 1.15),
+    DAILY: Budget(1.4, 1.5, ("forward",), journal_bytes_a_row=6),
+    SESSIONS: Budget(6.0, 1.5, ("forward",), journal_bytes_a_row=25),
+}

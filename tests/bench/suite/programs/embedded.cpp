@@ -1,5 +1,3 @@
-// embedded time MODE JOURNAL SQL RECIPE   what it costs to push rows that are already in memory
-// embedded print MODE JOURNAL SQL RECIPE  the same work, printing the results instead
 // embedded journal JOURNAL                the results that a journal holds
 // embedded idle JOURNAL SQL RECIPE        resident memory while nothing arrives
 // embedded latency SAMPLES [JOURNAL]      from a push to a subscriber on loopback
@@ -10,60 +8,31 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cinttypes>
-#include <ctime>
 #include <fstream>
-#include <optional>
 
 namespace hw::bench {
 
-Table::Table(const Simulation& simulation) {
-  const std::size_t rows = simulation.most_rows;
-  columns_.resize(simulation.fields.size());
-  // Nothing may grow by copying, or the copy's peak would hide the pipeline's.
+Table::Table(const Simulation& simulation) : columns_(simulation.fields.size()) {
   for (std::size_t at = 0; at < columns_.size(); ++at) {
-    Column& column = columns_[at];
     const Spelling spelling = simulation.fields[at].spelling;
-    if (spelling == Spelling::name) {
-      column.type = HEADWATER_TEXT;
-      column.text.reserve(rows * (kNamePrefix.size() + 10));
-      column.offsets.reserve(rows + 1);
-      column.offsets.push_back(0);
-    } else {
-      column.type = spelling == Spelling::integer ? HEADWATER_BIGINT : HEADWATER_TIMESTAMP;
-      column.numbers.reserve(rows);
-      if (column.type == HEADWATER_TIMESTAMP) time_column_ = at;
-    }
+    require(spelling != Spelling::name, "a table in memory holds only numbers");
+    if (spelling != Spelling::integer) time_column_ = at;
+    columns_[at].reserve(simulation.most_rows);
   }
   simulation.play([&](std::span<const std::int64_t> row) {
     for (std::size_t at = 0; at < row.size(); ++at) {
-      Column& column = columns_[at];
-      if (column.type == HEADWATER_TEXT) {
-        column.text.append(kNamePrefix).append(std::to_string(row[at]));
-        column.offsets.push_back(static_cast<std::uint32_t>(column.text.size()));
-      } else {
-        column.numbers.push_back(at == time_column_ ? row[at] * kSecond : row[at]);
-      }
-      if (row[at] == kNull) {
-        column.nulls.resize(rows);
-        column.nulls[size_] = 1;
-      }
+      columns_[at].push_back(at == time_column_ ? row[at] * kSecond : row[at]);
     }
-    ++size_;
   });
 }
 
 headwater_batch Table::slice(std::size_t first, std::size_t count) {
   slice_.clear();
-  for (const Column& column : columns_) {
-    const std::uint8_t* nulls = column.nulls.empty() ? nullptr : &column.nulls[first];
-    if (column.type == HEADWATER_TEXT) {
-      slice_.push_back({column.type, 0, column.text.data(), &column.offsets[first], nulls});
-    } else {
-      slice_.push_back({column.type, 0, &column.numbers[first], nullptr, nulls});
-    }
+  for (std::size_t at = 0; at < columns_.size(); ++at) {
+    const headwater_type type = at == time_column_ ? HEADWATER_TIMESTAMP : HEADWATER_BIGINT;
+    slice_.push_back({type, 0, &columns_[at][first], nullptr, nullptr});
   }
-  return {std::min(count, size_ - first), slice_.size(), slice_.data(), nullptr};
+  return {std::min(count, size() - first), slice_.size(), slice_.data(), nullptr};
 }
 
 std::int64_t memory_status(std::string_view label) {
@@ -96,60 +65,6 @@ void print_explained(Printer& out, const headwater::ExplanationView& why) {
   out.end_line();
 }
 
-void pull_all(headwater::Pipeline& pipeline, bool explain, Printer* out) {
-  while (const auto results = pipeline.pull()) {
-    for (std::size_t row = 0; row < results->size(); ++row) {
-      if (explain) {
-        const headwater::Explanation why = pipeline.why(row);
-        if (out != nullptr) print_explained(*out, why);
-      } else if (out != nullptr) {
-        for (std::size_t column = 0; column < results->view()->column_count; ++column) {
-          put_cell(*out, column, results->at(row, column));
-        }
-        out->end_line();
-      }
-    }
-  }
-}
-
-void push_table(Table& table, Arguments arguments, Printer* out) {
-  constexpr std::size_t kBatchRows = 4096;
-  const std::string& mode = arguments[0];
-  headwater::Options options{{"provenance", mode}};
-  std::optional<headwater::Feed> feed;
-  if (mode == "forward") {
-    feed.emplace().journal(arguments[1]);
-    options.set("keep_results", "false");
-  }
-  headwater::Pipeline pipeline(arguments[2], options, feed ? &*feed : nullptr);
-  const headwater::Source source = open_table(pipeline);
-  for (std::size_t row = 0; row < table.size();) {
-    row += pipeline.push_batch(source, table.slice(row, kBatchRows));
-    pull_all(pipeline, mode == "backward", out);
-  }
-  pipeline.finish();
-  pull_all(pipeline, mode == "backward", out);
-  if (feed) feed->drain();
-}
-
-void time_pushes(Arguments arguments) {
-  Table table(simulate(arguments.subspan(3)));
-  const std::int64_t resident = memory_status("VmRSS:");
-  const auto start = std::chrono::steady_clock::now();
-  const std::clock_t cpu_start = std::clock();
-  push_table(table, arguments, nullptr);
-  const double cpu = static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC;
-  const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - start;
-  std::printf("{\"cpu\": %.6f, \"wall\": %.6f, \"peak\": %" PRId64 "}\n", cpu, wall.count(),
-              memory_status("VmHWM:") - resident);
-}
-
-void print_results(Arguments arguments) {
-  Table table(simulate(arguments.subspan(3)));
-  Printer out;
-  push_table(table, arguments, &out);
-}
-
 void print_journal(Arguments arguments) {
   auto reader = headwater::Reader::open(arguments[0]);
   Printer out;
@@ -170,9 +85,7 @@ void dispatch(Arguments arguments) {
     std::size_t least_arguments;
     void (*run)(Arguments);
   };
-  for (const Command& command : std::initializer_list<Command>{{"time", 7, time_pushes},
-                                                               {"print", 7, print_results},
-                                                               {"journal", 1, print_journal},
+  for (const Command& command : std::initializer_list<Command>{{"journal", 1, print_journal},
                                                                {"idle", 6, probe_idle},
                                                                {"latency", 1, probe_latency},
                                                                {"expiry", 5, probe_expiry},

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <headwater.hpp>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -19,24 +18,15 @@ class Table {
  public:
   explicit Table(const Simulation& simulation);
 
-  std::size_t size() const { return size_; }
-  std::int64_t time(std::size_t row) const { return columns_[time_column_].numbers[row]; }
+  std::size_t size() const { return columns_[0].size(); }
+  std::int64_t time(std::size_t row) const { return columns_[time_column_][row]; }
   // Borrowed until the next slice.
   headwater_batch slice(std::size_t first, std::size_t count);
 
  private:
-  struct Column {
-    headwater_type type;
-    std::vector<std::int64_t> numbers;
-    std::string text;
-    std::vector<std::uint32_t> offsets;
-    std::vector<std::uint8_t> nulls;  // empty if none is
-  };
-
-  std::vector<Column> columns_;
+  std::vector<std::vector<std::int64_t>> columns_;
   std::vector<headwater_column> slice_;
   std::size_t time_column_ = 0;
-  std::size_t size_ = 0;
 };
 
 // A line of /proc/self/status, such as "VmRSS:", in bytes.

@@ -1,4 +1,4 @@
-// generate SHAPE KEYS LENGTH SEED: prints a simulated stream as CSV.
+// generate SHAPE KEYS LENGTH SEED: prints a simulated stream as CSV or JSON Lines.
 
 #include <array>
 #include <ctime>
@@ -25,27 +25,40 @@ class IsoTimes {
   std::size_t size_ = 0;
 };
 
-void generate(Arguments recipe) {
-  const Simulation simulation = simulate(recipe);
-  const std::vector<Field>& fields = simulation.fields;
-  Printer out;
+void put_header(Printer& out, const std::vector<Field>& fields) {
   for (const Field& field : fields) {
     if (&field != &fields.front()) out.put(',');
     out.put(field.name);
   }
   out.end_line();
+}
+
+void generate(Arguments recipe) {
+  const Simulation simulation = simulate(recipe);
+  const bool is_json = simulation.is_json;
+  Printer out;
+  if (!is_json) put_header(out, simulation.fields);
 
   IsoTimes iso;
+  const auto put_cell = [&](const Field& field, std::int64_t cell) {
+    const bool is_text = field.spelling == Spelling::name || field.spelling == Spelling::iso_time;
+    if (is_json && is_text) out.put('"');
+    if (field.spelling == Spelling::name) out.put(field.name, '-');
+    if (field.spelling == Spelling::iso_time) {
+      out.put(iso(cell));
+    } else if (cell != kNull) {
+      out.put_number(cell);
+    }
+    if (is_json && is_text) out.put('"');
+  };
   simulation.play([&](std::span<const std::int64_t> row) {
+    if (is_json) out.put('{');
     for (std::size_t at = 0; at < row.size(); ++at) {
       if (at > 0) out.put(',');
-      if (fields[at].spelling == Spelling::name) out.put(kNamePrefix);
-      if (fields[at].spelling == Spelling::iso_time) {
-        out.put(iso(row[at]));
-      } else if (row[at] != kNull) {
-        out.put_number(row[at]);
-      }
+      if (is_json) out.put('"', simulation.fields[at].name, "\":");
+      put_cell(simulation.fields[at], row[at]);
     }
+    if (is_json) out.put('}');
     out.end_line();
   });
 }

@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { kPatienceSeconds = 300, kFailed = 125, kSignalled = 128 };
+enum { kTimeoutSeconds = 300, kFailed = 125, kSignalled = 128 };
 
 static double now(void) {
   struct timespec time;
@@ -34,8 +34,8 @@ int main(int argc, char** argv) {
   const double start = now();
   const pid_t child = fork();
   if (child == 0) {
-    alarm(kPatienceSeconds);
-    execv(argv[2], argv + 2);
+    alarm(kTimeoutSeconds);
+    execvp(argv[2], argv + 2);
     _exit(fail(argv[2]));
   }
   int status = 0;

@@ -37,8 +37,8 @@ class Printer {
  public:
   ~Printer() { flush(); }
 
-  void put(char character) { text_ += character; }
-  void put(std::string_view text) { text_ += text; }
+  // Takes characters and strings.
+  void put(const auto&... pieces) { ((text_ += pieces), ...); }
   void put_number(std::int64_t number) {
     std::array<char, 20> digits;
     text_.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);

@@ -12,11 +12,11 @@
 
 namespace hw::bench {
 
-// Every cell is simulated as a number. This is how it is spelled.
+// Every cell is simulated as a number. This is how it is spelled. A name is that of its field
+// and the number, such as "meter-7".
 enum class Spelling { integer, unix_time, iso_time, name };
 
 inline constexpr std::int64_t kNull = -1;
-inline constexpr std::string_view kNamePrefix = "unit-";
 
 struct Field {
   std::string_view name;
@@ -29,13 +29,16 @@ struct Simulation {
   std::vector<Field> fields;
   std::size_t most_rows;
   std::function<void(const Visit&)> play;
+  bool is_json = false;
 };
 
 // A recipe is SHAPE KEYS LENGTH SEED:
 //   grid METERS DAYS        hourly readings, with idle meters, blackouts and faults
-//   named METERS DAYS       the same, with text keys and ISO times
+//   messages METERS DAYS    the same as a bus carries it: JSON Lines, named meters and ISO times
 //   road CARS MINUTES       a position every 30 seconds, with stops and accidents
-//   events DEVICES SECONDS  some rows up to 20 seconds out of order, and some levels NULL
+//   bursts DEVICES MINUTES  rows up to 9 seconds out of order, with a tenth of the levels NULL
+//   ticks ROWS TIMES        ROWS * TIMES rows of one device, whose times count from 0
+//   shuffled ROWS TIMES     the same in any order
 Simulation simulate(Arguments recipe);
 
 }  // namespace hw::bench

@@ -1,5 +1,5 @@
-// Push_bench is the loop of tests/bench/push_bench.c through the binding: once with columns, as in
-// C, and once with structs.
+// Push_bench is the loop of tests/bench/push_bench.c through the binding: with columns, with many
+// structs, and with one struct at a time.
 package main
 
 import (
@@ -53,7 +53,7 @@ func main() {
 		row := w.reading(i)
 		ts[i], meter[i], wh[i] = row.Ts, row.Meter, row.Wh
 	}
-	w.measure("columns", func(source *headwater.Source, from, to int) (int, error) {
+	columns := w.nanosecondsARow(func(source *headwater.Source, from, to int) (int, error) {
 		return source.PushBatch(headwater.Batch{Columns: []headwater.Column{
 			{Values: ts[from:to]}, {Values: meter[from:to]}, {Values: wh[from:to]},
 		}})
@@ -63,12 +63,21 @@ func main() {
 	for i := range structs {
 		structs[i] = w.reading(i)
 	}
-	w.measure("structs", func(source *headwater.Source, from, to int) (int, error) {
+	many := w.nanosecondsARow(func(source *headwater.Source, from, to int) (int, error) {
 		return headwater.Push(source, structs[from:to]...)
 	})
+	one := w.nanosecondsARow(func(source *headwater.Source, from, to int) (int, error) {
+		for _, row := range structs[from:to] {
+			if _, err := headwater.Push(source, row); err != nil {
+				return 0, err
+			}
+		}
+		return to - from, nil
+	})
+	fmt.Printf(`{"columns": %.2f, "structs": %.2f, "row": %.2f}`+"\n", columns, many, one)
 }
 
-func (w workload) measure(name string, push func(source *headwater.Source, from, to int) (int, error)) {
+func (w workload) nanosecondsARow(push func(source *headwater.Source, from, to int) (int, error)) float64 {
 	pipeline := must(headwater.Open(query))
 	defer pipeline.Close()
 	source := must(pipeline.OpenSource("readings", 0))
@@ -93,7 +102,7 @@ func (w workload) measure(name string, push func(source *headwater.Source, from,
 	if w.meters > 700 && blackouts != (w.days+2)/5 {
 		log.Fatal("the wrong number of blackouts")
 	}
-	fmt.Printf("%s %.0f rows per CPU second\n", name, float64(w.rows())/elapsed.Seconds())
+	return float64(elapsed.Nanoseconds()) / float64(w.rows())
 }
 
 // cpuTime covers every thread, so the garbage collector counts too.

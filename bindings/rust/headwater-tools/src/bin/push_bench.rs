@@ -1,5 +1,5 @@
 //! `push_bench METERS DAYS`: the loop of tests/bench/push_bench.c, through the safe crate. It is
-//! run once with columns, as in C, and once with slices of structs.
+//! run with columns, with slices of structs, and with one struct at a time.
 
 use std::ffi::c_long;
 
@@ -43,12 +43,11 @@ fn pull_all(pipeline: &mut Pipeline) -> Result<usize> {
     Ok(count)
 }
 
-fn measure(
-    name: &str,
+fn nanoseconds_a_row(
     rows: usize,
     expected_blackouts: usize,
     push: impl Fn(&mut Pipeline, Source, std::ops::Range<usize>) -> headwater::Result<usize>,
-) -> Result<()> {
+) -> Result<f64> {
     let mut pipeline = Pipeline::open(include_str!(
         "../../../../../tests/system/interop/query.sql"
     ))?;
@@ -65,8 +64,7 @@ fn measure(
     if blackouts != expected_blackouts {
         return Err("the wrong number of blackouts".into());
     }
-    println!("{name} {:.0} rows per CPU second", rows as f64 / seconds);
-    Ok(())
+    Ok(seconds * 1e9 / rows as f64)
 }
 
 fn main() -> Result<()> {
@@ -84,7 +82,7 @@ fn main() -> Result<()> {
     let (ts, meter, wh): (Vec<_>, Vec<_>, Vec<_>) = readings()
         .map(|row| (row.ts.as_micros(), row.meter, row.wh))
         .collect();
-    measure("columns", ts.len(), blackouts, |pipeline, source, rows| {
+    let columns = nanoseconds_a_row(ts.len(), blackouts, |pipeline, source, rows| {
         let batch = Batch::new([
             Column::timestamps(&ts[rows.clone()]),
             Column::bigints(&meter[rows.clone()]),
@@ -94,11 +92,16 @@ fn main() -> Result<()> {
     })?;
     drop((ts, meter, wh));
 
-    let structs: Vec<_> = readings().collect();
-    measure(
-        "structs",
-        structs.len(),
-        blackouts,
-        |pipeline, source, rows| pipeline.push_rows(source, &structs[rows]),
-    )
+    let all: Vec<_> = readings().collect();
+    let structs = nanoseconds_a_row(all.len(), blackouts, |pipeline, source, rows| {
+        pipeline.push_rows(source, &all[rows])
+    })?;
+    let row = nanoseconds_a_row(all.len(), blackouts, |pipeline, source, rows| {
+        for row in &all[rows.clone()] {
+            pipeline.push(source, row)?;
+        }
+        Ok(rows.len())
+    })?;
+    println!(r#"{{"columns": {columns:.2}, "structs": {structs:.2}, "row": {row:.2}}}"#);
+    Ok(())
 }

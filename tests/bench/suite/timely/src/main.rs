@@ -1,67 +1,26 @@
 //! `bench_timely QUERY FILE`: a query on one Timely Dataflow worker, with no provenance and no
 //! validation. A timestamp is the number of a pane, and a window is named by its last pane.
 
-use std::collections::BTreeMap;
+mod read;
+mod windows;
+
 use std::error::Error;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::hash::Hash;
+use std::io::{self, BufWriter, Write};
 
-use rustc_hash::FxHashMap;
 use timely::container::CapacityContainerBuilder;
-use timely::dataflow::channels::pact::Pipeline;
+use timely::dataflow::InputHandle;
+use timely::dataflow::operators::Inspect;
 use timely::dataflow::operators::vec::Filter;
-use timely::dataflow::operators::{Inspect, Operator};
-use timely::dataflow::{InputHandle, Stream};
 
-type Rows<'scope, Row> = Stream<'scope, u64, Vec<Row>>;
+use read::{Name, Named};
+use windows::{Rows, Session, window};
 
-const DAY: u64 = 86_400;
+const HOUR: u64 = 3600;
+const DAY: u64 = 24 * HOUR;
 const SLIDE: u64 = 30;
-
-/// Folds rows by key into windows of `panes` panes, and finishes each group as its window closes.
-fn window<'scope, In: 'static, Group: Default + 'static, Out: 'static>(
-    rows: Rows<'scope, In>,
-    panes: u64,
-    key: impl Fn(&In) -> u64 + 'static,
-    fold: impl Fn(&mut Group, &In) + 'static,
-    finish: impl Fn(u64, u64, Group) -> Option<Out> + 'static,
-) -> Rows<'scope, Out> {
-    rows.unary_frontier::<CapacityContainerBuilder<Vec<Out>>, _, _, _>(
-        Pipeline,
-        "Window",
-        |_, _| {
-            let mut open = BTreeMap::new();
-            let mut last_size = 0;
-            move |(input, frontier), output| {
-                input.for_each(|stamp, batch| {
-                    let first = *stamp.least().expect("every batch has a time");
-                    for pane in first..first + panes {
-                        let (_, groups) = open.entry(pane).or_insert_with(|| {
-                            let groups: FxHashMap<u64, Group> =
-                                FxHashMap::with_capacity_and_hasher(last_size, Default::default());
-                            (stamp.delayed(&pane, output.output_index()), groups)
-                        });
-                        for row in batch.iter() {
-                            fold(groups.entry(key(row)).or_default(), row);
-                        }
-                    }
-                    batch.clear();
-                });
-                while let Some(due) = open
-                    .first_entry()
-                    .filter(|due| !frontier.less_equal(due.key()))
-                {
-                    let (pane, (capability, groups)) = due.remove_entry();
-                    last_size = groups.len();
-                    let rows = groups
-                        .into_iter()
-                        .filter_map(|(key, group)| finish(pane, key, group));
-                    output.session(&capability).give_iterator(rows);
-                }
-            }
-        },
-    )
-}
+const LATENESS: u64 = 20;
 
 fn daily(readings: Rows<[u64; 3]>) -> Rows<[u64; 3]> {
     window(
@@ -73,13 +32,39 @@ fn daily(readings: Rows<[u64; 3]>) -> Rows<[u64; 3]> {
     )
 }
 
-fn blackouts(readings: Rows<[u64; 3]>) -> Rows<[u64; 2]> {
+fn blackouts<Row: 'static, Meter: Hash + Eq + 'static>(
+    readings: Rows<Row>,
+    cells: impl Fn(&Row) -> (Meter, u64) + Copy + 'static,
+) -> Rows<[u64; 2]> {
+    let idle = window(
+        readings,
+        1,
+        move |row| cells(row).0,
+        move |total: &mut u64, row| *total += cells(row).1,
+        |_, _, total| (total == 0).then_some(()),
+    );
     window(
-        daily(readings).filter(|&[_, _, total]| total == 0),
+        idle,
         1,
         |_| 0,
         |meters: &mut u64, _| *meters += 1,
         |day, _, meters| (meters > 7).then_some([day * DAY, meters]),
+    )
+}
+
+/// A meter has one reading in a day's last hour, so the window does the join's work too.
+fn anomalies(readings: Rows<[u64; 3]>) -> Rows<[u64; 3]> {
+    window(
+        readings,
+        1,
+        |&[_, meter, _]| meter,
+        |(total, late): &mut (u64, u64), &[ts, _, wh]| {
+            *total += wh;
+            if ts % DAY >= DAY - HOUR {
+                *late = wh;
+            }
+        },
+        |_, meter, (total, late)| (2 * late > total).then_some([meter, total, late]),
     )
 }
 
@@ -103,67 +88,83 @@ fn accidents(reports: Rows<[u64; 9]>) -> Rows<[u64; 3]> {
     )
 }
 
-/// Visits the rows of a CSV file of natural numbers, past its header.
-fn scan<const N: usize>(file: File, mut visit: impl FnMut([u64; N])) -> io::Result<()> {
-    let mut file = BufReader::new(file);
-    let mut block = Vec::new();
-    file.skip_until(b'\n')?;
-    while file.by_ref().take(1 << 17).read_to_end(&mut block)? > 0 {
-        file.read_until(b'\n', &mut block)?;
-        let mut bytes = block.iter();
-        while bytes.len() > 0 {
-            visit(std::array::from_fn(|_| {
-                let digits = bytes.by_ref().take_while(|&&byte| byte >= b'0');
-                digits.fold(0, |number, &digit| number * 10 + u64::from(digit - b'0'))
-            }));
-        }
-        block.clear();
-    }
-    Ok(())
+fn sessions(events: Rows<Named>) -> Rows<(Name, Session)> {
+    windows::sessions(events, 8).filter(|(_, session)| session.rows > 1)
 }
 
-fn run<const IN: usize, const OUT: usize>(
-    file: File,
-    time_column: usize,
-    pane: u64,
-    query: fn(Rows<[u64; IN]>) -> Rows<[u64; OUT]>,
-) -> io::Result<()> {
-    timely::execute_directly(move |worker| {
-        let mut input = InputHandle::<u64, CapacityContainerBuilder<Vec<[u64; IN]>>>::new();
-        let mut out = BufWriter::new(io::stdout());
-        worker.dataflow(|scope| {
-            query(input.to_stream(scope)).inspect(move |row| {
-                for (at, cell) in row.iter().enumerate() {
-                    let separator = if at + 1 == OUT { '\n' } else { ',' };
-                    write!(out, "{cell}{separator}").expect("cannot write the output");
-                }
+fn by_number(readings: Rows<[u64; 3]>) -> Rows<[u64; 2]> {
+    blackouts(readings, |&[_, meter, wh]| (meter, wh))
+}
+
+fn by_name(readings: Rows<Named>) -> Rows<[u64; 2]> {
+    blackouts(readings, |&(_, meter, wh)| (meter, wh.unwrap_or(0)))
+}
+
+trait Print {
+    fn print(&self, out: &mut impl Write) -> io::Result<()>;
+}
+
+impl<const N: usize> Print for [u64; N] {
+    fn print(&self, out: &mut impl Write) -> io::Result<()> {
+        let separator = |at| if at + 1 == N { '\n' } else { ',' };
+        (0..N).try_for_each(|at| write!(out, "{}{}", self[at], separator(at)))
+    }
+}
+
+impl Print for (Name, Session) {
+    fn print(&self, out: &mut impl Write) -> io::Result<()> {
+        let (device, it) = self;
+        out.write_all(device.split(|&byte| byte == 0).next().unwrap_or_default())?;
+        write!(out, ",{},{},{},{},", it.start, it.end, it.rows, it.levels)?;
+        match it.peak {
+            Some(peak) => writeln!(out, "{peak}"),
+            None => writeln!(out),
+        }
+    }
+}
+
+/// Runs a query on what a reader of `read` gives. `$time` is the earliest that any row from this
+/// one on can have.
+macro_rules! run {
+    ($file:expr, $read:expr, $pane:expr, |$row:ident: $type:ty| $time:expr, $query:expr) => {
+        timely::execute_directly(move |worker| {
+            let mut input = InputHandle::<u64, CapacityContainerBuilder<Vec<$type>>>::new();
+            let mut out = BufWriter::new(io::stdout());
+            worker.dataflow(|scope| {
+                $query(input.to_stream(scope))
+                    .inspect(move |row| row.print(&mut out).expect("cannot write the output"));
             });
-        });
-        let (mut pane_end, mut count) = (0, 0u64);
-        scan(file, |row: [u64; IN]| {
-            if row[time_column] >= pane_end {
-                input.advance_to(row[time_column] / pane);
-                pane_end = (input.time() + 1) * pane;
-            }
-            input.send(row);
-            count += 1;
-            if count % 2048 == 0 {
-                worker.step();
-            }
+            let (mut pane_end, mut count) = (0, 0u64);
+            $read($file, |$row: $type| {
+                if $time >= pane_end {
+                    input.advance_to($time / $pane);
+                    pane_end = (input.time() + 1) * $pane;
+                }
+                input.send($row);
+                count += 1;
+                if count % 2048 == 0 {
+                    worker.step();
+                }
+            })
         })
-    })
+    };
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
+    use read::{events, messages, numbers};
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [query, path] = arguments.as_slice() else {
         return Err("usage: bench_timely QUERY FILE".into());
     };
     let file = File::open(path)?;
     match query.as_str() {
-        "blackouts" => Ok(run(file, 0, DAY, blackouts)?),
-        "daily" => Ok(run(file, 0, DAY, daily)?),
-        "accidents" => Ok(run(file, 1, SLIDE, accidents)?),
-        _ => Err("the queries are blackouts, daily and accidents".into()),
+        "blackouts" => run!(file, numbers, DAY, |row: [u64; 3]| row[0], by_number)?,
+        "anomalies" => run!(file, numbers, DAY, |row: [u64; 3]| row[0], anomalies)?,
+        "daily" => run!(file, numbers, DAY, |row: [u64; 3]| row[0], daily)?,
+        "accidents" => run!(file, numbers, SLIDE, |row: [u64; 9]| row[1], accidents)?,
+        "blackouts_json" => run!(file, messages, DAY, |row: Named| row.0, by_name)?,
+        "sessions" => run!(file, events, 1, |row: Named| row.0 - LATENESS, sessions)?,
+        _ => return Err(format!("there is no query {query}").into()),
     }
+    Ok(())
 }
