@@ -16,11 +16,11 @@ namespace hw {
 class Reader {
  public:
   struct Settings {
-    std::uint64_t wanted = 0;     // a start after this frame is a gap
-    Duration snapshot_every = 0;  // among the frames; 0 for never
+    std::uint64_t wanted = 0;                     // a start after this frame is a gap
+    Duration snapshot_every = 0;                  // among the frames; 0 for never
     std::uint16_t frame_version = kPlainVersion;  // the latest that next_frame may give
-    bool waits = true;            // false if only the reader's own thread fills the source
-    bool has_one_run = true;      // nothing can follow `end`
+    bool waits = true;        // false if only the reader's own thread fills the source
+    bool has_one_run = true;  // nothing can follow `end`
   };
 
   Reader(std::shared_ptr<FrameSource> source, const Settings& settings);

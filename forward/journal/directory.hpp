@@ -21,7 +21,8 @@ Segment name_segment(const std::string& directory, std::uint64_t number, const R
                      std::uint64_t first_sequence);
 
 // Gives the name of each, or none if the directory does not exist.
-void for_each_file(const std::string& directory, const std::function<void(std::string_view)>& visit);
+void for_each_file(const std::string& directory,
+                   const std::function<void(std::string_view)>& visit);
 
 // Both oldest first, and empty if the directory does not exist.
 std::vector<Segment> list_segments(const std::string& directory);

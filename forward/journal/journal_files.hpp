@@ -66,8 +66,8 @@ class JournalFiles {
 
   std::optional<SegmentWriter> segment_;  // none until a resumed run has something new
   std::optional<Indexer> indexer_;
-  std::uint64_t room_ = 0;  // for more frames in this segment
-  std::uint64_t frame_bytes_ = 0;  // in this segment, with those that wait to be written
+  std::uint64_t room_ = 0;              // for more frames in this segment
+  std::uint64_t frame_bytes_ = 0;       // in this segment, with those that wait to be written
   std::uint64_t next_stream_copy_ = 0;  // is due at so many
   std::size_t streams_copied_ = 0;
   Deadline roll_by_;

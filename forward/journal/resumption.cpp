@@ -54,7 +54,8 @@ class TailReader {
       add_notice(describe_cut(last, next_, synced) + "; the run goes on from there");
     }
     fill_tail(found_.journal_tail);
-    if (!order_.has_ended()) found_.opening_frames = graph_.snapshot(last.run, found_.next_sequence);
+    if (!order_.has_ended())
+      found_.opening_frames = graph_.snapshot(last.run, found_.next_sequence);
     return std::move(found_);
   }
 
@@ -82,8 +83,8 @@ class TailReader {
   void check_nothing_later_is_lost(const Frame& frame) {
     const std::uint64_t needed = std::max(next_, from_);
     if (!order_.run() && next_ > from_) refuse("what followed it has been deleted");
-    const bool was_left_out = frame.is_snapshot && frame.sequence == needed + 1 &&
-                              order_.run() && (order_.is_salvaging() || next_ < from_);
+    const bool was_left_out = frame.is_snapshot && frame.sequence == needed + 1 && order_.run() &&
+                              (order_.is_salvaging() || next_ < from_);
     if (frame.sequence <= needed || (was_left_out && damage_.empty())) return;
     if (!damage_.empty()) refuse(damage_, way_past_damage_);
     refuse(fmt::format("frames {} to {} are missing", next_, frame.sequence - 1));

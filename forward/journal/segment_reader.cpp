@@ -143,7 +143,8 @@ SegmentReader::Record SegmentReader::try_record(std::uint64_t offset) const {
 SegmentReader::Record SegmentReader::search() const {
   Words words;
   std::uint64_t spent = 0;
-  for (std::uint64_t at = offset_ + kWordBytes; at + kWordBytes <= size_; at += words.size() * kWordBytes) {
+  for (std::uint64_t at = offset_ + kWordBytes; at + kWordBytes <= size_;
+       at += words.size() * kWordBytes) {
     words.resize(std::min(kSearchWords, (size_ - at) / kWordBytes));
     if (!read(words.data(), words.size() * kWordBytes, at)) break;
     for (std::size_t i = 0; i < words.size(); ++i) {

@@ -22,7 +22,8 @@ void SegmentWriter::append(std::span<const FramePtr> frames, std::uint32_t marke
   std::uint64_t offset = size_;
   for (std::size_t i = 0; i < frames.size(); ++i) {
     const std::string_view bytes = frames[i]->bytes();
-    headers_[i] = {marker, static_cast<std::uint32_t>(bytes.size()), record_checksum(bytes, offset)};
+    headers_[i] = {marker, static_cast<std::uint32_t>(bytes.size()),
+                   record_checksum(bytes, offset)};
     pieces_.push_back({&headers_[i], sizeof(RecordHeader)});
     pieces_.push_back({const_cast<char*>(bytes.data()), bytes.size()});
     offset += sizeof(RecordHeader) + bytes.size();

@@ -59,7 +59,8 @@ void remove_sync_marks(const std::string& directory,
 
 std::string describe_cut(const Segment& last, std::uint64_t next, std::uint64_t synced) {
   return fmt::format(
-      "the journal has been cut short in or after {}: frames {} to {} were written, and are missing",
+      "the journal has been cut short in or after {}: frames {} to {} were written, and are "
+      "missing",
       last.path, next, synced - 1);
 }
 

@@ -18,7 +18,8 @@ std::string listed(const std::vector<RunId>& runs) {
 
 ResultCursorPtr find_result(const RunIndexPtr& run, const WrittenId& id) {
   const Stream& view = output_named(*run, id.stream);
-  auto cursor = ResultCursor::open(run, {{SpanKind::results, view.index, id.partition}, id.number, id.number});
+  auto cursor = ResultCursor::open(
+      run, {{SpanKind::results, view.index, id.partition}, id.number, id.number});
   std::string damage;
   while (true) {
     try {

@@ -65,8 +65,8 @@ const RowView* ResultCursor::next() {
   while (block_ || open_next_block()) {
     if (!reading("a result", [&] { return find_in_block(); })) continue;
     const std::size_t row = next_in_batch_ - 1;
-    return &result_.emplace(
-        RowView{batch_.view, 0, batch_.numbers[row], batch_.times[row], batch_.columns.data(), row});
+    return &result_.emplace(RowView{batch_.view, 0, batch_.numbers[row], batch_.times[row],
+                                    batch_.columns.data(), row});
   }
   return nullptr;
 }

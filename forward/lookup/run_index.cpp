@@ -94,7 +94,8 @@ void note_missing_frames(IndexedSegment& indexed, const Segment& next) {
 
 void note_cut(IndexedSegment& last, std::uint64_t sync_mark) {
   const std::uint64_t next = last.index->summary.next_sequence;
-  if (last.damage.empty() && next < sync_mark) last.damage = describe_cut(last.file, next, sync_mark);
+  if (last.damage.empty() && next < sync_mark)
+    last.damage = describe_cut(last.file, next, sync_mark);
 }
 
 }  // namespace

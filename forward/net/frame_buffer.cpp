@@ -58,7 +58,8 @@ void FrameBuffer::trim(std::uint64_t needed) {
 std::unique_ptr<FrameCursor> FrameBuffer::cursor(const StartPosition& start) const {
   std::uint64_t next = start.in_step ? std::max<std::uint64_t>(start.sequence, 1) : 1;
   // From the first fragment of an event, which a SeekingCursor may need.
-  while (next > first_ && next - first_ < frames_.size() && frames_[next - first_]->continues_event) {
+  while (next > first_ && next - first_ < frames_.size() &&
+         frames_[next - first_]->continues_event) {
     --next;
   }
   return std::make_unique<BufferCursor>(*this, next);

@@ -47,9 +47,9 @@ class Subscription {
   std::optional<Downgrader> downgrader_;  // for a subscriber of version 1
   std::string damage_;                    // before the next frame that it gives
   StartPosition after_last_;              // the last frame that was put into it
-  Delivery held_;                 // read from the journal before the feed has let it out
-  std::uint64_t drained_at_ = 0;  // the head when there was last nothing more
-  std::uint64_t end_ = 0;         // the frame that ends the run, once it has been given
+  Delivery held_;                         // read from the journal before the feed has let it out
+  std::uint64_t drained_at_ = 0;          // the head when there was last nothing more
+  std::uint64_t end_ = 0;                 // the frame that ends the run, once it has been given
   std::uint64_t taken_ = 0;
 };
 

@@ -57,7 +57,8 @@ bool seems_to_ascend(const std::int64_t* values, std::size_t count) {
   constexpr std::size_t kSamples = 8;
   const std::size_t stride = (count - 1) / kSamples;
   bool ascends = stride > 0;
-  for (std::size_t i = 0; i < kSamples; ++i) ascends &= values[i * stride] <= values[(i + 1) * stride];
+  for (std::size_t i = 0; i < kSamples; ++i)
+    ascends &= values[i * stride] <= values[(i + 1) * stride];
   return ascends;
 }
 

@@ -9,8 +9,7 @@ namespace {
 
 class CellReader {
  public:
-  CellReader(const Field& field, std::size_t rows)
-      : field_(field), rows_(rows) {}
+  CellReader(const Field& field, std::size_t rows) : field_(field), rows_(rows) {}
 
   PackedCells read(wire::Column::Reader column) {
     cells_.type = field_.type;

@@ -20,7 +20,7 @@ struct WireEvent {
   }
 
   wire::Event::Which kind;
-  wire::Event::Reader plain;                // unless it is packed
+  wire::Event::Reader plain;                 // unless it is packed
   std::optional<std::string_view> packed{};  // its bytes, if it is
 };
 

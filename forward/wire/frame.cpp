@@ -137,7 +137,8 @@ Words copy_to_words(std::string_view what, std::string_view bytes) {
 Words serialize(capnp::MessageBuilder& message) {
   Words words;
   words.resize(capnp::computeSerializedSizeInWords(message));
-  kj::ArrayOutputStream stream({reinterpret_cast<kj::byte*>(words.data()), words.size() * kWordBytes});
+  kj::ArrayOutputStream stream(
+      {reinterpret_cast<kj::byte*>(words.data()), words.size() * kWordBytes});
   capnp::writeMessage(stream, message);
   return words;
 }

@@ -108,7 +108,8 @@ struct FrameWriter::State {
 void FrameWriter::Delete::operator()(State* state) const noexcept { delete state; }
 
 FrameWriter::FrameWriter(const RunId& run, FrameSink sink, std::uint64_t sequence, Kind kind)
-    : state_(new State{{run, sequence, first_part(kind), std::move(sink)}, kind == Kind::plain_run}) {}
+    : state_(
+          new State{{run, sequence, first_part(kind), std::move(sink)}, kind == Kind::plain_run}) {}
 
 FrameWriter::~FrameWriter() = default;
 

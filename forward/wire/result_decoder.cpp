@@ -80,8 +80,8 @@ class ResultReader {
       const std::size_t first = numbers.size();
       for_each_id(list, *declared_table(streams_, id.stream), most - first,
                   [&](std::uint64_t number) { numbers.push_back(number); });
-      if (first > 0 && std::pair(all_.partitions.back(), numbers[first - 1]) >=
-                           std::pair(id, numbers[first])) {
+      if (first > 0 &&
+          std::pair(all_.partitions.back(), numbers[first - 1]) >= std::pair(id, numbers[first])) {
         fail(Code::corrupt, "the inputs of a result do not ascend");
       }
       if (first == 0 || all_.partitions.back() != id) {

@@ -9,8 +9,8 @@
 #include <cstdlib>
 
 #include "bindings/connectors/base/failure.hpp"
-#include "bindings/connectors/base/text.hpp"
 #include "bindings/connectors/base/stall.hpp"
+#include "bindings/connectors/base/text.hpp"
 
 namespace hw::connectors {
 namespace {

@@ -57,8 +57,8 @@ headwater_reader* open_reader(const std::string& address, const Options& options
   const bool is_endpoint = address.find("://") != std::string::npos;
   const bool is_published = options.flag("published", false);
   if (is_endpoint && is_published) {
-    options.allow_only(
-        {"published", "topic", "server_key", "secret_key", "timeout", "snapshot_every", "frame_version"});
+    options.allow_only({"published", "topic", "server_key", "secret_key", "timeout",
+                        "snapshot_every", "frame_version"});
     settings.has_one_run = false;
     return new headwater_reader{{listen_to_publisher(address, options), settings}};
   }

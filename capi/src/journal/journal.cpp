@@ -121,7 +121,8 @@ headwater_error* headwater_journal_why(headwater_journal* journal, headwater_tex
                                        headwater_explanation** explanation) {
   return guard([&] {
     auto& made = out(explanation, "explanation");
-    const ResultCursorPtr found = required(journal, "journal").lookup.find(text_of(result, "the id"));
+    const ResultCursorPtr found =
+        required(journal, "journal").lookup.find(text_of(result, "the id"));
     StreamCatalog catalog;
     made = new Explanation(found->explain(), catalog);
   });
@@ -130,7 +131,8 @@ headwater_error* headwater_journal_why(headwater_journal* journal, headwater_tex
 headwater_error* headwater_print_journal_why(headwater_printer* printer, headwater_journal* journal,
                                              headwater_text result) {
   return guard_printing(printer, [&](headwater_printer& self) {
-    const ResultCursorPtr found = required(journal, "journal").lookup.find(text_of(result, "the id"));
+    const ResultCursorPtr found =
+        required(journal, "journal").lookup.find(text_of(result, "the id"));
     self.print(found->explain());
   });
 }

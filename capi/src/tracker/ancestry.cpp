@@ -47,7 +47,9 @@ std::string write_ancestry(tracker::StreamRegistry& registry,
              result.parent_steps.items.size() + result.parent_inputs.items.size());
 
   std::string frames;
-  FrameWriter writer({}, [&](const FramePtr& frame) { frames += frame->bytes(); }, 1, FrameWriter::Kind::plain_run);
+  FrameWriter writer(
+      {}, [&](const FramePtr& frame) { frames += frame->bytes(); }, 1,
+      FrameWriter::Kind::plain_run);
   for (const Stream* stream : streams) {
     // A result here is only a step over there.
     Stream copy = *stream;

@@ -37,14 +37,16 @@ TEST(PackedArrays, KeepEveryValueAtEveryWidthScaleAndLength) {
       }
     }
   }
-  expect_round_trip({0, UINT64_MAX, std::uint64_t{1} << 63, INT64_MAX, 1000, 0 - std::uint64_t{1000}});
+  expect_round_trip(
+      {0, UINT64_MAX, std::uint64_t{1} << 63, INT64_MAX, 1000, 0 - std::uint64_t{1000}});
 }
 
 TEST(PackedArrays, TakeLittleForWhatIsRegular) {
   Numbers values(512);
   std::iota(values.begin(), values.end(), 1'000'000);
   EXPECT_LT(expect_round_trip(values), 16U);
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = (1'700'000'000 + i * 7 % 13) * kSecond;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = (1'700'000'000 + i * 7 % 13) * kSecond;
   EXPECT_LT(expect_round_trip(values), 300U);
 }
 

@@ -269,7 +269,9 @@ TEST(FrameWriter, RefusesAnEventPastTheLimitAndGoesOn) {
   ExplanationBuilder result;
   result.begin(wide, 1, 0, std::vector<Value>(17, {.type = Type::bytes, .bytes = cell}));
   auto reader = Transcript::detached();
-  FrameWriter writer({}, [&](const FramePtr& frame) { reader.put(frame->bytes()); }, 1, FrameWriter::Kind::plain_run);
+  FrameWriter writer(
+      {}, [&](const FramePtr& frame) { reader.put(frame->bytes()); }, 1,
+      FrameWriter::Kind::plain_run);
   writer.on_stream(wide);
   EXPECT_TRUE(fails_with(Code::limit, "256 MiB", [&] { writer.on_results(result.finish()); }));
   writer.on_end();

@@ -120,7 +120,8 @@ std::vector<std::size_t> outline_of(const std::vector<std::string>& frames) {
   for (const std::string& frame : frames) {
     follower.put(read_frame(frame));
     while (const Event* event = follower.next()) {
-      if (event->kind == Event::Kind::result) outline.push_back(follower.explanation().step_count());
+      if (event->kind == Event::Kind::result)
+        outline.push_back(follower.explanation().step_count());
       if (event->kind == Event::Kind::gap || event->kind == Event::Kind::snapshot) {
         outline.push_back(0);
       }
