@@ -22,6 +22,9 @@ if cpp.get_id() == 'gcc' and get_option('b_pch')
   )
 endif
 
+# Without this, ccache does not notice a change to one of our headers inside a precompiled one.
+pch_dependency_args = cpp.get_id() == 'gcc' ? ['-fpch-deps'] : []
+
 root_include = include_directories('.', 'runtime/pch')
 fmt = dependency('fmt')
 threads = dependency('threads')

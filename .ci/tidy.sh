@@ -8,6 +8,7 @@ set -euo pipefail
 flags=(-std=c++20 -O0 -fPIC -pthread -fvisibility=default -fvisibility-inlines-hidden
   -D_FILE_OFFSET_BITS=64 -DGTEST_HAS_PTHREAD=1 -Wno-deprecated-declarations)
 mkdir -p build/tidy
+sed 's/ -fpch-deps//' build/compile_commands.json >build/tidy/compile_commands.json # GCC's own
 
 precompile() {
   clang++-22 "${flags[@]}" -I. -fpch-instantiate-templates "$1" -o "build/tidy/$2.pch"
@@ -22,4 +23,4 @@ arguments_for() {
 
 precompile runtime/pch/standard.hpp standard
 precompile tests/support/precompiled.hpp tests
-for file; do arguments_for "$file"; done | xargs -P "$(nproc)" -L 1 clang-tidy-22 -p build --quiet
+for file; do arguments_for "$file"; done | xargs -P "$(nproc)" -L 1 clang-tidy-22 -p build/tidy --quiet

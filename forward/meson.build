@@ -35,7 +35,9 @@ layers += static_library(
   forward_sources,
   wire[1],
   dependencies: [fmt, threads, forward_dependencies],
-  cpp_args: zeromq.found() ? '-DHEADWATER_HAS_ZEROMQ' : [],
+  cpp_args: [
+    '-ftree-vectorize', pch_dependency_args, zeromq.found() ? '-DHEADWATER_HAS_ZEROMQ' : [],
+  ],
   cpp_pch: 'pch/forward.hpp',
   kwargs: layer_defaults,
 )

@@ -1,4 +1,7 @@
-cli_dependencies = [headwater_connectors, dependency('libxxhash')]
+cli_dependencies = [headwater_connectors, xxhash]
+if cpp.has_function('XXH3_64bits_update_dispatch', dependencies: xxhash)
+  cli_dependencies += declare_dependency(compile_args: '-DHW_XXH_DISPATCH')
+endif
 
 # All but the flags, for tests and for other commands that read and print as this one does.
 headwater_cli = declare_dependency(

@@ -48,7 +48,7 @@ typedef struct headwater_text {
 } headwater_text;
 
 /* Make text of a string literal, in C: as an expression, and in the initializer of a static. */
-#define HEADWATER_LITERAL(literal) ((headwater_text)HEADWATER_LITERAL_INIT(literal))
+#define HEADWATER_LITERAL(literal) ((headwater_text){"" literal, sizeof(literal) - 1})
 #define HEADWATER_LITERAL_INIT(literal) \
   { "" literal, sizeof(literal) - 1 }
 

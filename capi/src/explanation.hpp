@@ -18,8 +18,6 @@ class Explanation : public headwater_explanation {
   Explanation(const ExplanationCursor& why, StreamCatalog& catalog);
   // Of the first result.
   Explanation(const Explanations& explanations, StreamCatalog& catalog);
-  Explanation(const Trace& trace, StreamCatalog& catalog, ExplanationBuilder&& builder = {})
-      : Explanation(columns_of(trace, builder), catalog) {}
   Explanation(const Explanation&) = delete;
   Explanation& operator=(const Explanation&) = delete;
 

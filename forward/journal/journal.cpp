@@ -1,4 +1,5 @@
 #include "forward/journal/journal.hpp"
+#include "runtime/base/log.hpp"
 
 namespace hw {
 namespace {
@@ -71,6 +72,7 @@ void Journal::run() noexcept {
   try {
     work();
   } catch (...) {
+    log_failure("the journal");
     const std::lock_guard lock(mutex_);
     failure_ = std::current_exception();
     has_failed_ = true;

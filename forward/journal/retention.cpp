@@ -8,6 +8,7 @@
 #include "forward/journal/segment_reader.hpp"
 #include "forward/journal/sync_marks.hpp"
 #include "runtime/base/error.hpp"
+#include "runtime/base/log.hpp"
 
 namespace hw {
 namespace {
@@ -71,6 +72,7 @@ void apply_retention(const std::string& directory, const Retention& limits, std:
         segments[i].run == segments.back().run && segments[i + 1].first_sequence > needed;
     if (is_needed || !(too_large || too_old)) return;
     remove_segment(segments[i]);
+    log(LogLevel::info, "retention deleted {}", segments[i].path);
     total -= files[i].st_size;
     if (segments[i].run == segments[i + 1].run) continue;
     remove_sync_marks(directory, [&](const RunId& run) { return run == segments[i].run; });

@@ -1,4 +1,5 @@
 #include "forward/net/authenticated_socket.hpp"
+#include "runtime/base/log.hpp"
 
 #include <array>
 #include <sstream>
@@ -72,6 +73,9 @@ void AuthenticatedSocket::check_peers() {
         parts.size() == 7 && parts[5].to_string_view() == "CURVE" && parts[6].size() == 32 &&
         zmq_z85_encode(key.data(), parts[6].data<std::uint8_t>(), 32) != nullptr &&
         allowed_keys_.contains(key.data());
+    if (!is_allowed)
+      log(LogLevel::warning, "refused a subscriber of {}: its key, {}, is not in allowed_keys",
+          endpoint_, key.data());
     const std::string_view answer[] = {"1.0", parts.at(1).to_string_view(),
                                        is_allowed ? "200" : "400", "", ""};
     for (const std::string_view part : answer) {

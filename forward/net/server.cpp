@@ -5,6 +5,7 @@
 #include "forward/net/net.hpp"
 #include "forward/net/socket_outlet.hpp"
 #include "forward/net/subscription.hpp"
+#include "runtime/base/log.hpp"
 
 namespace hw {
 namespace {
@@ -129,12 +130,16 @@ class Server final : public SocketService {
       fail(Code::limit, "the server already has its limit of {} subscribers", most_subscribers_);
     }
     peers_.emplace(route, Peer{{served_, request}, request.name});
+    log(LogLevel::info, "{} has a new subscriber, and {} in all", endpoint(), peers_.size());
   }
 
   // Returns whether to keep the peer, and brings `due` forward to when it next needs attention.
   bool serve_peer(const std::string& route, Peer& peer, Deadline& due) {
     // Time that the server has spent since it listened is not the peer's silence.
-    if (listened_at_ >= peer.drop_at) return false;
+    if (listened_at_ >= peer.drop_at) {
+      log(LogLevel::warning, "dropped a subscriber of {} that had fallen silent", endpoint());
+      return false;
+    }
     try {
       while (peer.credit > 0 && !peer.is_cut_off) {
         Delivery delivery = peer.subscription.next();
@@ -164,6 +169,7 @@ class Server final : public SocketService {
   }
 
   void refuse(const std::string& route, const Error& error) {
+    log(LogLevel::warning, "refused a subscriber of {}: {}", endpoint(), error.what());
     const std::string body = fmt::format("{} {}", static_cast<int>(error.code()), error.what());
     replies_.push_back({route, kErrorReply, zmq::message_t(body)});
   }

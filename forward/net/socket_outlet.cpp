@@ -1,4 +1,5 @@
 #include "forward/net/socket_outlet.hpp"
+#include "runtime/base/log.hpp"
 
 #include <deque>
 #include <mutex>
@@ -80,6 +81,7 @@ class SocketOutlet final : public Outlet {
         if (goes_on) service_->wait(signal_, due);
       }
     } catch (...) {
+      log_failure("a socket of the feed");
       {
         const std::lock_guard lock(mutex_);
         status_.failure = std::current_exception();

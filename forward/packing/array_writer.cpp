@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "forward/packing/packed_arrays.hpp"
+#include "runtime/base/vectorized.hpp"
 
 namespace hw {
 namespace {
@@ -28,19 +29,15 @@ struct Extent {
   std::uint64_t spread;
 };
 
-// Two of each bound, so that a comparison does not wait for the one before.
 Extent extent_of(const std::int64_t* values, std::size_t count) {
-  std::int64_t least[] = {values[count - 1], values[count - 1]};
-  std::int64_t greatest[] = {least[0], least[0]};
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i + 1 < count; i += 2) {
-    least[0] = std::min(least[0], values[i]);
-    greatest[0] = std::max(greatest[0], values[i]);
-    least[1] = std::min(least[1], values[i + 1]);
-    greatest[1] = std::max(greatest[1], values[i + 1]);
+  std::int64_t least = INT64_MAX;
+  std::int64_t greatest = INT64_MIN;
+  for (std::size_t i = 0; i < count; ++i) {
+    least = std::min(least, values[i]);
+    greatest = std::max(greatest, values[i]);
   }
-  const auto first = static_cast<std::uint64_t>(std::min(least[0], least[1]));
-  return {first, static_cast<std::uint64_t>(std::max(greatest[0], greatest[1])) - first};
+  const auto first = static_cast<std::uint64_t>(least);
+  return {first, static_cast<std::uint64_t>(greatest) - first};
 }
 
 bool has_one_step(const std::uint64_t* values, std::size_t count, std::uint64_t step) {
@@ -113,17 +110,8 @@ char* write_entries(char* __restrict to, const std::uint64_t* __restrict entries
   return end;
 }
 
-}  // namespace
-
-void ArrayWriter::put(const std::uint64_t* values, std::size_t count) {
-  for (std::size_t first = 0; first < count; first += kArrayBlock) {
-    put_block(reinterpret_cast<const std::int64_t*>(values + first),
-              std::min(kArrayBlock, count - first));
-  }
-  unpacked_bytes_ += count * sizeof *values;
-}
-
-void ArrayWriter::put_block(const std::int64_t* values, std::size_t count) {
+// Returns the end of what it wrote.
+HW_VECTORIZED char* write_block(char* to, const std::int64_t* values, std::size_t count) noexcept {
   const auto* entries = reinterpret_cast<const std::uint64_t*>(values);
   const std::uint64_t first = entries[0];
   std::uint64_t differences[kArrayBlock];
@@ -157,12 +145,26 @@ void ArrayWriter::put_block(const std::int64_t* values, std::size_t count) {
   }
 
   const unsigned width = width_for(extent.spread);
-  char* to = bytes_.extend(kMaxBlockBytes);
   *to++ = static_cast<char>(width);
   *to++ = static_cast<char>(power << 1 | (is_delta ? 1 : 0));
   to = write_varint(to, zigzag(base));
   if (is_delta) to = write_varint(to, zigzag(first));
-  bytes_.resize(write_entries(to, entries, count, extent.least, width) - bytes_.data());
+  return write_entries(to, entries, count, extent.least, width);
+}
+
+}  // namespace
+
+void ArrayWriter::put(const std::uint64_t* values, std::size_t count) {
+  for (std::size_t first = 0; first < count; first += kArrayBlock) {
+    put_block(reinterpret_cast<const std::int64_t*>(values + first),
+              std::min(kArrayBlock, count - first));
+  }
+  unpacked_bytes_ += count * sizeof *values;
+}
+
+void ArrayWriter::put_block(const std::int64_t* values, std::size_t count) {
+  const char* end = write_block(bytes_.extend(kMaxBlockBytes), values, count);
+  bytes_.resize(end - bytes_.data());
 }
 
 void ArrayWriter::put_lengths(std::uint32_t start, const std::uint32_t* ends, std::size_t count) {

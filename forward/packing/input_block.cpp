@@ -5,7 +5,7 @@
 namespace hw {
 namespace {
 
-constexpr std::size_t kCacheBytes = std::size_t{8} << 20;
+constexpr std::size_t kCacheBytes = std::size_t{2} << 20;
 // A block is read for its announcement, its first result and its expiry, however it is used.
 constexpr int kMostTimesUnpacked = 4;
 

@@ -7,6 +7,7 @@
 #include "forward/wire/fragments.hpp"
 #include "forward/wire/input_encoder.hpp"
 #include "forward/wire/result_encoder.hpp"
+#include "runtime/base/log.hpp"
 
 namespace hw {
 namespace {
@@ -75,7 +76,13 @@ class Downgrader::State {
     if (!event) return true;
     const std::size_t frames = std::exchange(held_, 0);
     const bool fits = (summary_of(*event).flags & ResultSummary::kBeyondVersion1) == 0;
-    if (fits) encode_alone(*event->packed, frames);
+    if (fits) {
+      encode_alone(*event->packed, frames);
+    } else {
+      log(LogLevel::warning,
+          "a reader of version 1 gets a gap for frames {} to {}, whose result is too large for it",
+          first_, first_ + frames - 1);
+    }
     walker_ = {};
     return fits;
   }

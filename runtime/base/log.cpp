@@ -33,4 +33,14 @@ void log_formatted(LogLevel level, fmt::string_view message, fmt::format_args ar
   if (Logger* logger = current) logger->log(level, printable);
 }
 
+void log_failure(std::string_view what) noexcept {
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    log(LogLevel::error, "{} has stopped: {}", what, error.what());
+  } catch (...) {
+    log(LogLevel::error, "{} has stopped", what);
+  }
+}
+
 }  // namespace hw

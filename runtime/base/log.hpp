@@ -32,4 +32,7 @@ void log(LogLevel level, fmt::format_string<Args...> message, Args&&... args) no
   log_formatted(level, message, fmt::make_format_args(args...));
 }
 
+// Inside a `catch`: logs as an error that `what` has stopped, and why.
+void log_failure(std::string_view what) noexcept;
+
 }  // namespace hw

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "runtime/base/error.hpp"
+#include "runtime/base/short_bytes.hpp"
 
 namespace hw {
 namespace {
@@ -89,10 +90,12 @@ void Column::append(const ColumnView& source, Selection rows) {
       for (const std::uint32_t row : rows) bytes += source.at<Cell>(row).size();
       char* to = extend_bytes(bytes);
       std::uint32_t* end = offsets_.extend(rows.size());
+      // Copies, which the compiler knows that no write of a byte can change.
+      const ColumnView from = source;
+      const char* start = values_.data();
       for (const std::uint32_t row : rows) {
-        const Cell cell = source.at<Cell>(row);
-        to = std::copy(cell.begin(), cell.end(), to);
-        *end++ = static_cast<std::uint32_t>(to - values_.data());
+        to = move_bytes(to, from.at<Cell>(row));
+        *end++ = static_cast<std::uint32_t>(to - start);
       }
       grow(rows.size());
     } else {
@@ -159,7 +162,7 @@ void Column::keep_in_place(Selection rows) {
       for (std::size_t i = 0; i < rows.size(); ++i) {
         const std::uint32_t from = offsets_[rows[i]];
         const std::uint32_t bytes = offsets_[rows[i] + 1] - from;
-        if (bytes > 0) std::memmove(&values_[end], &values_[from], bytes);
+        move_bytes(values_.data() + end, {values_.data() + from, bytes});
         offsets_[i] = std::exchange(end, end + bytes);
       }
       offsets_[rows.size()] = end;

@@ -18,15 +18,6 @@ Buffer<std::uint32_t> all_rows(std::size_t count) {
   return rows;
 }
 
-std::size_t variable_bytes(Views columns, std::size_t first_row, std::size_t count) {
-  std::size_t bytes = 0;
-  for (const ColumnView& column : columns) {
-    if (!has_offsets(column.type)) continue;
-    bytes += column.offsets[first_row + count] - column.offsets[first_row];
-  }
-  return bytes;
-}
-
 Columns::Columns(std::span<const Type> types) : views_(types.size()) {
   columns_.reserve(types.size());
   for (const Type type : types) columns_.emplace_back(type);

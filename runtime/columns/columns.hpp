@@ -28,7 +28,14 @@ inline bool is_contiguous(Selection rows) {
 Buffer<std::uint32_t> all_rows(std::size_t count);
 
 // The bytes in a row's text and bytea cells.
-std::size_t variable_bytes(Views columns, std::size_t first_row, std::size_t count = 1);
+inline std::size_t variable_bytes(Views columns, std::size_t first_row, std::size_t count = 1) {
+  std::size_t bytes = 0;
+  for (const ColumnView& column : columns) {
+    if (has_offsets(column.type))
+      bytes += column.offsets[first_row + count] - column.offsets[first_row];
+  }
+  return bytes;
+}
 
 // Owned rows, as columns of one length.
 class Columns {

@@ -86,6 +86,8 @@ void Executor::apply(const Call& call, Source* source, const Payload& payload) {
     case Kind::wake:
       return Table::wake(*partition);
     case Kind::advance:
+      dataflow_.begin_push(*source->table);
+      source->table->confirm_jump(*partition, call.time);
       if (call.time > partition->watermark) partition->moved_by.reset();
       partition->watermark = std::max(partition->watermark, call.time);
       return;
@@ -95,6 +97,8 @@ void Executor::apply(const Call& call, Source* source, const Payload& payload) {
       context_.ticks.begin_other_call();
       return;
     case Kind::close:
+      dataflow_.begin_push(*source->table);
+      source->table->confirm_jump(*partition, kEndOfTime);
       partition->state = State::closed;
       return;
     case Kind::drift:

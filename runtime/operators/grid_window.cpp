@@ -9,8 +9,6 @@ namespace hw::engine {
 namespace {
 
 constexpr std::size_t kFewestInBlock = 3;
-// A smaller pane's rows get their lists of parents at once, as they would not fill a chunk.
-constexpr std::size_t kFewestDeferredMembers = 4096;
 
 // TUMBLE and HOP.
 class GridWindow final : public Window {
@@ -54,6 +52,11 @@ class GridWindow final : public Window {
   Time quiet_until() const override {
     if (reached_ == kNoTime || reached_ == kEndOfTime) return reached_;
     return grid_.end(grid_.first_at(reached_));
+  }
+
+  Time earliest_to_come() const override {
+    if (watermark_ == kNoTime || watermark_ == kEndOfTime) return watermark_;
+    return grid_.end(grid_.first_at(watermark_)) - 1;
   }
 
   std::size_t bytes_held() const override {
@@ -169,7 +172,8 @@ class GridWindow final : public Window {
       }
       closed_.starts.assign(count, start);
       closed_.ends.assign(count, next_end_);
-      emit_closed(whole_->keys, whole_->groups, defers_members ? whole_->members.get() : nullptr);
+      emit_closed(whole_->keys, whole_->groups, defers_members ? whole_->members.get() : nullptr,
+                  closed_.groups);
       emitted_ += count;
       if (emitted_ == whole_->keys.size()) return true;
       if (context_.must_pause()) return false;

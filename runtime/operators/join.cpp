@@ -15,7 +15,10 @@ class Join final : public JoinOutput {
  public:
   explicit Join(const OperatorArgs& args) : JoinOutput(args) { context_.has_merges = true; }
 
-  void push(std::size_t side, const Batch& batch) override {
+  void push(std::size_t side, const Batch& all) override {
+    Batch batch = all;
+    batch.rows = select_matchable(side, all);
+    if (batch.rows.empty()) return;
     sides_[side].add(batch);
     Buffer<Tick>& ticks = arrivals_[side].ticks;
     if (context_.merges_by_tick()) return append_ticks(ticks, batch);
@@ -77,6 +80,26 @@ class Join final : public JoinOutput {
   Time progress(std::size_t side) const {
     if (plan_.bound) return input_watermark(time_column(side), side);
     return inputs()[side]->watermark() == kEndOfTime ? kEndOfTime : kNoTime;
+  }
+
+  // Leaves out the rows that are too late for all that the other side holds, and too early for all
+  // that it can still get. Against a window's rows, which have few times, that is most of them.
+  Selection select_matchable(std::size_t side, const Batch& batch) {
+    const std::size_t other = 1 - side;
+    const Time earliest = inputs()[other]->earliest_to_come();
+    if (!plan_.bound || (side == kLeft && plan_.keeps_unmatched) || context_.replays_version_1 ||
+        earliest == inputs()[other]->watermark()) {
+      return batch.rows;
+    }
+    const Time too_late = shifted(sides_[other].latest_due(), side == kLeft ? -low_ : high_);
+    const Time too_early =
+        shifted(earliest, (side == kLeft ? -high_ : low_) - time_column(other).lag);
+    const Time* times = batch.columns[time_column(side).index].cells<Time>();
+    matchable_.clear();
+    for (const std::uint32_t row : batch.rows) {
+      if (times[row] <= too_late || times[row] >= too_early) matchable_.push_back(row);
+    }
+    return matchable_;
   }
 
   std::size_t first_arrival(std::size_t side) const {
@@ -261,6 +284,7 @@ class Join final : public JoinOutput {
   Buffer<Expiring> expiring_;
   std::size_t expired_ = 0;  // how many of those have been dealt with
   Buffer<Time> least_dues_;
+  Buffer<std::uint32_t> matchable_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@ runtime_sources += files(
   'session_window.cpp',
   'stateless.cpp',
   'table.cpp',
+  'table_jumps.cpp',
   'union.cpp',
   'window.cpp',
 )

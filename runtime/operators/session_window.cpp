@@ -1,4 +1,3 @@
-#include <deque>
 
 #include "runtime/operators/window.hpp"
 #include "runtime/state/held_rows.hpp"
@@ -38,13 +37,14 @@ class SessionWindow final : public Window {
   bool can_save() const override { return !is_paused_; }
 
   Time quiet_until() const override {
-    return std::min(shifted(reached_, gap_), endings_.empty() ? kEndOfTime : endings_.front().end);
+    return std::min(shifted(reached_, gap_),
+                    endings().empty() ? kEndOfTime : endings().front().end);
   }
 
   std::size_t bytes_held() const override {
     return waiting_.bytes_held() + members_.bytes_held() + keys_.bytes_held() +
            groups_.bytes_held() + sessions_.bytes_held() + latest_.bytes_held() +
-           endings_.size() * sizeof(Ending);
+           endings_.bytes_held();
   }
 
   std::string_view what_it_holds() const override { return "sessions that have not ended"; }
@@ -52,7 +52,7 @@ class SessionWindow final : public Window {
   void list_holds(Buffer<Ref>& into) const override {
     waiting_.list_holds(into);
     if (!context_.ancestry.is_kept()) return;
-    for (const Ending& ending : endings_) {
+    for (const Ending& ending : endings()) {
       if (is_current(ending)) members_.list(ending.session, into);
     }
   }
@@ -73,6 +73,8 @@ class SessionWindow final : public Window {
     Time end;
     std::uint32_t session;
   };
+
+  std::span<const Ending> endings() const { return std::span(endings_).subspan(passed_endings_); }
 
   bool is_current(const Ending& ending) const {
     return sessions_[ending.session].end == ending.end;
@@ -132,14 +134,18 @@ class SessionWindow final : public Window {
 
   // False if it had to pause.
   bool close_until(Time limit) {
-    while (!endings_.empty() && endings_.front().end <= limit) {
-      if (is_current(endings_.front())) close(endings_.front().session);
-      endings_.pop_front();
+    while (!endings().empty() && endings().front().end <= limit) {
+      const Ending ending = endings_[passed_endings_++];
+      if (is_current(ending)) close(ending.session);
       if (closed_.groups.size() < kBatchRows) continue;
       emit_sessions();
       if (context_.must_pause()) return false;
     }
     if (!closed_.groups.empty()) emit_sessions();
+    if (passed_endings_ > endings().size()) {
+      endings_.resize(std::ranges::copy(endings(), endings_.begin()).out - endings_.begin());
+      passed_endings_ = 0;
+    }
     return true;
   }
 
@@ -154,16 +160,35 @@ class SessionWindow final : public Window {
   }
 
   void emit_sessions() {
-    emit_closed(keys_, groups_);
     if (context_.ancestry.is_kept()) {
-      Buffer<Ref> members;
-      for (const std::uint32_t number : closed_.groups) members_.list(number, members);
-      context_.ancestry.release(members);
+      emit_with_members();
+    } else {
+      emit_closed(keys_, groups_);
     }
     closed_.groups.clear();
     closed_.keys.clear();
     closed_.starts.clear();
     closed_.ends.clear();
+  }
+
+  void emit_with_members() {
+    Ancestry& ancestry = context_.ancestry;
+    closing_members_.clear();
+    for (const std::uint32_t number : closed_.groups) {
+      members_.list(number, closing_members_.items);
+      closing_members_.end_list();
+    }
+    if (closing_members_.items.size() < kFewestDeferredMembers) {
+      emit_closed(keys_, groups_);
+      ancestry.release(closing_members_.items);
+    } else {
+      std::unique_ptr<Membership> membership = ancestry.new_membership();
+      membership->assign(closing_members_);
+      emit_closed(keys_, groups_, membership.get(), first_rows(closed_.groups.size()));
+      ancestry.close(std::move(membership), store());
+    }
+    for (const std::uint32_t number : closed_.groups) members_.drop(number);
+    if (closing_members_.bytes_held() > context_.settings.spare_bytes() / 8) closing_members_ = {};
   }
 
   void add_parents(std::uint32_t group, Buffer<Ref>& parents) override {
@@ -173,7 +198,7 @@ class SessionWindow final : public Window {
   // Moves the open sessions to fresh state, which leaves closed ones and their keys behind.
   void compact() {
     Buffer<std::uint32_t> open;
-    for (const Ending& ending : endings_) {
+    for (const Ending& ending : endings()) {
       if (is_current(ending)) open.push_back(ending.session);
     }
     keep(sessions_, open);
@@ -186,7 +211,8 @@ class SessionWindow final : public Window {
     Groups groups = new_groups();
     groups.resize(open.size());
     groups.merge(groups_, open, numbers);
-    endings_.clear();
+    endings_ = {};
+    passed_endings_ = 0;
     for (const std::uint32_t number : numbers) {
       sessions_[number].key = number;
       endings_.push_back({sessions_[number].end, number});
@@ -203,10 +229,12 @@ class SessionWindow final : public Window {
   KeyTable keys_;
   Groups groups_;
   MemberLists members_;
+  Lists<Ref> closing_members_;
   Buffer<Session> sessions_;
   Buffer<std::uint32_t> latest_;  // by key: its last session
-  std::deque<Ending> endings_;    // in order
-  Time reached_ = kNoTime;        // the time column's watermark
+  Buffer<Ending> endings_;        // in order
+  std::size_t passed_endings_ = 0;
+  Time reached_ = kNoTime;  // the time column's watermark
   bool is_paused_ = false;
   std::size_t open_rows_ = 0;
   std::size_t closed_rows_ = 0;

@@ -36,19 +36,28 @@ void Table::wake(Partition& partition) {
 void Table::offer(Partition& partition, Views columns, std::size_t count,
                   const std::uint64_t* numbers, const BatchOwner* owner, Time now) {
   const Time* times = is_lookup() ? no_times_.data() : columns[stream().time_column].cells<Time>();
-  const NewRows rows{columns, times, {numbers, partition.last_number + 1}};
-  const Tick first_tick = context_.ticks.begin_push(count, watermark_);
+  const NewRows rows{columns, times, {numbers, partition.last_number + 1}, owner};
   partition.last_number = rows.numbers[count - 1];
   rows_in_ += count;
   find_malformed(stream(), columns, count, malformed_);
-  if (context_.ancestry.is_kept()) find_held_numbers(partition, rows.numbers, count);
+  find_held_numbers(partition, rows.numbers, count);
+  const bool follows_jump = plan_.max_jump && screen_jumps(partition, rows, count, now);
+  if (follows_jump) find_held_numbers(partition, rows.numbers, count);
+  TickClock& ticks = context_.ticks;
+  emit_accepted(partition, rows, count, now,
+                follows_jump ? ticks.continue_push(count) : ticks.begin_push(count, watermark_));
+}
+
+void Table::emit_accepted(Partition& partition, const NewRows& rows, std::size_t count, Time now,
+                          Tick first_tick) {
   accept(partition, rows, count, now);
-  emit_new({columns, times, count, accepted_, &partition.lineage, {nullptr, first_tick}},
-           rows.numbers, owner);
+  emit_new({rows.columns, rows.times, count, accepted_, &partition.lineage, {nullptr, first_tick}},
+           rows.numbers, rows.owner);
 }
 
 // Two inputs with one id could not be told apart, so the second is malformed.
 void Table::find_held_numbers(Partition& partition, RowNumbers numbers, std::size_t count) {
+  if (!context_.ancestry.is_kept()) return;
   Store& store = partition.lineage.store();
   const bool count_up = numbers.listed == nullptr && numbers[0] <= numbers[count - 1];
   if (count_up && numbers[0] > store.greatest_number) return;
@@ -91,9 +100,11 @@ void Table::accept(Partition& partition, const NewRows& rows, std::size_t count,
     if (row < end) {
       reject_untimely(partition, rows, row, ceiling);
     } else if (row < count) {
-      reject_row(
-          rejection(partition, rows.numbers[row], Reason::malformed, std::move(malformed->message)),
-          rows, row);
+      if (!malformed->message.empty()) {
+        reject_row(rejection(partition, rows.numbers[row], Reason::malformed,
+                             std::move(malformed->message)),
+                   rows, row);
+      }
       ++malformed;
     }
   }
@@ -153,6 +164,7 @@ void Table::save_state(Saver& saver) {
   for (const Partition& partition : partitions_) {
     saver(partition.number(), partition.state, partition.last_number, partition.watermark);
     saver.id(partition.moved_by);
+    if (plan_.max_jump) save_jump(partition, saver);
   }
 }
 
@@ -166,11 +178,15 @@ void Table::load_state(Loader& loader) {
     loader(partition.last_number);
     partition.watermark = loader.time();
     partition.moved_by = loader.id(context_.streams.size());
+    if (plan_.max_jump) load_jump(partition, loader);
   }
 }
 
 void Table::close_all() {
-  for (Partition& partition : partitions_) partition.state = State::closed;
+  for (Partition& partition : partitions_) {
+    confirm_jump(partition, kEndOfTime);
+    partition.state = State::closed;
+  }
   watermark_ = kEndOfTime;
 }
 

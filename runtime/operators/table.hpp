@@ -9,6 +9,14 @@ namespace hw::engine {
 // Where rows enter: it numbers them, turns away those that it cannot take, and keeps the watermark.
 class Table final : public Operator {
  public:
+  // A row more than max_jump ahead of those before it. The next row shows whether time has really
+  // moved on, so it waits for that.
+  struct Jump {
+    Columns cells;
+    std::uint64_t number;
+    Time time;
+  };
+
   struct Partition {
     enum class State { active, idle, closed };
 
@@ -21,6 +29,7 @@ class Table final : public Operator {
     std::uint64_t last_number = 0;
     Time watermark = kNoTime;
     std::optional<InputId> moved_by;
+    std::optional<Jump> jump;
     Time silent_since = kNoTime;  // on the steady clock: the first poll after its last rows
   };
 
@@ -39,6 +48,8 @@ class Table final : public Operator {
   void offer(Partition& partition, Views columns, std::size_t count, const std::uint64_t* numbers,
              const BatchOwner* owner, Time now);
   void offer_malformed(Partition& partition, const std::uint64_t* number, std::string message);
+  // Accepts the partition's waiting jump, if it has one that `time` bears out.
+  void confirm_jump(Partition& partition, Time time);
   void close_all();
 
   // The watermarks of the tables that have had rows.
@@ -59,6 +70,7 @@ class Table final : public Operator {
   void push(std::size_t, const Batch&) override {}
   void advance() override;
   Time quiet_until() const override { return kEndOfTime; }
+  std::size_t bytes_held() const override;
 
   void raise(Time watermark, const std::optional<InputId>& moved_by);
   // The latest time that a row may have, when the host's clock is at `now`.
@@ -70,6 +82,16 @@ class Table final : public Operator {
  private:
   void save_state(Saver& saver) override;
   void load_state(Loader& loader) override;
+  void save_jump(const Partition& partition, Saver& saver) const;
+  void load_jump(Partition& partition, Loader& loader) const;
+  // Decides on the rows that jump ahead, and lists those that are not to be accepted now in
+  // `malformed_`, with no message. True if it has accepted a row of an earlier batch.
+  bool screen_jumps(Partition& partition, const NewRows& rows, std::size_t count, Time now);
+  bool is_lone(Time jump, Time next) const;
+  void reject_jump(const Partition& partition, const NewRows& rows, std::size_t row, Time next);
+  void accept_jump(Partition& partition);
+  void emit_accepted(Partition& partition, const NewRows& rows, std::size_t count, Time now,
+                     Tick first_tick);
   void find_held_numbers(Partition& partition, RowNumbers numbers, std::size_t count);
   void accept(Partition& partition, const NewRows& rows, std::size_t count, Time now);
   void reject_untimely(const Partition& partition, const NewRows& rows, std::size_t row,

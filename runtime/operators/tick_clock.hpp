@@ -19,10 +19,12 @@ class TickClock {
     steps_.push_back({watermark, first_});
     return first_;
   }
+  // For more rows of the same call.
+  Tick continue_push(std::size_t rows) { return rows_from_ = std::exchange(next_, next_ + rows); }
   void begin_other_call() { begin(1); }
 
   void note_watermark(std::size_t row, Time watermark) {
-    if (watermark > steps_.back().watermark) steps_.push_back({watermark, first_ + row});
+    if (watermark > steps_.back().watermark) steps_.push_back({watermark, rows_from_ + row});
   }
 
   // The first tick of the call in hand.
@@ -41,11 +43,12 @@ class TickClock {
   };
 
   void begin(std::size_t ticks) {
-    first_ = std::exchange(next_, next_ + ticks);
+    first_ = rows_from_ = std::exchange(next_, next_ + ticks);
     steps_.clear();
   }
 
   Tick first_ = 0;
+  Tick rows_from_ = 0;  // of the rows in hand
   Tick next_ = 1;
   Buffer<Step> steps_;
 };

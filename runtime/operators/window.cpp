@@ -25,7 +25,8 @@ void Window::find_ticks() {
   }
 }
 
-void Window::emit_closed(const KeyTable& keys, Groups& groups, Membership* membership) {
+void Window::emit_closed(const KeyTable& keys, Groups& groups, Membership* membership,
+                         Selection member_groups) {
   const std::size_t count = closed_.groups.size();
   columns_.clear();
   const Views key_columns = keys.keys();
@@ -41,7 +42,7 @@ void Window::emit_closed(const KeyTable& keys, Groups& groups, Membership* membe
 
   ticks_.resize(count);
   if (context_.merges_by_tick()) find_ticks();
-  lineage_.use_membership(membership, closed_.groups);
+  lineage_.use_membership(membership, member_groups);
   Batch batch{columns_.views(), times, count, first_rows(count), &lineage_, {ticks_.data()}};
   reject_failed(batch, failures_, unfailed_);
   emit_new(transform(plan_.transform, batch));

@@ -14,6 +14,10 @@ class Window : public Operator {
   bool passes_rows_on() const override { return false; }
 
  protected:
+  // Rows with fewer members than this get their lists of parents at once, as they would not fill a
+  // chunk.
+  static constexpr std::size_t kFewestDeferredMembers = 1024;
+
   // Up to kBatchRows groups that have closed, as lists of one length.
   struct Closed {
     Buffer<std::uint32_t> groups;
@@ -22,9 +26,10 @@ class Window : public Operator {
     Buffer<Time> ends;
   };
 
-  // Emits a row for each of `closed_`. If their members are all in one `membership`, they are not
-  // looked up for now, and the caller must give that to Ancestry::close in the end.
-  void emit_closed(const KeyTable& keys, Groups& groups, Membership* membership = nullptr);
+  // Emits a row for each of `closed_`. If their members are `member_groups` of a `membership`, they
+  // are not looked up for now, and the caller must give that to Ancestry::close in the end.
+  void emit_closed(const KeyTable& keys, Groups& groups, Membership* membership = nullptr,
+                   Selection member_groups = {});
   Store& store() const { return lineage_.store(); }
   Duration delay(std::size_t) const override { return plan_.time.lag; }
   virtual void add_parents(std::uint32_t group, Buffer<Ref>& parents) = 0;

@@ -49,6 +49,7 @@ struct Table {
 
   Duration lateness = 0;
   std::optional<Duration> max_future;
+  std::optional<Duration> max_jump;
   std::optional<Duration> idle_timeout;
   std::map<std::string, std::string, std::less<>> options;  // all of them, defaults included
 };

@@ -4,6 +4,7 @@ namespace hw::engine {
 namespace {
 
 constexpr std::size_t kMostKeptExplanations = 8;
+constexpr std::size_t kAncestorsInCache = 12 << 10;
 
 }  // namespace
 
@@ -20,6 +21,9 @@ void ResultSender::add(const Stream& view, const Batch& batch, std::uint64_t fir
 }
 
 void ResultSender::send(GraphListener& listener, std::size_t most_ancestors) {
+  for (const Results& results : waiting_) members_.want(*results.view, results.refs);
+  // With all inputs cited, nothing is gained by large pieces, and small ones stay in the cache.
+  if (members_.cite()) most_ancestors = std::min(most_ancestors, kAncestorsInCache);
   std::size_t count = 0;
   std::size_t ancestors = 0;
   for (const Results& results : waiting_) {
@@ -36,6 +40,7 @@ void ResultSender::send(GraphListener& listener, std::size_t most_ancestors) {
     }
   }
   send_explained(listener, count);
+  members_.clear();
   std::size_t kept_bytes = 0;
   for (const Explained& each : explained_) kept_bytes += bytes_held(each.results);
   if (explained_.size() > kMostKeptExplanations || kept_bytes > 2 * sizeof(Ref) * most_ancestors) {

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "runtime/provenance/columnar/explainer.hpp"
+#include "runtime/provenance/columnar/member_numbers.hpp"
 #include "runtime/results/results.hpp"
 
 namespace hw::engine {
@@ -12,7 +13,10 @@ namespace hw::engine {
 class ResultSender {
  public:
   ResultSender(Ancestry& ancestry, Citations& citations)
-      : ancestry_(ancestry), citations_(citations), explainer_(ancestry, &citations) {}
+      : ancestry_(ancestry),
+        citations_(citations),
+        members_(ancestry, citations),
+        explainer_(ancestry, &citations) {}
 
   // Copies the batch's rows, and holds `refs`.
   void add(const Stream& view, const Batch& batch, std::uint64_t first_number, Refs refs);
@@ -34,6 +38,7 @@ class ResultSender {
 
   Ancestry& ancestry_;
   Citations& citations_;
+  MemberNumbers members_;
   Explainer explainer_;
   std::deque<Results> waiting_;
   std::size_t weight_ = 0;

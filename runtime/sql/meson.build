@@ -57,6 +57,7 @@ layers += static_library(
   'value_range.cpp',
   'window_spec.cpp',
   dependencies: [fmt, cctz, threads],
+  cpp_args: pch_dependency_args,
   cpp_pch: '../pch/sql.hpp',
   override_options: planner_options,
   kwargs: layer_defaults,

@@ -8,14 +8,14 @@ namespace hw::sql {
 namespace {
 
 plan::Table check_options(const TableOptions& options) {
-  for (const char* name : {"lateness", "max_future", "idle_timeout"}) {
+  for (const char* name : {"lateness", "max_future", "max_jump", "idle_timeout"}) {
     if (options.is_given(name) && !options.is_given("event_time")) {
       refuse(options.location(name), "a lookup table has no {}; add event_time = 'column'", name);
     }
   }
   return {options.duration("lateness", 0, "a length of time such as '10 seconds'"),
-          options.duration_or_off("max_future", 0), options.duration_or_off("idle_timeout", 1),
-          options.all()};
+          options.duration_or_off("max_future", 0), options.duration_or_off("max_jump", 1),
+          options.duration_or_off("idle_timeout", 1), options.all()};
 }
 
 std::int32_t find_event_time(const TableOptions& options,
@@ -72,9 +72,11 @@ Relation plan_table(Catalog& catalog, const PgQuery__CreateStmt& table, std::uin
     relation.columns[time_column].timing = {};
     builder.add_description(
         relation.node,
-        fmt::format("event time {}, lateness {}, max_future {}, idle_timeout {}",
-                    excerpt(options.text("event_time")), excerpt(options.text("lateness")),
-                    excerpt(options.text("max_future")), excerpt(options.text("idle_timeout"))));
+        fmt::format(
+            "event time {}, lateness {}, max_future {}, idle_timeout {}{}",
+            excerpt(options.text("event_time")), excerpt(options.text("lateness")),
+            excerpt(options.text("max_future")), excerpt(options.text("idle_timeout")),
+            options.is_given("max_jump") ? ", max_jump " + excerpt(options.text("max_jump")) : ""));
   }
   builder.complete_stream(stream, relation);
   return relation;

@@ -17,11 +17,12 @@ struct KnownOption {
   bool is_about_times = false;
 };
 
-constexpr std::array<KnownOption, 10> kOptions{{
+constexpr std::array<KnownOption, 11> kOptions{{
     {"event_time", ""},
     {"idle_timeout", "off"},
     {"lateness", "0 seconds"},
     {"max_future", "5 minutes"},
+    {"max_jump", "off"},
     {"null_text", ""},
     {"repeated_hour", "", true},
     {"time_format", "", true},

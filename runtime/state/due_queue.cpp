@@ -38,7 +38,7 @@ bool DueQueue::refill(Time limit) {
   for (const Entry& entry : bucket) place(entry);  // each goes to a lower one
   bucket.clear();
   // Otherwise every bucket might come to keep room for all the rows.
-  if (bucket.bytes_held() > kSmallBucket) bucket = {};
+  if (bucket.bytes_held() > kSmallBucket && bytes_held() > 4 * size_ * sizeof(Entry)) bucket = {};
   return true;
 }
 

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <bit>
+#include "runtime/base/short_bytes.hpp"
 
 namespace hw::engine {
 namespace {
@@ -112,6 +113,10 @@ void KeyTable::intern(Views keys, Selection rows, Buffer<std::uint32_t>& ids) {
   if (hash_is_enough(keys)) {
     return intern_words(keys[0].cells<std::int64_t>(), rows, ids.data());
   }
+  if (keys.size() == 1 && has_offsets(keys[0].type) && keys[0].nulls == nullptr &&
+      keys_[0].view().nulls == nullptr) {
+    return intern_texts(keys[0], rows, ids.data());
+  }
   for_each_hash(keys, rows, [&](std::size_t i, std::uint64_t hash) {
     const std::size_t slot = slot_for(hash, [&](auto id) { return equals(id, keys, rows[i]); });
     ids[i] = slots_[slot];
@@ -133,6 +138,20 @@ void KeyTable::intern_words(const std::int64_t* words, Selection rows, std::uint
     }
     *ids++ = id;
   }
+}
+
+void KeyTable::intern_texts(ColumnView texts, Selection rows, std::uint32_t* ids) {
+  ColumnView known = keys_[0].view();
+  for_each_hash({&texts, 1}, rows, [&](std::size_t i, std::uint64_t hash) {
+    const auto text = texts.at<std::string_view>(rows[i]);
+    const std::size_t slot =
+        slot_for(hash, [&](auto id) { return same_bytes(known.at<std::string_view>(id), text); });
+    ids[i] = slots_[slot];
+    if (ids[i] != kAbsent) return;
+    keys_[0].append_bytes(text);
+    known = keys_[0].view();
+    ids[i] = add(slot, hash);
+  });
 }
 
 void KeyTable::find(Views keys, Selection rows, Buffer<std::uint32_t>& ids) const {

@@ -35,6 +35,7 @@ class KeyTable {
   }
   bool equals(std::uint32_t id, Views keys, std::uint32_t row) const;
   void intern_words(const std::int64_t* words, Selection rows, std::uint32_t* ids);
+  void intern_texts(ColumnView texts, Selection rows, std::uint32_t* ids);
   std::uint32_t add(std::size_t slot, std::uint64_t hash);
   void resize_slots(std::size_t count);
 

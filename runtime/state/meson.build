@@ -5,5 +5,6 @@ runtime_sources += files(
   'held_rows.cpp',
   'join_side.cpp',
   'key_table.cpp',
+  'member_lists.cpp',
   'time_list.cpp',
 )

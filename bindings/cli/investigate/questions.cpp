@@ -29,6 +29,13 @@ std::string verdict_on(const headwater::Impact& impact, std::uint64_t results,
   return verdict;
 }
 
+// A cursor over no time at all gives nothing but the run's damage.
+bool report_losses(const std::string& directory, const std::string& run) {
+  const headwater::Time end = headwater::Time::max();
+  headwater::Cursor cursor = open_journal(directory, run).results({}, end, end);
+  return !for_each_result(cursor, [](headwater::Row) {}).empty();
+}
+
 std::string json_time(std::int64_t time) {
   return time == HEADWATER_NO_TIME ? "null" : '"' + format_time(time) + '"';
 }
@@ -91,6 +98,7 @@ int print_results(const Inquiry& inquiry) {
 int print_runs(const Inquiry& inquiry) {
   headwater::Journal journal = open_journal(inquiry.directory, inquiry.run);
   Output output;
+  bool has_losses = false;
   for (const headwater_run& run : journal.runs()) {
     std::string& line = output.text();
     if (inquiry.printing.format == Format::jsonl) {
@@ -105,9 +113,10 @@ int print_runs(const Inquiry& inquiry) {
       }
     }
     output.end_line();
+    output.flush();
+    has_losses |= report_losses(inquiry.directory, std::string(view(run.id)));
   }
-  output.flush();
-  return 0;
+  return has_losses ? kExitFailure : 0;
 }
 
 }  // namespace hw::cli

@@ -2,6 +2,9 @@
 
 #include <sys/stat.h>
 #include <xxhash.h>
+#ifdef HW_XXH_DISPATCH
+#include <xxh_x86dispatch.h>  // the same hashes, with the widest vectors that the processor has
+#endif
 
 #include <algorithm>
 #include <new>

@@ -169,11 +169,17 @@ void Rejects::pull(headwater::Pipeline& pipeline, const Partition* current) {
           source_members(nullptr, malformed_source(*current));
     }
   }
-  for (const headwater_rejection& rejection : rejections) add(rejection, current);
+  for (std::size_t i = 0; i < rejections.size(); ++i) {
+    add(rejections[i], current, [&]() -> const headwater_row* {
+      const std::optional<headwater::Row> row = pipeline.rejected_row(i);
+      return row ? &**row : nullptr;
+    });
+  }
   if (!rejections.empty()) replayed_sources_.clear();
 }
 
-void Rejects::add(const headwater_rejection& rejection, const Partition* current) {
+void Rejects::add(const headwater_rejection& rejection, const Partition* current,
+                  const std::function<const headwater_row*()>& find_row) {
   const std::string_view stream = view(rejection.stream->name);
   Tally& tally = tallies_[{std::string(stream), rejection.reason}];
   Entry entry;
@@ -184,14 +190,15 @@ void Rejects::add(const headwater_rejection& rejection, const Partition* current
     if (source.partition != nullptr) {
       entry.json += source_members(rejection.inputs[0].stream, source);
       entry.may_be_repeated = source.partition->input->can_replay();
+    } else if (const headwater_row* row = find_row()) {
+      append_json_cells(entry.json += ",\"row\":", *row->id.stream, row->values);
     } else if (rejection.reason == HEADWATER_REASON_MALFORMED && rejection.input_count == 1) {
       const headwater_id& id = rejection.inputs[0];
       entry.json += replayed_sources_[{std::string(stream), id.partition, id.number}];
     }
     entry.json += '}';
   }
-  if (rejection.reason == HEADWATER_REASON_LATE && rejection.lateness > tally.lateness &&
-      rejection.input_count > 0) {
+  if (rejection.reason == HEADWATER_REASON_LATE && rejection.input_count > 0) {
     entry.lateness = rejection.lateness;
     entry.id = to_string(rejection.inputs[0]);
     if (rejection.moved_by.stream != nullptr) entry.moved_by = to_string(rejection.moved_by);
@@ -223,6 +230,12 @@ void Rejects::add_forwarded(std::string_view message) {
 
 void Rejects::record(Tally& tally, Entry entry) {
   if (++tally.count <= kReported && !send_) say(entry.report);
+  if (!entry.moved_by.empty()) {
+    Streak& streak = tally.current;
+    if (streak.moved_by != entry.moved_by) streak = {entry.moved_by};
+    streak.lateness = std::max(streak.lateness, entry.lateness);
+    if (++streak.count > tally.longest.count) tally.longest = streak;
+  }
   if (entry.lateness > tally.lateness) {
     tally.lateness = entry.lateness;
     tally.latest = std::move(entry.id);
@@ -235,6 +248,22 @@ void Rejects::flush() {
   if (file_) file_->flush();
 }
 
+std::string Rejects::advice_on(const Tally& tally) {
+  std::string advice = "; ";
+  const Streak& streak = tally.longest;
+  if (streak.count > 1 && 4 * streak.count >= tally.count && streak.lateness >= 2 * kHour) {
+    advice += fmt::format(
+        "{} jumped ahead, and made {} of them late. If its time is wrong, max_jump = '{}' would "
+        "reject that row instead. If not, ",
+        streak.moved_by, streak.count, format_duration(streak.lateness >= 2 * kDay ? kDay : kHour));
+  }
+  advice += fmt::format("lateness = '{}' would have taken them all. Furthest behind was {}",
+                        format_duration(tally.lateness), tally.latest);
+  if (!tally.moved_by.empty())
+    advice += fmt::format(", after {} moved the watermark", tally.moved_by);
+  return advice;
+}
+
 void Rejects::sum_up(std::uint64_t in_all) {
   if (send_) return;
   std::uint64_t total = 0;
@@ -242,12 +271,7 @@ void Rejects::sum_up(std::uint64_t in_all) {
   for (const auto& [key, tally] : tallies_) {
     total += tally.count;
     details += fmt::format("\n  {}: {} {}", key.first, tally.count, reason_name(key.second));
-    if (tally.latest.empty()) continue;
-    details += fmt::format("; lateness = '{}' would have taken them all. Furthest behind was {}",
-                           format_duration(tally.lateness), tally.latest);
-    if (!tally.moved_by.empty()) {
-      details += fmt::format(", after {} moved the watermark", tally.moved_by);
-    }
+    if (!tally.latest.empty()) details += advice_on(tally);
   }
   earlier_ = in_all - std::min(in_all, total);
   if (earlier_ > 0) say(fmt::format("rejected {} before the restart", counted(earlier_, "row")));

@@ -33,12 +33,22 @@ class Rejects {
   bool lost_any() const { return !file_ && !send_ && (!tallies_.empty() || earlier_ > 0); }
 
  private:
+  // Rows that were late, one after another, because of the same row.
+  struct Streak {
+    std::string moved_by;
+    std::uint64_t count = 0;
+    std::int64_t lateness = 0;
+  };
+
   struct Tally {
     std::uint64_t count = 0;
     // Of the row that was latest.
     std::int64_t lateness = 0;
     std::string latest;
     std::string moved_by;
+    // The row that made the most of them late, and the one that is doing so now.
+    Streak longest;
+    Streak current;
   };
 
   // A rejection in words, with only those that will be needed.
@@ -51,7 +61,9 @@ class Rejects {
     std::string moved_by;
   };
 
-  void add(const headwater_rejection& rejection, const Partition* current);
+  void add(const headwater_rejection& rejection, const Partition* current,
+           const std::function<const headwater_row*()>& find_row);
+  static std::string advice_on(const Tally& tally);
   void record(Tally& tally, Entry entry);
 
   std::function<void(std::string)> send_;

@@ -98,8 +98,10 @@ bool LocalTimes::has_clock_gone_back(Time earlier, Time later) const {
   if (history_.last == kNoTime) return false;
   // Hourly rows never step back. They show one time for twice as many rows as usual.
   if (history_.last == earlier) {
-    return (history_.before_last == kNoTime || history_.before_last == earlier - change) &&
-           history_.last_count >= history_.before_last_count;
+    const bool is_hourly = history_.before_last == kNoTime
+                               ? earlier % change == 0
+                               : history_.before_last == earlier - change;
+    return is_hourly && history_.last_count >= history_.before_last_count;
   }
   // A small step back is only disorder.
   return history_.last - earlier > std::min(std::max(lateness_, kMinute), change / 2 - 1);

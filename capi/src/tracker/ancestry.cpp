@@ -66,8 +66,8 @@ std::string write_ancestry(tracker::StreamRegistry& registry,
 
 class AncestryReader {
  public:
-  // The trace, with its input rows, borrows from the reader.
-  const Trace& read(std::string_view bytes, std::size_t handles) {
+  // The result, with its inputs' cells, is borrowed from the reader.
+  const Explanations& read(std::string_view bytes, std::size_t handles) {
     for (std::uint64_t sequence = 1; !bytes.empty(); ++sequence) {
       const FramePtr frame = take_frame(bytes);
       if (frame->run != RunId{} || frame->sequence != sequence) refuse("a frame is out of place");
@@ -79,9 +79,8 @@ class AncestryReader {
         if (!bytes.empty()) refuse("other bytes follow its end");
         decoder_.read_results(result_, inputs_);
         add_input_cells();
-        for_each_trace(result_, [&](const Trace& trace) { trace_ = trace; });
         check_steps(handles);
-        return trace_;
+        return result_;
       }
     }
     refuse("it is cut short");
@@ -113,14 +112,15 @@ class AncestryReader {
   }
 
   void check_steps(std::size_t handles) const {
-    check_size(0, 0, trace_.parent_steps.size() + trace_.parent_inputs.size());
-    const Stream* wrapper = trace_.result.view;
-    if (wrapper->name != kWrapper) refuse("its result is of another kind");
-    const std::size_t exported = trace_.result.parent_steps.count;
-    for (std::size_t place = 0; place < trace_.steps.size(); ++place) {
-      const Trace::Derived& step = trace_.steps[place];
-      const auto parents = step.parent_steps.of(trace_.parent_steps);
-      if ((place < exported ? step.view != wrapper : step.view->kind != StreamKind::view) ||
+    check_size(0, 0, result_.parent_steps.items.size() + result_.parent_inputs.items.size());
+    const Stream& wrapper = *result_.view;
+    if (wrapper.name != kWrapper) refuse("its result is of another kind");
+    const Selection views = steps_of(result_, 0);
+    const std::size_t exported = views.empty() ? 0 : result_.parent_steps.of(0).size();
+    for (std::size_t step = 0; step < views.size(); ++step) {
+      const Stream& view = *decoder_.streams()[views[step]];
+      const Selection parents = result_.parent_steps.of(step + 1);
+      if ((step < exported ? view.index != wrapper.index : view.kind != StreamKind::view) ||
           (!parents.empty() && parents.front() < exported)) {
         refuse("a step is out of place");
       }
@@ -153,7 +153,6 @@ class AncestryReader {
   std::size_t inputs_ = 0;
   std::size_t cells_ = 0;
   ResultBatch result_;
-  Trace trace_;
 };
 
 }  // namespace
@@ -180,8 +179,6 @@ headwater_error* headwater_tracker_import(headwater_tracker* tracker, headwater_
   return guard([&] {
     const std::span made = out_handles(handles, count);
     AncestryReader reader;
-    ExplanationBuilder builder;
-    tracker_of(tracker).import(columns_of(reader.read(bytes_of(bytes, "bytes"), count), builder),
-                               made);
+    tracker_of(tracker).import(reader.read(bytes_of(bytes, "bytes"), count), made);
   });
 }

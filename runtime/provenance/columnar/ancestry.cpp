@@ -48,7 +48,7 @@ Store& Ancestry::add_store(Store::Kind kind, const Stream& stream, std::size_t r
 }
 
 std::size_t Ancestry::bytes_held() const {
-  std::size_t bytes = deferred_.size() * sizeof(RefRun);
+  std::size_t bytes = deferred_.size() * sizeof(RefRun) + chunks_.bytes_held();
   for (const Store& store : stores_) bytes += store.bytes;
   for (const ClosedPane& pane : closed_) bytes += pane.membership->bytes_held();
   return bytes;

@@ -9,6 +9,8 @@ constexpr std::size_t kEnoughWeight = std::size_t{128} << 10;
 // A larger spare would count against whatever small rows came to live in it.
 constexpr std::size_t kLargestSpare = std::size_t{512} << 10;
 
+constexpr std::size_t kFewestRanked = 32;
+
 bool is_full(const Chunk& chunk) {
   return chunk.size() >= kEnoughRows || chunk.weight >= kEnoughWeight;
 }
@@ -20,6 +22,13 @@ bool is_worth_compacting(const Chunk& chunk) {
 }
 
 }  // namespace
+
+ChunkTable::Ranks::Ranks(Refs survivors) {
+  for (const Ref ref : survivors) slots[ref % kPageRows / 64] |= std::uint64_t{1} << ref % 64;
+  for (std::size_t word = 1; word < slots.size(); ++word) {
+    before[word] = before[word - 1] + count_dense_bits(slots[word - 1]);
+  }
+}
 
 Chunk& ChunkTable::open_young(Store& store, Membership* membership) {
   if (store.young != nullptr && store.young->membership == membership && !is_full(*store.young)) {
@@ -87,6 +96,7 @@ void ChunkTable::evacuate(Chunk& chunk) {
 
 void ChunkTable::move_page(const Chunk& from, std::uint32_t page, std::uint32_t first,
                            std::uint32_t count) {
+  if (pages_[page].ranks != nullptr) ranks_.erase(page);
   survivors_.clear();
   const auto keep_unless_zero = [&](std::size_t row, std::size_t rows, bool is_zero) {
     if (is_zero) return;
@@ -108,6 +118,9 @@ void ChunkTable::move_page(const Chunk& from, std::uint32_t page, std::uint32_t 
   pages_[page] = {store.old, static_cast<std::uint32_t>(store.old->size()),
                   static_cast<std::uint32_t>(survivors_.size())};
   store.old->append_survivors(from, survivors_);
+  if (survivors_.size() < kFewestRanked) return;
+  pages_[page].ranks =
+      &ranks_.try_emplace(page, Refs(store.old->origins).last(survivors_.size())).first->second;
 }
 
 void ChunkTable::discard(Chunk& chunk) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <unordered_map>
+#include "runtime/base/bitmap.hpp"
 #include "runtime/provenance/columnar/chunk.hpp"
 
 namespace hw::engine {
@@ -17,6 +19,7 @@ class ChunkTable {
   RowLocation locate(Ref ref) const {
     const Page& page = pages_[ref / kPageRows];
     if (page.count == 0) return {page.chunk, static_cast<std::uint32_t>(ref % kPageRows)};
+    if (page.ranks != nullptr) return {page.chunk, page.first + page.ranks->of(ref % kPageRows)};
     const Ref* origins = page.chunk->origins.data();
     const Ref* found =
         std::lower_bound(origins + page.first, origins + page.first + page.count, ref);
@@ -37,12 +40,28 @@ class ChunkTable {
 
   // Frees or compacts the chunks in which rows have died. Moves rows.
   void sweep();
+  // Beside that of the chunks.
+  std::size_t bytes_held() const { return ranks_.size() * sizeof(Ranks); }
 
  private:
+  // Where a page has many survivors, this saves searching for one among them.
+  struct Ranks {
+    explicit Ranks(Refs survivors);
+    // How many survivors have an earlier slot.
+    std::uint32_t of(std::size_t slot) const {
+      return before[slot / 64] +
+             count_dense_bits(slots[slot / 64] & ((std::uint64_t{1} << slot % 64) - 1));
+    }
+
+    std::array<std::uint64_t, kPageRows / 64> slots{};   // bits
+    std::array<std::uint16_t, kPageRows / 64> before{};  // by word of those
+  };
+
   struct Page {
     Chunk* chunk;
     std::uint32_t first;  // its survivors in an old chunk; none while it is young
     std::uint32_t count;
+    const Ranks* ranks = nullptr;
   };
 
   Chunk& add_chunk(Store& store, bool may_reuse);
@@ -52,6 +71,7 @@ class ChunkTable {
   void discard(Chunk& chunk);
 
   Buffer<Page> pages_;
+  std::unordered_map<std::uint32_t, Ranks> ranks_;  // by page
   Buffer<std::uint32_t> free_pages_;
   Buffer<Chunk*> unswept_;
   Buffer<std::uint32_t> survivors_;

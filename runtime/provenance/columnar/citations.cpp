@@ -11,6 +11,11 @@ Announcer::Partition& Citations::partition_of(Store& store) {
   return partition;
 }
 
+void Citations::cite(RowLocation first, std::size_t count) {
+  cite(first);
+  for_each_word(first.row, count, [&](auto word, auto mask) { first.chunk->cited[word] |= mask; });
+}
+
 void Citations::announce() {
   std::sort(chunks_.begin(), chunks_.end(),
             [](const Chunk* a, const Chunk* b) { return a->id(0) < b->id(0); });
@@ -22,7 +27,7 @@ void Citations::announce() {
 void Citations::announce(Chunk& chunk) {
   constexpr std::size_t kFewestUncopied = 512;
   runs_.clear();
-  hw::for_each_run(chunk.cited, [&](std::size_t first, std::size_t count) {
+  for_each_bit_run(chunk.cited, [&](std::size_t first, std::size_t count) {
     append_range(runs_, {first, count});
   });
   chunk.cited = {};

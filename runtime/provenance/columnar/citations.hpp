@@ -20,6 +20,7 @@ class Citations {
     input.chunk->cited[input.row / 64] |= std::uint64_t{1} << input.row % 64;
   }
 
+  void cite(RowLocation first, std::size_t count);
   // Announces those that are not live yet. No row may have been released since the first `cite`.
   void announce();
   // Where the feed follows a store's inputs. They expire with their last hold, unless they have

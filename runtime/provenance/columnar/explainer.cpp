@@ -66,8 +66,17 @@ void Explainer::explain(Refs rows, std::size_t enough, Explanations& into) {
   step_cells_.text_bytes = 0;
   into.size = 0;
   while (into.size < rows.size() && weight() < enough) {
-    const Refs parents = parents_of_result(rows[into.size]);
-    if (!inputs_.add_result(parents)) {
+    const RowLocation at = ancestry_.locate(rows[into.size]);
+    // A result that its view's own window or join made is stored as a step, but is not its own
+    // step.
+    const bool is_own_step =
+        at.chunk->store.kind == Store::Kind::step && at.chunk->store.stream == into.view;
+    const Membership* membership = is_own_step ? at.chunk->membership : nullptr;
+    if (membership != nullptr && membership->numbers.are_cited) {
+      inputs_.add_result(membership->numbers, at.chunk->groups[at.row]);
+    } else if (const Refs parents =
+                   is_own_step ? ancestry_.parents_of(at) : rows.subspan(into.size, 1);
+               !inputs_.add_result(parents)) {
       while (into.steps.ends.size() < into.size) add_result_without_steps(into.steps.ends.size());
       add_result_with_steps(parents);
     }
@@ -87,14 +96,6 @@ std::size_t Explainer::weight() const {
   constexpr std::size_t kTextBytesPerAncestor = 32;
   return out_->inputs.items.size() + out_->steps.items.size() +
          (inputs_.text_bytes() + step_cells_.text_bytes) / kTextBytesPerAncestor;
-}
-
-// A result that its view's own window or join made is stored as a step, but is not its own step.
-Refs Explainer::parents_of_result(const Ref& row) {
-  const RowLocation at = ancestry_.locate(row);
-  const Store& store = at.chunk->store;
-  const bool is_own_step = store.kind == Store::Kind::step && store.stream == out_->view;
-  return is_own_step ? ancestry_.parents_of(at) : Refs(&row, 1);
 }
 
 void Explainer::add_result_without_steps(std::size_t result) {

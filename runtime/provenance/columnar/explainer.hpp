@@ -28,7 +28,6 @@ class Explainer {
   };
 
   std::size_t weight() const;
-  Refs parents_of_result(const Ref& row);
   void add_result_without_steps(std::size_t result);
   void add_result_with_steps(Refs parents);
   void add_parents(Refs parents, std::uint32_t child);

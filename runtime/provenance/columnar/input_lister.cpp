@@ -45,6 +45,16 @@ bool InputLister::add_result(Refs parents) {
   return true;
 }
 
+void InputLister::add_result(const Membership::Numbers& numbers, std::uint32_t group) {
+  const std::uint32_t partition = partition_index(*numbers.store);
+  const Selection members = numbers.above_least.of(group);
+  std::ranges::transform(members, out_->inputs.items.extend(members.size()),
+                         [least = numbers.least](std::uint32_t above) { return least + above; });
+  if (out_->partitions.size() > 1)
+    out_->input_partitions.resize(out_->inputs.items.size(), partition);
+  out_->inputs.end_list();
+}
+
 // The common case for a feed, with the least work for each edge: inputs of one partition.
 bool InputLister::add_numbers(Refs parents) {
   Store& store = ancestry_.locate(parents[0]).chunk->store;

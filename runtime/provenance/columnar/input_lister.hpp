@@ -19,6 +19,8 @@ class InputLister {
   // Lists a result whose parents are all inputs. Otherwise it lists nothing, and returns false.
   bool add_result(Refs parents);
 
+  // The same for a group of a membership whose inputs have been cited already.
+  void add_result(const Membership::Numbers& numbers, std::uint32_t group);
   // Or edge by edge, in any order and with repeats. Returns the edge's position in its result.
   std::uint32_t add_edge(Ref ref, RowLocation at);
   // Gives the position that each edge's input has come to have. Empty if that is the edge's own.

@@ -10,7 +10,7 @@ std::size_t Membership::bytes_held() const {
   // The index counts before it is made, as it may be needed when there is no turning back.
   const std::size_t index_bytes = size() * sizeof(Ref) + group_count_ * sizeof(std::uint32_t);
   return sizeof(Membership) + rows_.bytes_held() + groups_.bytes_held() +
-         std::max(index_bytes, index_.bytes_held());
+         std::max(index_bytes, index_.bytes_held() + numbers.above_least.bytes_held());
 }
 
 void Membership::add(RefRuns rows, Selection groups, std::size_t group_count) {
@@ -23,7 +23,16 @@ void Membership::add(RefRuns rows, Selection groups, std::size_t group_count) {
   group_count_ = group_count;
 }
 
+void Membership::assign(const Lists<Ref>& members) {
+  for (const Ref member : members.items) append_run(rows_, {member, 1});
+  for (const std::uint32_t end : members.ends) groups_.resize(end, group_count_++);
+  index_.items.append(members.items);
+  index_.ends.append(members.ends);
+}
+
 void Membership::clear() {
+  numbers.is_known = false;
+  numbers.store = nullptr;
   rows_.clear();
   groups_.clear();
   group_count_ = 0;

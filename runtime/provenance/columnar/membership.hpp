@@ -5,6 +5,8 @@
 
 namespace hw::engine {
 
+struct Store;
+
 // The rows of a window's pane, in order of arrival, and the group that each is in. Adding a row
 // writes only its group's number. The members of a group are found when they are needed, in one
 // pass for all groups that need them.
@@ -18,6 +20,8 @@ class Membership {
 
   // Takes over the holds on `rows`, which are in `groups`. There are now `group_count` groups.
   void add(RefRuns rows, Selection groups, std::size_t group_count);
+  // The same for an empty one, with each group's members listed.
+  void assign(const Lists<Ref>& members);
   void clear();
 
   // In order of arrival. No row may be added after this.
@@ -30,6 +34,16 @@ class Membership {
   bool has_index() const { return !index_.ends.empty(); }
   // Makes `members_of` ready for only these groups, which is cheaper if they are few.
   void index(Selection wanted);
+
+  // The same as the index, where all members are inputs of one partition. See MemberNumbers.
+  struct Numbers {
+    bool is_known = false;
+    bool are_cited = false;  // for all the results that are being sent
+    Store* store = nullptr;  // none if they cannot be listed so
+    std::uint64_t least = 0;
+    Lists<std::uint32_t> above_least;  // by group, ascending
+  };
+  Numbers numbers;
 
   std::size_t chunk_count = 0;  // of the chunks that look their rows' parents up here
 

@@ -8,5 +8,6 @@ runtime_sources += files(
   'explainer.cpp',
   'input_lister.cpp',
   'lineage.cpp',
+  'member_numbers.cpp',
   'membership.cpp',
 )

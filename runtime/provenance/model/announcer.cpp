@@ -5,6 +5,7 @@
 namespace hw {
 namespace {
 
+constexpr std::size_t kFewestInEvent = 256;
 constexpr std::size_t kMostWaitingText = std::size_t{1} << 20;
 
 }  // namespace
@@ -22,6 +23,12 @@ void Announcer::announce(Partition& partition, Views columns, RowNumbers numbers
   rows_.clear();
   for (const std::uint32_t row : rows) {
     if (partition.live.add({numbers[row], 1}) == 0) continue;
+    // Two events cost less than sorting many rows into one.
+    if (waiting_numbers_.size() >= kFewestInEvent && numbers[row] < waiting_numbers_.back()) {
+      waiting_->append(columns, rows_);
+      send_inputs();
+      rows_.clear();
+    }
     rows_.push_back(row);
     waiting_numbers_.push_back(numbers[row]);
   }

@@ -42,9 +42,4 @@ class ExplanationBuilder {
   Buffer<std::uint32_t> cells_of_;
 };
 
-struct Trace;
-
-// The same result as columns. The trace needs its input rows.
-const Explanations& columns_of(const Trace& trace, ExplanationBuilder& builder);
-
 }  // namespace hw

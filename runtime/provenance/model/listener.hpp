@@ -6,7 +6,6 @@
 #include "runtime/columns/column.hpp"
 #include "runtime/provenance/model/explanations.hpp"
 #include "runtime/provenance/model/number_range.hpp"
-#include "runtime/provenance/model/trace.hpp"
 
 namespace hw {
 
@@ -22,13 +21,6 @@ class GraphListener {
                          Views columns) = 0;
   virtual void on_results(const Explanations& results) = 0;
   virtual void on_expired(const Stream& table, std::uint32_t partition, NumberRanges numbers) = 0;
-
-  // The same three for single numbers, which ascend, and single results. They call those above.
-  void on_inputs(const Stream& table, std::uint32_t partition,
-                 std::span<const std::uint64_t> numbers, Views columns);
-  void on_result(const Trace& trace);
-  void on_expired(const Stream& table, std::uint32_t partition,
-                  std::span<const std::uint64_t> numbers);
 
   virtual void on_watermark(Time watermark) = 0;
   // `count` is the total since the run began.

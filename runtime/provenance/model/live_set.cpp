@@ -21,22 +21,20 @@ void for_each_page(NumberRange numbers, Visit visit) {
 
 void append_ranges(std::span<const std::uint64_t> bits, std::uint64_t first_number,
                    Buffer<NumberRange>& into) {
-  for_each_run(bits, [&](std::size_t first, std::size_t count) {
+  for_each_bit_run(bits, [&](std::size_t first, std::size_t count) {
     append_range(into, {first_number + first, count});
   });
 }
 
 }  // namespace
 
-LiveSet::Page* LiveSet::find(std::uint64_t index) const {
-  Page*& recent = recent_[index & (recent_.size() - 1)];
-  if (recent != nullptr && recent->index == index) return recent;
+LiveSet::Page* LiveSet::search(std::uint64_t index) const {
   const auto found = pages_.find(index);
-  return found == pages_.end() ? nullptr : recent = &found->second;
+  return found == pages_.end() ? nullptr : recent_[index & (recent_.size() - 1)] = &found->second;
 }
 
 LiveSet::Page& LiveSet::add_page(std::uint64_t index) {
-  constexpr std::size_t kMostRecent = 256;
+  constexpr std::size_t kMostRecent = 1024;
   if (recent_.size() < std::min(2 * pages_.size(), kMostRecent)) {
     recent_.assign(2 * recent_.size(), nullptr);
   }
@@ -64,7 +62,7 @@ void LiveSet::list(Buffer<NumberRange>& into) const {
   for (const auto& [index, page] : pages_) append_ranges(page.live, index * kPageNumbers, into);
 }
 
-std::uint64_t LiveSet::add(NumberRange numbers) {
+std::uint64_t LiveSet::add_many(NumberRange numbers) {
   const std::uint64_t before = size_;
   for_each_page<kPageNumbers>(numbers, [&](auto index, auto first, auto count) {
     Page* page = find(index);
@@ -79,7 +77,7 @@ std::uint64_t LiveSet::add(NumberRange numbers) {
   return size_ - before;
 }
 
-std::uint64_t LiveSet::remove(NumberRange numbers) {
+std::uint64_t LiveSet::remove_many(NumberRange numbers) {
   const std::uint64_t before = size_;
   for_each_page<kPageNumbers>(numbers, [&](auto index, auto first, auto count) {
     Page* page = find(index);
@@ -95,8 +93,7 @@ std::uint64_t LiveSet::remove(NumberRange numbers) {
   return before - size_;
 }
 
-void LiveSet::expire(NumberRange numbers) {
-  if (size_ == 0) return;
+void LiveSet::expire_many(NumberRange numbers) {
   for_each_page<kPageNumbers>(numbers, [&](auto index, auto first, auto count) {
     Page* page = find(index);
     if (page == nullptr) return;

@@ -170,6 +170,12 @@ const Lines& Transcript::read_available() {
   return lines;
 }
 
+void Transcript::read_through(std::string_view start) {
+  while (starting_with(lines, start).empty()) {
+    if (!read()) fail(Code::internal, "no {} came, after {} lines", start, lines.size());
+  }
+}
+
 const Lines& Transcript::read_to_end() {
   while (lines.empty() || lines.back() != "end") {
     if (!read()) fail(Code::internal, "no end came, after {} lines", lines.size());

@@ -86,6 +86,7 @@ class Transcript {
   // Returns whether any events came.
   bool read(Duration timeout = kPatience);
   const Lines& read_available();
+  void read_through(std::string_view start);  // of a line
   const Lines& read_to_end();
   // Its bytes are empty after a timeout.
   headwater_frame next_frame(Duration timeout = kPatience);

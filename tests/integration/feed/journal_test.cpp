@@ -54,7 +54,7 @@ class JournalTest : public testing::Test {
 };
 
 TEST_F(JournalTest, ReadsBackAcrossSegmentsAndIsPrivate) {
-  const Lines lines = write(30, {{"segment_size", "8KiB"}});
+  const Lines lines = write(45, {{"segment_size", "8KiB"}});
   EXPECT_EQ(notice_, "");
   EXPECT_EQ(Transcript::open(directory_).read_to_end(), lines);
   ASSERT_GT(segments().size(), 3U);
@@ -228,7 +228,7 @@ TEST_F(JournalTest, DamageIsAGapAndWhatDoesNotDependOnItIsRead) {
 }
 
 TEST_F(JournalTest, DamageAnywhereIsReportedAndTheNextSegmentIsExact) {
-  const Lines lines = write(12, {{"segment_size", "4KiB"}}, 1, 2);
+  const Lines lines = write(20, {{"segment_size", "4KiB"}}, 1, 2);
   const Segment segment = segments().at(1);
   ASSERT_GT(segments().size(), 2U);
   const std::string whole = read_file(segment.path);

@@ -77,7 +77,8 @@ TEST_P(Served, StartsNowOrAtASequence) {
   const std::string before_71 = story.snapshot_line();
   ASSERT_TRUE(feed_.drain());
   auto now = Transcript::open(endpoint, {{"from", "now"}});
-  ASSERT_TRUE(now.read());
+  now.read_through("snapshot");
+  now.read_available();
   EXPECT_TRUE(feed_.drain());
   story.chapters(5);
   story.finish();
@@ -330,7 +331,7 @@ TEST(Publish, ALateSubscriberGetsInStepAtASnapshot) {
   ASSERT_TRUE(feed.drain());
   auto reader = Transcript::open(endpoint, {{"published", "true"}, {"topic", "meters"}});
   auto other = Transcript::open(endpoint, {{"published", "true"}, {"topic", "meter"}});
-  ASSERT_TRUE(reader.read());
+  reader.read_through("snapshot");
   EXPECT_EQ(starting_with(reader.lines, "snapshot"), Lines{story.snapshot_line()});
   story.chapters(20);
   story.finish();

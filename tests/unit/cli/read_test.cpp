@@ -198,7 +198,7 @@ TEST(Csv, NumbersRowsAndLinesWhereverThePipeBreaks) {
 TEST(Json, NumbersRowsAndLinesWhereverThePipeBreaks) {
   const std::string text =
       "\xEF\xBB\xBF[{\"ts\":1,\"s\":\"]}\\\"\"},{\"ts\":2}, 7,\r\n {\r\n  \"ts\": 3\r\n }]\r\n"
-      "{\"ts\":4,\"n\":\n{\"ts\":5}{\"ts\":6}\n{\"ts\":7} x\n[\n{\"ts\":8}";
+      "{\"ts\":4,\"n\":\n{\"ts\":5}{\"ts\":6}\n{\"ts\":7} x\n[\n{\"ts\":8}\n";
   const auto row = [](const char* place, int second, const char* cell = "null") {
     return fmt::format("{}|1970-01-01T00:00:0{}Z|null|null|{}", place, second, cell);
   };

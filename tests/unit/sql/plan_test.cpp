@@ -101,7 +101,7 @@ TEST(Plan, KnowsHowFarATimeColumnLags) {
 TEST(Plan, GivesEveryTableOption) {
   plan::Plan plan = plan_of("SELECT k FROM t");
   const plan::Table& table = last<plan::Table>(plan);
-  EXPECT_EQ(table.options.size(), 8U);
+  EXPECT_EQ(table.options.size(), 11U + 5U);  // the table's, and those of its time column
   EXPECT_EQ(table.options.at("time_unit"), "s");
   EXPECT_EQ(table.max_future, 5 * kMinute);
   EXPECT_EQ(table.idle_timeout, std::nullopt);
