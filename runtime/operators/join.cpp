@@ -7,6 +7,17 @@ namespace {
 
 constexpr Tick kLastTick = std::numeric_limits<Tick>::max();
 
+// Exclusive. Without a branch, the loop is vectorised. Rows that were filtered out may have any
+// time, which at worst makes the answer false.
+bool are_all_between(const Time* times, std::size_t count, Time after, Time before) {
+  const auto least = static_cast<std::uint64_t>(std::max(after, kNoTime / 2) + 1);
+  const auto greatest = static_cast<std::uint64_t>(std::max(before, kNoTime / 2) - 1);
+  std::uint64_t signs = 0;
+  for (std::size_t row = 0; row < count; ++row)
+    signs |= (times[row] - least) | (greatest - times[row]);
+  return signs >> 63 == 0;
+}
+
 // Each new row meets those that the other side got before it, and is held until that side's
 // watermark has passed its range. Without a bound, as against a lookup table, that is when the
 // other side ends. A few rows can make any number of pairs, so it stops for as long as results wait
@@ -96,6 +107,8 @@ class Join final : public JoinOutput {
         shifted(earliest, (side == kLeft ? -high_ : low_) - time_column(other).lag);
     const Time* times = batch.columns[time_column(side).index].cells<Time>();
     matchable_.clear();
+    if (too_early != kEndOfTime && are_all_between(times, batch.size, too_late, too_early))
+      return {};
     for (const std::uint32_t row : batch.rows) {
       if (times[row] <= too_late || times[row] >= too_early) matchable_.push_back(row);
     }

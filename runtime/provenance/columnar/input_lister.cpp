@@ -47,9 +47,17 @@ bool InputLister::add_result(Refs parents) {
 
 void InputLister::add_result(const Membership::Numbers& numbers, std::uint32_t group) {
   const std::uint32_t partition = partition_index(*numbers.store);
-  const Selection members = numbers.above_least.of(group);
-  std::ranges::transform(members, out_->inputs.items.extend(members.size()),
-                         [least = numbers.least](std::uint32_t above) { return least + above; });
+  Buffer<std::uint64_t>& items = out_->inputs.items;
+  if (numbers.turns != 0) {
+    std::generate_n(items.extend(numbers.turns), numbers.turns,
+                    [next = numbers.least + group, stride = numbers.stride]() mutable {
+                      return std::exchange(next, next + stride);
+                    });
+  } else {
+    const Selection members = numbers.above_least.of(group);
+    std::ranges::transform(members, items.extend(members.size()),
+                           [least = numbers.least](std::uint32_t above) { return least + above; });
+  }
   if (out_->partitions.size() > 1)
     out_->input_partitions.resize(out_->inputs.items.size(), partition);
   out_->inputs.end_list();

@@ -9,6 +9,14 @@ namespace {
 // Citing takes a pass over all members, so this also bounds how often one is gone over.
 constexpr std::size_t kMostGroupsForOneResult = 8;
 
+// How often the groups go 0, 1, ... up to `count`, if that is all that they do; otherwise 0.
+std::uint32_t count_turns(Selection groups, std::uint32_t count) {
+  const bool repeats = groups.size() % count == 0 &&
+                       std::equal(groups.begin() + count, groups.end(), groups.begin());
+  return repeats && std::is_sorted(groups.begin(), groups.begin() + count) ? groups.size() / count
+                                                                           : 0;
+}
+
 }  // namespace
 
 void MemberNumbers::want(const Stream& view, Refs results) {
@@ -73,11 +81,19 @@ bool MemberNumbers::can_list(const Membership& membership, Membership::Numbers& 
     }
     last = own[row + run.count - 1];
   }
+  numbers.greatest = last.value_or(0);
   return last && *last - numbers.least <= std::numeric_limits<std::uint32_t>::max();
 }
 
 void MemberNumbers::list(Membership& membership) const {
-  Lists<std::uint32_t>& lists = membership.numbers.above_least;
+  Membership::Numbers& found = membership.numbers;
+  found.stride = membership.group_count();
+  found.turns = found.greatest - found.least + 1 == membership.size()
+                    ? count_turns(membership.groups(), found.stride)
+                    : 0;
+  if (found.turns != 0) return;
+
+  Lists<std::uint32_t>& lists = found.above_least;
   lists.ends.assign(membership.group_count(), 0);
   std::uint32_t* next = lists.ends.data();
   for (const std::uint32_t group : membership.groups()) ++next[group];
@@ -85,7 +101,7 @@ void MemberNumbers::list(Membership& membership) const {
   lists.items.reserve(membership.size());
   lists.items.resize(membership.size());
   std::uint32_t* items = lists.items.data();
-  const std::uint64_t least = membership.numbers.least;
+  const std::uint64_t least = found.least;
   const std::uint32_t* group = membership.groups().data();
   for (const RefRun& run : membership.rows()) {
     const auto [chunk, first] = ancestry_.locate(run.first);

@@ -41,7 +41,12 @@ class Membership {
     bool are_cited = false;  // for all the results that are being sent
     Store* store = nullptr;  // none if they cannot be listed so
     std::uint64_t least = 0;
-    Lists<std::uint32_t> above_least;  // by group, ascending
+    std::uint64_t greatest = 0;
+    // Where the groups took turns, as sensors that are polled do, no lists are needed: group g has
+    // so many numbers, from least + g in steps of `stride`.
+    std::uint32_t turns = 0;
+    std::uint32_t stride = 0;
+    Lists<std::uint32_t> above_least;  // otherwise; by group, ascending
   };
   Numbers numbers;
 
