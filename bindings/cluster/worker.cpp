@@ -4,7 +4,6 @@
 #include "bindings/cli/run/run.hpp"
 #include "bindings/cluster/job.hpp"
 #include "capi/internal/headwater_host.h"
-#include "bindings/cluster/job.hpp"
 
 namespace hw::cli {
 namespace {
@@ -52,10 +51,10 @@ bool has_all_lookups(const headwater::Pipeline& pipeline) {
 WorkerRole role_of(std::uint32_t worker, std::uint32_t workers, bool has_feed) {
   return {worker, workers,
           [=](headwater::Options& options) {
-            headwater::check(headwater_host_enlist(options.get(), worker, workers, has_feed));
+            headwater::check(headwater_host_set_topology(options.get(), worker, workers, has_feed));
           },
           [](headwater::Pipeline& pipeline, headwater::Source source) {
-            headwater::check(headwater_host_disown(pipeline.get(), source));
+            headwater::check(headwater_host_mark_remote(pipeline.get(), source));
           }};
 }
 

@@ -6,6 +6,7 @@ cpp_binding_tests = files(
   'tests/arrow_test.cpp',
   'tests/cpp_test.cpp',
   'tests/format_test.cpp',
+  'tests/log_test.cpp',
   'tests/printer_test.cpp',
   'tests/value_test.cpp',
 )

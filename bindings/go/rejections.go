@@ -33,6 +33,7 @@ type Rejection struct {
 	Message  string
 	Lateness time.Duration // if late: the lateness that would have taken it
 	MovedBy  ID            // if late: the row that moved the watermark, if a row did
+	Row *Row // the table's row with its cells; nil for a step, or a row that you could not read
 }
 
 // Rejections yields the rows that were left out since it last ran. They pile up until you take
@@ -59,6 +60,13 @@ func (p *Pipeline) pullRejections(c *C.headwater_pipeline) ([]Rejection, error) 
 		*to = Rejection{
 			Reason: Reason(from.reason), Stream: copier.stream(from.stream), Time: timeOf(from.time),
 			Message: goText(from.message), Lateness: durationOf(from.lateness), MovedBy: copier.id(from.moved_by),
+		}
+		var row *C.headwater_row
+		if err := check(C.headwater_pipeline_rejected_row(c, C.size_t(i), &row)); err != nil {
+			return nil, err
+		}
+		if row != nil {
+			to.Row = &copier.rows(row, 1)[0]
 		}
 		for _, input := range unsafe.Slice(from.inputs, from.input_count) {
 			to.Inputs = append(to.Inputs, copier.id(input))

@@ -24,8 +24,8 @@ headwater_error* on_worker(headwater_pipeline* pipeline, Body body) {
 
 }  // namespace
 
-headwater_error* headwater_host_enlist(headwater_options* options, uint32_t worker,
-                                       uint32_t workers, uint8_t has_feed) {
+headwater_error* headwater_host_set_topology(headwater_options* options, uint32_t worker,
+                                             uint32_t workers, uint8_t has_feed) {
   return guard([&] {
     if (workers > WorkerTopology::kMostWorkers) {
       fail(Code::limit, "there may be {} workers at most, not {}", WorkerTopology::kMostWorkers,
@@ -36,13 +36,13 @@ headwater_error* headwater_host_enlist(headwater_options* options, uint32_t work
   });
 }
 
-headwater_error* headwater_host_disown(headwater_pipeline* pipeline, headwater_source source) {
+headwater_error* headwater_host_mark_remote(headwater_pipeline* pipeline, headwater_source source) {
   return on_worker(pipeline, [&](WorkerExchange& worker) {
     worker.disown(pipeline->pipeline.find_open(source));
   });
 }
 
-headwater_error* headwater_host_count_links(headwater_pipeline* pipeline, size_t* count) {
+headwater_error* headwater_host_count_channels(headwater_pipeline* pipeline, size_t* count) {
   return on_worker(pipeline,
                    [&](WorkerExchange& worker) { out(count, "count") = worker.channel_count(); });
 }
@@ -52,11 +52,11 @@ headwater_error* headwater_host_count_unsent(headwater_pipeline* pipeline, size_
                    [&](WorkerExchange& worker) { out(count, "count") = worker.unsent_rows(); });
 }
 
-headwater_error* headwater_host_take(headwater_pipeline* pipeline, size_t link,
+headwater_error* headwater_host_send(headwater_pipeline* pipeline, size_t channel,
                                      void (*send)(void*, uint32_t, headwater_text), void* context) {
   return on_worker(pipeline, [&](WorkerExchange& worker) {
     required(send, "send");
-    while (const auto next = worker.take(link)) {
+    while (const auto next = worker.take(channel)) {
       const Words words = encode_message(next->message);
       send(context, next->worker,
            {reinterpret_cast<const char*>(words.data()), std::span(words).size_bytes()});
@@ -64,26 +64,26 @@ headwater_error* headwater_host_take(headwater_pipeline* pipeline, size_t link,
   });
 }
 
-headwater_error* headwater_host_give(headwater_pipeline* pipeline, size_t link,
-                                     headwater_text message) {
+headwater_error* headwater_host_receive(headwater_pipeline* pipeline, size_t channel,
+                                        headwater_text message) {
   return on_worker(pipeline, [&](WorkerExchange& worker) {
-    worker.receive(link, decode_message(bytes_of(message, "message")));
+    worker.receive(channel, decode_message(bytes_of(message, "message")));
   });
 }
 
-headwater_error* headwater_host_promise(headwater_pipeline* pipeline, size_t link,
-                                        headwater_host_progress* progress) {
+headwater_error* headwater_host_local_progress(headwater_pipeline* pipeline, size_t channel,
+                                               headwater_host_progress* progress) {
   return on_worker(pipeline, [&](WorkerExchange& worker) {
-    const auto [watermark, horizon] = worker.promise(link);
+    const auto [watermark, horizon] = worker.promise(channel);
     required(progress, "progress") = {watermark, horizon};
   });
 }
 
-headwater_error* headwater_host_reach(headwater_pipeline* pipeline,
-                                      const headwater_host_progress* links, size_t count) {
+headwater_error* headwater_host_advance(headwater_pipeline* pipeline,
+                                        const headwater_host_progress* channels, size_t count) {
   return on_worker(pipeline, [&](WorkerExchange& worker) {
     std::vector<Progress> reached;
-    for (const auto& [watermark, horizon] : std::span(&required(links, "links"), count)) {
+    for (const auto& [watermark, horizon] : std::span(&required(channels, "channels"), count)) {
       reached.push_back({watermark, horizon});
     }
     worker.reach(reached);

@@ -6,16 +6,14 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include "runtime/base/time.hpp"
 
 namespace hw {
 
 // Each `write_` function needs this much room at `to`, and returns the end of what it wrote.
 inline constexpr std::size_t kLongestScalar = 32;
 
-// RFC 3339 in UTC, with a fraction only where there is one.
-std::string format_time(std::int64_t time);
-
-// The same in two halves, for a caller that writes many times of one day.
+// What format_time gives, in two halves, for a caller that writes many times of one day.
 struct DayAndClock {
   std::int64_t days;   // since 1970
   std::int64_t clock;  // microseconds since midnight

@@ -142,17 +142,17 @@ void Executor::advance(Source* pushed, const Payload& rows) {
 std::optional<Duration> Executor::poll() {
   const Time now = clock_.steady();
   Time next = kEndOfTime;
-  Table::Pace pace;
+  Table::OtherTables others;
   for (const Table* table : dataflow_.tables()) {
     if (!table->has_had_rows()) continue;
-    pace.least_open = std::min(pace.least_open, table->watermark());
-    pace.furthest = std::max(pace.furthest, table->furthest());
+    others.least_open = std::min(others.least_open, table->watermark());
+    others.furthest = std::max(others.furthest, table->furthest());
   }
   change([&] {
     bool has_changed = dataflow_.is_stalled();
     for (Table* table : dataflow_.tables()) {
       const Time watermark = table->watermark();
-      next = std::min(next, table->run_timers(now, pace, [&](std::uint32_t partition) {
+      next = std::min(next, table->run_timers(now, others, [&](std::uint32_t partition) {
         log({Kind::time_out, table->stream().index, partition});
         context_.ticks.begin_other_call();
         has_changed = true;

@@ -225,7 +225,7 @@ void Table::advance() {
   if (all_closed) watermark_ = kEndOfTime;
 }
 
-Time Table::run_timers(Time now, const Pace& pace,
+Time Table::run_timers(Time now, const OtherTables& others,
                        const std::function<void(std::uint32_t)>& timed_out) {
   if (!plan_.idle_timeout || is_lookup() || partitions_.empty() || watermark_ == kEndOfTime) {
     return kEndOfTime;
@@ -255,8 +255,8 @@ Time Table::run_timers(Time now, const Pace& pace,
   const Time since = std::max(drifted_until_, all_silent_since);
   // With no row to count from, it keeps pace with the tables that have one, and goes on from where
   // they ended.
-  const bool follows = !has_had_rows() && pace.least_open != kEndOfTime;
-  if (!has_had_rows()) raise(follows ? pace.least_open : pace.furthest, std::nullopt);
+  const bool follows = !has_had_rows() && others.least_open != kEndOfTime;
+  if (!has_had_rows()) raise(follows ? others.least_open : others.furthest, std::nullopt);
   if (!follows && watermark_ != kNoTime && now > since) {
     raise(std::min(watermark_ + (now - since), kLatestTime), std::nullopt);
   }

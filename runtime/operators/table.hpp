@@ -53,14 +53,15 @@ class Table final : public Operator {
   void close_all();
 
   // The watermarks of the tables that have had rows.
-  struct Pace {
+  struct OtherTables {
     Time least_open = kEndOfTime;
     Time furthest = kNoTime;
   };
 
   // Idles the partitions that have been silent for long enough, and moves time on if all are.
   // Returns when to call again. Both times are on the steady clock.
-  Time run_timers(Time now, const Pace& pace, const std::function<void(std::uint32_t)>& timed_out);
+  Time run_timers(Time now, const OtherTables& others,
+                  const std::function<void(std::uint32_t)>& timed_out);
 
   // The active partition with the least watermark, if there is one.
   const Partition* slowest() const;

@@ -29,7 +29,7 @@ foreach name, needs : {
   'frames': [word_mutator, headwater_internals, declare_dependency(sources: wire[1])],
   'journal': [word_mutator],
   'json': [headwater_connectors],
-  'parcels': [word_mutator, with_host],
+  'exchange': [word_mutator, with_host],
   'requests': [word_mutator, headwater_internals],
   'resume': [word_mutator],
   'sql': [],

@@ -66,6 +66,7 @@ gtests += {
       'engine/checkpoint_test.cpp',
       'engine/misuse_test.cpp',
       'engine/operators_test.cpp',
+      'engine/push_test.cpp',
       'engine/time_test.cpp',
     ),
     'needs': test_support,
@@ -77,7 +78,7 @@ gtests += {
   },
 
   'stages': {
-    'sources': files('cluster/crew.cpp', 'cluster/stages_test.cpp'),
+    'sources': files('cluster/workers.cpp', 'cluster/stages_test.cpp'),
     'needs': [headwater_host, property_model],
   },
 

@@ -1,6 +1,11 @@
 # Tests of single parts, which call internal C++ directly.
 gtests += {
   'base': {'sources': files('base/base_test.cpp'), 'needs': headwater_internals},
+  'state': {
+    'sources': files('state/order_test.cpp'),
+    'needs': headwater_internals,
+    'if': get_option('sql'),
+  },
   'plan': {
     'sources': files('sql/plan_test.cpp'),
     'needs': headwater_internals,

@@ -13,7 +13,7 @@ struct WorkerRole {
 
   std::uint32_t worker = 0;
   std::uint32_t workers = 1;
-  std::function<void(headwater::Options&)> enlist{};
+  std::function<void(headwater::Options&)> set_topology{};
   std::function<void(headwater::Pipeline&, headwater::Source)> disown{};
 };
 

@@ -30,13 +30,13 @@ InputScheduler::InputScheduler(headwater::Pipeline& pipeline, std::span<Partitio
   for (const bool lookups : {true, false}) {
     for (Partition& partition : partitions) {
       if (is_lookup(partition) != lookups || partition.has_ended) continue;
-      lanes_.push_back({.partition = &partition, .last_busy = now_});
+      open_.push_back({.partition = &partition, .last_busy = now_});
     }
   }
 }
 
 bool InputScheduler::run() {
-  while (!lanes_.empty()) {
+  while (!open_.empty()) {
     if (interrupted() != 0) return false;
     if (!turn()) wait();
   }
@@ -47,25 +47,25 @@ bool InputScheduler::run() {
 
 bool InputScheduler::turn(bool may_read) {
   now_ = Clock::now();
-  for (Lane& lane : lanes_) {
+  for (OpenInput& entry : open_) {
     // Being held up is not idleness, but it does not end it either.
-    const bool has_nothing = !may_read && lane.answer != State::busy &&
-                             !is_readable(lane.partition->input->descriptor());
-    lane.state = has_nothing ? lane.answer : State::busy;
+    const bool has_nothing = !may_read && entry.answer != State::busy &&
+                             !is_readable(entry.partition->input->descriptor());
+    entry.state = has_nothing ? entry.answer : State::busy;
   }
-  if (!may_read || lanes_.empty() || !step()) return false;
-  if (now_ - last_tick_ >= kTick && !lanes_.empty() && interrupted() == 0) tick();
+  if (!may_read || open_.empty() || !step()) return false;
+  if (now_ - last_tick_ >= kTick && !open_.empty() && interrupted() == 0) tick();
   return true;
 }
 
 bool InputScheduler::is_loading() const {
-  return !lanes_.empty() && is_lookup(*lanes_.front().partition);
+  return !open_.empty() && is_lookup(*open_.front().partition);
 }
 
 std::optional<std::int64_t> InputScheduler::position() const {
   std::optional<std::int64_t> least;
-  for (const Lane& lane : lanes_) {
-    if (!lane.is_quiet) least = std::min(least.value_or(lane.reached), lane.reached);
+  for (const OpenInput& entry : open_) {
+    if (!entry.is_quiet) least = std::min(least.value_or(entry.reached), entry.reached);
   }
   return least;
 }
@@ -74,31 +74,31 @@ std::optional<std::int64_t> InputScheduler::position() const {
 bool InputScheduler::step() {
   const bool loading = is_loading();
   bool files_held = false;
-  for (auto lane = lanes_.begin(); lane != lanes_.end(); ++lane) {
-    Partition& partition = *lane->partition;
+  for (auto entry = open_.begin(); entry != open_.end(); ++entry) {
+    Partition& partition = *entry->partition;
     if (loading && !is_lookup(partition)) break;
     if (files_held && partition.input->descriptor() < 0) continue;
 
     partition.batch.clear();
-    lane->state = lane->answer = partition.input->read(partition.batch);
+    entry->state = entry->answer = partition.input->read(partition.batch);
     // Ctrl-C stops the writer of a pipe too, and then neither its end nor its last row is real.
     if (interrupted() != 0) return true;
     partition.bookmark = partition.input->bookmark(partition.batch);
-    if (lane->state == State::waiting || lane->state == State::gathering) {
-      lane->is_quiet = !holds_files_back(*lane);
-      files_held |= !lane->is_quiet;
+    if (entry->state == State::waiting || entry->state == State::gathering) {
+      entry->is_quiet = !holds_files_back(*entry);
+      files_held |= !entry->is_quiet;
       continue;
     }
-    if (lane->state == State::busy) {
-      lane->last_busy = now_;
-      lane->is_quiet = false;
-      push(*lane);
-      const auto place = std::find_if(lane + 1, lanes_.end(), [&](const Lane& other) {
-        return loading || other.reached > lane->reached;
+    if (entry->state == State::busy) {
+      entry->last_busy = now_;
+      entry->is_quiet = false;
+      push(*entry);
+      const auto place = std::find_if(entry + 1, open_.end(), [&](const OpenInput& other) {
+        return loading || other.reached > entry->reached;
       });
-      std::rotate(lane, lane + 1, place);
+      std::rotate(entry, entry + 1, place);
     } else {
-      close(lane);
+      close(entry);
     }
     return true;
   }
@@ -106,16 +106,16 @@ bool InputScheduler::step() {
 }
 
 // Files that are ahead wait for a pipe that is only catching its breath, but not for a quiet one.
-bool InputScheduler::holds_files_back(const Lane& lane) const {
-  return now_ - lane.last_busy < kTick;
+bool InputScheduler::holds_files_back(const OpenInput& entry) const {
+  return now_ - entry.last_busy < kTick;
 }
 
-void InputScheduler::push(Lane& lane) {
-  Partition& partition = *lane.partition;
+void InputScheduler::push(OpenInput& entry) {
+  Partition& partition = *entry.partition;
   RowBatch& batch = partition.batch;
   const auto accepted = [&] { return pipeline_.stat(partition.table, HEADWATER_ROWS_OUT); };
   const auto offered = [&] { return pipeline_.stat(partition.table, HEADWATER_ROWS_IN); };
-  const bool racing = (has_rivals_ || lanes_.size() > 1) && !is_lookup(partition) && !batch.empty();
+  const bool racing = (has_rivals_ || open_.size() > 1) && !is_lookup(partition) && !batch.empty();
   const std::int64_t accepted_before = racing ? accepted() : 0;
   const std::int64_t offered_before = racing ? offered() : 0;
 
@@ -139,26 +139,26 @@ void InputScheduler::push(Lane& lane) {
   if (racing && (accepted() > accepted_before || offered() == offered_before)) {
     const std::int64_t* times = batch.column(partition.time_column).integers();
     const bool all = accepted() - accepted_before == static_cast<std::int64_t>(batch.size());
-    lane.reached = std::max(lane.reached, all ? times[batch.size() - 1]
-                                              : *std::min_element(times, times + batch.size()));
+    entry.reached = std::max(entry.reached, all ? times[batch.size() - 1]
+                                                : *std::min_element(times, times + batch.size()));
   }
 }
 
-void InputScheduler::close(std::vector<Lane>::iterator lane) {
-  if (lanes_.size() == 1) before_end();
-  pipeline_.close_source(lane->partition->source);
-  lane->partition->has_ended = true;
-  lanes_.erase(lane);
+void InputScheduler::close(std::vector<OpenInput>::iterator entry) {
+  if (open_.size() == 1) before_end();
+  pipeline_.close_source(entry->partition->source);
+  entry->partition->has_ended = true;
+  open_.erase(entry);
   delivery_.deliver(nullptr);
 }
 
 Duration InputScheduler::tick() {
   last_tick_ = now_;
   // Only an input that was asked, and had nothing, is idle.
-  for (const Lane& lane : lanes_) {
-    if (lane.state == State::waiting) continue;
-    RowBatch& batch = lane.partition->batch;
-    (void)pipeline_.push_batch(lane.partition->source, batch.from(batch.size()));
+  for (const OpenInput& entry : open_) {
+    if (entry.state == State::waiting) continue;
+    RowBatch& batch = entry.partition->batch;
+    (void)pipeline_.push_batch(entry.partition->source, batch.from(batch.size()));
   }
   const Duration next = pipeline_.poll();
   delivery_.deliver(nullptr);
@@ -170,9 +170,9 @@ void InputScheduler::wait() {
   Duration timeout = tick();
   std::vector<int> descriptors;
   const bool loading = is_loading();
-  for (const Lane& lane : lanes_) {
-    if (lane.state != State::busy) {
-      descriptors.push_back(lane.partition->input->descriptor());
+  for (const OpenInput& entry : open_) {
+    if (entry.state != State::busy) {
+      descriptors.push_back(entry.partition->input->descriptor());
     } else if (!loading) {
       timeout = sooner(timeout, kTick);
     }

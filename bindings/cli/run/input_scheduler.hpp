@@ -41,14 +41,14 @@ class InputScheduler {
   bool turn(bool may_read = true);
   headwater::Duration tick();
   bool is_loading() const;  // lookup tables
-  bool has_ended() const { return lanes_.empty(); }
+  bool has_ended() const { return open_.empty(); }
   // The event time that has been reached by all inputs that have something to read, if any has.
   std::optional<std::int64_t> position() const;
 
  private:
   static constexpr std::chrono::milliseconds kTick{50};
 
-  struct Lane {
+  struct OpenInput {
     Partition* partition;
     std::int64_t reached = HEADWATER_NO_TIME;
     Clock::time_point last_busy;
@@ -58,15 +58,15 @@ class InputScheduler {
   };
 
   bool step();
-  bool holds_files_back(const Lane& lane) const;
-  void push(Lane& lane);
-  void close(std::vector<Lane>::iterator lane);
+  bool holds_files_back(const OpenInput& entry) const;
+  void push(OpenInput& entry);
+  void close(std::vector<OpenInput>::iterator entry);
   void wait();
 
   headwater::Pipeline& pipeline_;
   Delivery& delivery_;
   bool has_rivals_;
-  std::vector<Lane> lanes_;  // the open ones, in the order to ask them
+  std::vector<OpenInput> open_;  // the open ones, in the order to ask them
   Clock::time_point now_;
   Clock::time_point last_tick_;
 };

@@ -17,7 +17,7 @@ bool wants_feed(const RunArguments& arguments) {
 
 headwater::Options pipeline_options(const RunArguments& arguments, const WorkerRole& role) {
   headwater::Options options;
-  if (role.enlist) role.enlist(options);
+  if (role.set_topology) role.set_topology(options);
   options.set("provenance", provenance(arguments))
       .set("memory_limit", arguments.memory_limit)
       .set("keep_results", arguments.print == "results" || !arguments.outputs.empty());

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "tests/integration/cluster/crew.hpp"
+#include "tests/integration/cluster/workers.hpp"
 #include "tests/support/property/bags.hpp"
 
 namespace headwater::test {
@@ -90,7 +90,7 @@ Outcome run_alone(const Model& model) {
 // Counts the inputs that expired while some table was still open.
 Outcome run_together(Model& model, std::string_view mode, std::size_t& expired_early) {
   const auto workers = static_cast<std::uint32_t>(model.draw(1, 4));
-  Crew crew(model.sql, workers, mode, model.draw(0, 1000));
+  Workers cluster(model.sql, workers, mode, model.draw(0, 1000));
   struct Reading {
     const ModelTable* table;
     std::uint32_t worker;
@@ -99,29 +99,29 @@ Outcome run_together(Model& model, std::string_view mode, std::size_t& expired_e
   std::vector<Reading> open{{&model.lookup}};
   for (const ModelTable& table : model.tables) open.push_back({&table});
   for (Reading& reading : open) {
-    crew.assign(reading.table->name, 0, reading.worker = model.draw(0, workers - 1));
+    cluster.assign(reading.table->name, 0, reading.worker = model.draw(0, workers - 1));
   }
   Outcome outcome;
   const std::int64_t largest = std::int64_t{1} << model.draw(0, 7);
   while (!open.empty()) {
-    if (mode == "forward") outcome.follow(crew[0]);
+    if (mode == "forward") outcome.follow(cluster[0]);
     const auto reading = open.begin() + model.draw(0, std::ssize(open) - 1);
     const std::size_t size = reading->table->offered.size();
     const std::size_t end = std::min(reading->next + model.draw(1, largest), size);
-    push(crew[reading->worker], model, *reading->table, std::exchange(reading->next, end), end);
+    push(cluster[reading->worker], model, *reading->table, std::exchange(reading->next, end), end);
     if (end == size) open.erase(reading);
-    for (auto steps = model.draw(0, 6); steps > 0; --steps) crew.step();
-    if (model.draw(0, 3) == 0) outcome.pull(crew[0], mode != "off");
+    for (auto steps = model.draw(0, 6); steps > 0; --steps) cluster.step();
+    if (model.draw(0, 3) == 0) outcome.pull(cluster[0], mode != "off");
   }
   if (workers > 1) expired_early += outcome.expired.size();
-  crew.settle();
+  cluster.settle();
   for (std::uint32_t worker = 0; worker < workers; ++worker) {
-    outcome.pull(crew[worker], mode != "off");
-    for (const Stream stream : crew[worker]->streams()) {
-      EXPECT_FALSE(crew[worker]->oldest_input(stream.name())) << "is still held";
+    outcome.pull(cluster[worker], mode != "off");
+    for (const Stream stream : cluster[worker]->streams()) {
+      EXPECT_FALSE(cluster[worker]->oldest_input(stream.name())) << "is still held";
     }
   }
-  if (mode == "forward") outcome.follow(crew[0]);
+  if (mode == "forward") outcome.follow(cluster[0]);
   return outcome;
 }
 
@@ -161,7 +161,7 @@ constexpr std::string_view kCounts = R"(
 
 TEST(Stages, AreCutOnlyWhereTheKeyChanges) {
   const auto exchanges = [](std::string_view select) {
-    return Crew(with_table(std::string(kCounts).append(select)), 2, "off").link_count() - 1;
+    return Workers(with_table(std::string(kCounts).append(select)), 2, "off").channel_count() - 1;
   };
   constexpr std::string_view kMinutes = "FROM TUMBLE(counts, ts, INTERVAL '1 minute') GROUP BY";
   EXPECT_EQ(exchanges(""), 2U);
@@ -174,69 +174,70 @@ TEST(Stages, AreCutOnlyWhereTheKeyChanges) {
 }
 
 TEST(Stages, KeysThatSqlCallsEqualMeetAndFilteredRowsNeverTravel) {
-  Crew crew(with_table(R"(SELECT count(*) FROM TUMBLE(t, ts, INTERVAL '10 seconds')
+  Workers cluster(with_table(R"(SELECT count(*) FROM TUMBLE(t, ts, INTERVAL '10 seconds')
                           WHERE v = 'kept' GROUP BY k, window_end)"),
-            7, "backward");
+                  7, "backward");
   const double nan = std::numeric_limits<double>::quiet_NaN();
   for (const std::uint32_t worker : {0, 1}) {
-    crew.assign("t", worker, worker);
+    cluster.assign("t", worker, worker);
     const double sign = worker == 0 ? 1 : -1;
-    crew[worker].push(crew[worker].source("t", worker), {{at(1), std::copysign(0, sign), "kept"},
-                                                         {at(2), std::copysign(nan, sign), "kept"},
-                                                         {at(3), Value(), "kept"},
-                                                         {at(4), 5.0, "dropped"}});
+    cluster[worker].push(cluster[worker].source("t", worker),
+                         {{at(1), std::copysign(0, sign), "kept"},
+                          {at(2), std::copysign(nan, sign), "kept"},
+                          {at(3), Value(), "kept"},
+                          {at(4), 5.0, "dropped"}});
   }
-  crew.finish();
-  EXPECT_THAT(crew[0].explained(),
+  cluster.finish();
+  EXPECT_THAT(cluster[0].explained(),
               testing::UnorderedElementsAre("2 <- t:1 t.1:1", "2 <- t:2 t.1:2", "2 <- t:3 t.1:3"));
-  EXPECT_THAT(crew.sent, Contains(testing::HasSubstr("kept")));
-  EXPECT_THAT(crew.sent, Not(Contains(testing::HasSubstr("dropped"))));
+  EXPECT_THAT(cluster.sent, Contains(testing::HasSubstr("kept")));
+  EXPECT_THAT(cluster.sent, Not(Contains(testing::HasSubstr("dropped"))));
 }
 
 TEST(Stages, AnIdlePartitionFollowsOneOnAnotherWorker) {
-  Crew crew(with_table(kCounts, ", idle_timeout = '5 seconds'"), 2, "forward");
+  Workers cluster(with_table(kCounts, ", idle_timeout = '5 seconds'"), 2, "forward");
   const auto pass_time = [&](double now) {
     for (const int worker : {0, 1}) {
-      crew[worker]->set_clock(at(now));
-      crew[worker]->poll();
+      cluster[worker]->set_clock(at(now));
+      cluster[worker]->poll();
     }
-    crew.settle();
+    cluster.settle();
   };
-  crew.assign("t", 0, 0);
-  crew.assign("t", 1, 1);
+  cluster.assign("t", 0, 0);
+  cluster.assign("t", 1, 1);
   pass_time(100);
-  crew[0].push({at(1), 1.0, "a"});
-  crew[0].push({at(11), 1.0, "a"});
+  cluster[0].push({at(1), 1.0, "a"});
+  cluster[0].push({at(11), 1.0, "a"});
   pass_time(104);
-  EXPECT_THAT(crew[0].results(), IsEmpty());
+  EXPECT_THAT(cluster[0].results(), IsEmpty());
   pass_time(106);
-  EXPECT_THAT(crew[0].results(), ElementsAre("1,9.999999,1"));
-  crew[1].push(crew[1].source("t", 1), {{at(2), 1.0, "a"}});
-  EXPECT_THAT(crew[1].rejected(), ElementsAre("late t.1:1"));
+  EXPECT_THAT(cluster[0].results(), ElementsAre("1,9.999999,1"));
+  cluster[1].push(cluster[1].source("t", 1), {{at(2), 1.0, "a"}});
+  EXPECT_THAT(cluster[1].rejected(), ElementsAre("late t.1:1"));
 
   // When all are idle, time moves on with the clock.
   for (const double now : {107, 113, 114, 130, 131}) pass_time(now);
-  EXPECT_THAT(crew[0].results(), ElementsAre("1,19.999999,1"));
-  EXPECT_THAT(crew[0].feed(),
+  EXPECT_THAT(cluster[0].results(), ElementsAre("1,19.999999,1"));
+  EXPECT_THAT(cluster[0].feed(),
               testing::IsSupersetOf({"expired t:1", "expired t:2", "rejected t 1"}));
 }
 
-TEST(Stages, ADamagedParcelIsTakenOrRefused) {
-  Crew crew(with_table(kCounts), 2, "backward");
-  crew.assign("t", 0, 1);
-  for (const double key : {1, 2, 3, 4}) crew[1].push({at(key), key, "é"});
-  crew.finish();
+TEST(Stages, ADamagedMessageIsTakenOrRefused) {
+  Workers cluster(with_table(kCounts), 2, "backward");
+  cluster.assign("t", 0, 1);
+  for (const double key : {1, 2, 3, 4}) cluster[1].push({at(key), key, "é"});
+  cluster.finish();
   std::mt19937 random(setting("HEADWATER_SEED", 1));
   std::size_t refused = 0;
   for (int trial = 0; trial < 400; ++trial) {
-    Crew other(with_table(kCounts), 2, "backward");
+    Workers other(with_table(kCounts), 2, "backward");
     other.assign("t", 0, 1);
-    std::string parcel = crew.sent[random() % crew.sent.size()];
-    parcel[random() % parcel.size()] ^= static_cast<char>(1 << random() % 8);
-    for (std::size_t link = 0; link < other.link_count(); ++link) {
+    std::string message = cluster.sent[random() % cluster.sent.size()];
+    message[random() % message.size()] ^= static_cast<char>(1 << random() % 8);
+    for (std::size_t channel = 0; channel < other.channel_count(); ++channel) {
       const headwater_code code =
           error_of([&] {
-            check(headwater_host_give(other[0]->get(), (link + trial) % 3, text(parcel)));
+            check(headwater_host_receive(other[0]->get(), (channel + trial) % 3, text(message)));
           }).code();
       EXPECT_THAT(code, testing::AnyOf(0, HEADWATER_CORRUPT));
       refused += code != 0 ? 1 : 0;

@@ -408,8 +408,8 @@ class GoldenRun {
 };
 
 // Only a new format version needs new files: HEADWATER_NEW_GOLDEN names where they are to go.
-TEST(Checkpoint, OfTheFirstReleaseIsRestoredAndFinished) {
-  const Scratch::Files golden = Scratch::files_in(in_checkout("tests/compat/golden/engine/1"));
+void expect_restored_and_finished(const char* folder) {
+  const Scratch::Files golden = Scratch::files_in(in_checkout(folder));
   const std::string& sql = golden.at("query.sql");
   const Scratch unbroken;
   GoldenRun run(unbroken, sql);
@@ -433,6 +433,14 @@ TEST(Checkpoint, OfTheFirstReleaseIsRestoredAndFinished) {
   GoldenRun resumed(journal, sql, golden.at("checkpoint"));
   resumed.push(GoldenRun::kSaved, GoldenRun::kRows);
   EXPECT_EQ(resumed.finish(journal), expected);
+}
+
+TEST(Checkpoint, OfTheFirstReleaseIsRestoredAndFinished) {
+  expect_restored_and_finished("tests/compat/golden/engine/1");
+}
+
+TEST(Checkpoint, OfVersion2IsRestoredAndFinished) {
+  expect_restored_and_finished("tests/compat/golden/engine/2");
 }
 
 }  // namespace

@@ -165,7 +165,7 @@ TEST(Versions, TheFramesOfAnUnfinishedResultKeepTheirNumbers) {
 
 // HEADWATER_NEW_GOLDEN names a folder in which to write the files afresh.
 TEST(Golden, FramesAndJournalOfVersion2) {
-  std::string golden = headwater::test::in_checkout("tests/compat/unreleased/feed/2/");
+  std::string golden = headwater::test::in_checkout("tests/compat/golden/feed/2/");
   if (const char* folder = std::getenv("HEADWATER_NEW_GOLDEN")) {
     golden = folder + std::string("/");
     TestFeed feed;

@@ -1,6 +1,7 @@
 """A time is read as what it means, or there is a message."""
 
 import datetime
+import re
 
 import pytest
 from reading import read, run_of
@@ -177,3 +178,16 @@ def test_a_column_may_have_its_own_options(headwater):
 def test_an_option_that_cannot_work_is_refused(headwater, option, advice):
     query = run_of(headwater, "", "n BIGINT", option)[1]
     assert advice in headwater("check", query, status=2).stderr
+
+
+def test_one_wrong_time_gets_advice_that_works(headwater):
+    cells = [f"2024-03-01 00:00:0{second}" for second in range(6)]
+    cells[2] = "2026-03-01 00:00:02"
+    kept, _, said = times(headwater, cells, "")
+    assert len(kept) == 3 and "t:3 jumped ahead, and made 3 of them late" in said
+    advice = re.search("max_jump = '[^']+'", said)[0]
+    for batch in ("1", "3", "100"):
+        run = run_of(headwater, "\n".join(["ts", *cells]), options=advice)
+        kept, _, _ = read(headwater, run, "ts", "--batch-rows", batch)
+        (reject,) = headwater.rejects()
+        assert len(kept) == 5 and reject["row"] == {"ts": "2026-03-01T00:00:02Z"}

@@ -1,10 +1,10 @@
 //! The workers of `headwater-cluster`. Timely gives them threads, exchange and progress; the
 //! stages, the readers and the printers are native, and are reached through [`native`].
 
-mod link;
+mod channel;
 mod native;
 mod network;
-mod pace;
+mod throttle;
 mod process;
 mod progress;
 mod worker;

@@ -79,7 +79,7 @@ pub struct Turn {
 
 type Handle = NonNull<c_void>;
 type Error = Option<Handle>;
-type Parcels = Vec<(u32, Vec<u8>)>;
+type Messages = Vec<(u32, Vec<u8>)>;
 
 unsafe extern "C" {
     fn cluster_fail(job: Job, message: Text);
@@ -98,16 +98,16 @@ unsafe extern "C" {
 
     fn headwater_error_message(error: Handle) -> Text;
     fn headwater_error_free(error: Handle);
-    fn headwater_host_count_links(pipeline: Handle, count: &mut usize) -> Error;
-    fn headwater_host_take(
+    fn headwater_host_count_channels(pipeline: Handle, count: &mut usize) -> Error;
+    fn headwater_host_send(
         pipeline: Handle,
-        link: usize,
+        channel: usize,
         send: unsafe extern "C" fn(*mut c_void, u32, Text),
         context: *mut c_void,
     ) -> Error;
-    fn headwater_host_give(pipeline: Handle, link: usize, parcel: Text) -> Error;
-    fn headwater_host_promise(pipeline: Handle, link: usize, times: &mut EventTimes) -> Error;
-    fn headwater_host_reach(pipeline: Handle, links: *const EventTimes, count: usize) -> Error;
+    fn headwater_host_receive(pipeline: Handle, channel: usize, message: Text) -> Error;
+    fn headwater_host_local_progress(pipeline: Handle, channel: usize, times: &mut EventTimes) -> Error;
+    fn headwater_host_advance(pipeline: Handle, channels: *const EventTimes, count: usize) -> Error;
 }
 
 /// The run cannot go on. The job knows why, unless it was interrupted.
@@ -135,13 +135,13 @@ impl Job {
 }
 
 /// A worker's inputs and outputs, and its share of every stage.
-pub struct Share {
+pub struct WorkerPipeline {
     job: Job,
     worker: Handle,
     pipeline: Handle,
 }
 
-impl Share {
+impl WorkerPipeline {
     pub fn open(job: Job, worker: usize, workers: usize) -> Result<Self, Stopped> {
         // SAFETY: a job lasts as long as the process, and a worker until it is closed.
         unsafe {
@@ -188,41 +188,41 @@ impl Share {
         go_on(unsafe { cluster_worker_give(self.worker, Text::of(message)) })
     }
 
-    pub fn count_links(&mut self) -> Result<usize, Stopped> {
+    pub fn count_channels(&mut self) -> Result<usize, Stopped> {
         let mut count = 0;
         // SAFETY: the pipeline lasts as long as the worker.
-        self.check(unsafe { headwater_host_count_links(self.pipeline, &mut count) })?;
+        self.check(unsafe { headwater_host_count_channels(self.pipeline, &mut count) })?;
         Ok(count)
     }
 
-    /// The parcels that wait, each with the worker that it is for.
-    pub fn take(&mut self, link: usize) -> Result<Parcels, Stopped> {
-        unsafe extern "C" fn send(parcels: *mut c_void, worker: u32, parcel: Text) {
-            // SAFETY: the context is the vector below, and the parcel is lent for the call.
-            unsafe { (*parcels.cast::<Parcels>()).push((worker, parcel.to_vec())) }
+    /// The messages that wait, each with the worker that it is for.
+    pub fn take(&mut self, channel: usize) -> Result<Messages, Stopped> {
+        unsafe extern "C" fn send(messages: *mut c_void, worker: u32, message: Text) {
+            // SAFETY: the context is the vector below, and the message is lent for the call.
+            unsafe { (*messages.cast::<Messages>()).push((worker, message.to_vec())) }
         }
-        let mut parcels = Parcels::new();
-        let context = (&raw mut parcels).cast();
+        let mut messages = Messages::new();
+        let context = (&raw mut messages).cast();
         // SAFETY: the pipeline lasts as long as the worker, and the context for the call.
-        self.check(unsafe { headwater_host_take(self.pipeline, link, send, context) })?;
-        Ok(parcels)
+        self.check(unsafe { headwater_host_send(self.pipeline, channel, send, context) })?;
+        Ok(messages)
     }
 
-    pub fn give(&mut self, link: usize, parcel: &[u8]) -> Result<(), Stopped> {
+    pub fn give(&mut self, channel: usize, message: &[u8]) -> Result<(), Stopped> {
         // SAFETY: the pipeline lasts as long as the worker.
-        self.check(unsafe { headwater_host_give(self.pipeline, link, Text::of(parcel)) })
+        self.check(unsafe { headwater_host_receive(self.pipeline, channel, Text::of(message)) })
     }
 
-    pub fn promise(&mut self, link: usize) -> Result<EventTimes, Stopped> {
+    pub fn promise(&mut self, channel: usize) -> Result<EventTimes, Stopped> {
         let mut times = EventTimes::START;
         // SAFETY: the pipeline lasts as long as the worker.
-        self.check(unsafe { headwater_host_promise(self.pipeline, link, &mut times) })?;
+        self.check(unsafe { headwater_host_local_progress(self.pipeline, channel, &mut times) })?;
         Ok(times)
     }
 
-    pub fn reach(&mut self, links: &[EventTimes]) -> Result<(), Stopped> {
+    pub fn reach(&mut self, channels: &[EventTimes]) -> Result<(), Stopped> {
         // SAFETY: the pipeline lasts as long as the worker.
-        self.check(unsafe { headwater_host_reach(self.pipeline, links.as_ptr(), links.len()) })
+        self.check(unsafe { headwater_host_advance(self.pipeline, channels.as_ptr(), channels.len()) })
     }
 
     fn check(&self, error: Error) -> Result<(), Stopped> {

@@ -20,8 +20,8 @@ use crate::native::Layout;
 const SILENCE: Duration = Duration::from_secs(15);
 const PROBE_EVERY: Duration = Duration::from_secs(1);
 
-/// A second handle on the link to each other process, by its number.
-static LINKS: OnceLock<Vec<Option<TcpStream>>> = OnceLock::new();
+/// A second handle on the connection to each other process, by its number.
+static CHANNELS: OnceLock<Vec<Option<TcpStream>>> = OnceLock::new();
 
 /// What each worker communicates through, and the threads behind that.
 pub type Channels = (Vec<AllocatorBuilder>, Box<dyn Any + Send>);
@@ -41,13 +41,13 @@ pub fn connect(layout: &Layout) -> Result<Channels, String> {
     let handles = sockets
         .iter()
         .map(|socket| socket.as_ref()?.try_clone().ok());
-    LINKS.get_or_init(|| handles.collect());
+    CHANNELS.get_or_init(|| handles.collect());
 
     let hooks = Hooks::default();
     let local = ProcessBuilder::new_typed_vector(layout.workers, hooks.refill.clone(), None);
     let (builders, threads) =
         initialize_networking_from_sockets(local, sockets, *process, layout.workers, hooks)
-            .map_err(|error| format!("cannot start the links to other processes: {error}"))?;
+            .map_err(|error| format!("cannot start the channels to other processes: {error}"))?;
     let builders = builders.into_iter().map(AllocatorBuilder::Tcp).collect();
     Ok((builders, Box::new(threads)))
 }
@@ -59,14 +59,14 @@ pub fn name_of(process: usize, hosts: &[String]) -> String {
 /// A process that has answered no probe for a while. Others may give up on it before this one does,
 /// and their leaving is then not the cause.
 pub fn silent_process() -> Option<usize> {
-    let is_silent = |link: &TcpStream| {
+    let is_silent = |channel: &TcpStream| {
         // SAFETY: the struct is all integers, and the call is given its size.
         let info = unsafe {
             let mut info: libc::tcp_info = std::mem::zeroed();
             let mut size = size_of_val(&info) as libc::socklen_t;
             let place = (&raw mut info).cast();
             libc::getsockopt(
-                link.as_raw_fd(),
+                channel.as_raw_fd(),
                 libc::SOL_TCP,
                 libc::TCP_INFO,
                 place,
@@ -77,8 +77,8 @@ pub fn silent_process() -> Option<usize> {
         let heard = info.tcpi_last_ack_recv.min(info.tcpi_last_data_recv);
         Duration::from_millis(heard.into()) > SILENCE / 2
     };
-    let mut links = LINKS.get()?.iter();
-    links.position(|link| link.as_ref().is_some_and(is_silent))
+    let mut channels = CHANNELS.get()?.iter();
+    channels.position(|channel| channel.as_ref().is_some_and(is_silent))
 }
 
 /// Timely says whom it waits for on standard output, which is for data.

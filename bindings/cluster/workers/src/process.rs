@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::native::{Job, Layout, Share, Stopped};
+use crate::native::{Job, Layout, WorkerPipeline, Stopped};
 use crate::network;
 use crate::worker::{LOOK_EVERY, Worker};
 
@@ -54,10 +54,10 @@ fn work(
     timely: &mut timely::worker::Worker,
     worker: &mut Option<Worker>,
 ) -> Result<(), Stopped> {
-    let mut share = Share::open(job, timely.index(), timely.peers())?;
+    let mut pipeline = WorkerPipeline::open(job, timely.index(), timely.peers())?;
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-        let worker = worker.insert(Worker::new(timely, share.count_links()?));
-        worker.run(timely, &mut share, &MUST_STOP)
+        let worker = worker.insert(Worker::new(timely, pipeline.count_channels()?));
+        worker.run(timely, &mut pipeline, &MUST_STOP)
     }))
     .unwrap_or(Err(Stopped));
     let bytes_sent = worker.as_ref().map_or(0, |worker| worker.bytes_sent);
@@ -66,7 +66,7 @@ fn work(
         *worker = None;
         panic::catch_unwind(AssertUnwindSafe(|| timely.step())).ok();
     }
-    share.close(outcome.is_ok(), bytes_sent).and(outcome)
+    pipeline.close(outcome.is_ok(), bytes_sent).and(outcome)
 }
 
 /// Returns whether they all finished.
@@ -82,7 +82,7 @@ fn wait_for(mut workers: usize, leavers: &mpsc::Receiver<()>) -> bool {
     stopping_since.is_none()
 }
 
-/// Timely's one way to say that a link has broken is a panic in the thread that serves it, whose
+/// Timely's one way to say that a connection has broken is a panic in the thread that serves it, whose
 /// name ends with the other process's number.
 fn report_panics(job: Job, hosts: Vec<String>) {
     panic::set_hook(Box::new(move |panic| {
@@ -92,8 +92,8 @@ fn report_panics(job: Job, hosts: Vec<String>) {
             .unwrap_or_default()
             .trim_start_matches("timely communication error: ");
         let lost = thread::current().name().and_then(|name| {
-            let link = name.strip_prefix("timely:recv-");
-            link.or(name.strip_prefix("timely:send-"))?.parse().ok()
+            let channel = name.strip_prefix("timely:recv-");
+            channel.or(name.strip_prefix("timely:send-"))?.parse().ok()
         });
         match lost {
             Some(process) => {

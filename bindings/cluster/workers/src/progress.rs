@@ -1,4 +1,4 @@
-//! The timestamp by which timely follows a link.
+//! The timestamp by which timely follows a channel.
 
 use serde::{Deserialize, Serialize};
 use timely::PartialOrder;

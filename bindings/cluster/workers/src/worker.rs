@@ -6,35 +6,35 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::link::Link;
-use crate::native::{EVERYONE_ELSE, Share, Stopped, Turn, go_on};
-use crate::pace::{Pace, Report};
+use crate::channel::Channel;
+use crate::native::{EVERYONE_ELSE, WorkerPipeline, Stopped, Turn, go_on};
+use crate::throttle::{Throttle, Report};
 use crate::progress::EventTimes;
 
 /// For a reason to stop.
 pub const LOOK_EVERY: Duration = Duration::from_millis(50);
 
-/// What the workers say about their reading, beside the query's own links.
+/// What the workers say about their reading, beside the query's own channels.
 #[derive(Clone, Serialize, Deserialize)]
 enum Note {
-    Pace(Report),
+    Throttle(Report),
     Forwarded(ByteBuf),
 }
 
 pub struct Worker {
-    links: Vec<Link<ByteBuf>>,
-    notes: Link<Note>,
-    pace: Pace,
+    channels: Vec<Channel<ByteBuf>>,
+    notes: Channel<Note>,
+    throttle: Throttle,
     pub bytes_sent: u64,
 }
 
 impl Worker {
-    pub fn new(timely: &mut timely::worker::Worker, link_count: usize) -> Self {
-        let pace = Pace::new(timely.index(), timely.peers());
+    pub fn new(timely: &mut timely::worker::Worker, channel_count: usize) -> Self {
+        let throttle = Throttle::new(timely.index(), timely.peers());
         timely.dataflow(|scope| Self {
-            links: (0..link_count).map(|_| Link::new(scope)).collect(),
-            notes: Link::new(scope),
-            pace,
+            channels: (0..channel_count).map(|_| Channel::new(scope)).collect(),
+            notes: Channel::new(scope),
+            throttle,
             bytes_sent: 0,
         })
     }
@@ -43,27 +43,27 @@ impl Worker {
     pub fn run(
         &mut self,
         timely: &mut timely::worker::Worker,
-        share: &mut Share,
+        pipeline: &mut WorkerPipeline,
         must_stop: &AtomicBool,
     ) -> Result<(), Stopped> {
         // A run that cannot start leaves its outputs as they were, so all must get this far.
-        self.notes.promise(EventTimes::START, self.pace.round());
-        while self.notes.reached().round < self.pace.round() {
+        self.notes.promise(EventTimes::START, self.throttle.round());
+        while self.notes.reached().round < self.throttle.round() {
             go_on(!must_stop.load(Ordering::Relaxed))?;
             timely.step_or_park(Some(LOOK_EVERY));
         }
-        share.begin()?;
+        pipeline.begin()?;
 
         while self.notes.reached().times != EventTimes::END {
             go_on(!must_stop.load(Ordering::Relaxed))?;
-            let rounds = self.links.iter().map(|link| link.reached().round);
+            let rounds = self.channels.iter().map(|channel| channel.reached().round);
             let slowest = rounds.fold(self.notes.reached().round, u64::min);
-            let turn = share.turn(self.pace.may_read(slowest))?;
+            let turn = pipeline.turn(self.throttle.may_read(slowest))?;
             let wait = turn.wait;
             self.send_notes(turn);
-            self.send_parcels(share)?;
+            self.send_messages(pipeline)?;
             timely.step_or_park(Some(wait));
-            self.receive(share)?;
+            self.receive(pipeline)?;
         }
         Ok(())
     }
@@ -72,40 +72,40 @@ impl Worker {
         for message in turn.for_worker_0 {
             self.notes.send(0, Note::Forwarded(message.into()));
         }
-        if let Some(report) = self.pace.note(turn.has_read, turn.position) {
-            self.notes.send(EVERYONE_ELSE, Note::Pace(report));
+        if let Some(report) = self.throttle.note(turn.has_read, turn.position) {
+            self.notes.send(EVERYONE_ELSE, Note::Throttle(report));
         }
-        let has_ended = |link: &Link<_>| link.reached().times == EventTimes::END;
-        let times = match self.links.iter().all(has_ended) {
+        let has_ended = |channel: &Channel<_>| channel.reached().times == EventTimes::END;
+        let times = match self.channels.iter().all(has_ended) {
             true => EventTimes::END,
             false => EventTimes::START,
         };
-        self.notes.promise(times, self.pace.round());
+        self.notes.promise(times, self.throttle.round());
     }
 
-    fn send_parcels(&mut self, share: &mut Share) -> Result<(), Stopped> {
-        for (number, link) in self.links.iter_mut().enumerate() {
-            for (worker, parcel) in share.take(number)? {
-                self.bytes_sent += (parcel.len() * link.send(worker, parcel.into())) as u64;
+    fn send_messages(&mut self, pipeline: &mut WorkerPipeline) -> Result<(), Stopped> {
+        for (number, channel) in self.channels.iter_mut().enumerate() {
+            for (worker, message) in pipeline.take(number)? {
+                self.bytes_sent += (message.len() * channel.send(worker, message.into())) as u64;
             }
-            link.promise(share.promise(number)?, self.pace.round());
+            channel.promise(pipeline.promise(number)?, self.throttle.round());
         }
         Ok(())
     }
 
-    fn receive(&mut self, share: &mut Share) -> Result<(), Stopped> {
+    fn receive(&mut self, pipeline: &mut WorkerPipeline) -> Result<(), Stopped> {
         for note in self.notes.receive() {
             match note {
-                Note::Pace(report) => self.pace.hear(report),
-                Note::Forwarded(message) => share.give_forwarded(&message)?,
+                Note::Throttle(report) => self.throttle.hear(report),
+                Note::Forwarded(message) => pipeline.give_forwarded(&message)?,
             }
         }
-        for (number, link) in self.links.iter_mut().enumerate() {
-            for parcel in link.receive() {
-                share.give(number, &parcel)?;
+        for (number, channel) in self.channels.iter_mut().enumerate() {
+            for message in channel.receive() {
+                pipeline.give(number, &message)?;
             }
         }
-        let reached: Vec<_> = self.links.iter().map(|link| link.reached().times).collect();
-        share.reach(&reached)
+        let reached: Vec<_> = self.channels.iter().map(|channel| channel.reached().times).collect();
+        pipeline.reach(&reached)
     }
 }

@@ -1,5 +1,6 @@
 //! Rows on their way out. They are copies, so they outlive whatever made them.
 
+mod print;
 mod store;
 
 use std::fmt;

@@ -4,14 +4,14 @@ use headwater_sys::*;
 
 use crate::ffi::{self, constants};
 use crate::stream::StreamCache;
-use crate::{Id, Pipeline, Result, Stream, Timestamp};
+use crate::{Id, Pipeline, Result, Row, Stream, Timestamp};
 
 constants! {
     /// Why a row was rejected.
     Reason {
         /// It came after the watermark had passed its time.
         Late = HEADWATER_REASON_LATE,
-        /// Its time was more than `max_future` ahead of the clock.
+        /// Its time was more than `max_future` ahead of the clock, or `max_jump` ahead of its neighbours.
         Future = HEADWATER_REASON_FUTURE,
         /// It could not be read, or no table can hold it.
         Malformed = HEADWATER_REASON_MALFORMED,
@@ -38,6 +38,9 @@ pub struct Rejection {
     pub lateness: Option<Duration>,
     /// Of a late row: the row that moved the watermark, if a row did.
     pub moved_by: Option<Id>,
+    /// The table's row with its cells, as for a dead-letter queue. A step has none, nor has a row
+    /// that you could not read.
+    pub row: Option<Row>,
 }
 
 impl Pipeline {
@@ -48,7 +51,10 @@ impl Pipeline {
         unsafe {
             let pull = |first| headwater_pipeline_pull_rejections(pipeline, first, &mut count);
             let first = ffi::fetch(pull)?;
-            let copy = |raw: &headwater_rejection| Rejection {
+            let copy = |(index, raw): (usize, &headwater_rejection)| {
+let row = ffi::fetch(|row| headwater_pipeline_rejected_row(pipeline, index, row))?;
+Ok(Rejection {
+row: row.as_ref().map(|row| Row::from_raw(row, &mut streams)),
                 reason: Reason::from_raw(raw.reason),
                 stream: streams.stream(raw.stream),
                 inputs: (ffi::slice(raw.inputs, raw.input_count).iter())
@@ -59,8 +65,8 @@ impl Pipeline {
                 lateness: (raw.reason == HEADWATER_REASON_LATE)
                     .then(|| Duration::from_micros(raw.lateness as u64)),
                 moved_by: (!raw.moved_by.stream.is_null()).then(|| streams.id(&raw.moved_by)),
-            };
-            Ok(ffi::slice(first, count).iter().map(copy).collect())
+            })};
+            ffi::slice(first, count).iter().enumerate().map(copy).collect()
         }
     }
 }

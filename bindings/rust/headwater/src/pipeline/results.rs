@@ -56,7 +56,7 @@ impl Pulled {
 
 /// Some results of one view, borrowed from the pipeline without a copy.
 pub struct Results<'a> {
-    pipeline: &'a mut Pipeline,
+    pub(crate) pipeline: &'a mut Pipeline,
     pub(crate) first: usize,
 }
 

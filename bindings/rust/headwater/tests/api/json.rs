@@ -1,3 +1,4 @@
+use arrow_array::cast::AsArray;
 use headwater::Explanation;
 
 use crate::*;
@@ -26,5 +27,25 @@ fn peak_of(points: &[Point]) -> headwater::Result<Explanation> {
 fn serde_writes_the_members_of_the_commands_json() -> Outcome {
     assert_eq!(serde_json::to_string(&peak_of(&[point(1, 5)])?)?, JSON);
     assert_eq!(serde_json::to_string(&at(1))?, "1000000");
+    Ok(())
+}
+
+#[test]
+fn an_explanation_is_written_as_the_command_does() -> Outcome {
+    assert_eq!(peak_of(&[point(1, 5)])?.to_json()?, JSON);
+    let why = peak_of(&vec![point(1, 5); 100])?;
+    let (short, whole) = (why.to_string(), format!("{why:#}"));
+    assert!(short.starts_with("result:1") && short.contains("peak=500"), "{short}");
+    assert!(whole.contains("points:50 ") && !short.contains("points:50 "), "{whole}");
+    Ok(())
+}
+
+#[test]
+fn explanations_come_in_bulk_as_arrow() -> Outcome {
+    let (mut pipeline, source) = over_points(SUMS, &Options::new());
+    pipeline.push_rows(source, &[point(1, 5), point(2, 6), point(11, 7), point(21, 8)])?;
+    let batch = pipeline.pull()?.unwrap().why_arrow()?;
+    let inputs = batch["inputs"].as_struct()["points"].as_list::<i32>();
+    assert_eq!(inputs.value_offsets(), [0, 2, 3]);
     Ok(())
 }

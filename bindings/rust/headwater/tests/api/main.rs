@@ -7,6 +7,7 @@ mod feed;
 mod functions;
 mod journal;
 mod json;
+mod log;
 mod pipeline;
 mod push;
 mod rows;

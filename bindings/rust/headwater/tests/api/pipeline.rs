@@ -227,3 +227,12 @@ fn mistakes_are_errors_that_name_their_cause() {
     );
     assert!(!format!("{:?}", Options::new().set("secret_key", "hush")).contains("hush"));
 }
+
+#[test]
+fn a_rejection_carries_its_row() -> Outcome {
+    let (mut pipeline, source) = over_points(SUMS, &Options::new());
+    pipeline.push_rows(source, &[point(30, 1), point(2, 7)])?;
+    let late = pipeline.rejections()?.remove(0).row.unwrap();
+    assert_eq!(late.to::<Point>()?, point(2, 7));
+    Ok(())
+}

@@ -8,13 +8,14 @@
 
 namespace headwater::test {
 
-// A host engine on one thread, whose parcels take random times to arrive.
-class Crew {
+// A host engine on one thread, whose messages take random times to arrive.
+class Workers {
  public:
-  Crew(std::string_view sql, std::uint32_t workers, std::string_view mode, std::uint64_t seed = 1);
+  Workers(std::string_view sql, std::uint32_t workers, std::string_view mode,
+          std::uint64_t seed = 1);
 
   Query& operator[](std::size_t worker) { return workers_[worker]; }
-  std::size_t link_count() const { return links_.size(); }
+  std::size_t channel_count() const { return channels_.size(); }
 
   void assign(const std::string& table, std::uint32_t partition, std::uint32_t reader);
 
@@ -25,17 +26,17 @@ class Crew {
   // Ends every input, too.
   void finish();
 
-  std::vector<std::string> sent;  // every parcel so far
+  std::vector<std::string> sent;  // every message so far
 
  private:
   using Progress = headwater_host_progress;
 
   struct InFlight {
-    std::string parcel;
+    std::string message;
     Progress promised;
   };
 
-  struct Link {
+  struct Channel {
     std::vector<Progress> promised;            // by worker
     std::vector<std::deque<InFlight>> queues;  // by receiver, then sender
   };
@@ -44,7 +45,7 @@ class Crew {
   void receive(std::size_t worker, bool takes_all);
 
   std::deque<Query> workers_;
-  std::vector<Link> links_;
+  std::vector<Channel> channels_;
   std::mt19937_64 random_;
 };
 

@@ -18,7 +18,7 @@ pub struct Report {
     position: Option<i64>,
 }
 
-pub struct Pace {
+pub struct Throttle {
     worker: usize,
     round: u64,
     /// In event time, by worker. One that has nothing to read holds nobody back.
@@ -27,7 +27,7 @@ pub struct Pace {
     trail: VecDeque<i64>,
 }
 
-impl Pace {
+impl Throttle {
     pub fn new(worker: usize, workers: usize) -> Self {
         Self {
             worker,

@@ -20,14 +20,14 @@ struct Inbox<M> {
     reached: Progress,
 }
 
-pub struct Link<M: ExchangeData + Clone> {
+pub struct Channel<M: ExchangeData + Clone> {
     input: UnorderedHandle<Progress, CapacityContainerBuilder<Vec<(u32, M)>>>,
     promised: ActivateCapability<Progress>,
     inbox: Rc<RefCell<Inbox<M>>>,
     others: Vec<u32>,
 }
 
-impl<M: ExchangeData + Clone> Link<M> {
+impl<M: ExchangeData + Clone> Channel<M> {
     pub fn new(scope: Scope<'_, Progress>) -> Self {
         let ((input, promised), stream) = scope.new_unordered_input();
         let inbox = Rc::new(RefCell::new(Inbox {
@@ -36,7 +36,7 @@ impl<M: ExchangeData + Clone> Link<M> {
         }));
         let filled = Rc::clone(&inbox);
         let by_address = Exchange::new(|(worker, _): &(u32, M)| u64::from(*worker));
-        stream.sink(by_address, "Link", move |(input, frontier)| {
+        stream.sink(by_address, "Channel", move |(input, frontier)| {
             let mut inbox = filled.borrow_mut();
             input.for_each(|_, batch: &mut Vec<(u32, M)>| {
                 let messages = batch.drain(..).map(|(_, message)| message);

@@ -1,4 +1,5 @@
-// What one worker of a cluster sends another. Each part is a word that names a link, and a parcel.
+// What one worker of a cluster sends another. Each part is a word that names a channel, and a
+// message.
 
 #include "capi/internal/headwater_host.h"
 #include "tests/fuzz/harness/target.hpp"
@@ -24,23 +25,23 @@ constexpr std::string_view kSql = R"(
 struct Worker {
   explicit Worker(std::uint32_t number) : query(kSql, enlisted(number), number == 0) {
     const headwater::Source source = query.source();
-    if (number == 0) check(headwater_host_disown(query->get(), source));
-    check(headwater_host_count_links(query->get(), &links));
+    if (number == 0) check(headwater_host_mark_remote(query->get(), source));
+    check(headwater_host_count_channels(query->get(), &channels));
   }
 
   static headwater::Options enlisted(std::uint32_t number) {
     headwater::Options options;
-    check(headwater_host_enlist(options.get(), number, 2, 1));
+    check(headwater_host_set_topology(options.get(), number, 2, 1));
     return options;
   }
 
-  void end_links() {
-    const Progress ended(links, {INT64_MAX, INT64_MAX});
-    check(headwater_host_reach(query->get(), ended.data(), links));
+  void end_channels() {
+    const Progress ended(channels, {INT64_MAX, INT64_MAX});
+    check(headwater_host_advance(query->get(), ended.data(), channels));
   }
 
   Query query;
-  std::size_t links = 0;
+  std::size_t channels = 0;
 };
 
 }  // namespace
@@ -51,16 +52,16 @@ Strings seeds() {
     sender.query.push({at(row), std::string(1, static_cast<char>('a' + row % 6)), row % 4 * 1.0});
   }
   sender.query->finish();
-  sender.end_links();
+  sender.end_channels();
   Strings parts;
-  for (std::size_t link = 0; link < sender.links; ++link) {
-    std::function<void(std::string_view)> keep = [&](std::string_view parcel) {
-      parts.push_back(std::string(kWord, static_cast<char>(link)).append(parcel));
+  for (std::size_t channel = 0; channel < sender.channels; ++channel) {
+    std::function<void(std::string_view)> keep = [&](std::string_view message) {
+      parts.push_back(std::string(kWord, static_cast<char>(channel)).append(message));
     };
-    const auto call = [](void* context, std::uint32_t, headwater_text parcel) {
-      (*static_cast<decltype(keep)*>(context))(headwater::view(parcel));
+    const auto call = [](void* context, std::uint32_t, headwater_text message) {
+      (*static_cast<decltype(keep)*>(context))(headwater::view(message));
     };
-    check(headwater_host_take(sender.query->get(), link, call, &keep));
+    check(headwater_host_send(sender.query->get(), channel, call, &keep));
   }
   parts.push_back(joined(parts));
   return parts;
@@ -71,15 +72,15 @@ void run(std::string_view input) {
   const headwater_code code = attempt([&] {
     for (const std::string_view part : parts_of(input)) {
       if (part.size() < kWord) continue;
-      check(headwater_host_give(receiver.query->get(),
-                                static_cast<unsigned char>(part[0]) % receiver.links,
-                                headwater::text(part.substr(kWord))));
+      check(headwater_host_receive(receiver.query->get(),
+                                   static_cast<unsigned char>(part[0]) % receiver.channels,
+                                   headwater::text(part.substr(kWord))));
     }
     receiver.query->finish();
-    receiver.end_links();
+    receiver.end_channels();
     receiver.query.explained();
   });
-  require(code == 0 || code == HEADWATER_CORRUPT, "the error blames the parcel");
+  require(code == 0 || code == HEADWATER_CORRUPT, "the error blames the message");
 }
 
 }  // namespace hw::fuzz
