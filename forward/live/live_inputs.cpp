@@ -7,7 +7,8 @@
 namespace hw {
 namespace {
 
-constexpr std::size_t kSlackBytes = std::size_t{4} << 20;
+constexpr std::size_t kSlackBytes = std::size_t{256} << 10;
+constexpr std::size_t kLeastCompactedBytes = std::size_t{1} << 20;
 // On average, a block is worth keeping for one live row in so many, and for so many live rows.
 constexpr std::size_t kMostRowsPerLiveRow = 4;
 constexpr std::size_t kFewestLiveRows = 16;
@@ -72,7 +73,7 @@ bool LiveInputs::sweep() {
     }
   }
   mark_swept();
-  return bytes_ > kSlackBytes / 4 &&
+  return bytes_ > kLeastCompactedBytes &&
          (rows > kMostRowsPerLiveRow * size_ || blocks * kFewestLiveRows > size_);
 }
 

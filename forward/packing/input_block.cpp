@@ -51,7 +51,8 @@ RowView CellCache::row(const InputBlockPtr& block, std::uint32_t row, std::uint6
 }
 
 const ColumnView* CellCache::add(const InputBlockPtr& block) {
-  while (bytes_ > kCacheBytes) drop_oldest();
+  while (bytes_ > kCacheBytes || (!blocks_.empty() && blocks_.front().use_count() == 1))
+    drop_oldest();
   block->cells_ = block->cells();
   if (++block->times_cached_ < kMostTimesUnpacked) {
     blocks_.push_back(block);

@@ -54,11 +54,6 @@ class GridWindow final : public Window {
     return grid_.end(grid_.first_at(reached_));
   }
 
-  Time earliest_to_come() const override {
-    if (watermark_ == kNoTime || watermark_ == kEndOfTime) return watermark_;
-    return grid_.end(grid_.first_at(watermark_)) - 1;
-  }
-
   std::size_t bytes_held() const override {
     std::size_t bytes = merged_ ? merged_->bytes_held() : 0;
     for (const auto& [start, pane] : panes_) bytes += pane->bytes_held();

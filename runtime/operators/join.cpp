@@ -7,17 +7,6 @@ namespace {
 
 constexpr Tick kLastTick = std::numeric_limits<Tick>::max();
 
-// Exclusive. Without a branch, the loop is vectorised. Rows that were filtered out may have any
-// time, which at worst makes the answer false.
-bool are_all_between(const Time* times, std::size_t count, Time after, Time before) {
-  const auto least = static_cast<std::uint64_t>(std::max(after, kNoTime / 2) + 1);
-  const auto greatest = static_cast<std::uint64_t>(std::max(before, kNoTime / 2) - 1);
-  std::uint64_t signs = 0;
-  for (std::size_t row = 0; row < count; ++row)
-    signs |= (times[row] - least) | (greatest - times[row]);
-  return signs >> 63 == 0;
-}
-
 // Each new row meets those that the other side got before it, and is held until that side's
 // watermark has passed its range. Without a bound, as against a lookup table, that is when the
 // other side ends. A few rows can make any number of pairs, so it stops for as long as results wait
@@ -26,10 +15,7 @@ class Join final : public JoinOutput {
  public:
   explicit Join(const OperatorArgs& args) : JoinOutput(args) { context_.has_merges = true; }
 
-  void push(std::size_t side, const Batch& all) override {
-    Batch batch = all;
-    batch.rows = select_matchable(side, all);
-    if (batch.rows.empty()) return;
+  void push(std::size_t side, const Batch& batch) override {
     sides_[side].add(batch);
     Buffer<Tick>& ticks = arrivals_[side].ticks;
     if (context_.merges_by_tick()) return append_ticks(ticks, batch);
@@ -91,28 +77,6 @@ class Join final : public JoinOutput {
   Time progress(std::size_t side) const {
     if (plan_.bound) return input_watermark(time_column(side), side);
     return inputs()[side]->watermark() == kEndOfTime ? kEndOfTime : kNoTime;
-  }
-
-  // Leaves out the rows that are too late for all that the other side holds, and too early for all
-  // that it can still get. Against a window's rows, which have few times, that is most of them.
-  Selection select_matchable(std::size_t side, const Batch& batch) {
-    const std::size_t other = 1 - side;
-    const Time earliest = inputs()[other]->earliest_to_come();
-    if (!plan_.bound || (side == kLeft && plan_.keeps_unmatched) || context_.replays_version_1 ||
-        earliest == inputs()[other]->watermark()) {
-      return batch.rows;
-    }
-    const Time too_late = shifted(sides_[other].latest_due(), side == kLeft ? -low_ : high_);
-    const Time too_early =
-        shifted(earliest, (side == kLeft ? -high_ : low_) - time_column(other).lag);
-    const Time* times = batch.columns[time_column(side).index].cells<Time>();
-    matchable_.clear();
-    if (too_early != kEndOfTime && are_all_between(times, batch.size, too_late, too_early))
-      return {};
-    for (const std::uint32_t row : batch.rows) {
-      if (times[row] <= too_late || times[row] >= too_early) matchable_.push_back(row);
-    }
-    return matchable_;
   }
 
   std::size_t first_arrival(std::size_t side) const {
@@ -297,7 +261,6 @@ class Join final : public JoinOutput {
   Buffer<Expiring> expiring_;
   std::size_t expired_ = 0;  // how many of those have been dealt with
   Buffer<Time> least_dues_;
-  Buffer<std::uint32_t> matchable_;
 };
 
 }  // namespace

@@ -42,9 +42,6 @@ class Operator {
   // While its inputs' watermarks stay below this, it gives no result and lets no row expire. The
   // default is always right, and only keeps single rows from being gathered into batches.
   virtual Time quiet_until() const { return kNoTime; }
-  // No row that it emits from now on has an earlier time. A window knows more than its watermark
-  // says.
-  virtual Time earliest_to_come() const { return watermark_; }
   // Whether a row that is pushed to it may reach an output without waiting for a watermark.
   virtual bool passes_rows_on() const { return true; }
 

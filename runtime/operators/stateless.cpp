@@ -11,7 +11,6 @@ class Select final : public Operator {
     emit(transform(std::get<plan::Select>(node_.operation).transform, batch));
   }
   Time quiet_until() const override { return kEndOfTime; }
-  Time earliest_to_come() const override { return inputs()[0]->earliest_to_come(); }
 };
 
 class Output final : public Operator {

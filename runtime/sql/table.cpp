@@ -60,7 +60,7 @@ Relation plan_table(Catalog& catalog, const PgQuery__CreateStmt& table, std::uin
     if (types.back() == Type::timestamp) time_columns.emplace_back(column.colname);
   }
   if (types.empty()) refuse(location, "a table needs at least one column");
-  options.resolve_times(time_columns);
+  options.resolve_times(time_columns, catalog.warnings);
 
   PlanBuilder& builder = catalog.builder;
   relation.node = builder.add_node({check_options(options), {}, types, stream});

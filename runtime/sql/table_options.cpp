@@ -98,7 +98,8 @@ void TableOptions::check_time_option(const std::string& name, std::string_view k
   }
 }
 
-void TableOptions::resolve_times(std::span<const std::string_view> time_columns) {
+void TableOptions::resolve_times(std::span<const std::string_view> time_columns,
+                                 Warnings& warnings) {
   for (const auto& [name, location] : locations_) {
     const std::size_t dot = name.rfind('.');
     const std::string_view column = std::string_view(name).substr(0, dot);
@@ -115,18 +116,20 @@ void TableOptions::resolve_times(std::span<const std::string_view> time_columns)
       const std::string name(option.name);
       if (option.is_about_times) values_.emplace(prefix + name, text(name));
     }
-    check_year(prefix);
+    check_year(prefix, warnings);
   }
 }
 
-void TableOptions::check_year(const std::string& prefix) const {
+void TableOptions::check_year(const std::string& prefix, Warnings& warnings) {
   const std::string& format = text(prefix + "time_format");
   if (format.empty() || TimePattern(format).has_year() || !text(prefix + "time_year").empty())
     return;
   const std::string name = (is_given(prefix + "time_format") ? prefix : "") + "time_format";
-  refuse(location(name),
-         "{} '{}' has no year; add %Y, or give the first row's with time_year = '2024'", name,
-         excerpt(format));
+  warnings.add(location(name),
+               "{} '{}' has no year, so the first row is taken to be from the last twelve months; "
+               "say so with time_year = 'current', or give its year, as in time_year = '2024'",
+               name, excerpt(format));
+  values_[prefix + "time_year"] = "current";
 }
 
 void TableOptions::refuse_value(const std::string& name, std::string_view expected) const {

@@ -8,6 +8,7 @@
 #include "runtime/base/time.hpp"
 #include "runtime/sql/parse_tree.hpp"
 #include "runtime/sql/settings.hpp"
+#include "runtime/sql/warnings.hpp"
 
 namespace hw::sql {
 
@@ -20,7 +21,7 @@ class TableOptions {
   TableOptions(ParseNodes written, const QuerySettings& settings);
 
   // Gives each TIMESTAMP column all of its options, and refuses any that cannot work.
-  void resolve_times(std::span<const std::string_view> time_columns);
+  void resolve_times(std::span<const std::string_view> time_columns, Warnings& warnings);
 
   const Values& all() const { return values_; }
   const std::string& text(const std::string& name) const { return values_.at(name); }
@@ -33,7 +34,7 @@ class TableOptions {
  private:
   void set(const PgQuery__DefElem& option);
   void check_time_option(const std::string& name, std::string_view kind) const;
-  void check_year(const std::string& prefix) const;
+  void check_year(const std::string& prefix, Warnings& warnings);
   [[noreturn]] void refuse_value(const std::string& name, std::string_view expected) const;
 
   Values values_;

@@ -14,17 +14,8 @@ std::size_t JoinSide::bytes_held() const {
 }
 
 void JoinSide::add(const Batch& batch) {
-  latest_due_ = latest_due();
   rows_.add(batch);
-  note_dues_from(matched.size());
   matched.resize(rows_.size(), 0);
-}
-
-void JoinSide::note_dues_from(std::size_t first_row) {
-  Time latest = latest_due_;
-  for (std::size_t row = first_row; row < rows_.size(); ++row)
-    latest = std::max(latest, rows_.due(row));
-  latest_due_ = latest;
 }
 
 // A key with a NULL is left out, so it matches nothing.
@@ -84,7 +75,6 @@ void JoinSide::save(Saver& saver) const {
 
 void JoinSide::load(Loader& loader) {
   rows_.load(loader);
-  note_dues_from(0);
   matched.append(loader.array<std::uint8_t>(rows_.size()));
 }
 

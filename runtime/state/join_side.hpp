@@ -19,9 +19,6 @@ class JoinSide {
   const HeldRows& rows() const { return rows_; }
   std::size_t bytes_held() const;
 
-  // Of the rows that wait; kNoTime if none does.
-  Time latest_due() const { return rows_.waiting_count() == 0 ? kNoTime : latest_due_; }
-
   void add(const Batch& batch);
   // Says that no row which is still to be looked for is due by `limit`.
   void pass(Time limit) { passed_ = limit; }
@@ -43,14 +40,12 @@ class JoinSide {
   Buffer<std::uint8_t> matched;  // by row
 
  private:
-  void note_dues_from(std::size_t first_row);
   void index_new_rows();
   void clear_index();
 
   std::span<const Type> types_;
   std::span<const std::size_t> key_indices_;
   HeldRows rows_;
-  Time latest_due_ = kNoTime;
   Time passed_ = kNoTime;
 
   std::size_t indexed_ = 0;  // the rows before this have been indexed, or need not be

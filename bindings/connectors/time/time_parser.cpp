@@ -23,10 +23,15 @@ TimeParser::TimeParser(const TimeOptions& options, std::string column)
   if (const std::string fault = pattern_.emplace(format_).fault(); !fault.empty()) {
     refuse("time_format cannot be {}: {}", excerpt(format_), fault);
   }
+  if (const auto at = format_.find("%Y"); at != std::string::npos) {
+    with_short_year_.emplace(std::string(format_).replace(at, 2, "%y"));
+  }
 }
 
 std::optional<TimeFields> TimeParser::scan(std::string_view text) const {
-  return pattern_ ? pattern_->scan(text) : scan_time(text, TimeDigits::padded);
+  if (!pattern_) return scan_time(text, TimeDigits::padded);
+  const std::optional<TimeFields> fields = pattern_->scan(text);
+  return fields || !with_short_year_ ? fields : with_short_year_->scan(text);
 }
 
 LocalTimes::Resolved TimeParser::read(std::string_view text) const {
@@ -40,6 +45,7 @@ std::optional<Time> TimeParser::parse(std::string_view text) {
   const auto [time, is_guess] = read(text);
   if (!time) return std::nullopt;
   if (!has_checked_first_ || (is_guess && !has_warned_of_guess_)) warn(text, is_guess);
+  if (with_short_year_ && !has_warned_of_year_ && !pattern_->scan(text)) warn_of_year(text, *time);
   if (local_times_.depends_on_order()) {
     local_times_.remember(*time);
   } else {
@@ -69,6 +75,15 @@ void TimeParser::warn(std::string_view text, bool is_guess) {
   if (!warning.empty() && !column_.empty()) say(fmt::format("{}: {}", column_, warning));
 }
 
+void TimeParser::warn_of_year(std::string_view text, Time time) {
+  has_warned_of_year_ = true;
+  if (column_.empty()) return;
+  say(
+      fmt::format("{}: {} has a year of two digits, and is taken as {}. In time_format, %Y is a "
+                  "year of four digits, and %y one of two",
+                  column_, excerpt(text), format_time(time)));
+}
+
 std::string TimeParser::why_not(std::string_view text) const {
   const std::string shown = excerpt(text);
   if (const std::optional<TimeFields> fields = scan(text)) {
@@ -85,13 +100,7 @@ std::string TimeParser::why_not(std::string_view text) const {
     }
     return shown + " is not a real time in the years 1 to 9999, or its parts contradict each other";
   }
-  if (pattern_) {
-    std::string shorter = format_;
-    if (const auto at = shorter.find("%Y"); at != std::string::npos) shorter[at + 1] = 'y';
-    return fmt::format(
-        "{} is not a time in time_format {}{}", shown, excerpt(format_),
-        TimePattern(shorter).scan(text) ? "; %Y is a year of four digits, and %y one of two" : "");
-  }
+  if (pattern_) return fmt::format("{} is not a time in time_format {}", shown, excerpt(format_));
   if (EpochNumbers::is_number(text)) return numbers_.why_not(text);
   return shown +
          " is not a valid ISO 8601 time; for another spelling, set a table option such as "

@@ -34,14 +34,17 @@ class TimeParser {
   std::optional<TimeFields> scan(std::string_view text) const;
   LocalTimes::Resolved read(std::string_view text) const;
   void warn(std::string_view text, bool is_guess);
+  void warn_of_year(std::string_view text, Time time);
 
   std::string column_;
   std::string format_;
   std::optional<TimePattern> pattern_;
+  std::optional<TimePattern> with_short_year_;  // the same with %y, if it has %Y
   EpochNumbers numbers_;
   LocalTimes local_times_;
   bool has_checked_first_ = false;
   bool has_warned_of_guess_ = false;
+  bool has_warned_of_year_ = false;
 
   // Times often repeat, and comparing is cheaper than parsing.
   std::string last_text_;

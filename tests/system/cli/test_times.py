@@ -38,7 +38,6 @@ def test_every_directive_takes_effect(headwater, pattern, cell, time):
 @pytest.mark.parametrize(
     ("pattern", "advice"),
     [
-        ("%b %d %H:%M:%S", "time_year"),
         ("%H:%M:%S", "no date"),
         ("%Y-%m-%d %H:%m", "minutes are %M"),
         ("%Y-%M-%d", "no month"),
@@ -60,7 +59,7 @@ def test_a_pattern_that_cannot_work_is_refused(headwater, pattern, advice):
 @pytest.mark.parametrize(
     ("pattern", "cell", "advice"),
     [
-        ("%d/%m/%Y %H:%M", "06/05/24 10:00", "%y"),
+        ("%d/%m/%Y %H:%M", "06/05/024 10:00", "time_format"),
         ("%a %F", "Mon 2024-03-01", "contradict"),
         ("%Y-%j", "2023-366", "not a real time"),
         ("%G-W%V-%u", "2021-W53-1", "not a real time"),
@@ -75,6 +74,19 @@ def test_a_pattern_that_cannot_work_is_refused(headwater, pattern, advice):
 def test_a_time_that_does_not_fit_is_rejected(headwater, pattern, cell, advice):
     kept, (message,), _ = times(headwater, [cell], pattern and f"time_format = '{pattern}'")
     assert kept == [] and advice in message
+
+
+def test_a_short_year_is_not_in_antiquity(headwater):
+    cells = ["06/05/2023 10:00", "06/05/24 10:00", "07/05/24 10:00"]
+    kept, _, said = times(headwater, cells, "time_format = '%d/%m/%Y %H:%M'")
+    assert [time[:10] for time in kept] == ["2023-05-06", "2024-05-06", "2024-05-07"]
+    assert said.count("%y") == 1
+
+
+def test_a_pattern_without_a_year_gets_a_warning(headwater):
+    then = datetime.datetime.now(datetime.UTC) - datetime.timedelta(days=30)
+    kept, _, said = times(headwater, [f"{then:%b %d}"], "time_format = '%b %d'")
+    assert kept == [f"{then:%Y-%m-%d}T00:00:00Z"] and "time_year" in said
 
 
 def test_a_pattern_without_a_day_gets_a_warning(headwater):
@@ -170,7 +182,7 @@ def test_a_column_may_have_its_own_options(headwater):
         ("n.time_unit = 'ms'", "no TIMESTAMP column n"),
         ("ts.lateness = '1s'", "no column option lateness"),
         ("ts.time_unit = 'h'", "'ms'"),
-        ("ts.time_format = '%d %b'", "time_year"),
+        ("ts.time_format = '%H:%M'", "no date"),
         ("time_year = '24'", "'current'"),
         ("repeated_hour = 'first'", "'by order'"),
     ],
