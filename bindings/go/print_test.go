@@ -12,7 +12,7 @@ import (
 
 func TestAnExplanationIsWrittenAsTheCommandDoes(t *testing.T) {
 	pipeline, source := open(t, totalsQuery)
-	succeed(source.Push(reading{at(1), 7, 5}))
+	must(headwater.Push(source, reading{at(1), 7, 5}))
 	succeed(pipeline.Finish())
 	var why *headwater.Explanation
 	for result, err := range pipeline.Results() {
@@ -34,8 +34,8 @@ func TestAnExplanationIsWrittenAsTheCommandDoes(t *testing.T) {
 
 func TestARejectionCarriesItsRow(t *testing.T) {
 	pipeline, source := open(t, totalsQuery)
-	succeed(source.Push(reading{at(30), 1, 1}))
-	succeed(source.Push(reading{at(2), 7, 5}))
+	must(headwater.Push(source, reading{at(30), 1, 1}))
+	must(headwater.Push(source, reading{at(2), 7, 5}))
 	if row := all(pipeline.Rejections())[0].Row; row.ID.Number != 2 || must(row.Get("meter")) != int64(7) {
 		t.Errorf("the row is %v", row)
 	}

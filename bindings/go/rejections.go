@@ -33,7 +33,7 @@ type Rejection struct {
 	Message  string
 	Lateness time.Duration // if late: the lateness that would have taken it
 	MovedBy  ID            // if late: the row that moved the watermark, if a row did
-	Row *Row // the table's row with its cells; nil for a step, or a row that you could not read
+	Row      *Row          // the table's row with its cells; nil for a step, or a row that you could not read
 }
 
 // Rejections yields the rows that were left out since it last ran. They pile up until you take

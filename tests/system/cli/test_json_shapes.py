@@ -43,7 +43,9 @@ def test_rows_may_spell_one_key_differently(headwater):
 )
 def test_case_is_ignored_in_any_script(headwater, column, key):
     assert column_of(headwater, [{key: 7}], f"{column} BIGINT")[0] == [7]
-    assert read(headwater, run_of(headwater, f"ts,{key}\n1,7\n", f"{column} BIGINT"), column)[0] == [7]
+    assert read(headwater, run_of(headwater, f"ts,{key}\n1,7\n", f"{column} BIGINT"), column)[
+        0
+    ] == [7]
 
 
 @pytest.mark.parametrize("path", ["v[-1]", "v[*]", "v[]", "v[0:1]", "v[1", "$..v", "v.*", ""])
@@ -82,7 +84,8 @@ def test_an_array_on_a_pipe_gives_rows_as_they_come(headwater):
 
 
 @pytest.mark.parametrize(
-    ("good", "bad"), [('"v": 1\n }', '"v": 1'), ('"v": 1\n', '"v: 1\n'), (',\n  "v": 1', '\n  "v": 1')]
+    ("good", "bad"),
+    [('"v": 1\n }', '"v": 1'), ('"v": 1\n', '"v: 1\n'), (',\n  "v": 1', '\n  "v": 1')],
 )
 def test_a_broken_object_in_an_array_costs_only_itself(headwater, good, bad):
     content = json.dumps([{"ts": 1, "v": n} for n in range(3)], indent=1).replace(good, bad)

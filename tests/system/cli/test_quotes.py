@@ -11,7 +11,11 @@ def test_a_cell_that_swallows_rows_is_reported(headwater):
     run = run_of(headwater, INCHES, COLUMNS)
     _, _, said = read(headwater, run, "v")
     assert "line 2: a quoted cell runs on to line 4" in said and "--quote none" in said
-    assert read(headwater, run, "note", "--quote", "none") == (['"open', "plain", 'pipe 5"'], [], "")
+    assert read(headwater, run, "note", "--quote", "none") == (
+        ['"open', "plain", 'pipe 5"'],
+        [],
+        "",
+    )
 
 
 def test_a_bad_row_does_not_take_the_rows_that_it_swallowed_along(headwater):
@@ -21,7 +25,8 @@ def test_a_bad_row_does_not_take_the_rows_that_it_swallowed_along(headwater):
 
 
 @pytest.mark.parametrize(
-    "content", ['ts,note,v\n1,"a, b\nc, d, e",1\n', 'note,ts,v\n"a\nb",1,1\n', 'ts,v,note\n1,1,"a\nb"\n']
+    "content",
+    ['ts,note,v\n1,"a, b\nc, d, e",1\n', 'note,ts,v\n"a\nb",1,1\n', 'ts,v,note\n1,1,"a\nb"\n'],
 )
 def test_an_ordinary_cell_of_several_lines_is_not(headwater, content):
     assert read(headwater, run_of(headwater, content, COLUMNS), "v") == ([1], [], "")

@@ -188,7 +188,10 @@ def trial(program: str, arguments: list[str], kills: int, seed: int) -> Counter[
                 counts["kills"] += 1
                 counts["in a checkpoint"] += run.draft() not in (None, draft)
             run.live([])
-            require(run.graph() == expected, f"the journal or the rejects differ after {counts['kills']} kills")
+            require(
+                run.graph() == expected,
+                f"the journal or the rejects differ after {counts['kills']} kills",
+            )
         counts["runs"] += 1
     return counts
 

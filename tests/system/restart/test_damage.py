@@ -78,7 +78,9 @@ def test_a_flipped_bit_in_the_first_frame_loses_no_result(headwater, has_index):
     assert "restore the journal" in headwater("results", "j", status=1).stderr
 
 
-@pytest.mark.parametrize(("frame", "byte"), [(0, 100), (1, 40), (5, 0), (-3, 60), (-1, 60), (-1, 5)])
+@pytest.mark.parametrize(
+    ("frame", "byte"), [(0, 100), (1, 40), (5, 0), (-3, 60), (-1, 60), (-1, 5)]
+)
 def test_a_flipped_bit_before_the_checkpoint_does_not_block_resuming(headwater, frame, byte):
     whole = headwater.objects("run", "q.sql", *FLAGS)
     before = len(stop_partway(headwater, *FLAGS[:4], lines=100))

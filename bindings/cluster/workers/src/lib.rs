@@ -4,9 +4,9 @@
 mod channel;
 mod native;
 mod network;
-mod throttle;
 mod process;
 mod progress;
+mod throttle;
 mod worker;
 
 /// Runs this process's workers. A failure is left with the job.

@@ -106,8 +106,13 @@ unsafe extern "C" {
         context: *mut c_void,
     ) -> Error;
     fn headwater_host_receive(pipeline: Handle, channel: usize, message: Text) -> Error;
-    fn headwater_host_local_progress(pipeline: Handle, channel: usize, times: &mut EventTimes) -> Error;
-    fn headwater_host_advance(pipeline: Handle, channels: *const EventTimes, count: usize) -> Error;
+    fn headwater_host_local_progress(
+        pipeline: Handle,
+        channel: usize,
+        times: &mut EventTimes,
+    ) -> Error;
+    fn headwater_host_advance(pipeline: Handle, channels: *const EventTimes, count: usize)
+    -> Error;
 }
 
 /// The run cannot go on. The job knows why, unless it was interrupted.
@@ -222,7 +227,9 @@ impl WorkerPipeline {
 
     pub fn reach(&mut self, channels: &[EventTimes]) -> Result<(), Stopped> {
         // SAFETY: the pipeline lasts as long as the worker.
-        self.check(unsafe { headwater_host_advance(self.pipeline, channels.as_ptr(), channels.len()) })
+        self.check(unsafe {
+            headwater_host_advance(self.pipeline, channels.as_ptr(), channels.len())
+        })
     }
 
     fn check(&self, error: Error) -> Result<(), Stopped> {

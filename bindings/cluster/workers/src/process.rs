@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::native::{Job, Layout, WorkerPipeline, Stopped};
+use crate::native::{Job, Layout, Stopped, WorkerPipeline};
 use crate::network;
 use crate::worker::{LOOK_EVERY, Worker};
 

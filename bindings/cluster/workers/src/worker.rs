@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use crate::channel::Channel;
-use crate::native::{EVERYONE_ELSE, WorkerPipeline, Stopped, Turn, go_on};
-use crate::throttle::{Throttle, Report};
+use crate::native::{EVERYONE_ELSE, Stopped, Turn, WorkerPipeline, go_on};
 use crate::progress::EventTimes;
+use crate::throttle::{Report, Throttle};
 
 /// For a reason to stop.
 pub const LOOK_EVERY: Duration = Duration::from_millis(50);
@@ -105,7 +105,11 @@ impl Worker {
                 pipeline.give(number, &message)?;
             }
         }
-        let reached: Vec<_> = self.channels.iter().map(|channel| channel.reached().times).collect();
+        let reached: Vec<_> = self
+            .channels
+            .iter()
+            .map(|channel| channel.reached().times)
+            .collect();
         pipeline.reach(&reached)
     }
 }

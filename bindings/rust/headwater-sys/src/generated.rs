@@ -15,6 +15,9 @@ pub const HEADWATER_CORRUPT: u32 = 10;
 pub const HEADWATER_CANCELLED: u32 = 11;
 pub const HEADWATER_UNSUPPORTED: u32 = 12;
 pub const HEADWATER_INTERNAL: u32 = 13;
+pub const HEADWATER_LOG_ERROR: u32 = 1;
+pub const HEADWATER_LOG_WARNING: u32 = 2;
+pub const HEADWATER_LOG_INFO: u32 = 3;
 pub const HEADWATER_NULL: u32 = 0;
 pub const HEADWATER_BOOLEAN: u32 = 1;
 pub const HEADWATER_BIGINT: u32 = 2;
@@ -76,6 +79,20 @@ extern "C" {
 }
 extern "C" {
     pub fn headwater_error_free(error: *mut headwater_error);
+}
+pub type headwater_log_level = u32;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_logger {
+    pub size: usize,
+    pub context: usize,
+    pub log: ::std::option::Option<
+        unsafe extern "C" fn(context: usize, level: headwater_log_level, message: headwater_text),
+    >,
+    pub finalize: ::std::option::Option<unsafe extern "C" fn(context: usize)>,
+}
+extern "C" {
+    pub fn headwater_set_logger(logger: *const headwater_logger) -> *mut headwater_error;
 }
 pub type headwater_type = u32;
 #[repr(C)]
@@ -455,6 +472,13 @@ extern "C" {
         count: *mut usize,
     ) -> *mut headwater_error;
 }
+extern "C" {
+    pub fn headwater_pipeline_rejected_row(
+        pipeline: *mut headwater_pipeline,
+        index: usize,
+        row: *mut *const headwater_row,
+    ) -> *mut headwater_error;
+}
 pub type headwater_stat = u32;
 extern "C" {
     pub fn headwater_pipeline_stat(
@@ -523,6 +547,15 @@ extern "C" {
 extern "C" {
     pub fn headwater_results_to_arrow(
         results: *const headwater_results,
+        schema: *mut ArrowSchema,
+        array: *mut ArrowArray,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_pipeline_why_arrow(
+        pipeline: *mut headwater_pipeline,
+        first_row: usize,
+        count: usize,
         schema: *mut ArrowSchema,
         array: *mut ArrowArray,
     ) -> *mut headwater_error;
@@ -898,4 +931,82 @@ extern "C" {
 }
 extern "C" {
     pub fn headwater_cursor_free(cursor: *mut headwater_cursor);
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_printer {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_sink {
+    pub size: usize,
+    pub context: usize,
+    pub write:
+        ::std::option::Option<unsafe extern "C" fn(context: usize, piece: headwater_text) -> u8>,
+    pub finalize: ::std::option::Option<unsafe extern "C" fn(context: usize)>,
+}
+extern "C" {
+    pub fn headwater_printer_new(
+        options: *const headwater_options,
+        sink: *const headwater_sink,
+        printer: *mut *mut headwater_printer,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_printer_free(printer: *mut headwater_printer);
+}
+extern "C" {
+    pub fn headwater_print_header(
+        printer: *mut headwater_printer,
+        view: *const headwater_stream,
+        is_explained: u8,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_print_row(
+        printer: *mut headwater_printer,
+        row: *const headwater_row,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_print_results(
+        printer: *mut headwater_printer,
+        results: *const headwater_results,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_print_explanation(
+        printer: *mut headwater_printer,
+        explanation: *const headwater_explanation,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_print_pipeline_why(
+        printer: *mut headwater_printer,
+        pipeline: *mut headwater_pipeline,
+        first_row: usize,
+        count: usize,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_print_journal_why(
+        printer: *mut headwater_printer,
+        journal: *mut headwater_journal,
+        result: headwater_text,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_print_cursor_why(
+        printer: *mut headwater_printer,
+        cursor: *mut headwater_cursor,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_print_events(
+        printer: *mut headwater_printer,
+        reader: *mut headwater_reader,
+        timeout: i64,
+        last: *mut headwater_event_kind,
+    ) -> *mut headwater_error;
 }

@@ -25,21 +25,32 @@ impl Results<'_> {
     /// Copies their columns. Needs the feature `arrow`.
     pub fn to_arrow(&self) -> Result<RecordBatch> {
         // SAFETY: the results are the library's.
-        let all = unsafe { receive(|schema, array| headwater_results_to_arrow(self.raw(), schema, array)) }?;
+        let all = unsafe {
+            receive(|schema, array| headwater_results_to_arrow(self.raw(), schema, array))
+        }?;
         Ok(all.slice(self.first, all.num_rows() - self.first))
     }
 
     /// Explains them all at once, with a row for each. `docs/c.md` gives the columns. Needs the
     /// feature `arrow`.
     pub fn why_arrow(&mut self) -> Result<RecordBatch> {
-        let (pipeline, count) = (self.pipeline.raw.get(), self.raw().batch.row_count - self.first);
+        let (pipeline, count) = (
+            self.pipeline.raw.get(),
+            self.raw().batch.row_count - self.first,
+        );
         // SAFETY: the pipeline is ours alone.
-        unsafe { receive(|schema, array| headwater_pipeline_why_arrow(pipeline, self.first, count, schema, array)) }
+        unsafe {
+            receive(|schema, array| {
+                headwater_pipeline_why_arrow(pipeline, self.first, count, schema, array)
+            })
+        }
     }
 }
 
 /// Safety: `fill` is a call of the library's that gives a struct array.
-unsafe fn receive(fill: impl FnOnce(*mut ArrowSchema, *mut ArrowArray) -> *mut headwater_error) -> Result<RecordBatch> {
+unsafe fn receive(
+    fill: impl FnOnce(*mut ArrowSchema, *mut ArrowArray) -> *mut headwater_error,
+) -> Result<RecordBatch> {
     let (mut array, mut schema) = (FFI_ArrowArray::empty(), FFI_ArrowSchema::empty());
     // SAFETY: the library fills both as the interface requires, and they release themselves.
     let data = unsafe {

@@ -20,7 +20,11 @@ constants! {
 /// Replaces the one logger of the process. It runs on any thread, but never on two at once, and
 /// must not call this crate. If it panics, the message is dropped.
 pub fn set_logger<F: FnMut(LogLevel, &str) + Send + 'static>(logger: F) -> Result<()> {
-    unsafe extern "C" fn log<F: FnMut(LogLevel, &str)>(context: usize, level: headwater_log_level, message: headwater_text) {
+    unsafe extern "C" fn log<F: FnMut(LogLevel, &str)>(
+        context: usize,
+        level: headwater_log_level,
+        message: headwater_text,
+    ) {
         // SAFETY: the context is the box made below, and calls come one at a time.
         let (logger, message) = unsafe { (&mut *(context as *mut F), ffi::string(message)) };
         ffi::ignore_panic(|| logger(LogLevel::from_raw(level), &message));

@@ -52,21 +52,26 @@ impl Pipeline {
             let pull = |first| headwater_pipeline_pull_rejections(pipeline, first, &mut count);
             let first = ffi::fetch(pull)?;
             let copy = |(index, raw): (usize, &headwater_rejection)| {
-let row = ffi::fetch(|row| headwater_pipeline_rejected_row(pipeline, index, row))?;
-Ok(Rejection {
-row: row.as_ref().map(|row| Row::from_raw(row, &mut streams)),
-                reason: Reason::from_raw(raw.reason),
-                stream: streams.stream(raw.stream),
-                inputs: (ffi::slice(raw.inputs, raw.input_count).iter())
-                    .map(|id| streams.id(id))
-                    .collect(),
-                time: Timestamp::from_raw(raw.time),
-                message: ffi::string(raw.message),
-                lateness: (raw.reason == HEADWATER_REASON_LATE)
-                    .then(|| Duration::from_micros(raw.lateness as u64)),
-                moved_by: (!raw.moved_by.stream.is_null()).then(|| streams.id(&raw.moved_by)),
-            })};
-            ffi::slice(first, count).iter().enumerate().map(copy).collect()
+                let row = ffi::fetch(|row| headwater_pipeline_rejected_row(pipeline, index, row))?;
+                Ok(Rejection {
+                    row: row.as_ref().map(|row| Row::from_raw(row, &mut streams)),
+                    reason: Reason::from_raw(raw.reason),
+                    stream: streams.stream(raw.stream),
+                    inputs: (ffi::slice(raw.inputs, raw.input_count).iter())
+                        .map(|id| streams.id(id))
+                        .collect(),
+                    time: Timestamp::from_raw(raw.time),
+                    message: ffi::string(raw.message),
+                    lateness: (raw.reason == HEADWATER_REASON_LATE)
+                        .then(|| Duration::from_micros(raw.lateness as u64)),
+                    moved_by: (!raw.moved_by.stream.is_null()).then(|| streams.id(&raw.moved_by)),
+                })
+            };
+            ffi::slice(first, count)
+                .iter()
+                .enumerate()
+                .map(copy)
+                .collect()
         }
     }
 }

@@ -35,7 +35,9 @@ impl Explanation {
             let printer = Owned::new(headwater_printer_free, new)?;
             ffi::check(headwater_print_explanation(printer.get(), explanation))
         })?;
-        Ok(String::from_utf8_lossy(&printed).trim_end_matches('\n').to_owned())
+        Ok(String::from_utf8_lossy(&printed)
+            .trim_end_matches('\n')
+            .to_owned())
     }
 }
 
@@ -49,17 +51,26 @@ impl fmt::Display for Explanation {
 
 /// Lays the result, its steps and its inputs out as the library takes them.
 fn lend<T>(store: &Store, step_count: usize, call: impl FnOnce(&headwater_explanation) -> T) -> T {
-    let mut streams: Vec<&Stream> = store.entries.iter().map(|entry| entry.id.stream()).collect();
+    let mut streams: Vec<&Stream> = store
+        .entries
+        .iter()
+        .map(|entry| entry.id.stream())
+        .collect();
     streams.dedup_by_key(|stream| stream.name());
     streams.sort_by_key(|stream| stream.name());
     streams.dedup_by_key(|stream| stream.name());
     let raw_streams: Vec<RawStream> = streams.iter().map(|stream| RawStream::of(stream)).collect();
 
     let count = store.entries.len();
-    let values: Vec<_> = (0..count).flat_map(|row| store.values(row).map(Value::to_raw)).collect();
+    let values: Vec<_> = (0..count)
+        .flat_map(|row| store.values(row).map(Value::to_raw))
+        .collect();
     let mut rows = Vec::<headwater_row>::with_capacity(count);
     let first = rows.as_ptr();
-    let parents: Vec<_> = (0..count).flat_map(|row| store.parents(row)).map(|&row| first.wrapping_add(row)).collect();
+    let parents: Vec<_> = (0..count)
+        .flat_map(|row| store.parents(row))
+        .map(|&row| first.wrapping_add(row))
+        .collect();
 
     let (mut values, mut parents) = (&values[..], &parents[..]);
     for (row, entry) in store.entries.iter().enumerate() {

@@ -35,15 +35,24 @@ fn an_explanation_is_written_as_the_command_does() -> Outcome {
     assert_eq!(peak_of(&[point(1, 5)])?.to_json()?, JSON);
     let why = peak_of(&vec![point(1, 5); 100])?;
     let (short, whole) = (why.to_string(), format!("{why:#}"));
-    assert!(short.starts_with("result:1") && short.contains("peak=500"), "{short}");
-    assert!(whole.contains("points:50 ") && !short.contains("points:50 "), "{whole}");
+    assert!(
+        short.starts_with("result:1") && short.contains("peak=500"),
+        "{short}"
+    );
+    assert!(
+        whole.contains("points:50 ") && !short.contains("points:50 "),
+        "{whole}"
+    );
     Ok(())
 }
 
 #[test]
 fn explanations_come_in_bulk_as_arrow() -> Outcome {
     let (mut pipeline, source) = over_points(SUMS, &Options::new());
-    pipeline.push_rows(source, &[point(1, 5), point(2, 6), point(11, 7), point(21, 8)])?;
+    pipeline.push_rows(
+        source,
+        &[point(1, 5), point(2, 6), point(11, 7), point(21, 8)],
+    )?;
     let batch = pipeline.pull()?.unwrap().why_arrow()?;
     let inputs = batch["inputs"].as_struct()["points"].as_list::<i32>();
     assert_eq!(inputs.value_offsets(), [0, 2, 3]);

@@ -13,7 +13,9 @@ fn a_logger_hears_of_a_subscriber_and_is_dropped() -> Outcome {
     let endpoint = feed.serve("tcp://127.0.0.1:*", &Options::new())?;
     let _reader = Reader::open(&endpoint, &Options::new())?;
     let mut messages = std::iter::from_fn(|| heard.recv_timeout(Duration::from_secs(60)).ok());
-    let (level, _) = messages.find(|(_, message)| message.contains(&endpoint)).unwrap();
+    let (level, _) = messages
+        .find(|(_, message)| message.contains(&endpoint))
+        .unwrap();
     assert_eq!(level, LogLevel::Info);
     headwater::remove_logger();
     heard.iter().for_each(drop); // ends only once the sender is gone
