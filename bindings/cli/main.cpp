@@ -1,8 +1,6 @@
 #include "bindings/cli/base/exit_status.hpp"
-#include "bindings/cli/base/heap.hpp"
 #include "bindings/cli/flags.hpp"
 
 int main(int argc, char** argv) {
-  hw::cli::tune_heap();
   return hw::cli::exit_status_of([&] { return hw::cli::dispatch(argc, argv); });
 }

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "bindings/cli/base/exit_status.hpp"
+#include "bindings/cli/base/heap.hpp"
 #include "bindings/cli/flags.hpp"
 #include "bindings/cli/run/run.hpp"
 #include "bindings/cluster/hosts.hpp"
@@ -37,7 +38,11 @@ int run_cluster(const ClusterArguments& arguments) {
            hosts.size() - 1);
   }
   refuse_to_overwrite(arguments.run.rejects, arguments.hosts);
-  static cluster_job job{arguments.run, read_query(arguments.run.query)};
+  if (arguments.run.memory_limit == 0) tune_heap();
+  RunArguments run = arguments.run;
+  // The workers are a cluster's threads, and each reads for itself unless it is given more.
+  run.inputs.threads = std::max<std::size_t>(run.inputs.threads, 1);
+  static cluster_job job{run, read_query(run.query)};
   // Mistakes are found now, not once the other processes have come.
   input_paths(open_query(job.query), arguments.run.inputs);
 

@@ -6,14 +6,20 @@
 namespace hw::engine {
 namespace {
 
+// For so few, a pass without branches for each is quicker than one for all.
+constexpr std::uint32_t kMostWorkersByPass = 4;
+
 // The same on every machine, and for all cells that SQL calls equal.
 template <class Cell>
 std::uint64_t hash_of(Cell cell, std::uint64_t seed) {
   if constexpr (std::is_same_v<Cell, std::string_view>) {
     return XXH3_64bits_withSeed(cell.data(), cell.size(), seed);
+  } else if constexpr (std::is_same_v<Cell, double>) {
+    return hash_of(std::bit_cast<std::int64_t>(canonical(cell)), seed);
   } else {
-    if constexpr (std::is_same_v<Cell, double>) cell = canonical(cell);
-    return XXH3_64bits_withSeed(&cell, sizeof cell, seed);
+    // Not KeyTable's, or a worker's keys would all crowd into one part of its tables.
+    const std::uint64_t product = (static_cast<std::uint64_t>(cell) + seed) * 0xBF58476D1CE4E5B9;
+    return (product ^ product >> 31) * 0x94D049BB133111EB;
   }
 }
 
@@ -56,16 +62,29 @@ void Exchange::route(const Batch& batch) {
   const Selection rows = batch.rows;
   hashes_.assign(rows.size(), 0);
   for (const std::size_t key : plan_.keys) {
-    const ColumnView& column = batch.columns[key];
+    const ColumnView column = batch.columns[key];
+    std::uint64_t* const hashes = hashes_.data();
     with_cell_type(column.type, [&]<class Cell>(Cell) {
       for (std::size_t i = 0; i < rows.size(); ++i) {
-        if (!column.is_null(rows[i])) hashes_[i] = hash_of(column.at<Cell>(rows[i]), hashes_[i]);
+        if (!column.is_null(rows[i])) hashes[i] = hash_of(column.at<Cell>(rows[i]), hashes[i]);
       }
     });
   }
+  const std::uint64_t workers = topology_.workers;
+  for (std::uint64_t& hash : hashes_) hash = (hash >> 32) * workers >> 32;
   for (Buffer<std::uint32_t>& route : routes_) route.clear();
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    routes_[(hashes_[i] >> 32) * topology_.workers >> 32].push_back(rows[i]);
+  if (workers > kMostWorkersByPass) {
+    for (std::size_t i = 0; i < rows.size(); ++i) routes_[hashes_[i]].push_back(rows[i]);
+    return;
+  }
+  for (std::uint64_t worker = 0; worker < workers; ++worker) {
+    std::uint32_t* const route = routes_[worker].extend(rows.size());
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      route[count] = rows[i];
+      count += hashes_[i] == worker ? 1 : 0;
+    }
+    routes_[worker].resize(count);
   }
 }
 

@@ -114,7 +114,7 @@ Time WorkerExchange::horizon_before(std::size_t channel) const {
   return horizon;
 }
 
-// It visits every stored input, so when they are many it waits for as many new ones, or a while.
+// It may visit every stored input, so when they are many it waits for as many new ones, or a while.
 void WorkerExchange::look_for_oldest(Time now) {
   Time unread = kEndOfTime;
   std::uint64_t rows = 0;
@@ -130,11 +130,14 @@ void WorkerExchange::look_for_oldest(Time now) {
   for (const Store& store : context_.ancestry.stores()) {
     if (store.kind != Store::Kind::input || store.stream->time_column < 0) continue;
     for (const auto& chunk : store.chunks) {
+      if (chunk->earliest >= oldest_) continue;
       const Time* times = chunk->columns()[store.stream->time_column].cells<Time>();
+      Time earliest = kEndOfTime;
       chunk->holds.for_each_run(0, chunk->size(), [&](auto first, auto count, bool is_unheld) {
-        if (is_unheld) return;
-        oldest_ = std::min(oldest_, *std::min_element(times + first, times + first + count));
+        for (auto row = first; !is_unheld && row < first + count; ++row)
+          earliest = std::min(earliest, times[row]);
       });
+      oldest_ = std::min(oldest_, chunk->earliest = earliest);
       stored += chunk->size();
     }
   }

@@ -58,7 +58,9 @@ class Union final : public Operator {
   bool is_stalled() const override { return !ports_.empty(); }
   bool can_save() const override { return !is_stalled(); }
   Time quiet_until() const override { return kEndOfTime; }
-  std::size_t bytes_held() const override { return weight_; }
+  std::size_t bytes_held() const override {
+    return std::max(weight_, waiting_.bytes_held()) + gathered_.bytes_held();
+  }
   std::string_view what_it_holds() const override { return "rows that pass through its UNION ALL"; }
   void list_holds(Buffer<Ref>& into) const override { into.append(waiting_.refs); }
 
@@ -70,6 +72,10 @@ class Union final : public Operator {
   struct Rows {
     explicit Rows(std::span<const Type> types) : columns(types) {}
 
+    std::size_t bytes_held() const {
+      return columns.bytes_held() + times.bytes_held() + ticks.bytes_held() + refs.bytes_held() +
+             ids.bytes_held();
+    }
     void clear() {
       columns.clear();
       times.clear();

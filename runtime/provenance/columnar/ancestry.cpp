@@ -17,10 +17,14 @@ void for_each_number_range(const Chunk& chunk, std::size_t first, std::size_t co
 void note_stored(const Chunk& chunk, std::size_t first, std::size_t count) {
   Store& store = chunk.store;
   if (store.kind != Store::Kind::input) return;
+  std::uint64_t greatest = store.greatest_number;
   for_each_number_range(chunk, first, count, [&](NumberRange numbers) {
-    store.greatest_number = std::max(store.greatest_number, numbers.first + (numbers.count - 1));
-    if (store.held_numbers) store.held_numbers->add(numbers);
+    greatest = std::max(greatest, numbers.first + (numbers.count - 1));
   });
+  store.greatest_number = greatest;
+  if (!store.held_numbers) return;
+  for_each_number_range(chunk, first, count,
+                        [&](NumberRange numbers) { store.held_numbers->add(numbers); });
 }
 
 // Those of consecutive rows lie end to end. There are none in an input, or in a row whose parents

@@ -73,7 +73,8 @@ void Chunk::append_numbers(RowNumbers added, Selection rows) {
     if (added.listed == nullptr) {
       follow_on = follow_on && is_contiguous(rows);
     } else {
-      for (std::size_t i = 0; i < rows.size(); ++i) follow_on &= added.listed[rows[i]] == next + i;
+      for (std::size_t i = 0; follow_on && i < rows.size(); ++i)
+        follow_on = added.listed[rows[i]] == next + i;
     }
     if (follow_on && next + (rows.size() - 1) >= first_number_) return;
     numbers_.resize(size());
@@ -88,6 +89,7 @@ void Chunk::finish_append(std::size_t first_row) {
     const Views copied = copied_.views();
     views_.assign(copied.begin(), copied.end());
   }
+  earliest = kNoTime;
   weight += weight_of(first_row, size() - first_row);
   account();
 }

@@ -80,6 +80,7 @@ struct Chunk {
 
   Buffer<Time> times;  // of steps
 
+  Time earliest = kNoTime;  // no held input is earlier; a worker of a cluster finds this out
   std::size_t weight = 0;
   std::size_t dead_weight = 0;
   std::size_t bytes = 0;

@@ -43,10 +43,12 @@ void Lineage::hold(Selection rows, Buffer<RefRun>& runs) {
   runs.append(first_runs_);
 }
 
-// A few rows are better copied, so that memory follows what is live.
+// A few rows are better copied, so that memory follows what is live. So are scattered ones, which
+// then lie side by side and are counted as one run.
 bool Lineage::should_adopt(Selection rows) const {
   constexpr std::size_t kFewestRows = 256;
-  return rows_.owner != nullptr && size_ >= kFewestRows && 2 * rows.size() >= size_;
+  return rows_.owner != nullptr && size_ >= kFewestRows &&
+         (rows.size() >= size_ - size_ / 16 || (2 * rows.size() >= size_ && is_contiguous(rows)));
 }
 
 void Lineage::store_rows(Selection rows, Buffer<RefRun>& runs) {

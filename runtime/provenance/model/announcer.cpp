@@ -76,12 +76,14 @@ void Announcer::schedule_expiries(Partition& partition, NumberRanges numbers, Vi
     return time_column < 0 ? kEndOfTime - 1 : columns[time_column].at<Time>(row);
   };
   std::size_t row = 0;
+  auto due = by_time_.end();
   for (const NumberRange& range : numbers) {
     for (std::uint64_t done = 0; done < range.count;) {
       const Time time = time_of(row);
       std::uint64_t count = 1;
       while (done + count < range.count && time_of(row + count) == time) ++count;
-      by_time_[time].push_back({&partition, {range.first + done, count}});
+      if (due == by_time_.end() || due->first != time) due = by_time_.try_emplace(time).first;
+      due->second.push_back({&partition, {range.first + done, count}});
       done += count;
       row += count;
     }
