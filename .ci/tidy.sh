@@ -8,7 +8,8 @@ set -euo pipefail
 flags=(-std=c++20 -O0 -fPIC -pthread -fvisibility=default -fvisibility-inlines-hidden
   -D_FILE_OFFSET_BITS=64 -DGTEST_HAS_PTHREAD=1 -Wno-deprecated-declarations)
 mkdir -p build/tidy
-sed 's/ -fpch-deps//' build/compile_commands.json >build/tidy/compile_commands.json # GCC's own
+sed -E 's/ -fpch-deps//; s/ -include (forward|sql)\.hpp//' build/compile_commands.json \
+  >build/tidy/compile_commands.json # without GCC's precompiled headers
 
 precompile() {
   clang++-22 "${flags[@]}" -I. -fpch-instantiate-templates "$1" -o "build/tidy/$2.pch"

@@ -326,7 +326,8 @@ headwater_error* headwater_pipeline_open_source(headwater_pipeline* pipeline, he
 /* Offers rows. Late, future and malformed ones are taken too, and become rejections. At the memory
  * limit, `taken` falls short if pulling would make room: pull, then offer the rest. If it would
  * not, the call fails with HEADWATER_LIMIT; `taken` still counts, and the pipeline stays usable.
- * With a NULL `taken`, falling short is that error too. Numbers that you give must not repeat. */
+ * With a NULL `taken`, falling short is that error too. Numbers that you give may come in any
+ * order. With provenance on, a row whose number is that of one still held is malformed. */
 headwater_error* headwater_pipeline_push(headwater_pipeline* pipeline, headwater_source source,
                                          const headwater_batch* batch, size_t* taken);
 
@@ -417,7 +418,7 @@ headwater_error* headwater_pipeline_pull_rejections(headwater_pipeline* pipeline
                                                     size_t* count);
 /* Gives the table's row that was rejected, for one of the rejections that were pulled last. It is
  * borrowed until the next such call or pull of rejections. `row` is NULL if you gave no cells, or
- * if the rejected row was a step. A TEXT cell that is not UTF-8 comes as BYTEA. */
+ * if the row was too large or a step. A TEXT cell that is not UTF-8 comes as BYTEA. */
 headwater_error* headwater_pipeline_rejected_row(headwater_pipeline* pipeline, size_t index,
                                                  const headwater_row** row);
 
@@ -447,15 +448,15 @@ void headwater_checkpoint_free(headwater_checkpoint* checkpoint);
 
 /* `positions` is any bytes that tell you where to read on from. With a journal, save once before
  * the first row, and store each checkpoint before you save the next. `checkpoint` is NULL until a
- * restored pipeline has caught up, and while a join at the memory limit waits for you to pull. */
+ * restored pipeline has caught up, and while the memory limit makes it wait for you to pull. */
 headwater_error* headwater_pipeline_save(headwater_pipeline* pipeline, headwater_text positions,
                                          headwater_checkpoint** checkpoint);
 /* The first call on a pipeline that was opened with the same SQL; attach its feed's outlets after
  * it, the journal first. `positions` is borrowed from the pipeline. Then open the sources again,
  * and give each the rows that followed the checkpoint, in any batches and any interleaving. If the
  * feed has the old run's journal, the pipeline first replays that run, and the feed repeats
- * nothing. The last results and rejections that you pulled may come again, results with the same
- * ids. Bytes that are damaged are HEADWATER_CORRUPT, those of a later release
+ * nothing. Results and rejections that you pulled after the feed's last event come again, results
+ * with the same ids. Bytes that are damaged are HEADWATER_CORRUPT, those of a later release
  * HEADWATER_UNSUPPORTED, and those of another query HEADWATER_INVALID_ARGUMENT. */
 headwater_error* headwater_pipeline_restore(headwater_pipeline* pipeline, headwater_text checkpoint,
                                             headwater_text* positions);

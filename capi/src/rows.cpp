@@ -7,12 +7,15 @@
 namespace hw::capi {
 namespace {
 
+[[noreturn]] void refuse_cell(headwater_type type, const Field& field) {
+  if (static_cast<Type>(type) == field.type)
+    fail(Code::invalid_argument, "{}: `reserved` must be zero", field.name);
+  fail(Code::invalid_argument, "{} is {}, but was given as {}", field.name, type_name(field.type),
+       type_name(static_cast<Type>(type)));
+}
+
 void check_cell_type(headwater_type type, std::uint32_t reserved, const Field& field) {
-  if (static_cast<Type>(type) != field.type) {
-    fail(Code::invalid_argument, "{} is {}, but was given as {}", field.name, type_name(field.type),
-         type_name(static_cast<Type>(type)));
-  }
-  if (reserved != 0) fail(Code::invalid_argument, "{}: `reserved` must be zero", field.name);
+  if (static_cast<Type>(type) != field.type || reserved != 0) refuse_cell(type, field);
 }
 
 void check_count(std::size_t count, const Stream& stream) {
@@ -90,9 +93,10 @@ void read_row(const headwater_value* values, std::size_t count, const Stream& st
               std::vector<Value>& into) {
   check_count(count, stream);
   if (count > 0) required(values, "values");
-  into.assign(count, {});
+  into.resize(count);
   for (std::size_t i = 0; i < count; ++i) {
     const headwater_value& given = values[i];
+    into[i] = {};
     if (given.type == HEADWATER_NULL) continue;
     const Field& field = stream.columns[i];
     check_cell_type(given.type, given.reserved, field);

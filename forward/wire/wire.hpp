@@ -4,8 +4,9 @@
 #include <string_view>
 #include <vector>
 
-#include "forward/headwater.capnp.h"
 #include "forward/wire/capnp.hpp"
+// The schema needs that header before it.
+#include "forward/headwater.capnp.h"
 #include "forward/wire/frame.hpp"
 #include "runtime/base/error.hpp"
 

@@ -26,7 +26,7 @@ struct BestValue {
 // The base of folds that give one of their values. Derived::beats(cell, time, state) says whether a
 // new value replaces the best so far.
 template <class Argument, class Derived>
-struct KeepBest {
+struct KeepBest {  // NOLINT(bugprone-crtp-constructor-accessibility): it is never constructed
   using Cell = Argument;
   using State = BestValue<Cell>;
 

@@ -19,7 +19,7 @@ inline std::uint64_t word_at(const char* bytes) {
 // As memmove. Returns the end of the copy.
 inline char* move_bytes(char* to, std::string_view from) {
   if (fits_two_words(from.size())) {
-    const std::uint64_t first = word_at(from.data());
+    const std::uint64_t first = word_at(from.begin());
     const std::uint64_t last = word_at(from.data() + from.size() - 8);
     std::memcpy(to, &first, sizeof first);
     std::memcpy(to + from.size() - 8, &last, sizeof last);
@@ -32,7 +32,7 @@ inline char* move_bytes(char* to, std::string_view from) {
 inline bool same_bytes(std::string_view a, std::string_view b) {
   if (a.size() != b.size() || !fits_two_words(a.size())) return a == b;
   const std::size_t last = a.size() - 8;
-  return word_at(a.data()) == word_at(b.data()) && word_at(&a[last]) == word_at(&b[last]);
+  return word_at(a.begin()) == word_at(b.begin()) && word_at(&a[last]) == word_at(&b[last]);
 }
 
 }  // namespace hw

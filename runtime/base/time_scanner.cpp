@@ -31,9 +31,8 @@ void TimeScanner::skip_spaces() {
   while (!done()) {
     if (rest_[0] == ' ' || (rest_[0] >= '\t' && rest_[0] <= '\r')) {
       rest_.remove_prefix(1);
-    } else if (rest_[0] >= '!' && rest_[0] <= '~') {
-      return;
-    } else if (!skip_word("\u00A0") && !skip_word("\u202F")) {  // Java writes this before AM
+    } else if (static_cast<unsigned char>(rest_[0]) < 0x80 ||
+               (!skip_word("\u00A0") && !skip_word("\u202F"))) {  // Java writes this before AM
       return;
     }
   }

@@ -70,11 +70,13 @@ std::uint32_t Pipeline::open_source(std::string_view name, std::uint32_t partiti
 }
 
 Source& Pipeline::find(std::uint32_t source) {
+  if (source == last_handle_ && source != 0) return *last_source_;
   std::deque<Source>& sources = executor_.sources();
   if (source == 0 || source > sources.size() || !sources[source - 1].is_handed_out) {
     fail(Code::invalid_argument, "{} is not a source of this pipeline", source);
   }
-  return sources[source - 1];
+  last_handle_ = source;
+  return *(last_source_ = &sources[source - 1]);
 }
 
 Source& Pipeline::find_open(std::uint32_t source) {

@@ -70,6 +70,8 @@ class Pipeline {
   LostRows lost_{executor_};
   std::optional<Recovery> recovery_;
   Explainer explainer_;
+  std::uint32_t last_handle_ = 0;  // as rows mostly go to the source that the last went to
+  Source* last_source_ = nullptr;
   std::vector<ColumnView> pushed_columns_;
   std::vector<ColumnView> explained_columns_;
 };

@@ -49,7 +49,7 @@ class OutputBuffer {
  public:
   using Sink = std::function<void(std::string_view)>;
 
-  explicit OutputBuffer(Sink sink) : sink_(std::move(sink)) {}
+  explicit OutputBuffer(Sink sink) : sink_(std::move(sink)) { end_ = bytes_.data(); }
   OutputBuffer(const OutputBuffer&) = delete;
   OutputBuffer& operator=(const OutputBuffer&) = delete;
 
@@ -144,7 +144,7 @@ class OutputBuffer {
   void spell(Time time, SpeltTime& spelt);
 
   Sink sink_;
-  char* end_ = bytes_.data();
+  char* end_;
   std::array<SpeltTime, 256> times_;  // by hash: the rows of a window share few times
   SpeltTime date_;                    // the last that was spelt, with days for its `time`
   std::array<char, kLargePiece + kLargePiece / 2> bytes_;

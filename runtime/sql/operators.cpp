@@ -37,7 +37,7 @@ BoundExprPtr not_distinct(const BoundExprPtr& left, const BoundExprPtr& right,
 
 BoundExprPtr null_if(const BoundExprPtr& value, const BoundExprPtr& other, SqlLocation location) {
   const BoundExprPtr kept = default_to_text(value);
-  const BoundExprPtr choice = make_expr(
+  BoundExprPtr choice = make_expr(
       ExprKind::case_when, kept->type,
       {compare("=", value, other, location), make_constant(kept->type, {}, location), kept},
       location);

@@ -4,7 +4,7 @@ benchmark(
   timeout: 120,
 )
 
-# suite/reading.py sets Rust and Go beside this.
+# suite/ingest.py sets Rust and Go beside this.
 benchmark(
   'push',
   executable('push_bench', 'push_bench.c', dependencies: headwater),

@@ -26,7 +26,7 @@ const std::vector<FramePtr>& golden_frames() {
 
 class Client {
  public:
-  Client(const RunId& run, const char* journal, bool is_replay)
+  Client(const RunId& run, const std::string& journal, bool is_replay)
       : served_{run, 0, FrameBuffer(kBufferBytes), journal, is_replay} {}
 
   void say(const Request& request) {

@@ -80,7 +80,7 @@ const char* CsvSplitter::take_plain(const char* at, const char* end) {
   }
   cells_.emplace_back(start, at);
   if (has_escape && cells_.back().size() == 2 && start[1] == 'N') {
-    cells_.back() = {start, 0};  // NULL
+    cells_.back() = {start, start};  // NULL
   } else if (has_escape) {
     escaped_.push_back({cells_.size() - 1, false});
     lines_ += count_line_ends(cells_.back());

@@ -17,8 +17,7 @@ void Citations::cite(RowLocation first, std::size_t count) {
 }
 
 void Citations::announce() {
-  std::sort(chunks_.begin(), chunks_.end(),
-            [](const Chunk* a, const Chunk* b) { return a->id(0) < b->id(0); });
+  std::ranges::sort(chunks_, {}, [](const Chunk* chunk) { return chunk->id(0); });
   for (Chunk* chunk : chunks_) announce(*chunk);
   chunks_.clear();
   announcer_.send_inputs();

@@ -111,8 +111,7 @@ void LiveSet::expire_many(NumberRange numbers) {
 }
 
 void LiveSet::take_expired(Buffer<NumberRange>& into) {
-  std::sort(with_expired_.begin(), with_expired_.end(),
-            [](const Page* a, const Page* b) { return a->index < b->index; });
+  std::ranges::sort(with_expired_, {}, &Page::index);
   for (const Page* page : with_expired_) {
     append_ranges(page->expired, page->index * kPageNumbers, into);
   }

@@ -22,7 +22,9 @@ class HeldNumbers {
 
   void erase(const AncestryNode& input) noexcept {
     const auto word = words_.find({input.partition_id, input.number / 64});
-    if (word != words_.end() && (word->second &= ~bit(input.number)) == 0) words_.erase(word);
+    if (word == words_.end()) return;
+    word->second &= ~bit(input.number);
+    if (word->second == 0) words_.erase(word);
   }
 
  private:

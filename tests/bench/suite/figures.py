@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cluster import cluster, cluster_bytes, cluster_memory
 from harness import Harness, pinned, ratios
-from reading import push, threads
+from ingest import push, threads
 from report import MEGABYTE, Table, at_most
 from scale import hot_keys, large_result, limits
 from workloads import ACCIDENTS, ANOMALIES, BLACKOUTS, Data, Workload

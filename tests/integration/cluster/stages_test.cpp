@@ -3,6 +3,7 @@
 
 #include "tests/integration/cluster/workers.hpp"
 #include "tests/support/property/bags.hpp"
+#include "tests/support/setting.hpp"
 
 namespace headwater::test {
 namespace {

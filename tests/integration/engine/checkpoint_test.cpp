@@ -10,6 +10,7 @@
 #include "tests/support/checkout.hpp"
 #include "tests/support/query.hpp"
 #include "tests/support/scratch.hpp"
+#include "tests/support/setting.hpp"
 
 namespace headwater::test {
 namespace {
@@ -284,7 +285,7 @@ TEST(Resuming, SendsAgainAnEventOfWhichOnlySomeFragmentsWereWritten) {
   constexpr std::string_view kEcho =
       "CREATE TABLE t (ts TIMESTAMP, s TEXT) WITH (event_time = 'ts'); SELECT s FROM t";
   std::string text(1'200'000, 'x');
-  std::minstd_rand random(1);
+  std::minstd_rand random(headwater::test::setting("HEADWATER_SEED", 1));
   for (char& letter : text) letter = static_cast<char>('a' + random() % 26);  // will not compress
   const Scratch journal;
   std::string checkpoint;

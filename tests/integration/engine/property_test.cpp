@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tests/support/property/bags.hpp"
+#include "tests/support/setting.hpp"
 
 // Random plans, disorder and batch sizes, held against the model and against SQLite.
 namespace headwater::test {

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -6,6 +8,7 @@
 
 #include <set>
 #include "tests/support/query.hpp"
+#include "tests/support/setting.hpp"
 
 // The ways in which rows enter: owned or copied, numbered or not, and in batches of any size.
 namespace headwater::test {
@@ -14,10 +17,13 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-const std::string kTable =
-    "CREATE TABLE t (ts TIMESTAMP, k BIGINT) WITH (event_time = 'ts', lateness = '3 seconds');";
-const std::string kCounts =
-    kTable + "SELECT k, count(*) FROM TUMBLE(t, ts, INTERVAL '10 seconds') GROUP BY k, window_end";
+std::string on_table(const std::string& select) {
+  return "CREATE TABLE t (ts TIMESTAMP, k BIGINT) WITH (event_time = 'ts', lateness = '3 "
+         "seconds');" +
+         select;
+}
+constexpr const char* kCounts =
+    "SELECT k, count(*) FROM TUMBLE(t, ts, INTERVAL '10 seconds') GROUP BY k, window_end";
 
 struct Cells {
   void add(double seconds, std::int64_t key) {
@@ -37,7 +43,7 @@ struct Cells {
 };
 
 TEST(OwnedPush, KeepsTheCellsForAsLongAsAResultMayNeedThem) {
-  Query query(kCounts + " HAVING k = 7");
+  Query query(on_table(kCounts) + " HAVING k = 7");
   auto cells = std::make_shared<Cells>();
   for (int key = 0; key < 2000; ++key) cells->add(1, key);
   const std::weak_ptr<Cells> watched = cells;
@@ -50,7 +56,7 @@ TEST(OwnedPush, KeepsTheCellsForAsLongAsAResultMayNeedThem) {
 }
 
 TEST(OwnedPush, LetsGoAtOnceIfItKeepsNothingOrFails) {
-  Query query(kCounts, {{"provenance", "off"}});
+  Query query(on_table(kCounts), {{"provenance", "off"}});
   auto cells = std::make_shared<Cells>();
   for (int key = 0; key < 2000; ++key) cells->add(1, key);
   (void)query->push_batch(query.source(), cells->batch(), cells);
@@ -64,7 +70,7 @@ TEST(OwnedPush, LetsGoAtOnceIfItKeepsNothingOrFails) {
 
 TEST(Numbers, OneThatIsHeldIsRejectedAndOthersMayComeInAnyOrder) {
   for (const std::size_t size : {1, 2, 6}) {
-    Query query(kCounts, {}, /*forward=*/true);
+    Query query(on_table(kCounts), {}, /*forward=*/true);
     Cells cells;
     for (const int second : {1, 2, 3, 4, 20, 21}) cells.add(second, second / 3);
     cells.numbers = {9, 4, 9, 5, 30, 31};
@@ -85,7 +91,7 @@ TEST(Numbers, OneThatIsHeldIsRejectedAndOthersMayComeInAnyOrder) {
 }
 
 TEST(Rejections, CarryTheCellsOfTheirRow) {
-  Query query(kTable + "SELECT 1 / k FROM t");
+  Query query(on_table("SELECT 1 / k FROM t"));
   query.push(query.source(), {{at(10), 1}, {at(2), 5}, {std::nullopt, 6}, {at(11), 0}});
   query->push_malformed(query.source(), "unreadable");
   Lines rows;
@@ -98,9 +104,10 @@ TEST(Rejections, CarryTheCellsOfTheirRow) {
 
 TEST(Batches, OfAnySizeGiveTheSameResultsInTheSameOrder) {
   Cells cells;
-  std::mt19937 random(1);
+  std::mt19937 random(headwater::test::setting("HEADWATER_SEED", 1));
   for (int row = 0; row < 600; ++row)
-    cells.add(10 + row / 4 - static_cast<int>(random() % 4), random() % 3);
+    const int second = 10 + row / 4 - static_cast<int>(random() % 4);
+  cells.add(second, random() % 3);
   const std::string near =
       " b ON a.k = b.k AND b.ts BETWEEN a.ts - INTERVAL '2 seconds' AND a.ts + INTERVAL '1 second'";
   const std::string later =
@@ -112,10 +119,10 @@ TEST(Batches, OfAnySizeGiveTheSameResultsInTheSameOrder) {
        {"SELECT a.ts, b.ts AS other FROM t a JOIN t" + near,
         "SELECT a.ts, b.ts AS other FROM t a LEFT JOIN t" + later,
         "SELECT a.ts FROM t a LEFT JOIN t" + later + " WHERE b.ts IS NULL",
-        "SELECT a.ts, b.ts AS other FROM " + sums + " a JOIN t" + near,
+        fmt::format("SELECT a.ts, b.ts AS other FROM {} a JOIN t{}", sums, near),
         "SELECT ts, k FROM t UNION ALL SELECT * FROM " + sums + " a"}) {
     const auto run = [&](std::size_t size) {
-      Query query(kTable + select);
+      Query query(on_table(select));
       for (std::size_t first = 0; first < cells.times.size(); first += size)
         (void)query->push_batch(query.source(), cells.batch(first, size));
       query->finish();
@@ -137,7 +144,7 @@ TEST(LargeWindows, CiteExactlyTheirMembers) {
     for (const Shape shape : {in_turn, shuffled, with_gaps, descending}) {
       for (const int every : {1, 3, 100}) {
         Cells cells;
-        std::mt19937 random(1);
+        std::mt19937 random(headwater::test::setting("HEADWATER_SEED", 1));
         std::map<std::int64_t, std::set<std::uint64_t>> members;
         for (int row = 0; row < 6 * kKeys; ++row) {
           cells.add(1, shape == shuffled ? random() % kKeys : row % kKeys);
@@ -147,7 +154,7 @@ TEST(LargeWindows, CiteExactlyTheirMembers) {
           if (cells.keys.back() % every == 0)
             members[cells.keys.back()].insert(cells.numbers.back());
         }
-        Query query(kTable + "SELECT k FROM " + window + " GROUP BY k, window_end HAVING k % " +
+        Query query(on_table("SELECT k FROM ") + window + " GROUP BY k, window_end HAVING k % " +
                         std::to_string(every) + " = 0",
                     {}, /*forward=*/true);
         (void)query->push_batch(query.source(), cells.batch());
@@ -175,10 +182,10 @@ TEST(LargeWindows, CiteExactlyTheirMembers) {
 }
 
 TEST(MemoryLimit, NamesTheViewThatMultipliesOneRow) {
-  std::string sql = kTable + "CREATE VIEW v0 AS SELECT * FROM t;";
+  std::string sql = on_table("CREATE VIEW v0 AS SELECT * FROM t;");
   for (int view = 0; view < 40; ++view) {
-    const std::string last = "SELECT * FROM v" + std::to_string(view);
-    sql += "CREATE VIEW v" + std::to_string(view + 1) + " AS " + last + " UNION ALL " + last + ";";
+    sql += fmt::format("CREATE VIEW v{1} AS SELECT * FROM v{0} UNION ALL SELECT * FROM v{0};", view,
+                       view + 1);
   }
   Query query(sql, {{"memory_limit", "4MiB"}});
   const Error error = error_of([&] { query.push({at(1), 1}); });

@@ -5,6 +5,7 @@
 
 #include "tests/support/property/bags.hpp"
 #include "tests/support/scratch.hpp"
+#include "tests/support/setting.hpp"
 
 // Random plans again, in pipelines that are saved, abandoned and restored at random moments.
 namespace headwater::test {

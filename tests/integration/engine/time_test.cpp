@@ -45,31 +45,31 @@ TEST(Future, StartsJustPastMaxFuture) {
   expect_for_every_batching(counts(", max_future = 'off'"), {86500}, {"86500,1 <- t:1"}, {});
 }
 
-const std::string kJumps = counts(", max_jump = '20 seconds'");
+std::string jumps() { return counts(", max_jump = '20 seconds'"); }
 
 TEST(Jump, ALoneOneIsRejected) {
-  expect_for_every_batching(kJumps, {1, 90, 2, 11}, {"0,2 <- t:1 t:3", "10,1 <- t:4"},
+  expect_for_every_batching(jumps(), {1, 90, 2, 11}, {"0,2 <- t:1 t:3", "10,1 <- t:4"},
                             {"future t:2"});
-  expect_for_every_batching(kJumps, {90, 1, 2, 11}, {"0,2 <- t:2 t:3", "10,1 <- t:4"},
+  expect_for_every_batching(jumps(), {90, 1, 2, 11}, {"0,2 <- t:2 t:3", "10,1 <- t:4"},
                             {"future t:1"});
-  expect_for_every_batching(kJumps, {1, 300, 90, 2}, {"0,2 <- t:1 t:4"},
+  expect_for_every_batching(jumps(), {1, 300, 90, 2}, {"0,2 <- t:1 t:4"},
                             {"future t:2", "future t:3"});
 }
 
 TEST(Jump, AfterARealGapNoRowIsLost) {
-  expect_for_every_batching(kJumps, {1, 90, 91, 200, 300},
+  expect_for_every_batching(jumps(), {1, 90, 91, 200, 300},
                             {"0,1 <- t:1", "90,2 <- t:2 t:3", "200,1 <- t:4", "300,1 <- t:5"}, {});
   // A row that is rejected anyway does not decide.
-  expect_for_every_batching(kJumps, {5, 6, 90, 1, 91}, {"0,2 <- t:1 t:2", "90,2 <- t:3 t:5"},
+  expect_for_every_batching(jumps(), {5, 6, 90, 1, 91}, {"0,2 <- t:1 t:2", "90,2 <- t:3 t:5"},
                             {"late t:4"});
 }
 
 TEST(Jump, WaitsInACheckpoint) {
-  Query before(kJumps);
+  Query before(jumps());
   before.push(before.source(), {{at(1)}, {at(2)}, {at(90)}});
   const Checkpoint checkpoint = *before->save();
   for (const bool is_lone : {true, false}) {
-    Query after(kJumps);
+    Query after(jumps());
     after->restore(checkpoint.bytes());
     after.push({at(is_lone ? 3 : 91)});
     EXPECT_EQ(after.finish(), is_lone ? Lines{"0,3"} : (Lines{"0,2", "90,2"}));

@@ -69,7 +69,7 @@ void send_all(TestFeed& feed) {
   end_wide_results(feed.listener());
 }
 
-const Lines kExpected{"100 steps", "gap", "snapshot", "1 steps", "expired"};
+Lines expected_events() { return {"100 steps", "gap", "snapshot", "1 steps", "expired"}; }
 
 TEST(OldSubscriber, IsServedAndMayReconnectInsideAResult) {
   for (const bool has_journal : {false, true}) {
@@ -83,7 +83,7 @@ TEST(OldSubscriber, IsServedAndMayReconnectInsideAResult) {
     while (!subscriber.take_frame()->continues_event) {
     }
     subscriber.connect(endpoint);
-    EXPECT_EQ(subscriber.read_to_end(), kExpected);
+    EXPECT_EQ(subscriber.read_to_end(), expected_events());
   }
 }
 
@@ -93,7 +93,7 @@ TEST(OldSubscriber, DoesNotStallALosslessFeed) {
   subscriber.connect(feed.serve({{"lossless", "true"}, {"buffer_size", "1"}}));
   ASSERT_TRUE(feed.wait_for(1));
   auto writing = std::async(std::launch::async, [&] { send_all(feed); });
-  EXPECT_EQ(subscriber.read_to_end(), kExpected);
+  EXPECT_EQ(subscriber.read_to_end(), expected_events());
   writing.get();
 }
 
@@ -103,7 +103,7 @@ TEST(OldSubscriber, IsPublishedTo) {
   subscriber.connect(feed.publish({{"snapshot_every", "0s"}}));
   ASSERT_TRUE(subscriber.take_frame()->is_heartbeat);
   send_all(feed);
-  EXPECT_EQ(subscriber.read_to_end(), kExpected);
+  EXPECT_EQ(subscriber.read_to_end(), expected_events());
 }
 
 }  // namespace

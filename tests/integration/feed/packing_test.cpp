@@ -6,6 +6,7 @@
 #include "forward/packing/packed_inputs.hpp"
 #include "forward/packing/packed_results.hpp"
 #include "tests/integration/feed/client.hpp"
+#include "tests/support/setting.hpp"
 
 namespace hw::test {
 namespace {
@@ -24,7 +25,7 @@ std::size_t expect_round_trip(const Numbers& values) {
 }
 
 TEST(PackedArrays, KeepEveryValueAtEveryWidthScaleAndLength) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(headwater::test::setting("HEADWATER_SEED", 1));
   for (int bits = 0; bits <= 64; ++bits) {
     for (const std::uint64_t scale : {1, 1000, 1'000'000}) {
       for (const std::size_t count : {1, 2, 9, 255, 256, 257, 700}) {

@@ -11,11 +11,12 @@
 #include "tests/integration/feed/client.hpp"
 #include "tests/integration/feed/wide_result.hpp"
 #include "tests/support/checkout.hpp"
+#include "tests/support/setting.hpp"
 
 namespace hw::test {
 namespace {
 
-const Settings kVersion2{{"frame_version", "2"}};
+Settings version_2() { return {{"frame_version", "2"}}; }
 
 Lines decoded(const std::vector<std::string>& frames) {
   auto reader = Transcript::detached();
@@ -38,7 +39,7 @@ void expect_same_numbers(const std::vector<std::string>& plain,
 TEST(Versions, SayTheSameInFramesOfTheSameNumbers) {
   TestFeed feed;
   auto plain = Transcript::attach(feed);
-  auto packed = Transcript::attach(feed, kVersion2);
+  auto packed = Transcript::attach(feed, version_2());
   Story story(feed.listener());
   story.chapters(20);
   story.chapter(9000);
@@ -65,7 +66,7 @@ void send_totals(GraphListener& listener, std::size_t meters, std::size_t readin
   const Stream totals{1, "v", StreamKind::output, {{"meter", Type::bigint}}};
   listener.on_stream(table);
   listener.on_stream(totals);
-  std::mt19937 random(1);
+  std::mt19937 random(headwater::test::setting("HEADWATER_SEED", 1));
   Columns rows(types_of(table));
   for (std::size_t row = 0; row < meters * readings; ++row) {
     *rows[0].extend<Time>(1) = Time(row / meters) * 60 * kMinute;
@@ -93,7 +94,7 @@ TEST(Versions, AgreeOnManyResultsAtOnceAndOnOnesWithManyInputs) {
   for (const auto& [meters, readings] : {std::pair(2000U, 6U), std::pair(2U, 16'000U)}) {
     TestFeed feed;
     auto plain = Transcript::attach(feed);
-    auto packed = Transcript::attach(feed, kVersion2);
+    auto packed = Transcript::attach(feed, version_2());
     send_totals(feed.listener(), meters, readings);
     const auto frames = std::pair(plain.frames_to_end(), packed.frames_to_end());
     expect_same_numbers(frames.first, frames.second);
@@ -133,7 +134,7 @@ std::vector<std::size_t> outline_of(const std::vector<std::string>& frames) {
 TEST(Versions, TheFirstHasAGapAndASnapshotForAResultThatItCannotHold) {
   TestFeed feed;
   auto plain = Transcript::attach(feed);
-  auto packed = Transcript::attach(feed, kVersion2);
+  auto packed = Transcript::attach(feed, version_2());
   const std::vector<std::size_t> steps{kStepsOfSomeFrames, kStepsBeyondVersion1, 1};
   send_wide_results(feed.listener(), steps);
   end_wide_results(feed.listener());
@@ -184,7 +185,7 @@ TEST(Golden, FramesAndJournalOfVersion2) {
   for (std::string line; std::getline(text, line);) expected.push_back(line);
   EXPECT_EQ(Transcript::open(golden + "journal").read_to_end(), expected);
   const auto plain = Transcript::open(golden + "journal").frames_to_end();
-  expect_same_numbers(plain, Transcript::open(golden + "journal", kVersion2).frames_to_end());
+  expect_same_numbers(plain, Transcript::open(golden + "journal", version_2()).frames_to_end());
   EXPECT_EQ(decoded(plain), expected);
 }
 

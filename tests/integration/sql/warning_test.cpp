@@ -85,8 +85,8 @@ TEST(Warning, OnlyAnEmptyGroupCouldPass) {
                    "SELECT t.k FROM t JOIN counts c ON c.ts = t.ts AND c.n @< 1",
                    "SELECT t.k FROM t LEFT JOIN counts c USING (ts) WHERE coalesce(n, 0) = 0",
                    "SELECT t.k FROM t LEFT JOIN counts c USING (ts) WHERE n IS NULL",
-                   "SELECT window_end FROM TUMBLE(t, ts, '1m') LEFT JOIN z ON z.ts = t.ts "
-                   "GROUP BY window_end HAVING count(z.ts) = 0",
+                   ("SELECT window_end FROM TUMBLE(t, ts, '1m') LEFT JOIN z ON z.ts = t.ts "
+                    "GROUP BY window_end HAVING count(z.ts) = 0"),
                    "SELECT n FROM (SELECT n FROM counts UNION ALL SELECT 0 FROM t) u WHERE n = 0"});
 }
 

@@ -13,7 +13,7 @@ Handle numbered(Meters& meters, std::optional<std::uint64_t> number, std::int64_
   return meters.input(meters.readings, {at(0), wh}, number);
 }
 
-void expect_repeat(Meters& meters, std::optional<std::uint64_t> number, std::string id) {
+void expect_repeat(Meters& meters, std::optional<std::uint64_t> number, const std::string& id) {
   expect_error(HEADWATER_INVALID_ARGUMENT, id + " repeats", [&] { numbered(meters, number); });
 }
 
@@ -80,6 +80,7 @@ TEST(Numbers, OfThreadsThatRaceForEachOnlyOneWins) {
   std::array<std::vector<Handle>, 3> won;
   {
     std::vector<std::jthread> threads;
+    threads.reserve(won.size());
     for (std::vector<Handle>& own : won) {
       threads.emplace_back([&] {
         for (std::uint64_t number = 0; number < kCount; ++number) {

@@ -75,9 +75,4 @@ void expect_same(const Bag& got, const Bag& expected, std::string_view what) {
   EXPECT_EQ(extra, missing) << what;
 }
 
-std::uint64_t setting(const char* name, std::uint64_t otherwise) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? otherwise : std::stoull(text);
-}
-
 }  // namespace headwater::test

@@ -27,7 +27,4 @@ Expected results_of(const Model& model);
 // Shows only where two bags differ, as they can be large.
 void expect_same(const Bag& got, const Bag& expected, std::string_view what);
 
-// A number from the environment.
-std::uint64_t setting(const char* name, std::uint64_t otherwise);
-
 }  // namespace headwater::test

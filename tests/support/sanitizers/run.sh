@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
 # The library's tests and a short run of each fuzzer under ASan and UBSan, which share one build,
-# and the tracker's tests under TSan. Both builds are unoptimised, which is quickest to make.
+# and the tests of all that has threads under TSan. The builds are unoptimised, which is quickest to make.
 set -euo pipefail
 cd "$(dirname "$0")/../../.."
 export HEADWATER_PLANS=10 HEADWATER_TEST_CHAIN=200000 HEADWATER_KILLS=2 HEADWATER_MUTATIONS=100
-export UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1
+export UBSAN_OPTIONS=print_stacktrace=1
+# The libraries of ZeroMQ and the buses synchronise in ways that TSan cannot see.
+export TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1"
 
 tests/support/sanitizers/configure.sh build-asan 0 address,undefined,fuzzer-no-link
 ninja -j "$(nproc)" -C build-asan fuzzers \
@@ -17,8 +19,16 @@ printf '%s -runs=%s -seed=1 -use_cmp=0 -use_memmem=0\n' ancestry 500 checkpoint 
   frames 100 journal 40 json 500 exchange 100 requests 500 resume 0 sql 150 |
   xargs -P "$(nproc)" -L 1 tests/fuzz/one.sh build-asan
 
-# This also shows that the library builds without its optional parts.
-tests/support/sanitizers/configure.sh build-tsan 0 thread \
+# The tracker, the feed, the journal, the readers of files, and each bus's client.
+tests/support/sanitizers/configure.sh build-tsan 0 thread
+ninja -j "$(nproc)" -C build-tsan bindings/cli/headwater tests/{cli,feed,tracker}_test
+meson test -C build-tsan --no-rebuild --print-errorlogs cli feed tracker
+HEADWATER=build-tsan/bindings/cli/headwater pytest-3 -q -p no:cacheprovider \
+  tests/system/bus/test_rows.py::test_blackouts_from_each_bus_to_each \
+  tests/system/restart/test_resume.py::test_threads_may_change_on_resuming
+
+# The library must also build without its optional parts.
+tests/support/sanitizers/configure.sh build-small 0 undefined \
   -Dcommand=false -Dsql=false -Dzeromq=disabled -Dio_uring=disabled
-ninja -j "$(nproc)" -C build-tsan tests/{edge,tracker}_test
-meson test -C build-tsan --no-rebuild --print-errorlogs edge tracker
+ninja -j "$(nproc)" -C build-small tests/edge_test
+meson test -C build-small --no-rebuild --print-errorlogs edge

@@ -115,17 +115,19 @@ TEST_F(Random, VectorScansAgreeWithPortableOnes) {
   EXPECT_GT(converted, 2000U);
 }
 
-const Table kTable{.name = "t",
-                   .columns = {{"ts", HEADWATER_TIMESTAMP, "ts"},
-                               {"n", HEADWATER_BIGINT, "n"},
-                               {"x", HEADWATER_DOUBLE, "x"},
-                               {"s", HEADWATER_TEXT, "s"}},
-                   .time_column = 0};
+Table table() {
+  return {.name = "t",
+          .columns = {{"ts", HEADWATER_TIMESTAMP, "ts"},
+                      {"n", HEADWATER_BIGINT, "n"},
+                      {"x", HEADWATER_DOUBLE, "x"},
+                      {"s", HEADWATER_TEXT, "s"}},
+          .time_column = 0};
+}
 
 void describe_rows(const RowBatch& batch, Lines& rows) {
   for (std::size_t row = 0; row < batch.size(); ++row) {
     rows.push_back(fmt::format("{}@{}", batch.origin(row).number, batch.origin(row).line));
-    for (std::size_t column = 0; column < kTable.columns.size(); ++column) {
+    for (std::size_t column = 0; column < table().columns.size(); ++column) {
       const headwater_value value = batch.value(row, column);
       append_plain(rows.back() += value.type == HEADWATER_NULL ? "|null" : "|", value);
     }
@@ -140,9 +142,9 @@ void describe_rows(const RowBatch& batch, Lines& rows) {
 Lines read_in_pieces(std::string_view text, std::size_t piece, std::size_t batch_rows) {
   int ends[2];
   EXPECT_EQ(::pipe(ends), 0);
-  const auto input = open_file(fmt::format("/dev/fd/{}", ends[0]), kTable, {});
+  const auto input = open_file(fmt::format("/dev/fd/{}", ends[0]), table(), {});
   ::close(ends[0]);
-  RowBatch batch(kTable, batch_rows);
+  RowBatch batch(table(), batch_rows);
   Lines rows;
   for (auto state = Input::State::busy; state != Input::State::ended; batch.clear()) {
     state = input->read(batch);
@@ -269,11 +271,11 @@ TEST_F(Random, JsonShapesReadAsTheParserDoes) {
 Lines read_batches(std::string_view text, std::size_t threads) {
   const int file = ::memfd_create("rows", 0);
   EXPECT_EQ(::write(file, text.data(), text.size()), std::ssize(text));
-  const auto input = open_file(fmt::format("/dev/fd/{}", file), kTable, {},
+  const auto input = open_file(fmt::format("/dev/fd/{}", file), table(), {},
                                threads > 1 ? std::make_shared<ReaderThreads>(threads, 1) : nullptr);
   ::close(file);
   Lines lines;
-  for (RowBatch batch(kTable, 128); input->read(batch) != Input::State::ended; batch.clear()) {
+  for (RowBatch batch(table(), 128); input->read(batch) != Input::State::ended; batch.clear()) {
     describe_rows(batch, lines);
     const Bookmark at = input->bookmark(batch);
     lines.push_back(fmt::format("{} {} {} {} {}", at.rows, at.offset, at.line, at.parser.context,
@@ -304,7 +306,7 @@ TEST_F(Random, ThreadsGiveTheSameBatchesAndBookmarks) {
 }
 
 TEST(Batches, SharedCellsStayAsTheyAreAndThenComeBack) {
-  RowBatch batch(kTable, 1024);
+  RowBatch batch(table(), 1024);
   const auto fill = [&](std::int64_t value, std::size_t rows) {
     batch.clear();
     for (std::size_t row = 0; row < rows; ++row) {

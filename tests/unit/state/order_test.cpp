@@ -5,13 +5,14 @@
 
 #include "runtime/state/due_queue.hpp"
 #include "runtime/state/time_list.hpp"
+#include "tests/support/setting.hpp"
 
 // The two structures that keep rows in order of time, held against std::set.
 namespace hw::engine {
 namespace {
 
 TEST(DueQueue, GivesRowsByTimeAndThenArrival) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(headwater::test::setting("HEADWATER_SEED", 1));
   DueQueue queue;
   std::set<std::pair<Time, std::uint32_t>> model;
   Time limit = -50'000;
@@ -34,7 +35,7 @@ TEST(DueQueue, GivesRowsByTimeAndThenArrival) {
 
 TEST(TimeList, FindsARangeWhateverOrderItWasFilledIn) {
   constexpr std::uint32_t kRows = 5000;
-  std::mt19937 random(1);
+  std::mt19937 random(headwater::test::setting("HEADWATER_SEED", 1));
   TimeList list;
   std::set<TimeList::Entry> model;
   std::vector<std::uint8_t> flags(kRows);

@@ -31,7 +31,7 @@ impl Results<'_> {
         Ok(all.slice(self.first, all.num_rows() - self.first))
     }
 
-    /// Explains them all at once, with a row for each. `docs/c.md` gives the columns. Needs the
+    /// Explains them all at once, with a row for each. `headwater.h` gives the columns. Needs the
     /// feature `arrow`.
     pub fn why_arrow(&mut self) -> Result<RecordBatch> {
         let (pipeline, count) = (
