@@ -105,9 +105,10 @@ TEST(Rejections, CarryTheCellsOfTheirRow) {
 TEST(Batches, OfAnySizeGiveTheSameResultsInTheSameOrder) {
   Cells cells;
   std::mt19937 random(headwater::test::setting("HEADWATER_SEED", 1));
-  for (int row = 0; row < 600; ++row)
+  for (int row = 0; row < 600; ++row) {
     const int second = 10 + row / 4 - static_cast<int>(random() % 4);
-  cells.add(second, random() % 3);
+    cells.add(second, random() % 3);
+  }
   const std::string near =
       " b ON a.k = b.k AND b.ts BETWEEN a.ts - INTERVAL '2 seconds' AND a.ts + INTERVAL '1 second'";
   const std::string later =
