@@ -53,6 +53,14 @@ func (f *Feed) Replay(directory string, options ...Option) error {
 	return err
 }
 
+// Run gives the id of the feed's run, within which a result's id is unique. Ask after attaching the
+// journal, through which a restored pipeline keeps its run.
+func (f *Feed) Run() (string, error) {
+	return f.attach(nil, func(c *C.headwater_feed, _ *C.headwater_options, text *C.headwater_text) error {
+		return check(C.headwater_feed_run(c, text))
+	})
+}
+
 func (f *Feed) attach(options []Option,
 	call func(*C.headwater_feed, *C.headwater_options, *C.headwater_text) error) (answer string, err error) {
 	err = withOptions(options, func(set *C.headwater_options) error {

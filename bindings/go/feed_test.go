@@ -138,6 +138,15 @@ func journal(t *testing.T) string {
 	return directory
 }
 
+func TestFeedNamesTheRunThatItsJournalHas(t *testing.T) {
+	feed, directory := closing(t, must(headwater.NewFeed())), t.TempDir()
+	must(feed.Journal(directory))
+	produce(t, feed)
+	succeed(feed.Drain(withDeadline(t)))
+	runs := must(closing(t, must(headwater.OpenJournal(directory))).Runs())
+	equal(t, must(feed.Run()), runs[0].ID)
+}
+
 func TestJournalIsReadAndReplayed(t *testing.T) {
 	directory := journal(t)
 	replay := closing(t, must(headwater.NewFeed()))

@@ -265,6 +265,9 @@ headwater_error* headwater_feed_journal(headwater_feed* feed, headwater_text dir
  * one of those, or a journal, is HEADWATER_OUT_OF_ORDER. */
 headwater_error* headwater_feed_replay(headwater_feed* feed, headwater_text directory,
                                        const headwater_options* options);
+/* The id of the run that it produces, borrowed from the feed. A result's id is unique only within
+ * its run. Ask after attaching the journal, through which a restored pipeline keeps its run. */
+headwater_error* headwater_feed_run(headwater_feed* feed, headwater_text* run);
 
 /* Waits until `count` subscribers are being served. `reached` is 0 after a timeout. */
 headwater_error* headwater_feed_wait_for_subscribers(headwater_feed* feed, size_t count,

@@ -24,7 +24,10 @@ class Feed : public std::enable_shared_from_this<Feed> {
   Feed();
   ~Feed();
 
-  const RunId& run() const { return run_; }
+  RunId run() const {
+    const std::lock_guard lock(setup_mutex_);
+    return run_;
+  }
 
   // These throw Code::out_of_order once there are frames.
   void add_outlet(const MakeOutlet& make);

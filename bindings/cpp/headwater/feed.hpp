@@ -36,6 +36,12 @@ class Feed {
   void replay(std::string_view directory, const Options& options = {}) {
     check(headwater_feed_replay(get(), text(directory), options.get()));
   }
+  // The id of its run. Ask after attaching the journal.
+  std::string_view run() const {
+    headwater_text id{};
+    check(headwater_feed_run(get(), &id));
+    return view(id);
+  }
 
   // These two return false after a timeout.
   bool wait_for_subscribers(std::size_t count, Duration timeout = kForever) {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "capi/src/feed/claim.hpp"
 #include "capi/src/feed/handle.hpp"
 #include "capi/src/guard.hpp"
@@ -18,8 +20,9 @@ headwater_error* add_socket(decltype(hw::serve) make, headwater_feed* feed, head
     clear(bound);
     hw::Feed& inner = *required(feed, "feed").feed;
     const std::string address(text_of(endpoint, "endpoint"));
+    const hw::RunId run = inner.run();
     inner.add_outlet([&](const std::function<void()>& changed) {
-      hw::BoundOutlet made = make(address, settings_of(options), inner.run(), changed);
+      hw::BoundOutlet made = make(address, settings_of(options), run, changed);
       feed->lend(std::move(made.endpoint), bound);
       return std::move(made.outlet);
     });
@@ -31,7 +34,8 @@ headwater_error* add_socket(decltype(hw::serve) make, headwater_feed* feed, head
 void headwater_feed::lend(std::string text, headwater_text* lent) {
   if (lent == nullptr) return;
   const std::lock_guard lock(mutex_);
-  *lent = to_c(texts_.emplace_back(std::move(text)));
+  const auto kept = std::ranges::find(texts_, text);
+  *lent = to_c(kept != texts_.end() ? *kept : texts_.emplace_back(std::move(text)));
 }
 
 std::shared_ptr<hw::ResumableListener> hw::capi::claim_feed(headwater_feed& feed) {
@@ -74,6 +78,14 @@ headwater_error* headwater_feed_replay(headwater_feed* feed, headwater_text dire
     hw::Feed& inner = *required(feed, "feed").feed;
     settings_of(options).allow_only({});
     inner.replay(hw::absolute_path(std::string(bytes_of(directory, "directory"))));
+  });
+}
+
+headwater_error* headwater_feed_run(headwater_feed* feed, headwater_text* run) {
+  return guard([&] {
+    headwater_text& answer = out(run, "run");
+    const hw::Feed& inner = *required(feed, "feed").feed;
+    feed->lend(inner.run().hex(), &answer);
   });
 }
 

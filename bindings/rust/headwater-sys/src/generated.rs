@@ -286,6 +286,12 @@ extern "C" {
     ) -> *mut headwater_error;
 }
 extern "C" {
+    pub fn headwater_feed_run(
+        feed: *mut headwater_feed,
+        run: *mut headwater_text,
+    ) -> *mut headwater_error;
+}
+extern "C" {
     pub fn headwater_feed_wait_for_subscribers(
         feed: *mut headwater_feed,
         count: usize,

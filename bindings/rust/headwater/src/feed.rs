@@ -85,6 +85,16 @@ impl Feed {
             .map(|reached| reached != 0)
     }
 
+    /// The id of its run, within which a result's id is unique. Ask after attaching the journal,
+    /// through which a restored pipeline keeps its run.
+    pub fn run(&self) -> Result<String> {
+        // SAFETY: the feed is alive, and the id is copied at once.
+        unsafe {
+            let run = ffi::fetch(|run| headwater_feed_run(self.raw.get(), run))?;
+            Ok(ffi::string(run))
+        }
+    }
+
     /// Ends all waiting for subscribers, now and later, with an error.
     pub fn cancel(&self) {
         // SAFETY: the feed is alive.

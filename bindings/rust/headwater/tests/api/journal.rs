@@ -25,6 +25,7 @@ fn looks_up_a_run_while_it_is_written_and_after() -> Outcome {
     feed.drain(Duration::MAX)?;
 
     let mut journal = Journal::open(&directory, &Options::new())?;
+    assert_eq!(journal.runs()?[0].id, feed.run()?);
     let why = journal.why("result:2")?;
     let inputs: Vec<_> = why.inputs().map(|row| row.id().clone()).collect();
     assert_eq!(format!("{inputs:?}"), "[points:1, points:2]");
