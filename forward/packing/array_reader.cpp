@@ -115,7 +115,7 @@ std::string_view ArrayReader::get_bytes() {
   if (size > LZ4_MAX_INPUT_SIZE || compressed_size >= size) fail_malformed("bad compressed bytes");
   decompressed_.resize(size);
   const int made = LZ4_decompress_safe(compressed.data(), decompressed_.data(),
-                                       static_cast<int>(compressed_size), static_cast<int>(size));
+                                       static_cast<int>(compressed.size()), static_cast<int>(size));
   if (std::cmp_not_equal(made, size)) fail_malformed("bad compressed bytes");
   return {decompressed_.data(), size};
 }

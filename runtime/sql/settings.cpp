@@ -1,6 +1,7 @@
 #include "runtime/sql/settings.hpp"
 
 #include "runtime/base/text.hpp"
+#include "runtime/expr/builtin.hpp"
 #include "runtime/expr/zone.hpp"
 
 namespace hw::sql {
