@@ -22,7 +22,7 @@ need_library_tools() {
   need g++ meson ninja-build pkg-config ccache ca-certificates tzdata capnproto libcapnp-dev \
     libzmq3-dev cppzmq-dev liburing-dev libpg-query-dev libprotobuf-c-dev libcctz-dev libfmt-dev \
     libxxhash-dev liblz4-dev libutfcpp-dev libcli11-dev libsimdjson-dev libfast-float-dev zlib1g-dev \
-    libsqlite3-dev librdkafka-dev libnats-dev libmosquitto-dev
+    libsqlite3-dev librdkafka-dev libnats-dev libmosquitto-dev libavro-dev libcurl4-openssl-dev
 }
 
 # What Meson looks for when it builds the tests.
@@ -30,11 +30,18 @@ need_test_libraries() {
   need libgtest-dev libgmock-dev libcsv-dev python3-pytest
 }
 
-need_test_tools() {
-  need git python3-selenium chromium chromium-driver python3-prov graphviz nats-server mosquitto \
-    openssl python3-confluent-kafka python3-paho-mqtt abigail-tools postgresql
+# tests/system/bus/servers.py fetches Kafka with Maven, and builds a current NATS with Go.
+need_bus_servers() {
+  need nats-server mosquitto openssl
   command -v java >/dev/null || need openjdk-17-jre-headless
   command -v mvn >/dev/null || need maven
+  need_go
+}
+
+need_test_tools() {
+  need git python3-selenium chromium chromium-driver python3-prov graphviz python3-confluent-kafka \
+    python3-paho-mqtt python3-avro abigail-tools postgresql
+  need_bus_servers
   python_with subscriber examples/python/requirements.txt
   export HEADWATER_PYTHON=$PWD/build/venv-subscriber/bin/python
 }

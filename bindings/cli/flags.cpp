@@ -9,6 +9,7 @@
 #include <CLI/Formatter.hpp>
 #include <functional>
 #include <memory>
+#include <span>
 
 #include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/commands/commands.hpp"
@@ -106,6 +107,15 @@ void add_bus_config(App& app, std::string& path) {
   add_text(app, "--bus-config", path, "FILE", "TLS settings and credentials for buses");
 }
 
+void add_topic_flags(App& app, TopicFlags& flags) {
+  add_repeated(app, "--start-at", flags.start_at, "[TABLE=]WHERE",
+               "oldest, newest, an offset or a time");
+  add_text(app, "--stop-at", flags.stop_at, "TIME", "Read only messages from before it");
+  app.add_flag("--stop-at-end", flags.stop_at_end, "Read only what topics hold at the start");
+  add_text(app, "--group", flags.group, "NAME", "Commit Kafka offsets to it at each checkpoint");
+  add_text(app, "--schema-registry", flags.schema_registry, "URL", "For messages in Avro");
+}
+
 void add_restart_flags(App& app, RestartFlags& flags) {
   add_text(app, "--checkpoint-every", flags.every, "DURATION",
            "10s by default; 50ms or more, or off")
@@ -145,20 +155,24 @@ void add_flags(App& app, RunArguments& arguments) {
   add_repeated(app, "--field", inputs.files.fields, "[TABLE.]COLUMN=NAME",
                "A column's name in the header, or its path in JSON");
   start_group(app, "Buses: kafka://, nats:// or mqtt://HOST:PORT/TOPIC");
-  app.add_flag("--stop-at-end", inputs.stop_at_end, "Read only what topics hold at the start");
+  add_topic_flags(app, inputs.topics);
+  add_repeated(app, "--output-key", arguments.output_keys, "[VIEW=]COLUMN",
+               "The Kafka key of a result; its id by default");
   add_bus_config(app, inputs.bus_config);
   start_group(app, "The feed");
   add_serve_flags(app, arguments);
   add_publish_flags(app, arguments.publish);
   add_journal_flags(app, arguments.journal);
   add_restart_flags(app, arguments.restart);
+  app.get_option("--group")->needs("--journal");
   add_server_flags(app, arguments.server);
 }
 
 void add_flags(App& app, ClusterArguments& arguments) {
   add_flags(app, arguments.run);
   // They stay, so that using one is answered with the reason.
-  for (const char* name : {"--checkpoint-every", "--resume"}) app.get_option(name)->group("");
+  for (const char* name : {"--checkpoint-every", "--resume", "--group"})
+    app.get_option(name)->group("");
   arguments.run.restart.every = "off";
   start_group(app, "The cluster");
   app.add_option("--workers", arguments.workers, "Threads in each process; 1 by default")
@@ -234,7 +248,10 @@ void add_command(App& app, int& status, const char* name, int (*command)(const A
 }
 
 void parse(App& app, int argc, char** argv) {
-  for (int index = 1; index < argc; ++index) refuse_credentials_in(argv[index]);
+  for (const std::string_view argument : std::span(argv, argc).subspan(1)) {
+    // A result's message, as `why` takes it, may have any text in its row.
+    if (!argument.starts_with(R"({"id":)")) refuse_credentials_in(argument);
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

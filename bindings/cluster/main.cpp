@@ -18,18 +18,21 @@ namespace {
 std::uint64_t fingerprint(const cluster_job& job, const cluster_layout& layout) {
   const RunArguments& run = job.arguments;
   const InputFlags& inputs = run.inputs;
-  const std::string agreed =
-      fmt::format("{} {} {} {} {} {} {} {} {} {}", headwater_version(), layout.host_count,
-                  layout.workers, provenance(run), run.rejects.empty(),
-                  fmt::join(inputs.inputs, " "), fmt::join(inputs.sorted_tables, " "),
-                  describe(inputs.files), inputs.stop_at_end, job.query.sql);
+  const std::string agreed = fmt::format(
+      "{} {} {} {} {} {} {} {} {} {} {} {}", headwater_version(), layout.host_count, layout.workers,
+      provenance(run), run.rejects.empty(), fmt::join(inputs.inputs, " "),
+      fmt::join(inputs.sorted_tables, " "), describe(inputs.files), inputs.topics.stop_at_end,
+      fmt::join(inputs.topics.start_at, " "), inputs.topics.stop_at, job.query.sql);
   return XXH3_64bits(agreed.data(), agreed.size());
 }
 
 int run_cluster(const ClusterArguments& arguments) {
   check_usage(arguments.run);
-  if (arguments.run.restart.resume || arguments.run.restart.every != "off") {
-    refuse("a cluster has no checkpoints, so --resume and --checkpoint-every need `headwater run`");
+  if (arguments.run.restart.resume || arguments.run.restart.every != "off" ||
+      !arguments.run.inputs.topics.group.empty()) {
+    refuse(
+        "a cluster has no checkpoints, so --resume, --checkpoint-every and --group need `headwater "
+        "run`");
   }
   std::vector<std::string> hosts;
   if (!arguments.hosts.empty()) hosts = read_hosts(arguments.hosts);

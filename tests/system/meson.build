@@ -5,7 +5,7 @@ foreach name : ['cli', 'investigate', 'postgres', 'restart']
   pytests += {'system_' + name: {'folder': here / name}}
 endforeach
 
-if buses.length() == 3
+if built_modules.length() == modules.keys().length()
   positions = executable(
     'positions', 'bus/positions.cpp', dependencies: headwater_cli, kwargs: test_defaults,
   )
@@ -23,7 +23,7 @@ if buses.length() == 3
     },
   }
 else
-  warning('The bus tests need -Dkafka, -Dnats and -Dmqtt all enabled')
+  warning('The bus tests need -Dkafka, -Dnats, -Dmqtt and -Davro all enabled')
 endif
 
 # Built here for the compiler's warnings. test_interop.py uses the installed library instead.

@@ -23,7 +23,7 @@ class BusTail {
     const std::optional<Message> last = client->last();
     consumer_ = std::move(client->consume({Content::feed}).front());
     if (!last) return;
-    if (arguments.subscriber.from == "now") consumer_->start_at(last->number);
+    if (arguments.subscriber.from == "now") consumer_->start_at(last->number, {});
     // A topic may hold many runs. As in a journal, the latest is meant.
     const auto position = FeedPosition::parse(last->mark);
     if (position && run_.empty()) run_ = position->run;

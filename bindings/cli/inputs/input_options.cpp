@@ -126,19 +126,24 @@ const Table& table_named(const std::vector<Table>& tables, std::string_view name
   return *similar;
 }
 
+std::optional<std::string> value_for(const std::vector<std::string>& values, std::string_view flag,
+                                     const std::vector<Table>& tables, const Table& table) {
+  std::optional<std::string> general, particular;
+  for (const std::string& value : values) {
+    const std::size_t equals = value.find('=');
+    if (equals == std::string::npos || equals == 0) {
+      general = value;
+    } else if (&table_named(tables, value.substr(0, equals), flag) == &table) {
+      particular = value.substr(equals + 1);
+    }
+  }
+  return particular ? particular : general;
+}
+
 FileOptions file_options(const FileFlags& flags, const std::vector<Table>& tables,
                          const Table& table) {
   const auto chosen = [&](const std::vector<std::string>& values, std::string_view flag) {
-    std::optional<std::string_view> general, particular;
-    for (const std::string_view value : values) {
-      const std::size_t equals = value.find('=');
-      if (equals == std::string_view::npos || equals == 0) {
-        general = value;
-      } else if (&table_named(tables, value.substr(0, equals), flag) == &table) {
-        particular = value.substr(equals + 1);
-      }
-    }
-    return particular ? particular : general;
+    return value_for(values, flag, tables, table);
   };
 
   FileOptions options;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <headwater/pipeline.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,9 @@ std::vector<Table> tables_of(const headwater::Pipeline& pipeline, const FileFlag
 // As SQL does, it ignores case unless that tells two tables apart.
 const Table& table_named(const std::vector<Table>& tables, std::string_view name,
                          std::string_view flag);
+// Of a flag whose values are VALUE or TABLE=VALUE.
+std::optional<std::string> value_for(const std::vector<std::string>& values, std::string_view flag,
+                                     const std::vector<Table>& tables, const Table& table);
 FileOptions file_options(const FileFlags& flags, const std::vector<Table>& tables,
                          const Table& table);
 

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "bindings/cli/investigate/commands.hpp"
+#include "bindings/cli/investigate/result_message.hpp"
 
 namespace hw::cli {
 
@@ -16,7 +17,8 @@ class InquiryFlags {
   InquiryFlags(CLI::App& parent, int& status, const char* name, int (*command)(const Inquiry&),
                const char* help)
       : app_(*parent.add_subcommand(name, help)) {
-    app_.callback([&status, command, inquiry = inquiry_] { status = command(*inquiry); });
+    app_.callback(
+        [&status, command, inquiry = inquiry_] { status = command(with_plain_ids(*inquiry)); });
     text("journal", inquiry_->directory, "DIR", "The journal")->required();
     text("--run", inquiry_->run, "ID", "One run of several; the start of its id will do");
   }
@@ -90,7 +92,7 @@ class InquiryFlags {
 
 inline void add_investigations(CLI::App& app, int& status) {
   InquiryFlags(app, status, "why", print_why, "Explain one result in a journal")
-      .id("A result, such as alerts:7")
+      .id("A result, such as alerts:7, or its message from a bus")
       .printing({"text", "jsonl", "csv"})
       .unshortened();
   InquiryFlags(app, status, "impact", print_impact, "Print the results that one input caused")

@@ -25,6 +25,7 @@ investigate = declare_dependency(
     'export.cpp',
     'prov_writer.cpp',
     'questions.cpp',
+    'result_message.cpp',
     'selection.cpp',
     'sqlite_writer.cpp',
     'view.cpp',

@@ -46,14 +46,15 @@ Checkpoints::Checkpoints(headwater::Pipeline& pipeline, const JournalFlags& jour
   stored_hash_ = hash_of(bytes);
   try {
     restored_ = pipeline_.restore(bytes);
-  } catch (const headwater::Error& error) {
+    restored_outputs_ = take_marks(*restored_);
+    restored_partitions_ = Positions::partitions_in(*restored_);
+  } catch (const std::runtime_error& error) {
     fail("cannot resume from {}: {}", path(), error.what());
   }
-  restored_outputs_ = take_marks(*restored_);
 }
 
-void Checkpoints::set_inputs(std::span<Partition> partitions, const FileFlags& flags) {
-  partitions_ = partitions;
+void Checkpoints::set_inputs(std::deque<Partition>& partitions, const FileFlags& flags) {
+  partitions_ = &partitions;
   positions_.emplace(partitions, flags);
   if (!restored_) return;
   try {
@@ -65,7 +66,7 @@ void Checkpoints::set_inputs(std::span<Partition> partitions, const FileFlags& f
 
 bool Checkpoints::skip_lost_rows() {
   bool has_lost_rows = false;
-  for (Partition& partition : partitions_) {
+  for (Partition& partition : *partitions_) {
     if (!restored_ || partition.has_ended || partition.input->can_replay()) continue;
     partition.input->resume(
         {.rows = pipeline_.skip(partition.source), .parser = partition.bookmark.parser},
@@ -113,6 +114,7 @@ void Checkpoints::save() {
   if (!checkpoint) return;
   segment_when_saved_ = newest_segment();
   store(checkpoint->bytes());
+  for (const Partition& partition : *partitions_) partition.input->commit(partition.bookmark);
   ended_when_saved_ = count_ended();
   saved_at_ = start;
   // However large the state, rows get half of the time.
@@ -130,7 +132,7 @@ std::string Checkpoints::newest_segment() const {
 }
 
 std::size_t Checkpoints::count_ended() const {
-  return std::ranges::count_if(partitions_, &Partition::has_ended);
+  return std::ranges::count_if(*partitions_, &Partition::has_ended);
 }
 
 void Checkpoints::store(std::string_view bytes) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <functional>
 #include <headwater/pipeline.hpp>
 #include <optional>
@@ -28,18 +29,20 @@ class Checkpoints {
               const RestartFlags& flags);
 
   bool is_resumed() const { return restored_.has_value(); }
+  const std::vector<KnownPartition>& restored_partitions() const { return restored_partitions_; }
   std::span<const OutputMark> restored_outputs() const { return restored_outputs_; }
   // Whether the journal is told which results have been pulled.
   bool logs_pulls() const { return period_ || is_resumed(); }
 
   // These come in this order, the first before the journal is attached and the others after.
-  void set_inputs(std::span<Partition> partitions, const FileFlags& flags);
+  void set_inputs(std::deque<Partition>& partitions, const FileFlags& flags);
   bool skip_lost_rows();  // returns whether any input has lost some
   // `sync_outputs` puts the files that the run writes on disk, and says how far they go.
   void begin(std::function<std::vector<OutputMark>()> sync_outputs);
 
   // Saves if it is time to, and returns the time until it next is, or kForever.
   headwater::Duration tick();
+  void save();
   // The run has stopped or finished.
   void end();
 
@@ -49,7 +52,6 @@ class Checkpoints {
   std::string path() const { return directory_ + "/checkpoint"; }
   std::size_t count_ended() const;
   std::string newest_segment() const;
-  void save();
   void store(std::string_view bytes);
 
   headwater::Pipeline& pipeline_;
@@ -57,9 +59,10 @@ class Checkpoints {
   bool has_retention_;
   std::optional<headwater::Duration> period_;
   std::optional<std::string> restored_;  // the positions
+  std::vector<KnownPartition> restored_partitions_;
   std::vector<OutputMark> restored_outputs_;
   std::function<std::vector<OutputMark>()> sync_outputs_;
-  std::span<Partition> partitions_;
+  std::deque<Partition>* partitions_ = nullptr;
   std::optional<Positions> positions_;
 
   Clock::time_point saved_at_;

@@ -21,6 +21,12 @@ struct Saved {
   Fingerprint print;
   std::uint64_t read_size = 0;
   std::uint64_t read_hash = 0;
+  std::optional<Origin> origin;
+};
+
+struct SavedInputs {
+  std::string flags;
+  std::map<std::string, Saved> partitions;
 };
 
 std::string name_of(const Partition& partition) {
@@ -46,15 +52,13 @@ void check_file(const Partition& partition, const Saved& saved, Digest& digest) 
   }
 }
 
-std::map<std::string, Saved> parse(std::string_view text, const std::string& reading) {
+SavedInputs parse(std::string_view text) {
   std::istringstream in{std::string(text)};
   std::string heading;
-  std::string flags;
-  if (!std::getline(in, heading) || heading != kHeading || !(in >> std::quoted(flags))) {
+  SavedInputs all;
+  if (!std::getline(in, heading) || heading != kHeading || !(in >> std::quoted(all.flags))) {
     fail("the checkpoint was not made by `headwater run`, or by a later release of it");
   }
-  if (flags != reading) fail("the flags for reading inputs have changed: they were {}", flags);
-  std::map<std::string, Saved> all;
   std::string name;
   for (Saved one; in >> std::quoted(name) >> std::quoted(one.kind) >> one.has_ended >>
                   one.bookmark.rows >> one.bookmark.offset >> one.bookmark.line >>
@@ -62,14 +66,32 @@ std::map<std::string, Saved> parse(std::string_view text, const std::string& rea
                   one.print.hash >> one.read_size >> one.read_hash;) {
     ParserState& parser = one.bookmark.parser = {};
     if (in.peek() == ' ') in >> parser.context >> std::quoted(parser.learnt);
-    all[name] = one;
+    one.origin.reset();
+    one.bookmark.identity.clear();
+    if (in.peek() == ' ') {
+      Origin& origin = one.origin.emplace();
+      in >> origin.flag >> origin.index >> std::quoted(one.bookmark.identity);
+    }
+    all.partitions[name] = one;
   }
   return all;
 }
 
 }  // namespace
 
-Positions::Positions(std::span<Partition> partitions, const FileFlags& flags)
+std::vector<KnownPartition> Positions::partitions_in(std::string_view saved) {
+  std::vector<KnownPartition> known;
+  for (const auto& [name, one] : parse(saved).partitions) {
+    KnownPartition partition{.kind = one.kind, .origin = one.origin, .has_ended = one.has_ended};
+    std::string word;
+    std::istringstream(name) >> word >> partition.number;
+    partition.table = name.substr(name.find(" of ") + 4);
+    known.push_back(std::move(partition));
+  }
+  return known;
+}
+
+Positions::Positions(std::deque<Partition>& partitions, const FileFlags& flags)
     : partitions_(partitions),
       reading_(describe(flags)),
       prints_(partitions.size()),
@@ -88,6 +110,8 @@ void Positions::watch_files() {
 
 std::string Positions::save() {
   watch_files();
+  prints_.resize(partitions_.size());
+  digests_.resize(partitions_.size());
   std::ostringstream out;
   out << kHeading << '\n' << std::quoted(reading_) << '\n';
   for (std::size_t i = 0; i < partitions_.size(); ++i) {
@@ -105,8 +129,13 @@ std::string Positions::save() {
         << fmt::format(" {:d} {} {} {} {:d} {} {} {} {} {}", partition.has_ended, at.rows,
                        at.offset, at.line, at.in_skipped_line, print.size, print.modified,
                        print.hash, read_size, read_hash);
-    if (at.parser != ParserState()) {
+    const bool is_topic = file == nullptr && partition.input->can_replay();
+    if (is_topic || at.parser != ParserState()) {
       out << ' ' << at.parser.context << ' ' << std::quoted(at.parser.learnt);
+    }
+    if (is_topic) {
+      out << ' ' << partition.origin.flag << ' ' << partition.origin.index << ' '
+          << std::quoted(at.identity);
     }
     out << '\n';
   }
@@ -114,7 +143,8 @@ std::string Positions::save() {
 }
 
 void Positions::restore(std::string_view text) {
-  std::map<std::string, Saved> all = parse(text, reading_);
+  auto [flags, all] = parse(text);
+  if (flags != reading_) fail("the flags for reading inputs have changed: they were {}", flags);
   for (std::size_t i = 0; i < partitions_.size(); ++i) {
     Partition& partition = partitions_[i];
     const auto entry = all.extract(name_of(partition));

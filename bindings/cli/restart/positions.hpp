@@ -1,11 +1,11 @@
 #pragma once
 
-#include <span>
+#include <deque>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "bindings/cli/inputs/partition.hpp"
+#include "bindings/cli/inputs/partitions.hpp"
 #include "bindings/cli/restart/fingerprint.hpp"
 
 namespace hw::cli {
@@ -13,7 +13,9 @@ namespace hw::cli {
 // What a checkpoint says about the inputs: which they were, and how far each had been read.
 class Positions {
  public:
-  Positions(std::span<Partition> partitions, const FileFlags& flags);
+  Positions(std::deque<Partition>& partitions, const FileFlags& flags);
+
+  static std::vector<KnownPartition> partitions_in(std::string_view saved);
 
   // It or `restore` comes before the first row.
   std::string save();
@@ -23,10 +25,10 @@ class Positions {
  private:
   void watch_files();
 
-  std::span<Partition> partitions_;
-  std::string reading_;  // the flags that decide which rows the bytes are
+  std::deque<Partition>& partitions_;  // it may grow
+  std::string reading_;                // the flags that decide which rows the bytes are
   std::vector<Fingerprint> prints_;
-  std::vector<Digest> digests_;
+  std::deque<Digest> digests_;
   bool is_watching_ = false;
 };
 

@@ -6,7 +6,7 @@
 
 #include "bindings/cli/base/feed_flags.hpp"
 #include "bindings/cli/base/printer.hpp"
-#include "bindings/cli/inputs/partition.hpp"
+#include "bindings/cli/inputs/partitions.hpp"
 #include "bindings/cli/restart/checkpoints.hpp"
 
 namespace hw::cli {
@@ -19,7 +19,8 @@ struct RunArguments {
   std::string print = "results";
   PrintOptions printing;
   std::string view;
-  std::vector<std::string> outputs;  // [VIEW=]FILE or [VIEW=]URL
+  std::vector<std::string> outputs;      // [VIEW=]FILE or [VIEW=]URL
+  std::vector<std::string> output_keys;  // [VIEW=]COLUMN
   std::string rejects;
   std::uint64_t memory_limit = 0;
   bool stats = false;

@@ -1,5 +1,8 @@
 #include "bindings/cli/run/bus_outputs.hpp"
 
+#include <fmt/core.h>
+
+#include <array>
 #include <utility>
 
 #include "bindings/cli/base/connectors.hpp"
@@ -7,21 +10,49 @@
 #include "bindings/connectors/base/text.hpp"
 
 namespace hw::cli {
+namespace {
+
+// Text and bytes as they are, and the rest as JSON spells it. Empty for NULL.
+std::string key_of(const headwater_value& value) {
+  std::array<char, kLongestScalar> digits{};
+  switch (value.type) {
+    case HEADWATER_TEXT:
+    case HEADWATER_BYTEA:
+      return std::string(headwater::view(value.text));
+    case HEADWATER_BOOLEAN:
+      return value.integer != 0 ? "true" : "false";
+    case HEADWATER_DOUBLE:
+      return {digits.data(), write_real(digits.data(), value.real)};
+    case HEADWATER_TIMESTAMP:
+      return format_time(value.integer);
+    case HEADWATER_NULL:
+      return {};
+    default:
+      return std::to_string(value.integer);
+  }
+}
+
+}  // namespace
 
 void BusOutputs::open(const std::vector<BusRoute>& routes, const std::string& config) {
   for (const BusRoute& route : routes) {
-    routes_.push_back({route.view, bus_address(route.url, Direction::out, config)});
+    routes_.push_back({route, bus_address(route.url, Direction::out, config)});
   }
   for (Route& route : routes_) route.producer = load_client(route.address)->produce(Content::rows);
 }
 
 void BusOutputs::send(headwater::Results results) {
   for (Route& route : routes_) {
-    if (route.has_failed || (!route.view.empty() && route.view != results.view().name())) continue;
+    const std::string_view view = results.view().name();
+    if (route.has_failed || (!route.chosen.view.empty() && route.chosen.view != view)) continue;
+    const auto key = route.chosen.key_columns.find(view);
     route.has_failed = true;  // unless the loop ends without an exception
     std::size_t row = 0;
     json_object_printer([&](std::string object) {
-      Message message{.bytes = std::move(object)};
+      object.pop_back();
+      Message message{.bytes = fmt::format(R"({},"run":"{}"}})", object, run_), .run = run_};
+      if (key != route.chosen.key_columns.end())
+        message.key = key_of(*results.at(row, key->second));
       append_printable(message.mark, headwater::to_string(results.id(row++)));
       route.producer->send(std::move(message));
     }).print(results);

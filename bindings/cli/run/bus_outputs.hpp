@@ -17,6 +17,9 @@ class BusOutputs {
   // All are checked before any is connected.
   void open(const std::vector<BusRoute>& routes, const std::string& config);
 
+  // For every message to carry, as ids repeat from run to run.
+  void name_run(std::string run) { run_ = std::move(run); }
+
   bool empty() const { return routes_.empty(); }
   void send(headwater::Results results);
   // Returns when the buses have everything.
@@ -24,13 +27,14 @@ class BusOutputs {
 
  private:
   struct Route {
-    std::string view;  // empty for all
+    BusRoute chosen;
     BusAddress address;
     std::unique_ptr<Producer> producer;
     bool has_failed = false;  // later results are not sent, so that the topic has no hole
   };
 
   std::vector<Route> routes_;
+  std::string run_;
 };
 
 }  // namespace hw::cli

@@ -20,7 +20,7 @@ Duration sooner(Duration a, Duration b) {
   return a.count() < 0 || b.count() < 0 ? std::max(a, b) : std::min(a, b);
 }
 
-InputScheduler::InputScheduler(headwater::Pipeline& pipeline, std::span<Partition> partitions,
+InputScheduler::InputScheduler(headwater::Pipeline& pipeline, std::deque<Partition>& partitions,
                                Delivery& delivery, bool has_rivals)
     : pipeline_(pipeline),
       delivery_(delivery),
@@ -33,6 +33,13 @@ InputScheduler::InputScheduler(headwater::Pipeline& pipeline, std::span<Partitio
       open_.push_back({.partition = &partition, .last_busy = now_});
     }
   }
+}
+
+void InputScheduler::add(Partition& partition) {
+  // It is the furthest behind, but lookup tables come first.
+  const auto place = std::ranges::find_if(
+      open_, [](const OpenInput& entry) { return !is_lookup(*entry.partition); });
+  open_.insert(place, {.partition = &partition, .last_busy = now_});
 }
 
 bool InputScheduler::run() {

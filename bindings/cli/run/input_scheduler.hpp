@@ -2,10 +2,10 @@
 
 #include <chrono>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <headwater/pipeline.hpp>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "bindings/cli/inputs/partition.hpp"
@@ -23,14 +23,17 @@ class InputScheduler {
   using Clock = std::chrono::steady_clock;
 
   // `has_rivals` if other workers read partitions too.
-  InputScheduler(headwater::Pipeline& pipeline, std::span<Partition> partitions, Delivery& delivery,
-                 bool has_rivals);
+  InputScheduler(headwater::Pipeline& pipeline, std::deque<Partition>& partitions,
+                 Delivery& delivery, bool has_rivals);
 
   // Runs when the inputs have all been read, before closing the last one releases the state.
   std::function<void()> before_end = [] {};
   // Runs at least every `kTick` while rows flow, and before each wait. It returns how long that
   // wait may be, or kForever.
   std::function<headwater::Duration()> on_tick = [] { return headwater::kForever; };
+
+  // A partition that a topic has gained. Not during a turn, except from `on_tick`.
+  void add(Partition& partition);
 
   // Returns true when every input has ended and the pipeline is finished, and false on an
   // interrupt. Then open windows stay open, as their results would be wrong.

@@ -28,6 +28,38 @@ headwater::Stream output_named(const headwater::Pipeline& pipeline, std::string_
   return similar.back();
 }
 
+std::size_t key_column(headwater::Stream view, std::string_view name) {
+  std::optional<std::size_t> similar;
+  for (std::size_t column = 0; column < view.columns().size(); ++column) {
+    const std::string_view own = headwater::view(view.columns()[column].name);
+    if (own == name) return column;
+    if (equal_ignoring_case(own, name)) similar = column;
+  }
+  if (!similar) refuse("--output-key: {} has no column {}", view.name(), name);
+  return *similar;
+}
+
+void set_key(const headwater::Pipeline& pipeline, std::string_view flag,
+             std::vector<BusRoute>& routes) {
+  const std::size_t equals = flag.find('=');
+  const std::string_view chosen = equals == std::string_view::npos
+                                      ? ""
+                                      : output_named(pipeline, flag.substr(0, equals), flag).name();
+  bool is_used = false;
+  for (const headwater::Stream view : pipeline.streams()) {
+    if (view->kind != HEADWATER_OUTPUT || (!chosen.empty() && chosen != view.name())) continue;
+    for (BusRoute& route : routes) {
+      if (!route.url.starts_with("kafka:") || (!route.view.empty() && route.view != view.name())) {
+        continue;
+      }
+      route.key_columns[std::string(view.name())] = key_column(view, flag.substr(equals + 1));
+      is_used = true;
+    }
+  }
+  if (!is_used)
+    refuse("--output-key {} needs an --output to Kafka; other buses have no keys", flag);
+}
+
 Format format_of(std::string_view path) {
   if (path.empty() || path == "-") refuse("--output needs a URL or a file, such as /dev/stdout");
   const std::string extension = fs::path(path).extension();
@@ -50,7 +82,8 @@ bool are_one_file(const fs::path& a, const fs::path& b) {
 }  // namespace
 
 OutputRoutes parse_outputs(const headwater::Pipeline& pipeline,
-                           const std::vector<std::string>& flags) {
+                           const std::vector<std::string>& flags,
+                           const std::vector<std::string>& keys) {
   OutputRoutes routes;
   for (const std::string_view flag : flags) {
     const std::size_t scheme_end = flag.find("://");
@@ -65,6 +98,7 @@ OutputRoutes parse_outputs(const headwater::Pipeline& pipeline,
           {std::string(view.empty() ? view : output_named(pipeline, view, target).name()), target});
     }
   }
+  for (const std::string& key : keys) set_key(pipeline, key, routes.buses);
   return routes;
 }
 

@@ -9,7 +9,7 @@
 
 namespace hw::cli {
 
-void show_progress(std::span<const Partition> partitions, std::chrono::duration<double> elapsed) {
+void show_progress(const std::deque<Partition>& partitions, std::chrono::duration<double> elapsed) {
   constexpr std::size_t kWidth = 30;
   double done = 0, total = 0;
   for (const Partition& partition : partitions) {

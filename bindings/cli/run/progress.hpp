@@ -1,13 +1,13 @@
 #pragma once
 
 #include <chrono>
-#include <span>
+#include <deque>
 
 #include "bindings/cli/inputs/partition.hpp"
 
 namespace hw::cli {
 
 // Draws how much of the files has been read, once that has taken long enough to wonder.
-void show_progress(std::span<const Partition> partitions, std::chrono::duration<double> elapsed);
+void show_progress(const std::deque<Partition>& partitions, std::chrono::duration<double> elapsed);
 
 }  // namespace hw::cli

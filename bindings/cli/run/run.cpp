@@ -81,17 +81,18 @@ Run::Run(const RunArguments& arguments, const Query& query, const WorkerRole& ro
       stats_period_(parse_period("--stats-every", arguments.stats_every)),
       feed_(provenance(arguments) == "forward" ? std::optional(headwater::Feed()) : std::nullopt),
       pipeline_(open_query(query, pipeline_options(arguments, role), feed_ ? &*feed_ : nullptr)),
-      routes_(parse_outputs(pipeline_, arguments.outputs)),
+      routes_(parse_outputs(pipeline_, arguments.outputs, arguments.output_keys)),
       checkpoints_(pipeline_, arguments.journal, arguments.restart),
-      partitions_(open_partitions(pipeline_, arguments.inputs, arguments.memory_limit, role)),
+      partitions_(pipeline_, arguments.inputs, arguments.memory_limit, role,
+                  checkpoints_.restored_partitions()),
       delivery_(pipeline_, arguments.printing, rejects_),
       stats_(pipeline_,
              has_rivals_ ? fmt::format("statistics of worker {}", role.worker) : "statistics") {
   if (is_first_) say_warnings(query, pipeline_);
-  protect_files(arguments, input_paths(pipeline_, arguments.inputs), routes_);
-  checkpoints_.set_inputs(partitions_, arguments.inputs.files);
+  protect_files(arguments, partitions_.paths(), routes_);
+  checkpoints_.set_inputs(partitions_.all(), arguments.inputs.files);
   had_finished_ =
-      checkpoints_.is_resumed() && std::ranges::all_of(partitions_, &Partition::has_ended);
+      checkpoints_.is_resumed() && std::ranges::all_of(partitions_.all(), &Partition::has_ended);
   if (checkpoints_.logs_pulls()) delivery_.flush_each_pull();
   if (arguments.print == "results" && !had_finished_) {
     delivery_.print_results(views_to_print(pipeline_, arguments.view),
@@ -102,6 +103,8 @@ Run::Run(const RunArguments& arguments, const Query& query, const WorkerRole& ro
 void Run::open_outputs() {
   delivery_.send_results(routes_.buses, arguments_.inputs.bus_config);
   attach_outlets();
+  // Without a feed, the id only tells this run's messages from those of others.
+  delivery_.name_run(std::string(feed_ ? feed_->run() : headwater::Feed().run()));
   if (arguments_.print == "feed" && !had_finished_) delivery_.print_feed(*feed_);
   const bool rows_were_lost = checkpoints_.skip_lost_rows();
   // Last, so that a run which cannot start leaves old files as they were.
@@ -133,10 +136,22 @@ InputScheduler& Run::begin() {
     feed_->wait_for_subscribers(arguments_.wait_for);
   }
   started_ = last_stats_ = InputScheduler::Clock::now();
-  InputScheduler& scheduler = scheduler_.emplace(pipeline_, partitions_, delivery_, has_rivals_);
+  InputScheduler& scheduler =
+      scheduler_.emplace(pipeline_, partitions_.all(), delivery_, has_rivals_);
   if (arguments_.stats) scheduler.before_end = [this] { stats_.sample_state(); };
-  scheduler.on_tick = [this] { return sooner(checkpoints_.tick(), tick()); };
+  scheduler.on_tick = [this] {
+    add_new_partitions();
+    return sooner(checkpoints_.tick(), tick());
+  };
+  add_new_partitions();
   return scheduler;
+}
+
+void Run::add_new_partitions() {
+  const std::vector<Partition*> added = partitions_.add_new();
+  for (Partition* partition : added) scheduler_->add(*partition);
+  // Before they have rows in the journal, so that a resumed run gives them the same numbers.
+  if (!added.empty()) checkpoints_.save();
 }
 
 void Run::attempt(const std::function<void()>& work) {
@@ -181,7 +196,7 @@ void Run::attach_outlets() {
 
 headwater::Duration Run::tick() {
   const auto now = InputScheduler::Clock::now();
-  if (is_first_) show_progress(partitions_, now - started_);
+  if (is_first_) show_progress(partitions_.all(), now - started_);
   if (!stats_period_) return headwater::kForever;
   if (now - last_stats_ >= *stats_period_) {
     stats_.sample_state();
@@ -201,7 +216,7 @@ void Run::report(bool finished) {
   clear_status();
   rejects_.sum_up(checkpoints_.is_resumed() && !had_finished_ ? count_rejections(pipeline_) : 0);
   if (arguments_.stats) {
-    if (!finished || partitions_.empty()) stats_.sample_state();
+    if (!finished || partitions_.all().empty()) stats_.sample_state();
     stats_.print();
   }
   if (!finished && is_first_ && interrupted() != 0)

@@ -39,6 +39,7 @@ class Run {
  private:
   void attach_outlets();
   void open_files(bool rows_were_lost);
+  void add_new_partitions();
   headwater::Duration tick();
   void drain(bool finished);
   void report(bool finished);
@@ -51,7 +52,7 @@ class Run {
   headwater::Pipeline pipeline_;
   OutputRoutes routes_;
   Checkpoints checkpoints_;
-  std::vector<Partition> partitions_;
+  Partitions partitions_;
   bool had_finished_ = false;
   Rejects rejects_;
   Delivery delivery_;

@@ -157,4 +157,21 @@ BusAddress bus_address(std::string_view url, Direction direction, const std::str
   return address;
 }
 
+BusAddress registry_address(std::string_view url, const std::string& config) {
+  refuse_credentials_in(url);
+  const bool is_plain = url.starts_with("http://");
+  if (!is_plain && !url.starts_with("https://")) {
+    refuse("--schema-registry {} is not an http:// or https:// URL", url);
+  }
+  while (url.ends_with('/')) url.remove_suffix(1);
+  const std::size_t start = std::min(url.find(':') + kAfterScheme.size(), url.size());
+  const std::string_view origin = url.substr(0, url.find('/', start));
+  parse_server(origin.substr(start), 0, url);
+  BusAddress address{std::string(url), "registry"};
+  address.settings = read_bus_settings(address.bus, origin, config);
+  if (is_plain && address.settings.tls) refuse("{}: its settings ask for TLS; write https://", url);
+  address.settings.connect_timeout = {};  // rows can wait on their bus
+  return address;
+}
+
 }  // namespace hw::connectors

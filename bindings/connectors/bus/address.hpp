@@ -19,6 +19,7 @@ struct BusSettings {
   std::string password;
   std::string token;                              // NATS
   std::string creds_file;                         // NATS
+  std::size_t max_in_flight = 0;                  // NATS; 0 to choose by the stream
   std::string sasl_mechanism = "PLAIN";           // Kafka
   std::map<std::string, std::string> properties;  // librdkafka's own
   std::chrono::seconds connect_timeout{20};       // 0 for none
@@ -33,7 +34,7 @@ struct BusServer {
 
 struct BusAddress {
   std::string url;  // holds no credentials, so messages may show it
-  std::string bus;  // kafka, nats or mqtt
+  std::string bus;  // kafka, nats, mqtt or registry
   std::vector<BusServer> servers;
   std::string topic;
   BusSettings settings;
@@ -50,5 +51,7 @@ enum class Direction : bool { in, out };
 
 // `config` names the file of settings, and may be empty.
 BusAddress bus_address(std::string_view url, Direction direction, const std::string& config);
+// It has only a URL and settings.
+BusAddress registry_address(std::string_view url, const std::string& config);
 
 }  // namespace hw::connectors

@@ -1,103 +1,216 @@
 #include "bindings/connectors/bus/bus_input.hpp"
 
-#include <algorithm>
-#include <charconv>
+#include <chrono>
 #include <utility>
 
 #include "bindings/connectors/base/console.hpp"
 #include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/base/text.hpp"
+#include "bindings/connectors/bus/message_rows.hpp"
 
 namespace hw::connectors {
 namespace {
 
-constexpr std::string_view kTopicField = "@topic";
 constexpr std::size_t kBatchBytes = 4 << 20;
 // A topic may never end, so columns that no row has are reported after this many.
 constexpr std::uint64_t kRowsToSeeColumns = 1000;
+// A row's number is its message's, plus this for each row before it in that message.
+constexpr std::uint64_t kRowStride = 10'000'000'000'000;
+constexpr std::size_t kMostRowsInMessage = 900'000;  // so that a number has 63 bits
+// The bus's word that it is quiet may be this old.
+constexpr std::chrono::seconds kOldestQuiet{2};
+
+bool has_passed(std::int64_t time) {
+  using std::chrono::microseconds;
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return std::chrono::floor<microseconds>(now - kOldestQuiet) > microseconds(time);
+}
+
+}  // namespace
+
+BusInput::BusInput(std::unique_ptr<Consumer> consumer, std::shared_ptr<const BusSource> source,
+                   bool has_siblings)
+    : consumer_(std::move(consumer)),
+      source_(std::move(source)),
+      name_(source_->address.url),
+      can_replay_(consumer_->position().has_value()),
+      fields_(source_->table, source_->address),
+      decoder_(fields_.for_values()) {
+  if (has_siblings) name_ += fmt::format(", partition {}", consumer_->partition());
+}
+
+BusInput::~BusInput() {
+  if (tombstones_ > 0) say(fmt::format("{}: skipped {}", name_, counted(tombstones_, "tombstone")));
+}
+
+int BusInput::descriptor() const {
+  const bool needs_schema = stage_ == Stage::framed && source_->registry;
+  return needs_schema ? source_->registry->descriptor() : consumer_->descriptor();
+}
 
 // Without the servers, so that a run can resume after the topic has moved to others.
-std::string kind_of(std::string_view url) {
+std::string BusInput::kind() const {
+  const std::string_view url = source_->address.url;
   const std::size_t scheme = url.find("://");
   return fmt::format("the {} topic {}", url.substr(0, scheme),
                      url.substr(url.find('/', scheme + 3) + 1));
 }
 
-}  // namespace
-
-BusInput::BusInput(std::unique_ptr<Consumer> consumer, const Table& table,
-                   const BusAddress& address, std::string name)
-    : consumer_(std::move(consumer)),
-      bus_(address.bus),
-      kind_(kind_of(address.url)),
-      name_(std::move(name)),
-      topic_columns_(topic_columns(table)),
-      decoder_(without_topic_columns(table)),
-      cells_(table, NumberParser()) {}
-
-std::vector<BusInput::TopicColumn> BusInput::topic_columns(const Table& table) {
-  std::vector<TopicColumn> columns;
-  for (std::size_t column = 0; column < table.columns.size(); ++column) {
-    std::string_view field = table.columns[column].field;
-    if (!field.starts_with(kTopicField)) continue;
-    field.remove_prefix(kTopicField.size());
-    std::size_t level = 0;
-    if (field.empty()) {
-      columns.push_back({column});
-    } else if (field.size() > 1 && field[0] == '.' &&
-               std::from_chars(field.begin() + 1, field.end(), level).ptr == field.end()) {
-      columns.push_back({column, level});
-    }
-  }
-  return columns;
+Bookmark BusInput::bookmark(const RowBatch& /*batch*/) const {
+  return {.offset = stage_ == Stage::done ? consumer_->position().value_or(0) : message_.number,
+          .line = rows_given_,
+          .parser = {0, decoder_.learnt()},
+          .identity = consumer_->identity()};
 }
 
-Table BusInput::without_topic_columns(Table table) const {
-  // No key of a JSON object matches this, since it is not UTF-8.
-  for (const TopicColumn& each : topic_columns_) table.columns[each.column].field.assign(1, '\xff');
-  return table;
+void BusInput::resume(const Bookmark& bookmark, RowBatch& batch) {
+  if (can_replay_) {
+    rows_given_ = bookmark.line;
+    resumed_at_ = bookmark.offset;
+  } else {
+    last_number_ = bookmark.rows;
+  }
+  consumer_->start_at(can_replay_ ? bookmark.offset : bookmark.rows, bookmark.identity);
+  decoder_.recall(bookmark.parser.learnt);
+  batch.give_numbers();
+}
+
+std::vector<std::unique_ptr<Input>> BusInput::take_new_partitions() {
+  std::vector<std::unique_ptr<Input>> inputs;
+  for (std::unique_ptr<Consumer>& consumer : consumer_->take_new_partitions()) {
+    inputs.push_back(std::make_unique<BusInput>(std::move(consumer), source_, true));
+  }
+  return inputs;
 }
 
 Input::State BusInput::read(RowBatch& batch) {
   for (std::size_t bytes = 0; batch.room() > 0 && bytes < kBatchBytes;) {
-    const Consumer::State state = consumer_->next(message_);
-    if (state != Consumer::State::message) {
+    if (const State state = advance(batch); state != State::busy) {
       if (!batch.empty()) break;
-      if (state == Consumer::State::quiet) return State::waiting;
-      if (state == Consumer::State::behind) return State::gathering;
-      if (good_rows_ > 0 && good_rows_ < kRowsToSeeColumns) report_unseen_columns();
-      return State::ended;
+      if (state == State::ended && good_rows_ > 0 && good_rows_ < kRowsToSeeColumns) {
+        report_unseen_columns();
+      }
+      return state;
     }
-    bytes += message_.bytes.size();
-    if (auto problem = decode(batch)) {
-      batch.reject({message_.number, 0, std::move(*problem), std::move(message_.bytes)});
-    } else {
-      batch.keep(1, message_.number, 0);
-      if (++good_rows_ == kRowsToSeeColumns) report_unseen_columns();
-    }
+    if (stage_ == Stage::done) bytes += message_.bytes.size() + 1;
   }
   return State::busy;
 }
 
-std::optional<Problem> BusInput::decode(RowBatch& batch) {
-  if (auto problem = decoder_.decode(message_.bytes, batch)) return problem;
-  for (const auto& [column, level] : topic_columns_) {
-    std::string_view text = message_.topic;
-    if (level) {
-      const std::vector<std::string_view> levels = topic_levels(bus_, text);
-      text = *level < levels.size() ? levels[*level] : "";
-    }
-    batch.column(column).forget_from(batch.size());
-    if (!cells_.parse(text, column, batch, batch.size())) return cells_.why_not(text, column);
+// Adds at most one row.
+Input::State BusInput::advance(RowBatch& batch) {
+  if (stage_ == Stage::done) {
+    if (const State state = take_message(); state != State::busy) return state;
   }
-  return std::nullopt;
+  if (stage_ == Stage::framed) {
+    if (source_->stop_time && message_.time >= source_->stop_time) return State::ended;
+    if (const State state = unframe(batch); state != State::busy) return state;
+  }
+  if (stage_ == Stage::whole) add_whole(batch);
+  if (stage_ == Stage::split) add_next_row(batch);
+  return State::busy;
+}
+
+Input::State BusInput::take_message() {
+  switch (consumer_->next(message_)) {
+    case Consumer::State::message:
+      if (message_.number != resumed_at_) rows_given_ = 0;  // compaction has removed that one
+      stage_ = Stage::framed;
+      return State::busy;
+    case Consumer::State::quiet:
+      return source_->stop_time && has_passed(*source_->stop_time) ? State::ended : State::waiting;
+    case Consumer::State::behind:
+      return State::gathering;
+    case Consumer::State::ended:
+      break;
+  }
+  return State::ended;
+}
+
+Input::State BusInput::unframe(RowBatch& batch) {
+  using Outcome = SchemaRegistry::Outcome;
+  if (message_.is_tombstone) {
+    ++tombstones_;
+    finish_message();
+    return State::busy;
+  }
+  value_ = message_.bytes;
+  key_ = message_.key ? std::string_view(*message_.key) : std::string_view();
+  Outcome outcome = Outcome::decoded;
+  std::string* said = nullptr;
+  const auto decode = [&](std::string_view& text, std::string& decoded) {
+    if (outcome != Outcome::decoded || !is_framed(text)) return;
+    outcome = source_->registry->decode(text, *(said = &decoded));
+    if (outcome == Outcome::decoded) text = decoded;
+  };
+  if (source_->registry) {
+    if (fields_.reads_key()) decode(key_, decoded_key_);
+    decode(value_, decoded_value_);
+  } else if (is_framed(value_)) {
+    value_.remove_prefix(kFramingBytes);  // JSON needs no schema
+  }
+  if (outcome == Outcome::waiting) return State::gathering;
+  stage_ = Stage::whole;
+  if (outcome == Outcome::malformed) {
+    add_row(message_.bytes, Problem{(said == &decoded_key_ ? "the key: " : "") + *said}, batch);
+    finish_message();
+  }
+  return State::busy;
+}
+
+// Nearly every message is one row, so that is tried first.
+void BusInput::add_whole(RowBatch& batch) {
+  std::optional<Problem> problem = decoder_.decode(value_, batch);
+  if (problem && !decoder_.was_object()) {
+    if (!split_message(value_, kMostRowsInMessage, rows_)) {
+      if (is_framed(message_.bytes) && !source_->registry) {
+        problem->message += "; if the message is Avro, give --schema-registry URL";
+      }
+    } else if (rows_.size() > kMostRowsInMessage) {
+      problem->message =
+          fmt::format("the message has more rows than the limit of {}", kMostRowsInMessage);
+    } else if (message_.number >= kRowStride) {
+      problem->message =
+          fmt::format("from offset {} on, a message can hold only one row", kRowStride);
+    } else {
+      stage_ = Stage::split;
+      return;
+    }
+  }
+  add_row(problem && !decoder_.was_object() ? message_.bytes : value_, std::move(problem), batch);
+  finish_message();
+}
+
+void BusInput::add_next_row(RowBatch& batch) {
+  if (rows_given_ < rows_.size()) {
+    add_row(rows_[rows_given_], decoder_.decode(rows_[rows_given_], batch), batch);
+    ++rows_given_;
+  }
+  if (rows_given_ >= rows_.size()) finish_message();
+}
+
+void BusInput::add_row(std::string_view text, std::optional<Problem> problem, RowBatch& batch) {
+  const std::uint64_t number =
+      can_replay_ ? message_.number + rows_given_ * kRowStride : ++last_number_;
+  if (!problem && !fields_.empty()) {
+    problem = fields_.fill(message_, key_, consumer_->partition(), batch);
+  }
+  if (problem) {
+    batch.reject({number, 0, std::move(*problem), std::string(text)});
+  } else {
+    batch.keep(1, number, 0);
+    if (++good_rows_ == kRowsToSeeColumns) report_unseen_columns();
+  }
+}
+
+void BusInput::finish_message() {
+  stage_ = Stage::done;
+  rows_given_ = 0;
 }
 
 void BusInput::report_unseen_columns() {
-  std::vector<std::string> unseen = decoder_.unseen_columns();
-  for (const TopicColumn& each : topic_columns_) {
-    std::erase(unseen, cells_.table().columns[each.column].name);
-  }
-  for (const std::string& column : unseen) {
+  for (const std::string& column : decoder_.unseen_columns()) {
+    if (fields_.fills(column)) continue;
     say(fmt::format("{}: no message so far has {}; if its key differs, give --field {}=PATH", name_,
                     column, column));
   }

@@ -6,60 +6,72 @@
 #include <vector>
 
 #include "bindings/connectors/bus/client.hpp"
+#include "bindings/connectors/bus/message_fields.hpp"
+#include "bindings/connectors/bus/schema_registry.hpp"
 #include "bindings/connectors/json/json_decoder.hpp"
-#include "bindings/connectors/rows/cell_parser.hpp"
 #include "bindings/connectors/rows/input.hpp"
 
 namespace hw::connectors {
 
-// One partition of a topic, whose messages are JSON rows.
+// What the partitions of a topic have in common.
+struct BusSource {
+  Table table;
+  BusAddress address;
+  std::optional<std::int64_t> stop_time;
+  std::unique_ptr<SchemaRegistry> registry;  // may be null
+};
+
+// One partition of a topic, whose messages hold rows.
 class BusInput final : public Input {
  public:
-  BusInput(std::unique_ptr<Consumer> consumer, const Table& table, const BusAddress& address,
-           std::string name);
+  BusInput(std::unique_ptr<Consumer> consumer, std::shared_ptr<const BusSource> source,
+           bool has_siblings);
+  ~BusInput() override;
 
   State read(RowBatch& batch) override;
-  int descriptor() const override { return consumer_->descriptor(); }
+  int descriptor() const override;
   const std::string& name() const override { return name_; }
-  std::string kind() const override { return kind_; }
+  std::string kind() const override;
 
-  // The offset or sequence number to go on from, after the last row that `read` gave. Nothing for
-  // MQTT, which cannot replay.
-  std::optional<std::uint64_t> position() const { return consumer_->position(); }
-  // Only before the first `read`. Fails if the bus no longer has that position. MQTT cannot go
-  // back, so there it only sets the number of the next row.
-  void start_at(std::uint64_t position) { consumer_->start_at(position); }
-
-  bool can_replay() const override { return position().has_value(); }
-  Bookmark bookmark(const RowBatch& /*batch*/) const override {
-    return {.offset = position().value_or(0), .parser = {0, decoder_.learnt()}};
-  }
-  void resume(const Bookmark& bookmark, RowBatch& batch) override {
-    start_at(can_replay() ? bookmark.offset : bookmark.rows + 1);
-    decoder_.recall(bookmark.parser.learnt);
-    batch.give_numbers();
-  }
+  bool can_replay() const override { return can_replay_; }
+  Bookmark bookmark(const RowBatch& batch) const override;
+  void resume(const Bookmark& bookmark, RowBatch& batch) override;
+  void commit(const Bookmark& bookmark) override { consumer_->commit(bookmark.offset); }
+  std::vector<std::unique_ptr<Input>> take_new_partitions() override;
 
  private:
-  struct TopicColumn {
-    std::size_t column;
-    std::optional<std::size_t> level;
-  };
+  // How far `message_` has got.
+  enum class Stage : std::uint8_t { done, framed, whole, split };
 
-  static std::vector<TopicColumn> topic_columns(const Table& table);
-  Table without_topic_columns(Table table) const;
-  std::optional<Problem> decode(RowBatch& batch);
+  State advance(RowBatch& batch);
+  State take_message();
+  State unframe(RowBatch& batch);
+  void add_whole(RowBatch& batch);
+  void add_next_row(RowBatch& batch);
+  void add_row(std::string_view text, std::optional<Problem> problem, RowBatch& batch);
+  void finish_message();
   void report_unseen_columns();
 
   std::unique_ptr<Consumer> consumer_;
-  std::string bus_;
-  std::string kind_;
+  std::shared_ptr<const BusSource> source_;
   std::string name_;
-  std::vector<TopicColumn> topic_columns_;
+  bool can_replay_;
+  MessageFields fields_;
   JsonDecoder decoder_;
-  CellParser cells_;
+
   Message message_;
+  Stage stage_ = Stage::done;
+  std::string_view value_;  // these two without their framing
+  std::string_view key_;
+  std::string decoded_value_;
+  std::string decoded_key_;
+  std::vector<std::string_view> rows_;
+  std::uint64_t rows_given_ = 0;  // of the message, or after a restart of the one to come
+  std::uint64_t resumed_at_ = 0;
+
   std::uint64_t good_rows_ = 0;
+  std::uint64_t tombstones_ = 0;
+  std::uint64_t last_number_ = 0;  // on a bus that has no numbers of its own
 };
 
 }  // namespace hw::connectors

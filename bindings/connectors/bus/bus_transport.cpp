@@ -1,8 +1,7 @@
-#include <fmt/core.h>
-
 #include <utility>
 
 #include "bindings/connectors/bus/bus_input.hpp"
+#include "bindings/connectors/bus/latest_values.hpp"
 #include "bindings/connectors/transport/transport.hpp"
 
 namespace hw::connectors {
@@ -23,13 +22,20 @@ class BusTransport final : public Transport {
   // Connects, and waits until the topic exists.
   std::vector<std::unique_ptr<Input>> open(const std::string& url, const Table& table,
                                            const InputOptions& options) const override {
-    const BusAddress address = bus_address(url, Direction::in, options.bus_config);
-    auto consumers = load_client(address)->consume({Content::rows, options.stop_at_end});
+    const auto source = std::make_shared<BusSource>(BusSource{
+        table, bus_address(url, Direction::in, options.bus_config), options.topic.stop_time});
+    if (const std::string& registry = options.topic.schema_registry; !registry.empty()) {
+      source->registry = load_schema_registry(registry_address(registry, options.bus_config));
+    }
+    const bool is_lookup = table.time_column < 0;
+    const bool wants_headers = MessageFields(table, source->address).wants_headers() || is_lookup;
+    auto consumers = load_client(source->address)
+                         ->consume({Content::rows, options.topic, is_lookup, wants_headers});
     std::vector<std::unique_ptr<Input>> inputs;
     for (auto& consumer : consumers) {
-      std::string name = address.url;
-      if (consumers.size() > 1) name += fmt::format(", partition {}", inputs.size());
-      inputs.push_back(std::make_unique<BusInput>(std::move(consumer), table, address, name));
+      if (is_lookup && consumer->is_compacted()) consumer = latest_values(std::move(consumer));
+      inputs.push_back(
+          std::make_unique<BusInput>(std::move(consumer), source, consumers.size() > 1));
     }
     return inputs;
   }

@@ -27,7 +27,7 @@ struct Key {
   bool suits(std::string_view bus) const { return only_for.empty() || only_for == bus; }
 };
 
-constexpr std::array<Key, 10> kKeys{{
+constexpr std::array<Key, 11> kKeys{{
     {"tls", nullptr},
     {"connect_timeout", nullptr},
     {"ca_file", &BusSettings::ca_file},
@@ -37,6 +37,7 @@ constexpr std::array<Key, 10> kKeys{{
     {"password", &BusSettings::password},
     {"token", &BusSettings::token, "nats"},
     {"creds_file", &BusSettings::creds_file, "nats"},
+    {"max_in_flight", nullptr, "nats"},
     {"sasl_mechanism", &BusSettings::sasl_mechanism, "kafka"},
 }};
 
@@ -66,7 +67,10 @@ std::map<std::string, Values> read_sections(const std::string& path) {
     if (line.empty() || line.starts_with('#')) continue;
     if (line.starts_with('[') && line.ends_with(']')) {
       section = line.substr(1, line.size() - 2);
-      if (is_bus_url(section + "://")) continue;
+      if (is_bus_url(section + "://") || section == "registry" || section.starts_with("http://") ||
+          section.starts_with("https://")) {
+        continue;
+      }
       refuse("{}, line {}: a section is a bus or a server, as [nats] or [nats://host:4222]", path,
              number);
     }
@@ -87,13 +91,11 @@ std::string from_environment(std::string name) {
   return value == nullptr ? "" : value;
 }
 
-std::chrono::seconds parse_seconds(std::string_view text) {
-  std::uint32_t seconds = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), seconds);
-  if (end != text.end() || error != std::errc()) {
-    refuse("the setting connect_timeout must be whole seconds, or 0 for none");
-  }
-  return std::chrono::seconds(seconds);
+std::uint32_t parse_count(std::string_view text, std::string_view name, std::string_view meaning) {
+  std::uint32_t count = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+  if (end != text.end() || error != std::errc()) refuse("the setting {} must be {}", name, meaning);
+  return count;
 }
 
 BusSettings settings_from(const Values& values) {
@@ -103,7 +105,11 @@ BusSettings settings_from(const Values& values) {
     if (name.ends_with("_file") && !value.empty() && ::access(value.c_str(), R_OK) != 0) {
       refuse("cannot read the file that the setting {} names: {}", name, std::strerror(errno));
     }
-    if (name == "connect_timeout") settings.connect_timeout = parse_seconds(value);
+    if (name == "connect_timeout") {
+      settings.connect_timeout =
+          std::chrono::seconds(parse_count(value, name, "whole seconds, or 0 for none"));
+    }
+    if (name == "max_in_flight") settings.max_in_flight = parse_count(value, name, "a count");
     for (const Key& key : kKeys) {
       if (key.name == name && key.text != nullptr) settings.*key.text = value;
     }

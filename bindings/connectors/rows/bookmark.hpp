@@ -17,9 +17,10 @@ struct ParserState {
 struct Bookmark {
   std::uint64_t rows = 0;    // given so far, malformed ones too
   std::uint64_t offset = 0;  // bytes of a file's text, a bus's position, or rows given in order
-  std::uint64_t line = 0;
+  std::uint64_t line = 0;    // or the rows given of the message at that position
   bool in_skipped_line = false;
   ParserState parser{};
+  std::string identity{};  // tells a topic from a later one of the same name
 };
 
 }  // namespace hw::connectors

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "bindings/connectors/base/file.hpp"
 #include "bindings/connectors/rows/bookmark.hpp"
@@ -49,6 +50,12 @@ class Input {
   // Only before the first `read`. One that cannot replay numbers its rows from there on, and keeps
   // what its parser had learnt.
   virtual void resume(const Bookmark& bookmark, RowBatch& batch) = 0;
+  // A checkpoint with this bookmark is on disk.
+  virtual void commit(const Bookmark& /*bookmark*/) {}
+
+  // The partitions that its location has gained, in order. The caller must keep asking one of the
+  // location's inputs, as they hold newer rows back until then.
+  virtual std::vector<std::unique_ptr<Input>> take_new_partitions() { return {}; }
 };
 
 }  // namespace hw::connectors

@@ -10,6 +10,7 @@
 
 #include "bindings/connectors/rows/input.hpp"
 #include "bindings/connectors/rows/table.hpp"
+#include "bindings/connectors/rows/topic_options.hpp"
 
 namespace hw::connectors {
 
@@ -17,8 +18,8 @@ class ReaderThreads;
 
 struct InputOptions {
   FileOptions file;
-  std::string bus_config;    // the file of TLS settings and credentials, if there is one
-  bool stop_at_end = false;  // read only what an endless location holds when it is opened
+  std::string bus_config;  // the file of TLS settings and credentials, if there is one
+  TopicOptions topic{};
   std::shared_ptr<ReaderThreads> threads{};  // null to read on the caller's thread alone
 };
 

@@ -33,6 +33,12 @@ def nats(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def current_nats(tmp_path_factory):
+    with Nats(tmp_path_factory.mktemp("nats"), is_current=True) as server:
+        yield NatsPeer(server)
+
+
+@pytest.fixture(scope="session")
 def mqtt(tmp_path_factory):
     with Mosquitto(tmp_path_factory.mktemp("mqtt")) as server:
         peer = MqttPeer(server)
@@ -45,7 +51,12 @@ def bus(request):
     return request.getfixturevalue(request.param)
 
 
-@pytest.fixture(params=["nats", "kafka"])
+@pytest.fixture(params=["nats", "current_nats"])
+def jetstream(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=["nats", "current_nats", "kafka"])
 def log(request):
     """A bus that keeps its messages."""
     return request.getfixturevalue(request.param)

@@ -41,3 +41,16 @@ def interrupt(process):
 
 def causes(results):
     return [each["id"] for result in results for each in result["inputs"]]
+
+
+def meters(results):
+    return [result["row"]["meter"] for result in results]
+
+
+def follow(headwater, bus, topic, sql, *flags):
+    """Makes the topic, and starts a run that will get whatever is published next."""
+    bus.create(topic)
+    process = start(headwater, *run(headwater, sql, bus.url(topic), *flags))
+    if bus.server.scheme == "mqtt":
+        await_words(process, "subscribed")
+    return process

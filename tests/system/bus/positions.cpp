@@ -7,32 +7,35 @@
 #include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/base/exit_status.hpp"
 #include "bindings/connectors/base/interrupt.hpp"
-#include "bindings/connectors/bus/bus_input.hpp"
 #include "bindings/connectors/transport/transport.hpp"
 
 namespace hw::cli {
 namespace {
 
-void print_rows(BusInput& input, std::size_t partition, const Table& table) {
-  for (RowBatch batch(table, 1);; batch.clear()) {
+void print_rows(Input& input, std::size_t partition, RowBatch& batch) {
+  for (;; batch.clear()) {
     const Input::State state = input.read(batch);
     if (state == Input::State::ended) return;
     if (batch.empty()) {
       const int descriptor = input.descriptor();
       wait_for({&descriptor, 1}, std::chrono::seconds(1));
     } else {
-      fmt::print("{} {} {}\n", partition, batch.next_number() - 1, input.position().value());
+      fmt::print("{} {} {}\n", partition, batch.next_number() - 1, input.bookmark(batch).offset);
     }
   }
 }
 
 int print_positions(std::span<char*> arguments) {
   const Table table{"readings", {{"meter", HEADWATER_BIGINT, "meter"}}};
-  const auto inputs = transport_for(arguments[0]).open(arguments[0], table, {.stop_at_end = true});
+  const auto inputs =
+      transport_for(arguments[0]).open(arguments[0], table, {.topic = {.stop_at_end = true}});
   for (std::size_t partition = 0; partition < inputs.size(); ++partition) {
-    auto& input = dynamic_cast<BusInput&>(*inputs[partition]);
-    if (partition + 1 < arguments.size()) input.start_at(std::stoull(arguments[partition + 1]));
-    print_rows(input, partition, table);
+    Input& input = *inputs[partition];
+    RowBatch batch(table, 1);
+    if (partition + 1 < arguments.size()) {
+      input.resume({.offset = std::stoull(arguments[partition + 1])}, batch);
+    }
+    print_rows(input, partition, batch);
   }
   return 0;
 }

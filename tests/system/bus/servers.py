@@ -4,7 +4,7 @@
     tests/system/bus/servers.py [--bus nats] [--bus kafka] [--bus mqtt] -- COMMAND ... {url} ...
 
 The command runs once for each bus, NATS and Kafka by default, with {url} replaced by a URL such as
-nats://127.0.0.1:4222. Without a command, it only fetches the Kafka broker.
+nats://127.0.0.1:4222. Without a command, it only fetches the servers that Debian lacks.
 """
 
 import argparse
@@ -25,6 +25,8 @@ from pathlib import Path
 from typing import Self
 
 PATIENCE = 180  # seconds; reached only when something is broken
+CURRENT_NATS = "v2.14.10"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "headwater"
 USER, PASSWORD = "meter", "s3cret-Pa55word"
 PORTS = list(range(15000, 32000))  # none is given twice: its server may only be resting
 random.SystemRandom().shuffle(PORTS)
@@ -69,18 +71,26 @@ def make_certificate(stem: Path) -> tuple[Path, Path]:
 def kafka_jars() -> Path:
     """Fetches the broker that pom.xml names, unless the cache has it."""
     pom = Path(__file__).with_name("pom.xml")
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "headwater"
-    jars = cache / f"kafka-{hashlib.sha256(pom.read_bytes()).hexdigest()[:12]}"
+    jars = CACHE / f"kafka-{hashlib.sha256(pom.read_bytes()).hexdigest()[:12]}"
     if jars.exists():
         return jars
-    cache.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=cache) as scratch:
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
         goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
         copy = shutil.copy(pom, scratch)
         run(program("mvn"), "-q", "-B", "-f", copy, goal, f"-DoutputDirectory={scratch}/jars")
         if not jars.exists():
             Path(scratch, "jars").rename(jars)
     return jars
+
+
+def current_nats() -> Path:
+    """Builds it, unless the cache has it. Debian's is 2.9, which hides several faults."""
+    folder = CACHE / f"nats-{CURRENT_NATS}"
+    if not (folder / "nats-server").exists():
+        module = f"github.com/nats-io/nats-server/v2@{CURRENT_NATS}"
+        run("env", f"GOBIN={folder}", "CGO_ENABLED=0", program("go"), "install", module)
+    return folder / "nats-server"
 
 
 class Server:
@@ -140,10 +150,26 @@ class Server:
 class Nats(Server):
     scheme, ready = "nats", "Server is ready"
 
+    def __init__(
+        self,
+        folder: Path,
+        secure: bool = False,
+        is_current: bool = False,
+        settings: str = "",
+        jetstream: str = "",
+    ) -> None:
+        self.program = str(current_nats() if is_current else program("nats-server"))
+        self.settings, self.jetstream = settings, jetstream
+        super().__init__(folder, secure)
+
     def configure(self) -> list[str]:
         text = f"""
             listen: 127.0.0.1:{self.port}
-            jetstream {{ store_dir: "{self.folder}" }}
+            jetstream {{
+                store_dir: "{self.folder}"
+                {self.jetstream}
+            }}
+            {self.settings}
         """
         if self.secure:
             text += f"""
@@ -153,7 +179,19 @@ class Nats(Server):
                     ca_file: "{self.certificate}", verify: true, timeout: 30
                 }}
             """
-        return [program("nats-server"), "-c", self.write("nats.conf", text)]
+        return [self.program, "-c", self.write("nats.conf", text)]
+
+
+def nats_cluster(folder: Path, is_current: bool) -> list[Nats]:
+    """Three servers, which are yet to be started."""
+    addresses = [f"127.0.0.1:{free_port()}" for _ in range(3)]
+    routes = ", ".join(f"nats://{address}" for address in addresses)
+    servers = []
+    for number, address in enumerate(addresses):
+        (own := folder / str(number)).mkdir()
+        cluster = f"cluster {{ name: three, listen: {address}, routes: [{routes}] }}"
+        servers.append(Nats(own, False, is_current, f"server_name: n{number}\n{cluster}"))
+    return servers
 
 
 class Mosquitto(Server):
@@ -182,6 +220,11 @@ class Kafka(Server):
 
     scheme, ready = "kafka", "Kafka Server started"
 
+    def __init__(self, folder: Path, secure: bool = False, partitions: int = 2) -> None:
+        """It gives so many partitions to a topic that a client makes by naming it."""
+        self.partitions = partitions
+        super().__init__(folder, secure)
+
     def configure(self) -> list[str]:
         self.secure_port, controller = free_port(), free_port()
         (self.folder / "data").mkdir()
@@ -206,10 +249,13 @@ class Kafka(Server):
             ssl.truststore.type=PEM
             ssl.truststore.location={self.certificate}
             log.dirs={self.folder}/data
-            log.cleaner.enable=false
+            log.cleaner.backoff.ms=100
+            log.cleaner.dedupe.buffer.size=2097152
+            offsets.topic.num.partitions=1
+            offsets.topic.replication.factor=1
             log.initial.task.delay.ms=0
             log.retention.check.interval.ms=200
-            num.partitions=2
+            num.partitions={self.partitions}
             num.network.threads=1
             num.io.threads=2
             broker.heartbeat.interval.ms=500
@@ -234,7 +280,7 @@ def main() -> int:
     parser.add_argument("command", nargs="*")
     arguments = parser.parse_args()
     if not arguments.command:
-        print(kafka_jars())
+        print(kafka_jars(), current_nats())
         return 0
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # which stops the server
     failed = False

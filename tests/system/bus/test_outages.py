@@ -11,7 +11,7 @@ import types
 from concurrent import futures
 
 import pytest
-from following import await_words, causes, interrupt, run, start, take
+from following import await_words, causes, interrupt, meters, run, start, take
 from peers import KafkaPeer, MqttPeer
 from workload import BLACKOUTS, ECHO, TABLE, counting, json_lines, readings
 
@@ -113,21 +113,25 @@ def test_mqtt_redelivery_makes_no_second_row(headwater, mqtt, topic):
     assert causes(results) == [f"readings:{n + 1}" for n in range(8)]
 
 
-def test_jetstream_stores_once_what_it_could_not_acknowledge(headwater, nats, topic):
-    nats.create(topic, duplicate_window=100_000_000)  # 0.1 s, so the server cannot help
-    with Relay(nats.server) as relay:
+@pytest.mark.parametrize("window", [0.1, 120])  # in which the server drops a repeat
+def test_jetstream_stores_once_what_it_could_not_acknowledge(headwater, jetstream, topic, window):
+    jetstream.create(topic, duplicate_window=round(window * 1e9))
+    with Relay(jetstream.server) as relay:
         flags = ("--input-format", "jsonl", "--print", "none", "--output", f"{relay.url}/{topic}")
         process = headwater.start(*run(headwater, ECHO, "-", *flags))
         process.stdin.write(json_lines(counting(0, 50)))
-        nats.listen(topic)(50)
+        jetstream.listen(topic)(50)
         relay.lose("answers")
         process.stdin.write(json_lines(counting(50, 60)))
-        nats.listen(topic)(51)
+        jetstream.listen(topic)(51)
+        jetstream.publish(topic, [{"row": {"meter": "another publisher's"}}])
         time.sleep(0.3)
         relay.cut()
         process.communicate(json_lines(counting(60, 70)))
     assert process.returncode == 0
-    assert [json.loads(each)["row"]["meter"] for each in nats.all(topic)] == list(range(70))
+    sent = meters(map(json.loads, jetstream.all(topic)))
+    sent.remove("another publisher's")
+    assert sent == list(range(70))
 
 
 def test_mqtt_goes_on_after_its_broker_restarts(headwater, mqtt, topic):

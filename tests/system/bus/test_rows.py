@@ -2,20 +2,10 @@
 
 import json
 
-import confluent_kafka
-import confluent_kafka.admin
 import pytest
-from following import await_words, causes, finish, interrupt, run, start, take
+from following import await_words, causes, finish, follow, interrupt, run, start, take
 from peers import until
 from workload import BLACKOUTS, ECHO, TABLE, counting, json_lines, readings
-
-
-def follow(headwater, bus, topic, sql, *flags):
-    bus.create(topic)
-    process = start(headwater, *run(headwater, sql, bus.url(topic), *flags))
-    if bus.server.scheme == "mqtt":
-        await_words(process, "subscribed")
-    return process
 
 
 @pytest.mark.parametrize("to", ["nats", "kafka", "mqtt"])
@@ -34,8 +24,10 @@ def test_blackouts_from_each_bus_to_each(headwater, request, bus, to, topic):
     ]
     unused = [n for n, row in enumerate(rows, bus.first_number) if row["wh"] == 0]
     assert causes(results) == [f"readings:{n}" for n in unused]
-    assert [json.loads(alert) for alert in alerts(2)] == [
-        {key: result[key] for key in ("id", "time", "row")} for result in results
+    sent = [json.loads(alert) for alert in alerts(2)]
+    assert sent == [
+        {key: result[key] for key in ("id", "time", "row")} | {"run": sent[0]["run"]}
+        for result in results
     ]
     assert interrupt(process) == []
 
@@ -128,16 +120,11 @@ def test_each_kafka_partition_has_its_own_numbers_and_watermark(headwater, kafka
     assert causes(take(process, 1)) == [
         f"readings{partition}:{offset}" for partition in ("", ".1", ".2") for offset in (0, 1)
     ]
-    admin = kafka.admin()
-    admin.create_partitions([confluent_kafka.admin.NewPartitions(topic, 4)])[topic].result()
-    await_words(process, "grew from 3 to 4 partitions")
-    finish(process, status=1)
 
 
 def test_aborted_kafka_transactions_are_not_rows(headwater, kafka, topic):
     kafka.create(topic)
-    producer = confluent_kafka.Producer(kafka.settings() | {"transactional.id": topic})
-    producer.init_transactions()
+    producer = kafka.transaction(topic)
     for meter, end in enumerate([producer.abort_transaction, producer.commit_transaction]):
         producer.begin_transaction()
         producer.produce(topic, json.dumps({"ts": 1, "meter": meter}))
@@ -147,13 +134,13 @@ def test_aborted_kafka_transactions_are_not_rows(headwater, kafka, topic):
     assert causes(until(lambda: headwater.objects(*command))) == ["readings:2"]
 
 
-def test_fails_when_retention_overtakes_it(headwater, nats, topic):
-    nats.create(topic)
-    nats.publish(topic, [row | {"padding": "x" * 20_000} for row in counting(0, 1500)])
+def test_fails_when_retention_overtakes_it(headwater, jetstream, topic):
+    jetstream.create(topic)
+    jetstream.publish(topic, [row | {"padding": "x" * 20_000} for row in counting(0, 1500)])
     sql = TABLE.format("") + f"SELECT '{'y' * 5000}' AS wide FROM readings"
-    process = start(headwater, *run(headwater, sql, nats.url(topic)))
+    process = start(headwater, *run(headwater, sql, jetstream.url(topic)))
     take(process, 1)  # and now it is held up by its output
-    assert nats.api(f"STREAM.PURGE.{topic}", keep=1)["success"]
+    assert jetstream.api(f"STREAM.PURGE.{topic}", keep=1)["success"]
     finish(process, status=1)
     assert "is no longer kept; the oldest is 1500" in process.stderr.read()
 
@@ -165,17 +152,6 @@ def test_only_the_chosen_view_is_sent_and_none_is_lost_at_the_end(headwater, log
     assert [json.loads(each)["id"] for each in log.all(topic)] == [
         f"echo:{n + 1}" for n in range(3000)
     ]
-
-
-def test_outputs_that_share_a_stream_each_keep_their_order(headwater, nats, topic):
-    nats.create(topic, subjects=[f"{topic}.*"])
-    file = headwater.write("rows.jsonl", json_lines(counting(0, 3000)))
-    command = run(headwater, ECHO, file, "--print", "none", "--output")
-    for process in [start(headwater, *command, nats.url(f"{topic}.{leaf}")) for leaf in "ab"]:
-        finish(process)
-    for leaf in "ab":
-        sent = [json.loads(each)["row"]["meter"] for each in nats.all(f"{topic}.{leaf}")]
-        assert sent == list(range(3000))
 
 
 def test_a_result_that_is_too_large_fails_after_those_before_it(headwater, log, topic):

@@ -23,19 +23,29 @@ void Bell::clear() const {
   ::eventfd_read(descriptor_, &rings);
 }
 
-void Inbox::put(Message message) {
+void Inbox::put(std::span<Message> messages) {
+  if (messages.empty()) return;
   std::unique_lock lock(mutex_);
   has_room_.wait(lock, [&] { return bytes_ < most_bytes_ || closed_; });
   if (arrived_.empty()) bell_.ring();
-  bytes_ += sizeof(message) + message.bytes.size() + message.topic.size();
-  arrived_.push_back(std::move(message));
+  for (Message& message : messages) {
+    bytes_ += sizeof(message) + message.bytes.size() + message.topic.size();
+    for (const MessageHeader& header : message.headers) {
+      bytes_ += sizeof(header) + header.name.size() + header.value.size();
+    }
+    arrived_.push_back(std::move(message));
+  }
   quiet_until_ = {};
 }
 
 void Inbox::confirm_quiet(std::uint64_t position) {
   const std::lock_guard lock(mutex_);
   const auto now = Link::Clock::now();
-  if (now >= quiet_until_) bell_.ring();
+  // Now and then even if nothing has changed, as the taker may be waiting for a time to pass.
+  if (now >= std::min(quiet_until_, next_reminder_)) {
+    bell_.ring();
+    next_reminder_ = now + std::chrono::seconds(1);
+  }
   quiet_until_ = now + Link::kQuietFor;
   quiet_position_ = position;
 }
@@ -59,7 +69,9 @@ void Inbox::fail(std::exception_ptr error) {
 }
 
 Consumer::State Inbox::take(Message& message) {
-  if (taken_.empty()) {
+  if (given_ == taken_.size()) {
+    taken_.clear();
+    given_ = 0;
     const std::lock_guard lock(mutex_);
     if (arrived_.empty()) {
       if (error_) std::rethrow_exception(error_);
@@ -72,8 +84,7 @@ Consumer::State Inbox::take(Message& message) {
     bytes_ = 0;
     has_room_.notify_one();
   }
-  message = std::move(taken_.front());
-  taken_.pop_front();
+  message = std::move(taken_[given_++]);
   position_ = message.number + 1;
   return Consumer::State::message;
 }

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <condition_variable>
-#include <deque>
 #include <exception>
 #include <mutex>
+#include <span>
+#include <vector>
 
 #include "bindings/connectors/bus/clients/reconnector.hpp"
 
@@ -29,8 +30,8 @@ class Inbox {
  public:
   explicit Inbox(std::size_t most_bytes) : most_bytes_(most_bytes) {}
 
-  // Waits while the inbox is full and open.
-  void put(Message message);
+  // Moves from them. It waits while the inbox is full and open.
+  void put(std::span<Message> messages);
   // The bus has nothing more for now, and nothing before `position`.
   void confirm_quiet(std::uint64_t position);
   void doubt_quiet();
@@ -47,14 +48,16 @@ class Inbox {
  private:
   std::size_t most_bytes_;
   Bell bell_;
-  std::deque<Message> taken_;  // the taker's alone, as is its position
+  std::vector<Message> taken_;  // these three are the taker's alone
+  std::size_t given_ = 0;
   std::uint64_t position_ = 0;
 
   std::mutex mutex_;
   std::condition_variable has_room_;
-  std::deque<Message> arrived_;
+  std::vector<Message> arrived_;
   std::size_t bytes_ = 0;
   Link::Clock::time_point quiet_until_;
+  Link::Clock::time_point next_reminder_;
   std::uint64_t quiet_position_ = 0;
   bool ended_ = false;
   bool closed_ = false;

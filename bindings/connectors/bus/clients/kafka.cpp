@@ -1,5 +1,6 @@
 // The Kafka module, and its producer.
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -11,20 +12,41 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr long kLibraryLimit = 1'000'000;  // librdkafka's default for a message, and for a batch
+constexpr long kLeastLimit = 1000;         // that it can be set to
+
+// Returns the topic's `max.message.bytes`, if the broker tells it.
+std::optional<std::string> prepare_topic(Link& link) {
+  // Asked by a producer, a broker might make the topic itself, with any number of partitions.
+  const auto asker = kafka_asker(link);
+  const auto exists = [&] {
+    const int count = asker->count_partitions();
+    link.up();
+    return count > 0;
+  };
+  link.persist([&] {
+    if (!exists()) asker->create_topic();
+  });
+  while (!link.persist(exists)) link.sleep(50ms);
+  return link.persist([&] { return asker->topic_setting("max.message.bytes"); });
+}
+
+// A broker applies its limit on a message to a whole batch.
+KafkaHandle::Properties size_limits(const std::optional<std::string>& topic_limit) {
+  if (!topic_limit) return {{"batch.size", "16384"}};  // as Java's client has it
+  const std::string limit =
+      std::to_string(std::clamp(std::stol(*topic_limit), kLeastLimit, kLibraryLimit));
+  return {{"batch.size", limit}, {"message.max.bytes", limit}};
+}
+
 class KafkaProducer final : public Producer {
  public:
   KafkaProducer(const BusAddress& address, const Host& host, Content content)
       : link_(address, host), partition_(content == Content::feed ? 0 : RD_KAFKA_PARTITION_UA) {
-    // Asked by a producer, a broker might make the topic itself, with any number of partitions.
-    const auto asker = kafka_reader(link_, content);
-    link_.persist([&] {
-      if (asker->count_partitions() == 0) asker->create_topic();
-    });
-    while (link_.persist([&] { return asker->count_partitions(); }) == 0) link_.sleep(50ms);
-
-    handle_.emplace(link_, RD_KAFKA_PRODUCER,
-                    KafkaHandle::Properties{{"queue.buffering.max.kbytes", "16384"},
-                                            {"partitioner", "murmur2_random"}},
+    KafkaHandle::Properties preferred = size_limits(prepare_topic(link_));
+    preferred["queue.buffering.max.kbytes"] = "16384";
+    preferred["partitioner"] = "murmur2_random";
+    handle_.emplace(link_, RD_KAFKA_PRODUCER, preferred,
                     // Idempotence keeps order and drops repeats across retries, which never end.
                     KafkaHandle::Properties{{"enable.idempotence", "true"},
                                             {"enable.gapless.guarantee", "true"},
@@ -32,20 +54,14 @@ class KafkaProducer final : public Producer {
     handle_->on_delivery = [this](const rd_kafka_message_t& message) {
       has_delivered_ = true;
       if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR || !refusal_.empty()) return;
-      refusal_ = fmt::format("message {}, of {} bytes, was refused: {}",
-                             std::string_view(static_cast<char*>(message.key), message.key_len),
+      refusal_ = fmt::format("message {}, of {} bytes, was refused: {}", mark_of(message),
                              message.len, rd_kafka_err2str(message.err));
     };
   }
 
   void send(Message message) override {
     for (;; wait(10ms)) {
-      const auto error = rd_kafka_producev(
-          handle_->get(), RD_KAFKA_V_RKT(handle_->topic()), RD_KAFKA_V_PARTITION(partition_),
-          RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
-          RD_KAFKA_V_VALUE(message.bytes.data(), message.bytes.size()),
-          RD_KAFKA_V_KEY(message.mark.data(), message.mark.size()),
-          RD_KAFKA_V_HEADER(kKafkaMark, message.mark.data(), message.mark.size()), RD_KAFKA_V_END);
+      const auto error = produce(message);
       if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return;
       if (error == RD_KAFKA_RESP_ERR__QUEUE_FULL) continue;
       flush();
@@ -62,6 +78,26 @@ class KafkaProducer final : public Producer {
   }
 
  private:
+  rd_kafka_resp_err_t produce(Message& message) {
+    Owned<rd_kafka_headers_t, rd_kafka_headers_destroy> headers(rd_kafka_headers_new(2));
+    const auto add = [&](const char* name, const std::string& value) {
+      rd_kafka_header_add(headers.get(), name, -1, value.data(), std::ssize(value));
+    };
+    add(kKafkaMark, message.mark);
+    if (!message.run.empty()) add(kKafkaRun, message.run);
+    const std::string& key = message.key ? *message.key : message.mark;
+    const auto error = rd_kafka_producev(
+        handle_->get(), RD_KAFKA_V_RKT(handle_->topic()), RD_KAFKA_V_PARTITION(partition_),
+        RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
+        RD_KAFKA_V_VALUE(message.bytes.data(), message.bytes.size()),
+        RD_KAFKA_V_KEY(key.empty() ? nullptr : key.data(), key.size()),
+        RD_KAFKA_V_HEADERS(headers.get()), RD_KAFKA_V_END);
+    if (error == RD_KAFKA_RESP_ERR_NO_ERROR) {
+      [[maybe_unused]] const auto* taken_by_the_library = headers.release();
+    }
+    return error;
+  }
+
   void wait(std::chrono::milliseconds timeout) {
     const bool has_trouble = handle_->poll(timeout);
     if (!refusal_.empty()) link_.fail(refusal_);
@@ -101,7 +137,7 @@ class KafkaClient final : public ClientBase {
 }  // namespace
 }  // namespace hw::connectors
 
-hw::connectors::Client* headwater_bus_client_1(const hw::connectors::BusAddress& address,
+hw::connectors::Client* headwater_bus_client_2(const hw::connectors::BusAddress& address,
                                                const hw::connectors::Host& host) {
   return new hw::connectors::KafkaClient(address, host);
 }

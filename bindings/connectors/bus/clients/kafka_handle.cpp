@@ -51,6 +51,27 @@ void configure(rd_kafka_conf_t* config, const KafkaHandle::Properties& propertie
 
 }  // namespace
 
+std::vector<MessageHeader> headers_of(const rd_kafka_message_t& message) {
+  std::vector<MessageHeader> all;
+  rd_kafka_headers_t* headers = nullptr;
+  if (rd_kafka_message_headers(&message, &headers) != RD_KAFKA_RESP_ERR_NO_ERROR) return all;
+  const char* name = nullptr;
+  const void* value = nullptr;
+  std::size_t size = 0;
+  while (rd_kafka_header_get_all(headers, all.size(), &name, &value, &size) ==
+         RD_KAFKA_RESP_ERR_NO_ERROR) {
+    all.push_back({name, std::string(bytes_at(value, size))});
+  }
+  return all;
+}
+
+std::string mark_of(const rd_kafka_message_t& message) {
+  for (MessageHeader& header : headers_of(message)) {
+    if (header.name == kKafkaMark) return std::move(header.value);
+  }
+  return {};
+}
+
 KafkaHandle::KafkaHandle(Link& link, rd_kafka_type_t type, const Properties& preferred,
                          const Properties& required)
     : link_(link) {
@@ -114,12 +135,13 @@ int KafkaHandle::count_partitions() {
   }
   if (error != RD_KAFKA_RESP_ERR_NO_ERROR) throw_trouble(error);
   const Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> metadata(answer);
+  live_broker_ = answer->orig_broker_id >= 0 || answer->broker_cnt == 0 ? answer->orig_broker_id
+                                                                        : answer->brokers->id;
   trouble_.clear();
   is_denied_ = are_all_down_ = false;
   error = answer->topic_cnt == 1 ? answer->topics->err : RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART;
   if (error == RD_KAFKA_RESP_ERR_TOPIC_EXCEPTION) link_.fail(rd_kafka_err2str(error));
   if (error == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED) throw_trouble(error);
-  link_.up();
   return error == RD_KAFKA_RESP_ERR_NO_ERROR ? answer->topics->partition_cnt : 0;
 }
 
@@ -128,11 +150,10 @@ void KafkaHandle::create_topic() {
   const Owned<rd_kafka_NewTopic_t, rd_kafka_NewTopic_destroy> wanted(rd_kafka_NewTopic_new(
       link_.address().topic.c_str(), 1, /*the broker's default*/ -1, text.data(), text.size()));
   if (!wanted) link_.fail(text.data());
-  const Owned<rd_kafka_queue_t, rd_kafka_queue_destroy> queue(rd_kafka_queue_new(get()));
+  const KafkaQueue queue(rd_kafka_queue_new(get()));
   rd_kafka_NewTopic_t* topics = wanted.get();
   rd_kafka_CreateTopics(get(), &topics, 1, nullptr, queue.get());
-  const Owned<rd_kafka_event_t, rd_kafka_event_destroy> event(
-      rd_kafka_queue_poll(queue.get(), kCreationMilliseconds));
+  const KafkaEvent event(rd_kafka_queue_poll(queue.get(), kCreationMilliseconds));
   if (!event) throw_trouble(RD_KAFKA_RESP_ERR__TIMED_OUT);
   auto error = rd_kafka_event_error(event.get());
   if (error == RD_KAFKA_RESP_ERR__TIMED_OUT || error == RD_KAFKA_RESP_ERR__TRANSPORT) {
@@ -149,9 +170,40 @@ void KafkaHandle::create_topic() {
   }
 }
 
+std::optional<std::string> KafkaHandle::topic_setting(std::string_view name) {
+  const Owned<rd_kafka_ConfigResource_t, rd_kafka_ConfigResource_destroy> wanted(
+      rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, link_.address().topic.c_str()));
+  // By default the library asks the controller, and waits if the cluster names none.
+  count_partitions();
+  const Owned<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy> options(
+      rd_kafka_AdminOptions_new(get(), RD_KAFKA_ADMIN_OP_DESCRIBECONFIGS));
+  rd_kafka_AdminOptions_set_broker(options.get(), live_broker_, nullptr, 0);
+  const KafkaQueue queue(rd_kafka_queue_new(get()));
+  rd_kafka_ConfigResource_t* resources = wanted.get();
+  rd_kafka_DescribeConfigs(get(), &resources, 1, options.get(), queue.get());
+  const KafkaEvent event(rd_kafka_queue_poll(queue.get(), kAnswerMilliseconds));
+  const auto error = event ? rd_kafka_event_error(event.get()) : RD_KAFKA_RESP_ERR__TIMED_OUT;
+  if (error == RD_KAFKA_RESP_ERR__TIMED_OUT || error == RD_KAFKA_RESP_ERR__TRANSPORT) {
+    throw_trouble(error);
+  }
+  if (error != RD_KAFKA_RESP_ERR_NO_ERROR) return std::nullopt;
+  std::size_t count = 0;
+  const auto* answers = rd_kafka_DescribeConfigs_result_resources(
+      rd_kafka_event_DescribeConfigs_result(event.get()), &count);
+  if (count == 0) return std::nullopt;
+  if (rd_kafka_ConfigResource_error(answers[0]) == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) {
+    throw_trouble(RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART);  // that broker has yet to hear of it
+  }
+  const auto* entries = rd_kafka_ConfigResource_configs(answers[0], &count);
+  for (const rd_kafka_ConfigEntry_t* entry : std::span(entries, count)) {
+    const char* value = rd_kafka_ConfigEntry_value(entry);
+    if (rd_kafka_ConfigEntry_name(entry) == name && value != nullptr) return value;
+  }
+  return std::nullopt;
+}
+
 std::vector<std::uint64_t> KafkaHandle::offsets(int partitions, std::int64_t which) {
-  const Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy> list(
-      rd_kafka_topic_partition_list_new(partitions));
+  const KafkaPartitions list(rd_kafka_topic_partition_list_new(partitions));
   for (int partition = 0; partition < partitions; ++partition) {
     rd_kafka_topic_partition_list_add(list.get(), link_.address().topic.c_str(), partition)
         ->offset = which;
@@ -161,8 +213,8 @@ std::vector<std::uint64_t> KafkaHandle::offsets(int partitions, std::int64_t whi
   std::vector<std::uint64_t> offsets(partitions);
   for (const rd_kafka_topic_partition_t& answer : std::span(list->elems, list->cnt)) {
     if (answer.err != RD_KAFKA_RESP_ERR_NO_ERROR) throw_trouble(answer.err);
-    if (answer.offset < 0) throw_trouble(RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE);
-    offsets.at(answer.partition) = answer.offset;
+    if (answer.offset < 0 && which < 0) throw_trouble(RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE);
+    offsets.at(answer.partition) = answer.offset < 0 ? UINT64_MAX : answer.offset;
   }
   return offsets;
 }
@@ -181,6 +233,13 @@ std::unique_ptr<KafkaHandle> kafka_reader(Link& link, Content content) {
           {"enable.auto.offset.store", "false"},
           {"enable.partition.eof", "true"},
           {"auto.offset.reset", content == Content::feed ? "earliest" : "error"}});
+}
+
+std::unique_ptr<KafkaHandle> kafka_asker(Link& link) {
+  return std::make_unique<KafkaHandle>(
+      link, RD_KAFKA_CONSUMER, KafkaHandle::Properties(),
+      KafkaHandle::Properties{{"allow.auto.create.topics", "false"},
+                              {"isolation.level", "read_uncommitted"}});
 }
 
 }  // namespace hw::connectors

@@ -12,6 +12,18 @@
 namespace hw::connectors {
 
 inline constexpr const char* kKafkaMark = "headwater-position";
+inline constexpr const char* kKafkaRun = "headwater-run";
+
+using KafkaEvent = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;
+using KafkaPartitions =
+    Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
+using KafkaQueue = Owned<rd_kafka_queue_t, rd_kafka_queue_destroy>;
+
+inline std::string_view bytes_at(const void* data, std::size_t size) {
+  return data == nullptr ? "" : std::string_view(static_cast<const char*>(data), size);
+}
+std::vector<MessageHeader> headers_of(const rd_kafka_message_t& message);
+std::string mark_of(const rd_kafka_message_t& message);
 
 // A librdkafka instance and its one topic. It reconnects by itself. Its questions throw
 // Unreachable if they get no answer.
@@ -34,7 +46,10 @@ class KafkaHandle {
   // 0 if there is no such topic.
   int count_partitions();
   void create_topic();
-  // Each partition's RD_KAFKA_OFFSET_BEGINNING or RD_KAFKA_OFFSET_END.
+  // Nothing if the broker will not tell this user.
+  std::optional<std::string> topic_setting(std::string_view name);
+  // Each partition's RD_KAFKA_OFFSET_BEGINNING or RD_KAFKA_OFFSET_END; or its first offset at or
+  // after a time in milliseconds, which is UINT64_MAX if it has none.
   std::vector<std::uint64_t> offsets(int partitions, std::int64_t which);
 
  private:
@@ -42,6 +57,7 @@ class KafkaHandle {
 
   Link& link_;
   std::string trouble_;
+  std::int32_t live_broker_ = -1;
   bool is_denied_ = false;
   bool are_all_down_ = false;
   bool has_news_ = false;
@@ -49,8 +65,9 @@ class KafkaHandle {
   Owned<rd_kafka_topic_t, rd_kafka_topic_destroy> topic_;
 };
 
-// One that only asks questions and reads: it joins no group, commits nothing and creates nothing.
+// Neither joins a group, or makes a topic by asking about it.
 std::unique_ptr<KafkaHandle> kafka_reader(Link& link, Content content);
+std::unique_ptr<KafkaHandle> kafka_asker(Link& link);
 
 std::vector<std::unique_ptr<Consumer>> consume_kafka(const BusAddress& address, const Host& host,
                                                      const Reading& reading);

@@ -22,19 +22,21 @@ constexpr std::size_t kRemembered = 4096;  // more than can be unacknowledged
 constexpr std::size_t kMostUnacknowledged = 256;
 constexpr auto kQuietAfter = 200ms;
 
-std::string mark_in(const mosquitto_property* list) {
+std::vector<MessageHeader> user_properties(const mosquitto_property* list) {
+  std::vector<MessageHeader> all;
   for (bool skip = false;; skip = true) {
     char *name = nullptr, *value = nullptr;
     list = mosquitto_property_read_string_pair(list, MQTT_PROP_USER_PROPERTY, &name, &value, skip);
-    if (list == nullptr) return {};
+    if (list == nullptr) return all;
     const Owned<char, std::free> owned_name(name), owned_value(value);
-    if (name != nullptr && value != nullptr && std::string_view(name) == kMqttMark) return value;
+    if (name != nullptr && value != nullptr) all.push_back({name, value});
   }
 }
 
 class MqttConsumer final : public Consumer, MqttSession::Listener {
  public:
-  MqttConsumer(const BusAddress& address, const Host& host) : link_(address, host) {
+  MqttConsumer(const BusAddress& address, const Host& host, bool skips_retained)
+      : link_(address, host), skips_retained_(skips_retained) {
     session_.start([this] { return is_subscribed_; });
     link_.say("subscribed");
   }
@@ -42,14 +44,20 @@ class MqttConsumer final : public Consumer, MqttSession::Listener {
   ~MqttConsumer() override { inbox_.close(); }
 
   State next(Message& message) override {
-    const State state = inbox_.take(message);
-    if (state == State::message) message.number = next_number_++;
-    return state;
+    for (;;) {
+      const State state = inbox_.take(message);
+      if (state != State::message) return state;
+      message.number = ++count_;
+      if (!skips_retained_ || !message.is_retained) return state;
+    }
   }
 
   int descriptor() const override { return inbox_.descriptor(); }
   std::optional<std::uint64_t> position() const override { return std::nullopt; }
-  void start_at(std::uint64_t position) override { next_number_ = position; }
+  // A run that has read anything has had the retained messages, which come first.
+  void start_at(std::uint64_t rows_read, const std::string& /*identity*/) override {
+    skips_retained_ |= rows_read > 0;
+  }
 
  private:
   // What tells a message that is sent again from a new one.
@@ -77,7 +85,14 @@ class MqttConsumer final : public Consumer, MqttSession::Listener {
   void on_message(const mosquitto_message& got, const mosquitto_property* properties) override {
     const std::string_view bytes(static_cast<const char*>(got.payload), got.payloadlen);
     if (got.qos == 0 || !is_repeat({got.mid, std::hash<std::string_view>()(bytes)})) {
-      inbox_.put({std::string(bytes), mark_in(properties), got.topic});
+      Message message{.bytes = std::string(bytes),
+                      .topic = got.topic,
+                      .headers = user_properties(properties),
+                      .is_retained = got.retain};
+      for (const MessageHeader& header : message.headers) {
+        if (header.name == kMqttMark) message.mark = header.value;
+      }
+      inbox_.put({&message, 1});
     }
     last_heard_ = Link::Clock::now();
   }
@@ -104,7 +119,8 @@ class MqttConsumer final : public Consumer, MqttSession::Listener {
 
   Link link_;
   Inbox inbox_{kInboxBytes};
-  std::uint64_t next_number_ = 1;
+  std::uint64_t count_ = 0;
+  bool skips_retained_;
   bool is_subscribed_ = false;
   bool was_subscribed_ = false;
   bool may_repeat_ = false;
@@ -125,6 +141,10 @@ class MqttProducer final : public Producer, MqttSession::Listener {
     mosquitto_property* list = nullptr;
     mosquitto_property_add_string_pair(&list, MQTT_PROP_USER_PROPERTY, kMqttMark,
                                        message.mark.c_str());
+    if (!message.run.empty()) {
+      mosquitto_property_add_string_pair(&list, MQTT_PROP_USER_PROPERTY, kMqttRun,
+                                         message.run.c_str());
+    }
     const MqttProperties properties(list);
     const int status = mosquitto_publish_v5(session_.get(), nullptr, link_.address().topic.c_str(),
                                             static_cast<int>(message.bytes.size()),
@@ -184,12 +204,16 @@ class MqttClient final : public ClientBase {
   using ClientBase::ClientBase;
 
   std::vector<std::unique_ptr<Consumer>> consume(const Reading& reading) override {
-    if (reading.stop_at_end) {
+    const TopicOptions& options = reading.options;
+    if (options.stop_time || options.start.time || !options.start.offsets.empty()) {
+      refuse("{}: MQTT's messages have no times or offsets to start or stop at", address_.url);
+    }
+    if (options.stop_at_end) {
       refuse("{}: MQTT keeps no history, so it cannot fill a lookup table or --stop-at-end",
              address_.url);
     }
     std::vector<std::unique_ptr<Consumer>> consumers;
-    consumers.push_back(std::make_unique<MqttConsumer>(address_, host_));
+    consumers.push_back(std::make_unique<MqttConsumer>(address_, host_, options.start.is_newest));
     return consumers;
   }
 
@@ -203,7 +227,7 @@ class MqttClient final : public ClientBase {
 }  // namespace
 }  // namespace hw::connectors
 
-hw::connectors::Client* headwater_bus_client_1(const hw::connectors::BusAddress& address,
+hw::connectors::Client* headwater_bus_client_2(const hw::connectors::BusAddress& address,
                                                const hw::connectors::Host& host) {
   return new hw::connectors::MqttClient(address, host);
 }

@@ -11,6 +11,7 @@
 namespace hw::connectors {
 
 inline constexpr const char* kMqttMark = "headwater-position";
+inline constexpr const char* kMqttRun = "headwater-run";
 inline constexpr int kAtLeastOnce = 1;
 
 inline void free_properties(mosquitto_property* list) { mosquitto_property_free_all(&list); }

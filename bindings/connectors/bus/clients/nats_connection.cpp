@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 #include <functional>
+#include <span>
 
 #include "bindings/connectors/base/failure.hpp"
 
@@ -120,13 +122,27 @@ void NatsConnection::create_stream() {
   check(status, code);
 }
 
-NatsConnection::Range NatsConnection::range() {
+NatsConnection::Stream NatsConnection::describe_stream() {
   jsStreamInfo* answer = nullptr;
   jsErrCode code = kNoJsError;
   const natsStatus status = js_GetStreamInfo(&answer, jetstream(), stream(), nullptr, &code);
   check(status, code);
   const StreamInfo info(answer);
-  return {std::max<std::uint64_t>(info->State.FirstSeq, 1), info->State.LastSeq + 1};
+  const jsStreamConfig& config = *info->Config;
+  const std::int64_t most_bytes = natsConnection_GetMaxPayload(get());
+  return {
+      .first = std::max<std::uint64_t>(info->State.FirstSeq, 1),
+      .end = info->State.LastSeq + 1,
+      .created = info->Created,
+      .keeps_what_is_read = config.Retention == js_LimitsPolicy,
+      .has_other_subjects = config.SubjectsLen != 1 || config.SourcesLen > 0 ||
+                            config.Subjects[0] != link_.address().topic,
+      .is_clustered = info->Cluster != nullptr && info->Cluster->Name != nullptr,
+      .most_message_bytes = config.MaxMsgSize > 0
+                                ? std::min<std::int64_t>(config.MaxMsgSize, most_bytes)
+                                : most_bytes,
+      .duplicate_window = std::chrono::nanoseconds(config.Duplicates),
+  };
 }
 
 NatsMessage NatsConnection::last() {
@@ -136,6 +152,46 @@ NatsMessage NatsConnection::last() {
       js_GetLastMsg(&message, jetstream(), stream(), link_.address().topic.c_str(), nullptr, &code);
   if (status != NATS_NOT_FOUND) check(status, code);
   return NatsMessage(message);
+}
+
+NatsMessage NatsConnection::message_at(std::uint64_t sequence) {
+  natsMsg* message = nullptr;
+  jsErrCode code = kNoJsError;
+  const natsStatus status = js_GetMsg(&message, jetstream(), stream(), sequence, nullptr, &code);
+  if (status != NATS_NOT_FOUND) check(status, code);
+  return NatsMessage(message);
+}
+
+NatsSubscription NatsConnection::subscribe(const std::string& prefix) {
+  natsSubscription* made = nullptr;
+  check(natsConnection_SubscribeSync(&made, get(), (prefix + ".*").c_str()));
+  NatsSubscription subscription(made);
+  check(natsSubscription_SetPendingLimits(made, -1, -1));
+  return subscription;
+}
+
+NatsMessage NatsConnection::receive(natsSubscription& subscription) {
+  constexpr std::int64_t kGlance = 50;
+  natsMsg* message = nullptr;
+  natsStatus status = NATS_TIMEOUT;
+  for (std::int64_t waited = 0;
+       status == NATS_TIMEOUT && waited < kAnswerMilliseconds && !link_.is_closed();
+       waited += kGlance) {
+    status = natsSubscription_NextMsg(&message, &subscription, kGlance);
+  }
+  check(status);
+  return NatsMessage(message);
+}
+
+void NatsConnection::flush() const {
+  check(natsConnection_FlushTimeout(get(), kAnswerMilliseconds));
+}
+
+bool NatsConnection::may_pass(jsErrCode code) {
+  return code == kNoJsError || code == JSClusterNotAvailErr || code == JSClusterNotLeaderErr ||
+         code == JSClusterNoPeersErr || code == JSStreamOfflineErr ||
+         code == JSConsumerOfflineErr || code == JSConsumerNotFoundErr ||
+         code == JSStreamNotFoundErr || code == JSNotEnabledErr;
 }
 
 void NatsConnection::check(natsStatus status, jsErrCode code) const {
@@ -149,11 +205,7 @@ void NatsConnection::check(natsStatus status, jsErrCode code) const {
       status == NATS_SECURE_CONNECTION_WANTED || status == NATS_SECURE_CONNECTION_REQUIRED) {
     throw Denied(text);
   }
-  const bool may_pass = code == kNoJsError || code == JSClusterNotAvailErr ||
-                        code == JSClusterNotLeaderErr || code == JSStreamOfflineErr ||
-                        code == JSConsumerOfflineErr || code == JSConsumerNotFoundErr ||
-                        code == JSStreamNotFoundErr || code == JSNotEnabledErr;
-  if (!may_pass) link_.fail(text);
+  if (!may_pass(code)) link_.fail(text);
   throw Unreachable(text);
 }
 
@@ -162,10 +214,16 @@ std::string_view header_of(natsMsg* message, const char* name) {
   return natsMsgHeader_Get(message, name, &value) == NATS_OK ? value : "";
 }
 
-Message message_of(natsMsg* message, std::uint64_t sequence) {
-  const std::string_view bytes(natsMsg_GetData(message), natsMsg_GetDataLength(message));
-  return {std::string(bytes), std::string(header_of(message, kNatsMark)),
-          natsMsg_GetSubject(message), sequence};
+std::vector<MessageHeader> headers_of(natsMsg* message) {
+  const char** names = nullptr;
+  int count = 0;
+  std::vector<MessageHeader> headers;
+  if (natsMsgHeader_Keys(message, &names, &count) != NATS_OK) return headers;
+  const Owned<void, std::free> owned(static_cast<void*>(names));
+  for (const char* name : std::span(names, count)) {
+    headers.push_back({name, std::string(header_of(message, name))});
+  }
+  return headers;
 }
 
 }  // namespace hw::connectors

@@ -58,6 +58,13 @@ void Link::check_position(std::uint64_t position, std::uint64_t first, std::uint
   }
 }
 
+void Link::fail_as_replaced(std::string_view evidence) const {
+  fail(fmt::format(
+      "it was deleted and made anew, or has lost messages: {}. Start a new run, without "
+      "--resume",
+      evidence));
+}
+
 void Link::fail_on_size(const Message& message) const {
   fail(fmt::format(
       "message {} has {} bytes, more than the bus takes. Raise its limit, or bridge the feed as "

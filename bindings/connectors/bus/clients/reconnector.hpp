@@ -78,7 +78,7 @@ class Link {
   // Repeats `exists` until it is true. `what` is missing until then.
   void await_topic(const Reading& reading, std::string_view what, const auto& exists) {
     if (persist(exists)) return;
-    if (reading.stop_at_end) fail("there is no " + std::string(what));
+    if (reading.options.stop_at_end) fail("there is no " + std::string(what));
     say("waiting for a " + std::string(what));
     while (!persist(exists)) sleep(kTopicPoll);
   }
@@ -86,6 +86,7 @@ class Link {
   // Fails unless `position` lies from `first` to `end`.
   void check_position(std::uint64_t position, std::uint64_t first, std::uint64_t end,
                       std::string_view unit) const;
+  [[noreturn]] void fail_as_replaced(std::string_view evidence) const;
   [[noreturn]] void fail_on_size(const Message& message) const;
   [[noreturn]] void fail_undelivered(std::size_t unacknowledged) const;
   // Call it while waiting for acknowledgements. It fails a moment after an interrupt.
