@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from buses import buses
 from cluster import cluster, cluster_bytes, cluster_memory
 from harness import Harness, pinned, ratios
 from ingest import push, threads
@@ -95,7 +96,7 @@ def expiry(harness: Harness) -> Table:
 FIGURES: dict[str, Callable[[Harness], Table]] = {
     figure.__name__: figure
     for figure in (
-        *(threads, push, hot_keys, large_result, limits, growth, idle, latency, expiry),
+        *(threads, push, buses, hot_keys, large_result, limits, growth, idle, latency, expiry),
         *(cluster, cluster_bytes, cluster_memory),
     )
 }

@@ -17,6 +17,13 @@ suite_programs = [
     include_directories: root_include,
   ),
 ]
+if 'kafka' in built_modules and 'nats' in built_modules
+  suite_programs += executable(
+    'bare_client',
+    'programs/bare_client.cpp',
+    dependencies: [dependency('rdkafka'), dependency('libnats')],
+  )
+endif
 alias_target('bench_programs', suite_programs)
 
 # It fails if contenders disagree or a figure cannot be taken, never because of a figure.

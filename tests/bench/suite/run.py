@@ -28,7 +28,7 @@ from workloads import SUITE, WORKLOADS, Workload
 
 WORKLOAD_NAMES = {workload.name: workload for workload in WORKLOADS}
 PARTS = [*WORKLOAD_NAMES, *FIGURES]
-NEED_RUST = ["push", "cluster", "cluster_bytes", "cluster_memory"]
+NEED_TOOLS = ["push", "buses", "cluster", "cluster_bytes", "cluster_memory"]
 LEAST_ROUNDS = 5
 
 
@@ -40,7 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--seed", type=int, default=1, help="of the simulated data (default: 1)")
     add("--rounds", type=int, default=LEAST_ROUNDS, help="for every figure (default: 5)")
     add("--only", metavar="NAME,...", default="", help=f"of: workloads, {', '.join(PARTS + NAMES)}")
-    add("--no-peers", action="store_true", help="leave out what needs DuckDB, Rust or Go")
+    add("--no-peers", action="store_true", help="leave out what needs DuckDB, Rust, Go or Java")
     add("--floor", type=Path, metavar="PROGRAM", help="takes blackouts|accidents FILE")
     add("--json", action="store_true", help="print JSON instead of tables")
     add("--write-docs", action="store_true", help="put these parts in docs/performance.md")
@@ -62,7 +62,7 @@ def parse_arguments() -> argparse.Namespace:
     arguments.parts = [part for part in PARTS if part in only] or [
         part
         for part in PARTS
-        if not (chosen and part in FIGURES or arguments.no_peers and part in NEED_RUST)
+        if not (chosen and part in FIGURES or arguments.no_peers and part in NEED_TOOLS)
     ]
     arguments.names = [n for n in chosen or NAMES if not (arguments.no_peers and n in PEERS)]
     if set(arguments.parts) <= set(FIGURES):
