@@ -23,8 +23,9 @@ runtime = static_library(
   'runtime',
   runtime_sources,
   dependencies: runtime_dependencies,
-  cpp_args: '-ftree-vectorize',  # at -O2, GCC leaves loops of unknown length scalar
-  cpp_pch: precompiled_header,
+  # At -O2, GCC leaves loops of unknown length scalar.
+  cpp_args: ['-ftree-vectorize', pch_dependency_args],
+  cpp_pch: get_option('sql') ? 'pch/engine.hpp' : precompiled_header,
   kwargs: layer_defaults,
 )
 layers += runtime

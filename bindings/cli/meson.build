@@ -1,4 +1,6 @@
-cli_dependencies = [headwater_connectors, xxhash]
+subdir('investigate')
+
+cli_dependencies = [headwater_connectors, xxhash, dependency('sqlite3')]
 if cpp.has_function('XXH3_64bits_update_dispatch', dependencies: xxhash)
   cli_dependencies += declare_dependency(compile_args: '-DHW_XXH_DISPATCH')
 endif
@@ -38,13 +40,14 @@ headwater_cli = declare_dependency(
     'run/result_file.cpp',
     'run/run.cpp',
     'run/stats.cpp',
-    cpp_pch: precompiled_header,
+    investigate_sources,
+    cpp_args: pch_dependency_args,
+    cpp_pch: 'pch/command.hpp',
+    include_directories: include_directories('pch'),
     dependencies: cli_dependencies,
   ),
   dependencies: cli_dependencies,
 )
-
-subdir('investigate')
 
 # Optimising CLI11 fully takes long. Do not go lower: the linker would use this file's copies of
 # inline functions, such as std::string's, everywhere.
@@ -55,7 +58,7 @@ flags = declare_dependency(
     dependencies: [headwater_cli, dependency('CLI11')],
     override_options: ['optimization=1'],
   ),
-  dependencies: [headwater_cli, investigate],
+  dependencies: headwater_cli,
 )
 
 command = executable(

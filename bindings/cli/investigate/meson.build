@@ -16,21 +16,14 @@ page = custom_target(
   capture: true,
 )
 
-investigate_dependencies = [headwater_cli, dependency('sqlite3')]
-investigate = declare_dependency(
-  link_with: static_library(
-    'investigate',
-    'destination.cpp',
-    'dot_writer.cpp',
-    'export.cpp',
-    'prov_writer.cpp',
-    'questions.cpp',
-    'result_message.cpp',
-    'selection.cpp',
-    'sqlite_writer.cpp',
-    'view.cpp',
-    page,
-    dependencies: investigate_dependencies,
-  ),
-  dependencies: investigate_dependencies,
-)
+investigate_sources = files(
+  'destination.cpp',
+  'dot_writer.cpp',
+  'export.cpp',
+  'prov_writer.cpp',
+  'questions.cpp',
+  'result_message.cpp',
+  'selection.cpp',
+  'sqlite_writer.cpp',
+  'view.cpp',
+) + [page]

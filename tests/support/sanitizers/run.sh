@@ -25,6 +25,9 @@ ninja -j "$(nproc)" -C build-tsan bindings/cli/headwater tests/{cli,feed,tracker
 meson test -C build-tsan --no-rebuild --print-errorlogs cli feed tracker
 HEADWATER=build-tsan/bindings/cli/headwater pytest-3 -q -p no:cacheprovider \
   tests/system/bus/test_rows.py::test_blackouts_from_each_bus_to_each \
+  tests/system/bus/test_kafka.py::test_a_group_has_the_offsets_of_each_checkpoint \
+  tests/system/bus/test_kafka.py::test_time_waits_for_a_partition_that_the_topic_gains \
+  tests/system/bus/test_avro.py::test_a_registry_that_is_away_is_waited_for \
   tests/system/restart/test_resume.py::test_threads_may_change_on_resuming
 
 # The library must also build without its optional parts.
