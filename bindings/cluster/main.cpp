@@ -47,7 +47,7 @@ int run_cluster(const ClusterArguments& arguments) {
   run.inputs.threads = std::max<std::size_t>(run.inputs.threads, 1);
   static cluster_job job{run, read_query(run.query)};
   // Mistakes are found now, not once the other processes have come.
-  input_paths(open_query(job.query), arguments.run.inputs);
+  Partitions::check(open_query(job.query), arguments.run.inputs);
 
   std::vector<headwater_text> texts(hosts.size());
   std::ranges::transform(hosts, texts.begin(), headwater::text);

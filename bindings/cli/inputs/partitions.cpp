@@ -46,13 +46,8 @@ void refuse_unused(const TopicFlags& flags, const std::vector<std::string>& path
 Partitions::Partitions(headwater::Pipeline& pipeline, const InputFlags& flags,
                        std::uint64_t memory_limit, const WorkerRole& role,
                        const std::vector<KnownPartition>& known)
-    : pipeline_(pipeline),
-      flags_(flags),
-      role_(role),
-      tables_(tables_of(pipeline, flags.files)),
-      in_order_(tables_.size()) {
-  parse_flags();
-  refuse_unused(flags.topics, paths());
+    : Partitions(pipeline, flags) {
+  role_ = role;
   const std::size_t sort_memory =
       (memory_limit == 0 ? kMostSortMemory : std::min(kMostSortMemory, memory_limit / 4)) /
       std::max<std::size_t>(std::ranges::count_if(locations_, &Location::is_sorted), 1);
@@ -63,7 +58,11 @@ Partitions::Partitions(headwater::Pipeline& pipeline, const InputFlags& flags,
   }
 }
 
-void Partitions::parse_flags() {
+Partitions::Partitions(headwater::Pipeline& pipeline, const InputFlags& flags)
+    : pipeline_(pipeline),
+      flags_(flags),
+      tables_(tables_of(pipeline, flags.files)),
+      in_order_(tables_.size()) {
   const auto index_of = [&](std::string_view name, std::string_view flag) -> std::size_t {
     return &table_named(tables_, name, flag) - tables_.data();
   };
@@ -87,6 +86,7 @@ void Partitions::parse_flags() {
     if (tables_[table].time_column < 0) refuse("--sort {}: the table has no event_time", name);
     for (Location& location : locations_) location.is_sorted |= location.table == table;
   }
+  refuse_unused(flags.topics, paths());
 }
 
 std::vector<std::string> Partitions::paths() const {

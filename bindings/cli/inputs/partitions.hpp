@@ -47,6 +47,11 @@ class Partitions {
   Partitions(headwater::Pipeline& pipeline, const InputFlags& flags, std::uint64_t memory_limit,
              const WorkerRole& role, const std::vector<KnownPartition>& known);
 
+  // Refuses flags that cannot work, and opens nothing.
+  static void check(headwater::Pipeline pipeline, const InputFlags& flags) {
+    const Partitions unopened(pipeline, flags);
+  }
+
   // What each --input names.
   std::vector<std::string> paths() const;
 
@@ -67,7 +72,7 @@ class Partitions {
     std::vector<std::unique_ptr<Input>> gained{};  // while the run was stopped
   };
 
-  void parse_flags();
+  Partitions(headwater::Pipeline& pipeline, const InputFlags& flags);
   void open(Location& location, const std::vector<KnownPartition>& known,
             const std::shared_ptr<ReaderThreads>& threads);
   std::optional<std::uint32_t> number_of_next(const Location& location, const Input* input,
