@@ -173,10 +173,10 @@ void KafkaTopic::probe() {
   const int known = static_cast<int>(ends_.size());
   if (wants_fetch_.exchange(false)) reader->offsets(known, RD_KAFKA_OFFSET_END);
   std::vector<std::uint64_t> ends = asker_->offsets(known, RD_KAFKA_OFFSET_END);
-  const int count = may_grow() ? reader->count_partitions() : known;
+  const int count = may_grow() ? asker_->count_partitions() : known;
   if (count > known) {
     await_leaders(link, [&] {
-      asker_->count_partitions();  // so that it learns of them too
+      if (reader->count_partitions() < count) throw Unreachable("a broker lacks new partitions");
       asker_->offsets(count, RD_KAFKA_OFFSET_END);
     });
   }
