@@ -71,7 +71,8 @@ TopicOptions topic_options(const TopicFlags& flags, const std::vector<Table>& ta
   if (const auto start = value_for(flags.start_at, "--start-at", tables, table)) {
     options.start = parse_start(*start);
   }
-  if (!flags.stop_at.empty() && !(options.stop_time = parse_plain_time(flags.stop_at))) {
+  options.stop_time = parse_plain_time(flags.stop_at);
+  if (!flags.stop_at.empty() && !options.stop_time) {
     refuse("--stop-at {} is not a time, such as 2024-03-01T06:00:00Z", excerpt(flags.stop_at));
   }
   if (options.stop_time && options.start.time >= options.stop_time) {

@@ -28,7 +28,7 @@ bool has_passed(std::int64_t time) {
 
 }  // namespace
 
-BusInput::BusInput(std::unique_ptr<Consumer> consumer, std::shared_ptr<const BusSource> source,
+BusInput::BusInput(std::unique_ptr<Consumer> consumer, std::shared_ptr<BusSource> source,
                    bool has_siblings)
     : consumer_(std::move(consumer)),
       source_(std::move(source)),
@@ -40,7 +40,9 @@ BusInput::BusInput(std::unique_ptr<Consumer> consumer, std::shared_ptr<const Bus
 }
 
 BusInput::~BusInput() {
-  if (tombstones_ > 0) say(fmt::format("{}: skipped {}", name_, counted(tombstones_, "tombstone")));
+  if (source_->tombstones == 0) return;
+  const std::string count = counted(std::exchange(source_->tombstones, 0), "tombstone");
+  say(fmt::format("{}: skipped {}", source_->address.url, count));
 }
 
 int BusInput::descriptor() const {
@@ -130,7 +132,7 @@ Input::State BusInput::take_message() {
 Input::State BusInput::unframe(RowBatch& batch) {
   using Outcome = SchemaRegistry::Outcome;
   if (message_.is_tombstone) {
-    ++tombstones_;
+    ++source_->tombstones;
     finish_message();
     return State::busy;
   }
@@ -149,6 +151,7 @@ Input::State BusInput::unframe(RowBatch& batch) {
   } else if (is_framed(value_)) {
     value_.remove_prefix(kFramingBytes);  // JSON needs no schema
   }
+  if (value_.starts_with(kByteOrderMark)) value_.remove_prefix(kByteOrderMark.size());
   if (outcome == Outcome::waiting) return State::gathering;
   stage_ = Stage::whole;
   if (outcome == Outcome::malformed) {
@@ -210,7 +213,7 @@ void BusInput::finish_message() {
 
 void BusInput::report_unseen_columns() {
   for (const std::string& column : decoder_.unseen_columns()) {
-    if (fields_.fills(column)) continue;
+    if (fields_.fills(column) || !source_->unseen_columns.insert(column).second) continue;
     say(fmt::format("{}: no message so far has {}; if its key differs, give --field {}=PATH", name_,
                     column, column));
   }

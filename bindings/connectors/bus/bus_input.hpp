@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,13 +19,17 @@ struct BusSource {
   Table table;
   BusAddress address;
   std::optional<std::int64_t> stop_time;
-  std::unique_ptr<SchemaRegistry> registry;  // may be null
+  std::unique_ptr<SchemaRegistry> registry{};  // may be null
+
+  // So that each thing is said once for the topic.
+  std::set<std::string> unseen_columns{};
+  std::uint64_t tombstones = 0;
 };
 
 // One partition of a topic, whose messages hold rows.
 class BusInput final : public Input {
  public:
-  BusInput(std::unique_ptr<Consumer> consumer, std::shared_ptr<const BusSource> source,
+  BusInput(std::unique_ptr<Consumer> consumer, std::shared_ptr<BusSource> source,
            bool has_siblings);
   ~BusInput() override;
 
@@ -53,7 +58,7 @@ class BusInput final : public Input {
   void report_unseen_columns();
 
   std::unique_ptr<Consumer> consumer_;
-  std::shared_ptr<const BusSource> source_;
+  std::shared_ptr<BusSource> source_;
   std::string name_;
   bool can_replay_;
   MessageFields fields_;
@@ -70,7 +75,6 @@ class BusInput final : public Input {
   std::uint64_t resumed_at_ = 0;
 
   std::uint64_t good_rows_ = 0;
-  std::uint64_t tombstones_ = 0;
   std::uint64_t last_number_ = 0;  // on a bus that has no numbers of its own
 };
 

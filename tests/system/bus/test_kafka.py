@@ -154,3 +154,11 @@ def test_a_group_has_the_offsets_of_each_checkpoint(headwater, kafka, topic):
     take(process, 2)
     interrupt(process)
     assert kafka.committed(topic, topic, 2) == [3, 2]
+
+
+def test_a_missing_column_is_reported_once_for_a_topic(headwater, kafka, topic):
+    kafka.create(topic, partitions=3)
+    for partition in range(3):
+        kafka.publish(topic, [{"ts": 1, "meter": 1}], partition)
+    said = headwater(*run(headwater, ECHO, kafka.url(topic), "--stop-at-end")).stderr
+    assert said.count("no message so far has wh") == 1

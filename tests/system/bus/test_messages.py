@@ -58,7 +58,7 @@ def test_a_message_may_hold_an_array_or_lines(headwater, log, topic):
     log.create(topic)
     lines = json_lines(counting(2, 3)) + "\nnot json\r\n" + json_lines(counting(3, 4))
     pretty = json.dumps(counting(4, 5)[0], indent=2)
-    log.publish(topic, [counting(0, 2), [], lines.encode(), pretty.encode()])
+    log.publish(topic, [counting(0, 2), [], lines.encode(), pretty.encode("utf-8-sig")])
     command = run(headwater, ECHO, log.url(topic), "--stop-at-end", "--rejects", "rejects")
     results = headwater.objects(*command)
     assert meters(results) == list(range(5))

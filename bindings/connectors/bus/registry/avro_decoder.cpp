@@ -208,7 +208,8 @@ AvroDecoder::~AvroDecoder() { avro_value_decref(&whole_); }
 
 void AvroDecoder::decode(std::string_view datum, std::string& json) {
   const auto rewind = [&] {
-    avro_reader_memory_set_source(reader_.get(), datum.data(), std::ssize(datum));
+    avro_reader_memory_set_source(reader_.get(), datum.data(),
+                                  static_cast<std::int64_t>(datum.size()));
   };
   // Reading allocates whatever a length in the data says, where skipping checks it.
   rewind();
