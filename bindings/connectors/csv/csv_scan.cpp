@@ -122,6 +122,8 @@ HW_AVX2 inline __m256i groups_of_four(__m256i digits) {
   return _mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 100));
 }
 
+constexpr std::size_t kWriteAhead = 2048;  // bytes
+
 HW_AVX2 DigitsRead read_digits_avx2(CellPlaces cells, std::size_t row, std::size_t end,
                                     std::int64_t* values) {
   const std::size_t stride = cells.stride;
@@ -135,6 +137,10 @@ HW_AVX2 DigitsRead read_digits_avx2(CellPlaces cells, std::size_t row, std::size
                         c_size = c - at[2 * stride] + 14, d_size = d - at[3 * stride] + 14;
     if ((a_size | b_size | c_size | d_size) >= 2 * kMostDigits) break;
     all_filled &= a_size & b_size & c_size & d_size;
+    // With provenance, cells are reused only when their window has closed, and have left the cache.
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(values + row) + kWriteAhead),
+        1);
 
     const __m256i ac = load_digits(cells.text + a, a_size - 15UL, cells.text + c, c_size - 15UL);
     const __m256i bd = load_digits(cells.text + b, b_size - 15UL, cells.text + d, d_size - 15UL);
