@@ -110,12 +110,13 @@ std::uint64_t KafkaTopic::readable_end(int partition) {
 void KafkaTopic::probe_soon() {
   const std::lock_guard lock(mutex_);
   wants_probe_ = true;
-  probe_is_wanted_.notify_one();
+  is_wanted_.notify_one();
 }
 
 void KafkaTopic::fetch_soon() {
+  const std::lock_guard lock(mutex_);
   wants_fetch_ = true;
-  probe_soon();
+  is_wanted_.notify_one();
 }
 
 std::vector<int> KafkaTopic::take_new_partitions() {
@@ -132,12 +133,14 @@ void KafkaTopic::commit(int partition, std::uint64_t offset) {
 
 void KafkaTopic::watch() {
   try {
-    for (;;) {
-      await_next_probe();
-      link.persist([this] {
+    for (bool has_lapsed = false;;) {
+      link.persist([&] {
         try {
+          if (!has_lapsed) await_next_probe();
           probe();
+          has_lapsed = false;
         } catch (const Unreachable&) {
+          has_lapsed = true;
           ++lapses_;
           throw;
         }
@@ -151,9 +154,7 @@ void KafkaTopic::watch() {
 }
 
 void KafkaTopic::await_next_probe() {
-  const auto due = Clock::now() + kProbeEvery;
-  link.sleep(kLeastBetweenProbes);
-  for (bool is_wanted = false; !is_wanted && Clock::now() < due;) {
+  for (const auto start = Clock::now(); !link.is_closed();) {
     if (group_) group_->serve({});
     const bool has_trouble = reader->poll({});
     asker_->poll({});
@@ -162,16 +163,24 @@ void KafkaTopic::await_next_probe() {
       heard_until_ = {};
       ring_all();
     }
-    is_wanted = probe_is_wanted_.wait_for(lock, kPollEvery, [this] { return wants_probe_; });
-    wants_probe_ = false;
+    const auto due = start + (wants_probe_ ? kLeastBetweenProbes : kProbeEvery);
+    if (Clock::now() >= due) {
+      wants_probe_ = false;
+      return;
+    }
+    if (std::exchange(wants_fetch_, false)) {
+      lock.unlock();
+      reader->offsets(static_cast<int>(ends_.size()), RD_KAFKA_OFFSET_END);
+    } else {
+      is_wanted_.wait_until(lock, std::min(due, Clock::now() + kPollEvery));
+    }
   }
-  if (link.is_closed()) throw Interrupted("closed");
+  throw Interrupted("closed");
 }
 
 // The ends are asked for first: all that lies before them is older than what the count misses.
 void KafkaTopic::probe() {
   const int known = static_cast<int>(ends_.size());
-  if (wants_fetch_.exchange(false)) reader->offsets(known, RD_KAFKA_OFFSET_END);
   std::vector<std::uint64_t> ends = asker_->offsets(known, RD_KAFKA_OFFSET_END);
   const int count = may_grow() ? asker_->count_partitions() : known;
   if (count > known) {

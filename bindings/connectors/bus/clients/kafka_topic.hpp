@@ -72,11 +72,11 @@ class KafkaTopic {
   std::vector<Extent> extents_;
   std::optional<bool> is_compacted_;
   std::atomic<std::uint64_t> lapses_ = 0;
-  std::atomic<bool> wants_fetch_ = false;
   Clock::time_point probed_ = Clock::now();
 
   std::mutex mutex_;
-  std::condition_variable probe_is_wanted_;
+  std::condition_variable is_wanted_;  // for either of these
+  bool wants_fetch_ = false;
   bool wants_probe_ = false;
   std::deque<Bell> bells_;  // one for each partition that has been found
   std::size_t taken_ = 0;   // how many of them are being read
