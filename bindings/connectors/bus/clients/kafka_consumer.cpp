@@ -16,8 +16,6 @@ constexpr std::size_t kMostTaken = 512;
 constexpr std::size_t kQueuedBytes = 100;  // so that small messages count too
 constexpr std::size_t kFetchAfterBytes = 1 << 20;
 
-using KafkaMessage = Owned<rd_kafka_message_t, rd_kafka_message_destroy>;
-
 std::uint64_t offset_of(const rd_kafka_message_t& message) {
   return static_cast<std::uint64_t>(message.offset);
 }
@@ -130,9 +128,12 @@ class Partition final : public Consumer {
       // So that the queue fills again while the rest of it is read.
       if (bytes_taken_ >= kFetchAfterBytes) {
         bytes_taken_ = 0;
-        topic_->fetch_soon();
+        topic_->fetch_soon(std::exchange(spent_, {}));
       }
-      if (count <= 0) return nullptr;
+      if (count <= 0) {
+        spent_.clear();
+        return nullptr;
+      }
     }
     KafkaMessage message = std::move(taken_.back());
     taken_.pop_back();
@@ -203,7 +204,7 @@ class Partition final : public Consumer {
     position_ = offset + 1;
     wants_oldest_ = false;
     copy(*got, message);
-    last_ = std::move(got);
+    spent_.push_back(std::exchange(last_, std::move(got)));
     return true;
   }
 
@@ -282,6 +283,7 @@ class Partition final : public Consumer {
   bool has_told_of_gap_ = false;
   KafkaQueue queue_;
   std::vector<KafkaMessage> taken_;  // from the queue, the last first
+  std::vector<KafkaMessage> spent_;
   std::size_t bytes_taken_ = 0;
   KafkaMessage fetched_;
 };

@@ -15,6 +15,7 @@ inline constexpr const char* kKafkaMark = "headwater-position";
 inline constexpr const char* kKafkaRun = "headwater-run";
 
 using KafkaEvent = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;
+using KafkaMessage = Owned<rd_kafka_message_t, rd_kafka_message_destroy>;
 using KafkaPartitions =
     Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
 using KafkaQueue = Owned<rd_kafka_queue_t, rd_kafka_queue_destroy>;

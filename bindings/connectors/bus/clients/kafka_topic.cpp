@@ -113,9 +113,11 @@ void KafkaTopic::probe_soon() {
   is_wanted_.notify_one();
 }
 
-void KafkaTopic::fetch_soon() {
+void KafkaTopic::fetch_soon(std::vector<KafkaMessage> spent) {
   const std::lock_guard lock(mutex_);
   wants_fetch_ = true;
+  // If the thread is held up, the caller frees them after all.
+  if (spent_.empty()) spent_.swap(spent);
   is_wanted_.notify_one();
 }
 
@@ -169,6 +171,7 @@ void KafkaTopic::await_next_probe() {
       return;
     }
     if (std::exchange(wants_fetch_, false)) {
+      const std::vector<KafkaMessage> spent = std::exchange(spent_, {});
       lock.unlock();
       reader->offsets(static_cast<int>(ends_.size()), RD_KAFKA_OFFSET_END);
     } else {

@@ -44,7 +44,8 @@ class KafkaTopic {
   std::uint64_t readable_end(int partition);
   void probe_soon();
   // Once its queue has been full, librdkafka sleeps for a second, unless it has a request to make.
-  void fetch_soon();
+  // Freeing a message costs as much as decoding it, so the thread does that too.
+  void fetch_soon(std::vector<KafkaMessage> spent);
   // How often the topic has been out of sight, and may have been replaced by another.
   std::uint64_t lapses() const { return lapses_; }
   // Their numbers. The caller must read them from now on.
@@ -77,6 +78,7 @@ class KafkaTopic {
   std::mutex mutex_;
   std::condition_variable is_wanted_;  // for either of these
   bool wants_fetch_ = false;
+  std::vector<KafkaMessage> spent_;
   bool wants_probe_ = false;
   std::deque<Bell> bells_;  // one for each partition that has been found
   std::size_t taken_ = 0;   // how many of them are being read
