@@ -53,6 +53,7 @@ class Union final : public Operator {
     if (is_stalled() && context_.has_stalled) return;
     flush();
     Operator::advance();
+    if (watermark_ == kEndOfTime) free_buffers();
   }
 
   bool is_stalled() const override { return !ports_.empty(); }
@@ -105,7 +106,12 @@ class Union final : public Operator {
     context_.ancestry.release(waiting_.refs);
     waiting_.clear();
     ports_.clear();
-    if (std::exchange(weight_, 0) <= kMostKeptWeight || context_.settings.memory_limit == 0) return;
+    if (std::exchange(weight_, 0) > kMostKeptWeight && context_.settings.memory_limit != 0) {
+      free_buffers();
+    }
+  }
+
+  void free_buffers() {
     waiting_ = Rows(types());
     gathered_ = Rows(types());
     ports_ = {};
