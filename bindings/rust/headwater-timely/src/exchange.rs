@@ -11,6 +11,7 @@ use timely::dataflow::operators::{CapabilitySet, Operator};
 
 use crate::ancestry::{Ancestry, export, import, without_ancestry};
 use crate::operator::Batches;
+use crate::pact::UnlessPanicking;
 use crate::{Row, Ticks, TracedStream, Tracing};
 
 const NAME: &str = "exchange_traced";
@@ -56,7 +57,7 @@ pub(crate) fn exchange<'scope, T: Ticks, D: ExchangeData>(
     let tracing = tracing.clone();
     let to_its_worker = Exchange::new(|(worker, _): &(usize, Message<D>)| *worker as u64);
     encode(stream, tracing.clone(), route).unary::<Batches<Row<D>>, _, _, _>(
-        to_its_worker,
+        UnlessPanicking(to_its_worker),
         NAME,
         |_, _| {
             move |input, output| {

@@ -19,6 +19,7 @@ mod join;
 mod local_batches;
 mod mutex;
 mod operator;
+mod pact;
 mod streams;
 mod topology;
 mod tracing;
