@@ -349,13 +349,14 @@ TEST(Publish, ConnectsToAPlainSocketAndSendsHeartbeats) {
   feed.publish({{"connect", "true"}, {"snapshot_every", "0s"}},
                socket.get(zmq::sockopt::last_endpoint));
   Story(feed.listener()).chapters(2);
-  for (FramePtr frame; !frame || frame->sequence < 3;) {
+  constexpr std::uint64_t kNext = 4;  // after a frame for the streams, and one for each chapter
+  for (FramePtr frame; !frame || frame->sequence < kNext;) {
     wait_for({&socket}, Signal(), deadline_after(kPatience));
     const auto parts = receive(socket);
     ASSERT_EQ(parts.size(), 2U);
     EXPECT_EQ(parts[0].to_string(), "headwater");
     frame = read_frame(parts[1].to_string_view());
-    EXPECT_TRUE(frame->sequence < 3 || frame->is_heartbeat);
+    EXPECT_TRUE(frame->sequence < kNext || frame->is_heartbeat);
   }
 }
 
