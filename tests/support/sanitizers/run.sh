@@ -7,6 +7,7 @@ export HEADWATER_PLANS=10 HEADWATER_TEST_CHAIN=200000 HEADWATER_KILLS=2 HEADWATE
 export UBSAN_OPTIONS=print_stacktrace=1
 # The libraries of ZeroMQ and the buses synchronise in ways that TSan cannot see.
 export TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1"
+TSAN_OPTIONS+=" suppressions=$PWD/tests/support/sanitizers/tsan_suppressions.txt"
 
 tests/support/sanitizers/configure.sh build-asan 0 address,undefined,fuzzer-no-link
 ninja -j "$(nproc)" -C build-asan fuzzers \
@@ -22,16 +23,19 @@ printf '%s -runs=%s -seed=1 -use_cmp=0 -use_memmem=0\n' ancestry 500 checkpoint 
 # The tracker, the feed, the journal, the readers of files, and each bus's client.
 tests/support/sanitizers/configure.sh build-tsan 0 thread
 ninja -j "$(nproc)" -C build-tsan bindings/cli/headwater tests/{cli,feed,tracker}_test
+# The library must also build without its optional parts. It does so on the core that is left free.
+tests/support/sanitizers/configure.sh build-small 0 undefined \
+  -Dcommand=false -Dsql=false -Dzeromq=disabled -Dio_uring=disabled
+nice ninja -j 1 -C build-small tests/edge_test &
+small=$!
 meson test -C build-tsan --no-rebuild --print-errorlogs cli feed tracker
-HEADWATER=build-tsan/bindings/cli/headwater pytest-3 -q -p no:cacheprovider \
+cc -shared -fPIC tests/support/sanitizers/c11_threads.c -o build-tsan/c11_threads.so
+LD_PRELOAD=$PWD/build-tsan/c11_threads.so HEADWATER=build-tsan/bindings/cli/headwater \
+  pytest-3 -q -p no:cacheprovider \
   tests/system/bus/test_rows.py::test_blackouts_from_each_bus_to_each \
   tests/system/bus/test_kafka.py::test_a_group_has_the_offsets_of_each_checkpoint \
   tests/system/bus/test_kafka.py::test_time_waits_for_a_partition_that_the_topic_gains \
   tests/system/bus/test_avro.py::test_a_registry_that_is_away_is_waited_for \
   tests/system/restart/test_resume.py::test_threads_may_change_on_resuming
-
-# The library must also build without its optional parts.
-tests/support/sanitizers/configure.sh build-small 0 undefined \
-  -Dcommand=false -Dsql=false -Dzeromq=disabled -Dio_uring=disabled
-ninja -j "$(nproc)" -C build-small tests/edge_test
+wait "$small"
 meson test -C build-small --no-rebuild --print-errorlogs edge
