@@ -8,7 +8,7 @@ set -euo pipefail
 flags=(-std=c++20 -O0 -fPIC -pthread -fvisibility=default -fvisibility-inlines-hidden
   -D_FILE_OFFSET_BITS=64 -DGTEST_HAS_PTHREAD=1 -Wno-deprecated-declarations)
 mkdir -p build/tidy
-sed -E 's/ -fpch-deps//; s/ -include (command|engine|forward|sql)\.hpp//' build/compile_commands.json \
+sed -E 's/ -fpch-deps//; s/ -include (command|forward|sql)\.hpp//' build/compile_commands.json \
   >build/tidy/compile_commands.json # without GCC's precompiled headers
 
 precompile() {

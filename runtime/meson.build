@@ -23,9 +23,8 @@ runtime = static_library(
   'runtime',
   runtime_sources,
   dependencies: runtime_dependencies,
-  # At -O2, GCC leaves loops of unknown length scalar.
-  cpp_args: ['-ftree-vectorize', pch_dependency_args],
-  cpp_pch: get_option('sql') ? 'pch/engine.hpp' : precompiled_header,
+  cpp_args: '-ftree-vectorize',  # at -O2, GCC leaves loops of unknown length scalar
+  cpp_pch: precompiled_header,
   kwargs: layer_defaults,
 )
 layers += runtime

@@ -6,10 +6,5 @@ subdir('pipeline')
 subdir('print')
 subdir('tracker')
 layers += static_library(
-  'capi',
-  capi_sources,
-  dependencies: fmt,
-  cpp_args: pch_dependency_args,
-  cpp_pch: get_option('sql') ? '../../runtime/pch/engine.hpp' : precompiled_header,
-  kwargs: layer_defaults,
+  'capi', capi_sources, dependencies: fmt, cpp_pch: precompiled_header, kwargs: layer_defaults,
 )
