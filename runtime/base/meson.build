@@ -10,4 +10,5 @@ base_sources = files(
   'time_pattern_scan.cpp',
   'time_scanner.cpp',
   'time_spellings.cpp',
+  'words.cpp',
 )

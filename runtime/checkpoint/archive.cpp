@@ -1,20 +1,14 @@
 #include "runtime/checkpoint/archive.hpp"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "runtime/base/text.hpp"
 #include "runtime/provenance/columnar/ancestry.hpp"
 
 namespace hw::engine {
 namespace {
 
-static_assert(std::endian::native == std::endian::little);
-
 constexpr std::size_t kWord = sizeof(std::int64_t);
 constexpr std::uint32_t kAbsent = ~std::uint32_t{0};
 
-std::size_t padded(std::size_t bytes) { return (bytes + kWord - 1) / kWord * kWord; }
 std::size_t width_of(Type type) { return type == Type::boolean ? 1 : kWord; }
 
 // Parents first.
@@ -28,14 +22,6 @@ std::vector<Store*> stores_by_rank(Ancestry& ancestry) {
 
 }  // namespace
 
-std::uint64_t checksum(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
-
-void Saver::bytes(std::string_view bytes) {
-  put(bytes.size());
-  output_.append(bytes);
-  output_.resize(padded(output_.size()), 0);
-}
-
 void Saver::columns(Views columns, std::size_t rows) {
   for (const ColumnView& column : columns) {
     array<std::uint8_t>({column.nulls, column.nulls == nullptr ? 0 : rows});
@@ -46,7 +32,7 @@ void Saver::columns(Views columns, std::size_t rows) {
 }
 
 void Saver::id(const std::optional<InputId>& id) {
-  put(id.has_value());
+  (*this)(id.has_value());
   if (id) (*this)(id->stream, id->partition, id->number);
 }
 
@@ -79,7 +65,7 @@ void Saver::stored_rows() {
         parents.append(own);
       }
       if (live.empty()) continue;
-      put(live.size());
+      (*this)(live.size());
       array<std::int64_t>(stamps);
       values.clear();
       values.append_ascending(chunk->columns(), live);
@@ -87,7 +73,7 @@ void Saver::stored_rows() {
       array<std::uint32_t>(parent_counts);
       refs(parents);
     }
-    put(0);
+    (*this)(0);
   }
 }
 
@@ -102,32 +88,14 @@ void Saver::refs(Refs refs) {
 }
 
 void Saver::members(Refs rows, Selection groups) {
-  put(rows.size());
+  (*this)(rows.size());
   refs(rows);
   array<std::uint32_t>(groups);
-}
-
-void Loader::expect(bool holds) {
-  if (!holds) fail(Code::corrupt, "the checkpoint is damaged: its state does not add up");
 }
 
 void Loader::expect_sound(const Value& cell) {
   expect(cell.type != Type::timestamp || is_plausible(cell.integer));
   expect(cell.type != Type::text || is_utf8(cell.bytes));
-}
-
-std::int64_t Loader::word() {
-  expect(rest_.size() >= kWord);
-  std::int64_t word = 0;
-  std::memcpy(&word, rest_.data(), kWord);
-  rest_.remove_prefix(kWord);
-  return word;
-}
-
-std::size_t Loader::count(std::size_t most) {
-  const auto number = static_cast<std::size_t>(word());
-  expect(number <= most);
-  return number;
 }
 
 Reason Loader::reason() {
@@ -140,12 +108,6 @@ Time Loader::time() {
   const Time time = word();
   expect(time == kNoTime || time == kEndOfTime || is_plausible(time));
   return time;
-}
-
-std::string_view Loader::bytes() {
-  const std::size_t size = count(rest_.size());
-  expect(padded(size) <= rest_.size());
-  return std::exchange(rest_, rest_.substr(padded(size))).substr(0, size);
 }
 
 Selection Loader::indices(std::size_t size, std::size_t end) {
@@ -238,7 +200,7 @@ Selection Loader::members(std::size_t group_count, Buffer<Ref>& rows) {
 }
 
 void Loader::finish() {
-  expect(rest_.empty());
+  expect(is_at_end());
   ancestry_.release(loaded_);
 }
 

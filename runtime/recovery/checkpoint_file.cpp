@@ -3,10 +3,7 @@
 namespace hw::engine {
 namespace {
 
-constexpr std::string_view kMagic = "HWCHKPNT";
-constexpr std::int64_t kVersion = 2;
-constexpr std::size_t kChecksumAt = 16;
-constexpr std::size_t kHeaderBytes = 24;
+constexpr CheckpointHeader kHeader{"HWCHKPNT", 2};
 
 // State is saved operator by operator, so it fits only the same operators.
 std::string shape_of(const plan::Plan& plan) {
@@ -21,31 +18,14 @@ std::string shape_of(const plan::Plan& plan) {
   return shape;
 }
 
-void check_header(std::string_view checkpoint, Loader& loader) {
-  if (checkpoint.size() < kHeaderBytes || !checkpoint.starts_with(kMagic)) {
-    fail(Code::corrupt, "this is not a Headwater checkpoint, or it is damaged at its start");
-  }
-  loader.word();
-  loader.version = loader.word();
-  if (loader.version < 1 || loader.version > kVersion) {
-    fail(Code::unsupported,
-         "the checkpoint is damaged, or has format version {} and needs a later "
-         "Headwater than this, which reads up to version {}",
-         loader.version, kVersion);
-  }
-  if (static_cast<std::uint64_t>(loader.word()) != checksum(checkpoint.substr(kHeaderBytes))) {
-    fail(Code::corrupt, "the checkpoint is damaged: its checksum does not match");
-  }
-}
-
 }  // namespace
 
 Buffer<char> save_checkpoint(Executor& executor, std::uint64_t sql_hash,
                              std::string_view positions) {
   Context& context = executor.context();
   Saver saver(context.ancestry);
-  saver.output().append(kMagic);
-  saver(kVersion, 0, sql_hash, checksum(shape_of(executor.plan())), context.settings.mode);
+  kHeader.begin(saver);
+  saver(sql_hash, checksum(shape_of(executor.plan())), context.settings.mode);
   saver.bytes(positions);
   executor.change([&] {
     if (context.reporter) {
@@ -58,10 +38,7 @@ Buffer<char> save_checkpoint(Executor& executor, std::uint64_t sql_hash,
     }
     executor.dataflow().save(saver);
   });
-  Buffer<char>& bytes = saver.output();
-  const std::uint64_t sum = checksum({&bytes[kHeaderBytes], bytes.size() - kHeaderBytes});
-  std::memcpy(&bytes[kChecksumAt], &sum, sizeof sum);
-  return std::move(bytes);
+  return CheckpointHeader::finish(saver);
 }
 
 std::string load_checkpoint(Executor& executor, std::uint64_t sql_hash,
@@ -70,7 +47,7 @@ std::string load_checkpoint(Executor& executor, std::uint64_t sql_hash,
   Buffer<char> aligned;
   aligned.append(checkpoint);
   Loader loader({aligned.data(), aligned.size()}, context.ancestry);
-  check_header(checkpoint, loader);
+  loader.version = kHeader.read(checkpoint, loader);
   if (static_cast<std::uint64_t>(loader.word()) != sql_hash) {
     fail(Code::invalid_argument, "the query has changed since the checkpoint was made");
   }
@@ -78,10 +55,7 @@ std::string load_checkpoint(Executor& executor, std::uint64_t sql_hash,
     fail(Code::invalid_argument,
          "the query's plan is not the checkpoint's: have the types of its functions changed?");
   }
-  constexpr const char* kModes[] = {"off", "backward", "forward"};
-  if (const std::size_t mode = loader.count(2); static_cast<Mode>(mode) != context.settings.mode) {
-    fail(Code::invalid_argument, "the checkpoint was made with provenance {}", kModes[mode]);
-  }
+  expect_mode(static_cast<Mode>(loader.count(2)), context.settings.mode);
   std::string positions(loader.bytes());
 
   executor.change([&] {
