@@ -55,3 +55,33 @@ func TestTheFeedSaysWhatASkippedSourceMayHaveLost(t *testing.T) {
 	}
 	equal(t, spans, [][2]time.Time{{at(1), {}}, {at(1), at(15)}})
 }
+
+func TestARestoredTrackerHasItsHandles(t *testing.T) {
+	first := track(t, 0)
+	one, two := first.input(1), first.input(2)
+	checkpoint := must(first.Save([]byte("row 2"), two, must(first.Derive(one, two))))
+
+	second := closing(t, must(headwater.OpenTracker()))
+	handles, positions, err := second.Restore(checkpoint)
+	succeed(err)
+	equal(t, []any{len(handles), string(positions)}, []any{2, "row 2"})
+	three := must(must(headwater.DeclareTable[reading](second, "readings", 0)).Input(reading{at(3), 1, 3}))
+	alerts := must(headwater.DeclareOutput[total](second, "alerts"))
+	alert := must(alerts.EmitTraced(from(handles[1], three[0].Handle)))[0]
+	equal(t, ids(must(second.Why(alert.Handle)).Inputs), "readings:1 readings:2 readings:3")
+}
+
+func TestATrackerSaysWhatIsMissing(t *testing.T) {
+	feed, reader := watched(t)
+	o := track(t, 0, headwater.WithFeed(feed))
+	succeed(o.readings.Missing(at(1), time.Time{}))
+	succeed(o.alerts.Missing(time.Time{}, at(2)))
+	must(o.Finish())
+	var spans [][2]time.Time
+	for _, event := range all(reader.Events(withDeadline(t))) {
+		if event.Kind == headwater.EventMissing {
+			spans = append(spans, [2]time.Time{event.Time, event.EndTime})
+		}
+	}
+	equal(t, spans, [][2]time.Time{{at(1), {}}, {{}, at(2)}})
+}

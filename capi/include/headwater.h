@@ -442,7 +442,7 @@ headwater_error* headwater_pipeline_oldest_input(headwater_pipeline* pipeline,
                                                  headwater_text stream, headwater_id* id,
                                                  int64_t* time);
 
-/* All that a pipeline needs to go on after a restart. Store the bytes atomically. */
+/* All that a pipeline or tracker needs to go on after a restart. Store the bytes atomically. */
 typedef struct headwater_checkpoint {
   headwater_text bytes;
 } headwater_checkpoint;
@@ -621,6 +621,26 @@ headwater_error* headwater_tracker_export(headwater_tracker* tracker,
 headwater_error* headwater_tracker_import(headwater_tracker* tracker, headwater_text bytes,
                                           size_t count, headwater_handle* handles);
 
+/* Saves the streams, their numbering, the feed's position and the ancestry of these handles, which
+ * remain yours. Give every handle that you hold; for a group, seal it and collect the handle again.
+ * Nothing else may use the tracker or its handles meanwhile. `positions`, and the rules for a
+ * journal, are as for headwater_pipeline_save. */
+headwater_error* headwater_tracker_save(headwater_tracker* tracker, const headwater_handle* handles,
+                                        size_t count, headwater_text positions,
+                                        headwater_checkpoint** checkpoint);
+/* The first call on a tracker; attach its feed's outlets right after it, the journal first. The
+ * handles come in the order of the save, and are yours to release. Their array and `positions` are
+ * borrowed from the tracker. Declaring a stream again gives its old source. Then do again what you
+ * did after the save, with new streams, and each output's results, in the same order: a feed that
+ * has the old run's journal repeats nothing. Errors are as for headwater_pipeline_restore. */
+headwater_error* headwater_tracker_restore(headwater_tracker* tracker, headwater_text checkpoint,
+                                           const headwater_handle** handles, size_t* count,
+                                           headwater_text* positions);
+/* Has the feed say that rows of a table's partition, or results of an output, may have been lost.
+ * `from` and `to` bound their times, inclusive, and are HEADWATER_NO_TIME if not known. */
+headwater_error* headwater_tracker_missing(headwater_tracker* tracker, headwater_source source,
+                                           int64_t from, int64_t to);
+
 /* ---- Readers --------------------------------------------------------------------------------- */
 
 typedef uint32_t headwater_event_kind;
@@ -633,7 +653,7 @@ typedef uint32_t headwater_event_kind;
 #define HEADWATER_EVENT_SNAPSHOT 7  /* rows: these, and no others, are the live inputs */
 #define HEADWATER_EVENT_END 8       /* the run finished, and every input has expired */
 #define HEADWATER_EVENT_GAP 9       /* message, count: frames were missed, 0 if uncounted */
-/* stream, partition, time, end_time: rows with these times may have been lost in a restart. A bound
+/* stream, partition, time, end_time: rows or results with these times may have been lost. A bound
  * that is not known is HEADWATER_NO_TIME; a later event with the same `time` gives `end_time`. */
 #define HEADWATER_EVENT_MISSING 10
 #define HEADWATER_EVENT_PREDECESSOR 11 /* predecessor: that run's live inputs are void */

@@ -1,4 +1,6 @@
-capi_sources = files('explanation.cpp', 'guard.cpp', 'logger.cpp', 'options.cpp', 'rows.cpp')
+capi_sources = files(
+  'checkpoint.cpp', 'explanation.cpp', 'guard.cpp', 'logger.cpp', 'options.cpp', 'rows.cpp',
+)
 subdir('arrow')
 subdir('feed')
 subdir('journal')

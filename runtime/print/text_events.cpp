@@ -56,8 +56,10 @@ class TextEvents final : public EventPrinter {
   }
 
   void missing(const Stream& table, std::uint32_t partition, Time from, Time to) override {
-    line(fmt::format("missing   a restart may have lost rows of {}{} from {} {}", table.name,
-                     partition == 0 ? "" : fmt::format(".{}", partition),
+    line(fmt::format("missing   {} of {}{} from {} {}",
+                     table.kind == StreamKind::table ? "a restart may have lost rows"
+                                                     : "there may be a gap in the results",
+                     table.name, partition == 0 ? "" : fmt::format(".{}", partition),
                      from == kNoTime ? "the start" : format_time(from),
                      to == kNoTime ? "on" : "to " + format_time(to)));
   }

@@ -30,6 +30,7 @@ gtests += {
         'tracker/graph_test.cpp',
         'tracker/import_test.cpp',
         'tracker/numbers_test.cpp',
+        'tracker/restart_test.cpp',
       ),
       get_option('sql') ? files('tracker/query_test.cpp') : [],
     ],

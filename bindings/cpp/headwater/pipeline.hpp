@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "headwater/base.hpp"
+#include "headwater/checkpoint.hpp"
 #include "headwater/feed.hpp"
 #include "headwater/options.hpp"
 #include "headwater/rows.hpp"
@@ -40,15 +41,6 @@ class Results : public detail::Borrowed<headwater_results> {
   void to_arrow(ArrowSchema& schema, ArrowArray& array) const {
     check(headwater_results_to_arrow(&**this, &schema, &array));
   }
-};
-
-class Checkpoint {
- public:
-  explicit Checkpoint(headwater_checkpoint* owned) : handle_(owned) {}
-  std::string_view bytes() const { return view(handle_->bytes); }
-
- private:
-  detail::Owned<headwater_checkpoint, headwater_checkpoint_free> handle_;
 };
 
 class Pipeline {

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "headwater/base.hpp"
+#include "headwater/checkpoint.hpp"
 #include "headwater/feed.hpp"
 #include "headwater/options.hpp"
 #include "headwater/rows.hpp"
@@ -182,6 +183,27 @@ class Tracker {
     std::vector<Handle> made(count);
     check(headwater_tracker_import(get(), text(bytes), count, to_fill(made)));
     return made;
+  }
+
+  Checkpoint save(Handles handles, std::string_view positions = {}) {
+    headwater_checkpoint* made = nullptr;
+    check(headwater_tracker_save(get(), handles.data(), handles.size(), text(positions), &made));
+    return Checkpoint(made);
+  }
+  struct Restored {
+    std::vector<Handle> handles;
+    std::string_view positions;  // borrowed from the tracker
+  };
+  Restored restore(std::string_view checkpoint) {
+    const headwater_handle* handles = nullptr;
+    std::size_t count = 0;
+    headwater_text positions{};
+    check(headwater_tracker_restore(get(), text(checkpoint), &handles, &count, &positions));
+    return {std::vector<Handle>(handles, handles + count), headwater::view(positions)};
+  }
+  void missing(Source source, Time from = kNoTime, Time to = kNoTime) {
+    check(headwater_tracker_missing(get(), source, from.time_since_epoch().count(),
+                                    to.time_since_epoch().count()));
   }
 
   headwater_tracker* get() const { return handle_.get(); }

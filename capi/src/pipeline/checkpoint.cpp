@@ -1,23 +1,8 @@
+#include "capi/src/checkpoint.hpp"
 #include "capi/src/pipeline/handle.hpp"
 
 using namespace hw;
 using namespace hw::capi;
-
-namespace {
-
-struct Checkpoint : headwater_checkpoint {
-  explicit Checkpoint(Buffer<char> saved) : headwater_checkpoint(), buffer(std::move(saved)) {
-    bytes = {buffer.data(), buffer.size()};
-  }
-
-  Buffer<char> buffer;
-};
-
-}  // namespace
-
-void headwater_checkpoint_free(headwater_checkpoint* checkpoint) {
-  delete static_cast<Checkpoint*>(checkpoint);
-}
 
 headwater_error* headwater_pipeline_save(headwater_pipeline* pipeline, headwater_text positions,
                                          headwater_checkpoint** checkpoint) {

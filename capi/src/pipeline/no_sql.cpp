@@ -124,8 +124,6 @@ headwater_error* headwater_pipeline_oldest_input(headwater_pipeline*, headwater_
   return unsupported(id);
 }
 
-void headwater_checkpoint_free(headwater_checkpoint*) {}
-
 headwater_error* headwater_pipeline_save(headwater_pipeline*, headwater_text,
                                          headwater_checkpoint** checkpoint) {
   return unsupported(checkpoint);

@@ -1,1 +1,1 @@
-capi_sources += files('ancestry.cpp', 'handles.cpp', 'rows.cpp', 'tracker.cpp')
+capi_sources += files('ancestry.cpp', 'handles.cpp', 'restart.cpp', 'rows.cpp', 'tracker.cpp')

@@ -19,6 +19,10 @@ struct headwater_tracker {
   std::shared_ptr<hw::tracker::Tracker> core;
   std::mutex catalog_mutex;
   hw::capi::StreamCatalog catalog;  // what explanations share
+
+  // What a restore lends. The handles themselves are the caller's.
+  std::vector<headwater_handle> restored;
+  std::string positions;
 };
 
 namespace hw::capi {

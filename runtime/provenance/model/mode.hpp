@@ -23,4 +23,12 @@ inline Mode provenance_mode(const Options& options, bool has_feed) {
   return has_feed ? Mode::forward : name == "off" ? Mode::off : Mode::backward;
 }
 
+// Throws unless a checkpoint was made in the mode in which it is restored.
+inline void expect_mode(Mode saved, Mode now) {
+  constexpr const char* kNames[] = {"off", "backward", "forward"};
+  if (saved == now) return;
+  fail(Code::invalid_argument, "the checkpoint was made with provenance {}",
+       kNames[static_cast<std::size_t>(saved)]);
+}
+
 }  // namespace hw

@@ -10,27 +10,12 @@
 
 namespace hw::tracker {
 
-EventSequencer::EventSequencer(StreamRegistry& streams, std::shared_ptr<GraphListener> listener,
+EventSequencer::EventSequencer(StreamRegistry& streams, std::shared_ptr<ResumableListener> listener,
                                std::optional<Duration> horizon)
     : streams_(streams),
       horizon_(horizon),
       listener_(std::move(listener)),
       announcer_([this]() -> GraphListener& { return *listener_; }) {}
-
-// It flushes every time, because a tracker has no timer that could do so later.
-template <class Send>
-void EventSequencer::send(const Send& own_events) {
-  if (failure_) std::rethrow_exception(failure_);
-  if (!listener_) return;
-  try {
-    send_waiting_events();
-    own_events();
-    listener_->flush();
-  } catch (...) {
-    failure_ = std::current_exception();
-    throw;
-  }
-}
 
 // Streams wait for the first event, so that outlets can be attached after declaring them.
 void EventSequencer::send_waiting_events() {
@@ -64,13 +49,42 @@ void EventSequencer::send_result(const AncestryNode& result) {
   Explainer explainer(streams_, result);
   std::vector<AncestryNode*> fresh;
   for (AncestryNode* input : explainer.inputs()) {
-    if (input->announced.load(std::memory_order_relaxed)) continue;
-    input->announced.store(true, std::memory_order_relaxed);
-    fresh.push_back(input);
-    if (input->kind == NodeKind::imported) keep_until_horizon(*input);
+    if (!input->announced.exchange(true, std::memory_order_relaxed)) {
+      fresh.push_back(input);
+      if (input->kind == NodeKind::imported) keep_until_horizon(*input);
+    } else if (resumed_) {
+      // The journal, not the checkpoint, knows which inputs are live.
+      const InputId id = streams_.id_of(*input);
+      if (!partition_of(id).live.contains_any({id.number, 1})) fresh.push_back(input);
+    }
+  }
+  if (resumed_) {
+    const std::uint32_t output = streams_.partition_of(result).stream->index;
+    const bool was_sent = resumed_->has_result(output, result.number);
+    resumed_->note_result(output, result.number);
+    if (was_sent) return;
   }
   announce_nodes(fresh, streams_, announcer_);
   listener_->on_results(explainer.explain(/*with_input_cells=*/false));
+}
+
+Announcer::Partition& EventSequencer::partition_of(const InputId& id) {
+  return announcer_.partition(*streams_.stream(id.stream), id.partition);
+}
+
+void EventSequencer::expire(const InputId& id) {
+  Announcer::Partition& partition = partition_of(id);
+  with_expiries_.emplace(PartitionId{id.stream, id.partition}, &partition);
+  partition.live.expire({id.number, 1});
+}
+
+void EventSequencer::send_missing(const StreamPartition& source, Time from, Time to) {
+  const std::lock_guard lock(mutex_);
+  check_open();
+  send([&] {
+    if (resumed_ && !resumed_->has_caught_up()) return;
+    listener_->on_missing(*source.stream, source.partition, from, to);
+  });
 }
 
 void EventSequencer::keep_until_horizon(AncestryNode& imported) {
@@ -159,10 +173,8 @@ void EventSequencer::note_freed(AncestryNode& input) noexcept {
   if (!input.announced.load(std::memory_order_relaxed) || finished_ || failure_) return;
   input.announced.store(false, std::memory_order_relaxed);
   try {
-    const Stream& table = *streams_.partition_of(input).stream;
-    Announcer::Partition& partition = announcer_.partition(table, id.partition);
-    with_expiries_.emplace(PartitionId{id.stream, id.partition}, &partition);
-    partition.live.expire({id.number, 1});
+    read_journal();
+    expire(id);
   } catch (...) {
     note_failure();
   }

@@ -1,12 +1,15 @@
 runtime_sources += files(
   'announce_nodes.cpp',
   'cells.cpp',
+  'checkpoint.cpp',
   'event_sequencer.cpp',
+  'event_sequencer_restart.cpp',
   'explainer.cpp',
   'import.cpp',
   'inputs.cpp',
   'node_pool.cpp',
   'release.cpp',
+  'resumed_feed.cpp',
   'stream_registry.cpp',
   'tracker.cpp',
 )

@@ -136,9 +136,13 @@ StreamPartition& StreamRegistry::declare(const Stream& stream, std::uint32_t par
   return added;
 }
 
-void StreamRegistry::refuse(std::uint32_t id, StreamKind kind) const {
+StreamPartition& StreamRegistry::find(std::uint32_t id) const {
   if (id == 0 || id > last_id_) fail(Code::invalid_argument, "source {} was not declared", id);
-  const Stream& stream = *at(id).stream;
+  return at(id);
+}
+
+void StreamRegistry::refuse(std::uint32_t id, StreamKind kind) const {
+  const Stream& stream = *find(id).stream;
   fail(Code::invalid_argument, "{} is {}, but this call takes {}", stream.name,
        kind_name(stream.kind), kind_name(kind));
 }
@@ -151,6 +155,53 @@ InputId StreamRegistry::id_of(const AncestryNode& input) const {
 const Stream* StreamRegistry::stream(std::size_t index) {
   const std::lock_guard lock(mutex_);
   return index < streams_.size() ? &streams_[index] : nullptr;
+}
+
+std::size_t StreamRegistry::size() {
+  const std::lock_guard lock(mutex_);
+  return streams_.size();
+}
+
+void StreamRegistry::save(WordWriter& writer) {
+  const std::lock_guard lock(mutex_);
+  writer(streams_.size());
+  for (const Stream& stream : streams_) {
+    writer(stream.name, stream.kind, stream.time_column, stream.columns.size());
+    for (const Field& column : stream.columns) writer(column.name, column.type);
+  }
+  writer(last_id_.load());
+  for (std::uint32_t id = 1; id <= last_id_; ++id) {
+    const StreamPartition& one = at(id);
+    writer(one.stream->index, one.partition, one.last_number.load(), one.has_used_zero.load(),
+           one.origin.load());
+  }
+}
+
+void StreamRegistry::load(WordReader& reader) {
+  std::vector<Stream> streams(reader.count(kMaxStreams));
+  for (Stream& stream : streams) {
+    reader(stream.name, stream.kind, stream.time_column);
+    stream.columns.resize(reader.count(kMaxColumns));
+    for (Field& column : stream.columns) {
+      reader(column.name, column.type);
+      WordReader::expect(column.type > Type::null && column.type <= Type::timestamp);
+    }
+  }
+  for (std::size_t id = 1, count = reader.entries(); id <= count; ++id) {
+    const std::size_t index = reader.count(streams.size());
+    WordReader::expect(index < streams.size());
+    StreamPartition& one = declare(streams[index], static_cast<std::uint32_t>(reader.word()));
+    WordReader::expect(one.id == id && one.stream->index == index);
+    one.last_number = reader.word();
+    one.has_used_zero = reader.count(1) != 0;
+    one.origin = static_cast<StreamPartition::Origin>(reader.count(2));
+  }
+}
+
+StreamPartition& StreamRegistry::find_saved(WordReader& reader) const {
+  const auto id = static_cast<std::uint32_t>(reader.count(last_id_));
+  WordReader::expect(id != 0);
+  return at(id);
 }
 
 }  // namespace hw::tracker

@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "runtime/base/words.hpp"
 #include "runtime/columns/stream.hpp"
 #include "runtime/provenance/tracker/node.hpp"
 
@@ -47,11 +48,20 @@ class StreamRegistry {
     if (id == 0 || id > last_id_ || at(id).stream->kind != kind) refuse(id, kind);
     return at(id);
   }
+  // The same for a stream of any kind.
+  StreamPartition& find(std::uint32_t id) const;
   StreamPartition& partition_of(const AncestryNode& node) const { return at(node.partition_id); }
   InputId id_of(const AncestryNode& input) const;
 
   // NULL past the last.
   const Stream* stream(std::size_t index);
+  std::size_t size();
+
+  // Streams keep their indexes, and partitions their ids.
+  void save(WordWriter& writer);
+  void load(WordReader& reader);
+  // The partition whose id is the next word.
+  StreamPartition& find_saved(WordReader& reader) const;
 
  private:
   static constexpr std::size_t kChunk = 256;

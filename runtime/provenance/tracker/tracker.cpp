@@ -41,7 +41,7 @@ Handle make_hidden(NodePool::Allocator& allocator, std::span<const Handle> paren
 
 }  // namespace
 
-Tracker::Tracker(Mode mode, std::shared_ptr<GraphListener> listener,
+Tracker::Tracker(Mode mode, std::shared_ptr<ResumableListener> listener,
                  std::optional<Duration> horizon)
     : mode_(mode), events_(streams_, std::move(listener), horizon) {}
 

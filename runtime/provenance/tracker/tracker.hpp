@@ -30,7 +30,7 @@ struct Parents {
 // A call that makes handles is given zeros to fill, and leaves them zeros if it throws.
 class Tracker : public std::enable_shared_from_this<Tracker> {
  public:
-  Tracker(Mode mode, std::shared_ptr<GraphListener> listener, std::optional<Duration> horizon);
+  Tracker(Mode mode, std::shared_ptr<ResumableListener> listener, std::optional<Duration> horizon);
 
   Mode mode() const { return mode_; }
   StreamRegistry& streams() { return streams_; }
@@ -49,6 +49,10 @@ class Tracker : public std::enable_shared_from_this<Tracker> {
   void seal(std::span<HandleGroup* const> groups, std::span<Handle> made);
   // The reverse of an Explainer's work for several handles. Positions and types have been checked.
   void import(const Explanations& exported, std::span<Handle> made);
+
+  // No other call may run beside these two. `restore` returns the positions.
+  Buffer<char> save(std::span<const Handle> handles, std::string_view positions);
+  std::string restore(std::string_view checkpoint, OwnedHandles& handles);
 
   // Throws for a handle of another tracker.
   void check_own(std::span<const Handle> handles) const;
@@ -74,6 +78,7 @@ class Tracker : public std::enable_shared_from_this<Tracker> {
   // False, having done nothing, if numbers are not tracked yet but one of these might repeat.
   bool try_input(StreamPartition& table, const CheckedRows& rows, const std::uint64_t* numbers,
                  std::span<Handle> made);
+  void load_node(WordReader& reader, OwnedHandles& nodes);
   void claim(StreamPartition& table, StreamPartition::Origin origin) const;
 
   const Mode mode_;

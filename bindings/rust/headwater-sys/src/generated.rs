@@ -756,6 +756,32 @@ extern "C" {
         handles: *mut headwater_handle,
     ) -> *mut headwater_error;
 }
+extern "C" {
+    pub fn headwater_tracker_save(
+        tracker: *mut headwater_tracker,
+        handles: *const headwater_handle,
+        count: usize,
+        positions: headwater_text,
+        checkpoint: *mut *mut headwater_checkpoint,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_tracker_restore(
+        tracker: *mut headwater_tracker,
+        checkpoint: headwater_text,
+        handles: *mut *const headwater_handle,
+        count: *mut usize,
+        positions: *mut headwater_text,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_tracker_missing(
+        tracker: *mut headwater_tracker,
+        source: headwater_source,
+        from: i64,
+        to: i64,
+    ) -> *mut headwater_error;
+}
 pub type headwater_event_kind = u32;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]

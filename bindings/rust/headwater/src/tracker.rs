@@ -1,5 +1,6 @@
 //! Provenance for the program's own operators.
 
+mod checkpoint;
 mod group;
 mod streams;
 mod traced;

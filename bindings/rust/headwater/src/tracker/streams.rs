@@ -126,6 +126,11 @@ impl<R: ToRow> Table<R> {
             .collect())
     }
 
+    /// Has the feed say that rows of the partition may have been lost, with times within the bounds.
+    pub fn missing(&self, from: Option<Timestamp>, to: Option<Timestamp>) -> Result<()> {
+        self.tracker.missing(self.source, from, to)
+    }
+
     #[inline]
     fn input_as(&self, number: Option<&u64>, row: R) -> Result<Traced<R>> {
         let (tracker, table, number) = (self.tracker.raw.get(), self.source, ffi::optional(number));
@@ -174,5 +179,10 @@ impl<R: ToRow> Output<R> {
             })
         })?;
         Ok((number, Traced::new(row, handle)))
+    }
+
+    /// Has the feed say that results may have been lost, with times within the bounds.
+    pub fn missing(&self, from: Option<Timestamp>, to: Option<Timestamp>) -> Result<()> {
+        self.tracker.missing(self.source, from, to)
     }
 }

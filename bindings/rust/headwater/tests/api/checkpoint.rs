@@ -59,3 +59,47 @@ fn the_feed_says_what_a_skipped_source_may_have_lost() -> Outcome {
     assert_eq!(spans, [(Some(at(1)), None), (Some(at(1)), Some(at(15)))]);
     Ok(std::fs::remove_dir_all(directory)?)
 }
+
+#[test]
+fn a_restored_tracker_has_its_handles() -> Outcome {
+    let first = headwater::Tracker::open()?;
+    let table = first.table("points", 0)?;
+    let (one, two) = (table.input(point(1, 1))?, table.input(point(2, 2))?);
+    let both = first.derive(&[one.handle(), two.handle()])?;
+    let checkpoint = first.save(&[two.handle(), &both], b"row 2")?;
+    assert_fails(
+        first.clone().restore(&checkpoint),
+        ErrorKind::OutOfOrder,
+        "before you",
+    );
+
+    let mut second = headwater::Tracker::open()?;
+    let (handles, positions) = second.restore(&checkpoint)?;
+    assert_eq!((handles.len(), &positions[..]), (2, &b"row 2"[..]));
+    let three = second.table("points", 0)?.input(point(3, 3))?;
+    let parents = [&handles[1], three.handle()];
+    let (_, result) = second.output("out")?.emit(at(3), point(0, 0), &parents)?;
+    let why = second.why(result.handle())?;
+    assert_eq!(ids(why.inputs()), ["points:1", "points:2", "points:3"]);
+    Ok(())
+}
+
+#[test]
+fn a_tracker_says_what_is_missing() -> Outcome {
+    let feed = Feed::new()?;
+    let reader = Reader::attach(&feed, &Options::new())?;
+    let tracker = headwater::Tracker::open_with(&Options::new(), Some(&feed))?;
+    tracker
+        .table::<Point>("points", 0)?
+        .missing(Some(at(1)), None)?;
+    tracker.output::<Point>("out")?.missing(None, Some(at(2)))?;
+    tracker.finish()?;
+    let mut spans = Vec::new();
+    for event in reader {
+        if let Event::Missing { from, to, .. } = event? {
+            spans.push((from, to));
+        }
+    }
+    assert_eq!(spans, [(Some(at(1)), None), (None, Some(at(2)))]);
+    Ok(())
+}
