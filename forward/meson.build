@@ -30,7 +30,7 @@ foreach folder : ['system', 'packing', 'wire', 'live', 'journal', 'lookup', 'net
   subdir(folder)
 endforeach
 
-layers += static_library(
+forward = static_library(
   'forward',
   forward_sources,
   wire[1],
@@ -41,6 +41,9 @@ layers += static_library(
   cpp_pch: 'pch/forward.hpp',
   kwargs: layer_defaults,
 )
+layers += forward
+# The Flink collector listens under the same rules as a feed's server, with the same code.
+server_socket_objects = zeromq.found() ? forward.extract_objects(socket_sources, system_sources) : []
 layers += static_library(
   'wire',
   wire,

@@ -71,7 +71,7 @@ void add_server_flags(App& app, ServerFlags& flags) {
   app.add_flag("--insecure", flags.insecure, "Listen beyond this host without keys");
 }
 
-void add_serve_flags(App& app, RunArguments& arguments) {
+void add_serve_flags(App& app, OutletFlags& arguments) {
   Option* serve =
       add_text(app, "--serve", arguments.serve, "ENDPOINT", "Serve subscribers, each at its pace");
   app.add_option("--wait-for", arguments.wait_for, "Start with N subscribers; never outrun them")
@@ -92,8 +92,7 @@ void add_publish_flags(App& app, PublisherFlags& flags) {
   add_text(app, "--server-key", flags.server_key, "FILE", "The proxy's public key")->needs(connect);
 }
 
-void add_journal_flags(App& app, JournalFlags& flags) {
-  Option* journal = add_text(app, "--journal", flags.directory, "DIR", "Write the feed to disk");
+void add_journal_flags(App& app, JournalFlags& flags, Option* journal) {
   app.add_flag("--sync-every-frame", flags.sync_every_frame, "Rather than within a second")
       ->needs(journal);
   add_text(app, "--retain-size", flags.retain_size, "SIZE",
@@ -160,12 +159,15 @@ void add_flags(App& app, RunArguments& arguments) {
                "The Kafka key of a result; its id by default");
   add_bus_config(app, inputs.bus_config);
   start_group(app, "The feed");
-  add_serve_flags(app, arguments);
-  add_publish_flags(app, arguments.publish);
-  add_journal_flags(app, arguments.journal);
+  OutletFlags& outlets = arguments.outlets;
+  add_serve_flags(app, outlets);
+  add_publish_flags(app, outlets.publish);
+  add_journal_flags(
+      app, outlets.journal,
+      add_text(app, "--journal", outlets.journal.directory, "DIR", "Write the feed to disk"));
   add_restart_flags(app, arguments.restart);
   app.get_option("--group")->needs("--journal");
-  add_server_flags(app, arguments.server);
+  add_server_flags(app, outlets.server);
 }
 
 void add_flags(App& app, ClusterArguments& arguments) {
@@ -233,6 +235,20 @@ void add_flags(App& app, ServeArguments& arguments) {
   add_server_flags(app, arguments.server);
 }
 
+void add_flags(App& app, CollectArguments& arguments) {
+  OutletFlags& outlets = arguments.outlets;
+  Option* journal =
+      add_text(app, "journal", outlets.journal.directory, "DIR", "The journal")->required();
+  add_text(app, "endpoint", arguments.endpoint, "ENDPOINT", "The job's headwater.collector")
+      ->required();
+  start_group(app, "The feed");
+  add_text(app, "--serve", outlets.serve, "ENDPOINT", "Serve subscribers, each at its pace");
+  add_publish_flags(app, outlets.publish);
+  add_journal_flags(app, outlets.journal, journal);
+  add_server_flags(app, outlets.server);
+  app.get_option("--allowed-keys")->description("Public keys of jobs and subscribers");
+}
+
 void add_flags(App& app, KeygenArguments& arguments) {
   add_text(app, "name", arguments.name, "NAME", "Writes NAME.key and NAME.pub")->required();
 }
@@ -283,6 +299,7 @@ int dispatch(int argc, char** argv) {
   add_investigations(app, status);
   add_command(app, status, "serve", serve, "Serve a journal to subscribers");
   add_command(app, status, "bridge", bridge, "Copy a feed to a bus");
+  add_command(app, status, "collect", collect, "Write the journal of a Flink job");
   add_command(app, status, "keygen", keygen, "Make a key pair for a server or a subscriber");
   parse(app, argc, argv);
   return status;

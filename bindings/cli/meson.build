@@ -1,6 +1,6 @@
 subdir('investigate')
 
-cli_dependencies = [headwater_connectors, xxhash, dependency('sqlite3')]
+cli_dependencies = [headwater_collector, xxhash, dependency('sqlite3')]
 if cpp.has_function('XXH3_64bits_update_dispatch', dependencies: xxhash)
   cli_dependencies += declare_dependency(compile_args: '-DHW_XXH_DISPATCH')
 endif
@@ -17,6 +17,7 @@ headwater_cli = declare_dependency(
     'base/spelling.cpp',
     'commands/bridge.cpp',
     'commands/check.cpp',
+    'commands/collect.cpp',
     'commands/describe.cpp',
     'commands/keygen.cpp',
     'commands/run.cpp',

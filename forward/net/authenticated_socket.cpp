@@ -7,14 +7,13 @@
 namespace hw {
 namespace {
 
-constexpr std::size_t kLargestRequest = 4096;
 constexpr int kQueuedMessages = 1000;
 
 }  // namespace
 
 AuthenticatedSocket::AuthenticatedSocket(zmq::socket_type type, const std::string& endpoint,
-                                         const Options& options)
-    : endpoint_(endpoint) {
+                                         const Options& options, Peers peers)
+    : endpoint_(endpoint), peer_noun_(peers.noun) {
   const bool connects = options.flag("connect", false);
   const bool is_insecure = options.flag("insecure", false);
   const Endpoint checked(endpoint, connects ? Endpoint::Use::connect : Endpoint::Use::bind);
@@ -29,7 +28,7 @@ AuthenticatedSocket::AuthenticatedSocket(zmq::socket_type type, const std::strin
          "a socket that binds takes allowed_keys, and one that connects "
          "takes server_key");
   }
-  socket_ = make_socket(context_, type, checked, kLargestRequest);
+  socket_ = make_socket(context_, type, checked, peers.largest_message);
   socket_.set(zmq::sockopt::sndhwm, kQueuedMessages);
   if (type == zmq::socket_type::router) socket_.set(zmq::sockopt::router_mandatory, true);
   if (connects) {
@@ -54,7 +53,7 @@ void AuthenticatedSocket::require_keys(const Options& options) {
   for (std::string key; words >> key;) allowed_keys_.insert(checked_key(key, "allowed_keys"));
   const std::string secret_key = checked_key(options.text("secret_key"), "secret_key");
   if (allowed_keys_.empty()) {
-    fail(Code::invalid_option, "option allowed_keys must list the subscribers' public keys");
+    fail(Code::invalid_option, "option allowed_keys must list the {}s' public keys", peer_noun_);
   }
   // Without an answer at this address, CURVE lets in any key.
   authenticator_ = zmq::socket_t(context_, zmq::socket_type::rep);
@@ -74,7 +73,7 @@ void AuthenticatedSocket::check_peers() {
         zmq_z85_encode(key.data(), parts[6].data<std::uint8_t>(), 32) != nullptr &&
         allowed_keys_.contains(key.data());
     if (!is_allowed)
-      log(LogLevel::warning, "refused a subscriber of {}: its key, {}, is not in allowed_keys",
+      log(LogLevel::warning, "refused a {} of {}: its key, {}, is not in allowed_keys", peer_noun_,
           endpoint_, key.data());
     const std::string_view answer[] = {"1.0", parts.at(1).to_string_view(),
                                        is_allowed ? "200" : "400", "", ""};

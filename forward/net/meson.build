@@ -4,15 +4,13 @@ if not zeromq.found()
 endif
 
 cpp.has_header('zmq.hpp', required: true)
-forward_sources += files(
-  'authenticated_socket.cpp',
+socket_sources = files('authenticated_socket.cpp', 'endpoint.cpp', 'socket.cpp')
+forward_sources += socket_sources + files(
   'connection.cpp',
-  'endpoint.cpp',
   'frame_buffer.cpp',
   'publisher.cpp',
   'request.cpp',
   'server.cpp',
-  'socket.cpp',
   'socket_outlet.cpp',
   'subscriber.cpp',
   'subscription.cpp',

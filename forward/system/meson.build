@@ -1,3 +1,2 @@
-forward_sources += files(
-  'system.cpp',
-)
+system_sources = files('system.cpp')
+forward_sources += system_sources

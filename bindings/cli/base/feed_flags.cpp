@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "bindings/cli/base/connectors.hpp"
+#include "bindings/connectors/base/console.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/file.hpp"
 
@@ -29,18 +30,6 @@ std::string read_secret_key(const std::string& path) {
   return read_keys(path);
 }
 
-}  // namespace
-
-headwater::Options server_options(const ServerFlags& flags) {
-  headwater::Options options;
-  set_if_given(options, "secret_key", read_secret_key(flags.secret_key));
-  std::string allowed;
-  for (const std::string& path : flags.allowed_keys) allowed += read_keys(path) + '\n';
-  set_if_given(options, "allowed_keys", allowed);
-  if (flags.insecure) options.set("insecure", true);
-  return options;
-}
-
 headwater::Options publisher_options(const PublisherFlags& flags, const ServerFlags& keys) {
   // The list of subscribers is for whichever end binds.
   headwater::Options options =
@@ -56,6 +45,44 @@ headwater::Options journal_options(const JournalFlags& flags) {
   options.set("sync_every_frame", flags.sync_every_frame);
   set_if_given(options, "retain_size", flags.retain_size);
   set_if_given(options, "retain_age", flags.retain_age);
+  return options;
+}
+
+}  // namespace
+
+void attach_outlets(headwater::Feed& feed, const OutletFlags& flags) {
+  const auto announce = [](std::string_view verb, std::string_view asked, std::string_view bound) {
+    if (bound != asked && !bound.empty()) say(fmt::format("{} at {}", verb, bound));
+  };
+  if (const std::string& directory = flags.journal.directory; !directory.empty()) {
+    const auto notice = feed.journal(directory, journal_options(flags.journal));
+    if (!notice.empty()) say(notice);
+  }
+  if (!flags.serve.empty()) {
+    headwater::Options options = server_options(flags.server);
+    options.set("lossless", flags.wait_for > 0);
+    set_if_given(options, "buffer_size", flags.buffer_size);
+    announce("serving", flags.serve, feed.serve(flags.serve, options));
+  }
+  if (!flags.publish.endpoint.empty()) {
+    announce("publishing", flags.publish.endpoint,
+             feed.publish(flags.publish.endpoint, publisher_options(flags.publish, flags.server)));
+  }
+}
+
+std::map<std::string, std::string> server_settings(const ServerFlags& flags) {
+  std::map<std::string, std::string> settings;
+  if (!flags.secret_key.empty()) settings["secret_key"] = read_secret_key(flags.secret_key);
+  for (const std::string& path : flags.allowed_keys) {
+    settings["allowed_keys"] += read_keys(path) + '\n';
+  }
+  if (flags.insecure) settings["insecure"] = "true";
+  return settings;
+}
+
+headwater::Options server_options(const ServerFlags& flags) {
+  headwater::Options options;
+  for (const auto& [name, value] : server_settings(flags)) options.set(name, value);
   return options;
 }
 

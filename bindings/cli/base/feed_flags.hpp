@@ -3,7 +3,9 @@
 
 #pragma once
 
+#include <headwater/feed.hpp>
 #include <headwater/options.hpp>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -29,6 +31,15 @@ struct JournalFlags {
   std::string retain_age;
 };
 
+struct OutletFlags {
+  std::string serve;
+  std::size_t wait_for = 0;
+  std::string buffer_size;
+  PublisherFlags publish;
+  ServerFlags server;
+  JournalFlags journal;
+};
+
 struct SubscriberFlags {
   std::string from;
   std::string run;
@@ -38,9 +49,12 @@ struct SubscriberFlags {
   std::string secret_key;
 };
 
+// The journal comes first, as a restored pipeline or tracker needs.
+void attach_outlets(headwater::Feed& feed, const OutletFlags& flags);
+
+// Options by name, with the keys read from their files.
+std::map<std::string, std::string> server_settings(const ServerFlags& flags);
 headwater::Options server_options(const ServerFlags& flags);
-headwater::Options publisher_options(const PublisherFlags& flags, const ServerFlags& keys);
-headwater::Options journal_options(const JournalFlags& flags);
 headwater::Options subscriber_options(const SubscriberFlags& flags);
 
 }  // namespace hw::cli

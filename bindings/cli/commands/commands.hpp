@@ -60,6 +60,12 @@ struct ServeArguments {
 };
 int serve(const ServeArguments& arguments);
 
+struct CollectArguments {
+  std::string endpoint;
+  OutletFlags outlets;
+};
+int collect(const CollectArguments& arguments);
+
 struct KeygenArguments {
   std::string name;
 };

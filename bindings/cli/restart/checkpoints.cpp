@@ -1,6 +1,5 @@
 #include "bindings/cli/restart/checkpoints.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -139,13 +138,7 @@ void Checkpoints::store(std::string_view bytes) {
   // A quiet gateway need not wear out its flash.
   const std::uint64_t hash = hash_of(bytes);
   if (hash == stored_hash_) return;
-  const std::string draft = path() + ".new";
-  ::unlink(draft.c_str());
-  const File file = File::to_write(draft, O_EXCL);
-  file.write(bytes);
-  if (::fsync(file.descriptor()) != 0) fail_to("sync", draft);
-  if (::rename(draft.c_str(), path().c_str()) != 0) fail_to("replace", path());
-  sync_directory(directory_);
+  replace_file(path(), bytes);
   stored_hash_ = hash;
 }
 

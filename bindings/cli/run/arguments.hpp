@@ -25,12 +25,7 @@ struct RunArguments {
   std::uint64_t memory_limit = 0;
   bool stats = false;
   std::string stats_every = "off";
-  std::string serve;
-  std::size_t wait_for = 0;
-  std::string buffer_size;
-  PublisherFlags publish;
-  ServerFlags server;
-  JournalFlags journal;
+  OutletFlags outlets;
   RestartFlags restart;
 };
 

@@ -11,8 +11,9 @@ namespace hw::cli {
 namespace {
 
 bool wants_feed(const RunArguments& arguments) {
-  return arguments.print == "feed" || !arguments.serve.empty() ||
-         !arguments.publish.endpoint.empty() || !arguments.journal.directory.empty();
+  return arguments.print == "feed" || !arguments.outlets.serve.empty() ||
+         !arguments.outlets.publish.endpoint.empty() ||
+         !arguments.outlets.journal.directory.empty();
 }
 
 headwater::Options pipeline_options(const RunArguments& arguments, const WorkerRole& role) {
@@ -39,10 +40,11 @@ std::vector<headwater::Stream> views_to_print(const headwater::Pipeline& pipelin
 
 void protect_files(const RunArguments& arguments, const std::vector<std::string>& paths,
                    const OutputRoutes& routes) {
-  std::vector<std::string> inputs{arguments.query, arguments.server.secret_key,
-                                  arguments.publish.server_key, arguments.inputs.bus_config};
-  inputs.insert(inputs.end(), arguments.server.allowed_keys.begin(),
-                arguments.server.allowed_keys.end());
+  std::vector<std::string> inputs{arguments.query, arguments.outlets.server.secret_key,
+                                  arguments.outlets.publish.server_key,
+                                  arguments.inputs.bus_config};
+  inputs.insert(inputs.end(), arguments.outlets.server.allowed_keys.begin(),
+                arguments.outlets.server.allowed_keys.end());
   for (const std::string& path : paths) {
     if (path == "-" && arguments.query == "-") {
       refuse("the query and an input cannot both be standard input");
@@ -82,7 +84,7 @@ Run::Run(const RunArguments& arguments, const Query& query, const WorkerRole& ro
       feed_(provenance(arguments) == "forward" ? std::optional(headwater::Feed()) : std::nullopt),
       pipeline_(open_query(query, pipeline_options(arguments, role), feed_ ? &*feed_ : nullptr)),
       routes_(parse_outputs(pipeline_, arguments.outputs, arguments.output_keys)),
-      checkpoints_(pipeline_, arguments.journal, arguments.restart),
+      checkpoints_(pipeline_, arguments.outlets.journal, arguments.restart),
       partitions_(pipeline_, arguments.inputs, arguments.memory_limit, role,
                   checkpoints_.restored_partitions()),
       delivery_(pipeline_, arguments.printing, rejects_),
@@ -102,7 +104,7 @@ Run::Run(const RunArguments& arguments, const Query& query, const WorkerRole& ro
 
 void Run::open_outputs() {
   delivery_.send_results(routes_.buses, arguments_.inputs.bus_config);
-  attach_outlets();
+  if (feed_) attach_outlets(*feed_, arguments_.outlets);
   // Without a feed, the id only tells this run's messages from those of others.
   delivery_.name_run(std::string(feed_ ? feed_->run() : headwater::Feed().run()));
   if (arguments_.print == "feed" && !had_finished_) delivery_.print_feed(*feed_);
@@ -112,7 +114,7 @@ void Run::open_outputs() {
 }
 
 void Run::open_files(bool rows_were_lost) {
-  const JournalFlags& journal = arguments_.journal;
+  const JournalFlags& journal = arguments_.outlets.journal;
   delivery_.write_results(routes_.files, provenance(arguments_) != "off");
   if (!arguments_.rejects.empty()) rejects_.write_to(arguments_.rejects, journal.sync_every_frame);
   RejectsFile* const rejects = rejects_.file();
@@ -128,12 +130,12 @@ void Run::open_files(bool rows_were_lost) {
 
 InputScheduler& Run::begin() {
   catch_interrupts();
-  if (arguments_.wait_for > 0) watcher_.emplace([this] { feed_->cancel(); });
+  if (arguments_.outlets.wait_for > 0) watcher_.emplace([this] { feed_->cancel(); });
   checkpoints_.begin([this] { return delivery_.sync_files(); });
-  if (arguments_.wait_for > 0 &&
-      !feed_->wait_for_subscribers(arguments_.wait_for, std::chrono::seconds(2))) {
-    say(fmt::format("waiting for {}", counted(arguments_.wait_for, "subscriber")));
-    feed_->wait_for_subscribers(arguments_.wait_for);
+  if (arguments_.outlets.wait_for > 0 &&
+      !feed_->wait_for_subscribers(arguments_.outlets.wait_for, std::chrono::seconds(2))) {
+    say(fmt::format("waiting for {}", counted(arguments_.outlets.wait_for, "subscriber")));
+    feed_->wait_for_subscribers(arguments_.outlets.wait_for);
   }
   started_ = last_stats_ = InputScheduler::Clock::now();
   InputScheduler& scheduler =
@@ -173,27 +175,6 @@ int Run::end(bool finished) {
   return rejects_.lost_any() ? kExitFailure : 0;
 }
 
-void Run::attach_outlets() {
-  const auto announce = [](std::string_view verb, std::string_view asked, std::string_view bound) {
-    if (bound != asked && !bound.empty()) say(fmt::format("{} at {}", verb, bound));
-  };
-  if (const std::string& directory = arguments_.journal.directory; !directory.empty()) {
-    const auto notice = feed_->journal(directory, journal_options(arguments_.journal));
-    if (!notice.empty()) say(notice);
-  }
-  if (!arguments_.serve.empty()) {
-    headwater::Options options = server_options(arguments_.server);
-    options.set("lossless", arguments_.wait_for > 0);
-    if (!arguments_.buffer_size.empty()) options.set("buffer_size", arguments_.buffer_size);
-    announce("serving", arguments_.serve, feed_->serve(arguments_.serve, options));
-  }
-  if (!arguments_.publish.endpoint.empty()) {
-    announce("publishing", arguments_.publish.endpoint,
-             feed_->publish(arguments_.publish.endpoint,
-                            publisher_options(arguments_.publish, arguments_.server)));
-  }
-}
-
 headwater::Duration Run::tick() {
   const auto now = InputScheduler::Clock::now();
   if (is_first_) show_progress(partitions_.all(), now - started_);
@@ -208,7 +189,8 @@ headwater::Duration Run::tick() {
 
 // Only --wait-for promises to wait for subscribers. Others get a moment to take the end.
 void Run::drain(bool finished) {
-  const bool unhurried = arguments_.serve.empty() || (finished && arguments_.wait_for > 0);
+  const bool unhurried =
+      arguments_.outlets.serve.empty() || (finished && arguments_.outlets.wait_for > 0);
   feed_->drain(unhurried ? headwater::kForever : std::chrono::seconds(2));
 }
 

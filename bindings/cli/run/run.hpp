@@ -37,7 +37,6 @@ class Run {
   Rejects& rejects() { return rejects_; }
 
  private:
-  void attach_outlets();
   void open_files(bool rows_were_lost);
   void add_new_partitions();
   headwater::Duration tick();

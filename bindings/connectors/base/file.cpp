@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <filesystem>
 
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/stall.hpp"
@@ -106,6 +107,16 @@ void sync_directory(const std::string& path) {
   const int directory = ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (directory < 0 || ::fsync(directory) != 0) fail_to("sync", path);
   ::close(directory);
+}
+
+void replace_file(const std::string& path, std::string_view bytes) {
+  const std::string draft = path + ".new";
+  ::unlink(draft.c_str());
+  const File file = File::to_write(draft, O_EXCL);
+  file.write(bytes);
+  if (::fsync(file.descriptor()) != 0) fail_to("sync", draft);
+  if (::rename(draft.c_str(), path.c_str()) != 0) fail_to("replace", path);
+  sync_directory(std::filesystem::absolute(path).parent_path());
 }
 
 std::string read_text_file(const std::string& path) {

@@ -48,6 +48,8 @@ class File {
 };
 
 void sync_directory(const std::string& path);
+// Even after a power failure, the file has either its old bytes or all the new ones.
+void replace_file(const std::string& path, std::string_view bytes);
 
 // The whole of a small file, such as a query or a key, without a byte order mark.
 std::string read_text_file(const std::string& path);
