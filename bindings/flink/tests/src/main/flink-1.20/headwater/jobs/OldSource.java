@@ -1,0 +1,6 @@
+package headwater.jobs;
+
+import org.apache.flink.streaming.api.functions.source.RichParallelSourceFunction;
+
+/** The older source API, in the package where this version of Flink has it. */
+public abstract class OldSource<T> extends RichParallelSourceFunction<T> {}

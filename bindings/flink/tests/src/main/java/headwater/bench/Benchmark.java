@@ -1,0 +1,150 @@
+package headwater.bench;
+
+import com.sun.management.OperatingSystemMXBean;
+import headwater.jobs.OldSink;
+import java.io.File;
+import java.io.Serializable;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.eventtime.WatermarkGenerator;
+import org.apache.flink.api.common.eventtime.WatermarkOutput;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * Runs one workload in this process, and prints what it cost as JSON. Its arguments are the
+ * workload, a file to warm up on, the file to measure, a folder for checkpoints, and then settings
+ * of the form KEY=VALUE.
+ */
+public final class Benchmark {
+  private static final AtomicLong RESULTS = new AtomicLong();
+  private static final AtomicLong TOTAL = new AtomicLong();
+
+  private Benchmark() {}
+
+  /** A record's time. */
+  interface Time<T> extends Serializable {
+    long of(T record);
+  }
+
+  private static final class Tally extends OldSink<Long> {
+    @Override
+    public void invoke(Long value, Context context) {
+      RESULTS.incrementAndGet();
+      TOTAL.addAndGet(value);
+    }
+  }
+
+  /** One for each step of time, so that the windows that are open do not depend on the speed. */
+  static <T> WatermarkStrategy<T> watermarks(Time<T> time) {
+    WatermarkStrategy<T> atEachStep =
+        context ->
+            new WatermarkGenerator<>() {
+              private long latest = Long.MIN_VALUE;
+
+              @Override
+              public void onEvent(T record, long timestamp, WatermarkOutput output) {
+                if (timestamp > latest) {
+                  latest = timestamp;
+                  output.emitWatermark(
+                      new org.apache.flink.api.common.eventtime.Watermark(latest - 1));
+                }
+              }
+
+              @Override
+              public void onPeriodicEmit(WatermarkOutput output) {}
+            };
+    return atEachStep.withTimestampAssigner((record, given) -> time.of(record));
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    Path checkpoints = Path.of(arguments[3]);
+    Configuration config = new Configuration();
+    config.setString("parallelism.default", "1");
+    config.setString("rest.bind-address", "127.0.0.1");
+    config.setString("jobmanager.bind-host", "127.0.0.1");
+    config.setString("execution.checkpointing.interval", "1s");
+    config.setString("execution.checkpointing.dir", checkpoints.toUri().toString());
+    config.setString("execution.checkpointing.num-retained", "10000");
+    config.setString(
+        "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION");
+    Stream.of(arguments)
+        .skip(4)
+        .map(setting -> setting.split("=", 2))
+        .forEach(pair -> config.setString(pair[0], pair[1]));
+
+    start(arguments[0], arguments[1], config).getJobExecutionResult().get();
+    RESULTS.set(0);
+    TOTAL.set(0);
+    System.gc();
+    OperatingSystemMXBean system =
+        (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+    Peaks peaks = new Peaks(checkpoints);
+    long before = system.getProcessCpuTime();
+    Future<?> job = start(arguments[0], arguments[2], config).getJobExecutionResult();
+    for (; !job.isDone(); Thread.sleep(100)) {
+      peaks.sample();
+    }
+    job.get();
+    System.out.printf(
+        "{\"cpu\": %s, \"heap\": %d, \"checkpoint\": %d, \"results\": %s, \"total\": %s}%n",
+        (system.getProcessCpuTime() - before) / 1e9, peaks.heap, peaks.checkpoint, RESULTS, TOTAL);
+  }
+
+  private static JobClient start(String workload, String file, Configuration config)
+      throws Exception {
+    StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(config);
+    (workload.equals("blackouts") ? Blackouts.of(env, file) : Accidents.of(env, file))
+        .addSink(new Tally())
+        .name(workload);
+    return env.executeAsync(workload);
+  }
+
+  private static final class Peaks {
+    private final Path checkpoints;
+    private final Set<File> measured = new HashSet<>();
+    long heap;
+    long checkpoint;
+
+    Peaks(Path checkpoints) {
+      this.checkpoints = checkpoints;
+    }
+
+    void sample() {
+      for (GarbageCollectorMXBean collector : ManagementFactory.getGarbageCollectorMXBeans()) {
+        var last = ((com.sun.management.GarbageCollectorMXBean) collector).getLastGcInfo();
+        if (last != null) {
+          long used =
+              last.getMemoryUsageAfterGc().entrySet().stream()
+                  .filter(pool -> pool.getKey().matches(".*(Eden|Survivor|Old|Tenured).*"))
+                  .mapToLong(pool -> pool.getValue().getUsed())
+                  .sum();
+          heap = Math.max(heap, used);
+        }
+      }
+      filesIn(checkpoints.toFile())
+          .flatMap(Peaks::filesIn)
+          .filter(
+              folder ->
+                  !measured.contains(folder)
+                      && new File(folder, "_metadata").exists()
+                      && measured.add(folder))
+          .forEach(
+              folder ->
+                  checkpoint = Math.max(checkpoint, filesIn(folder).mapToLong(File::length).sum()));
+    }
+
+    // Flink deletes its checkpoints when the job ends, perhaps while they are being listed.
+    private static Stream<File> filesIn(File folder) {
+      return Stream.ofNullable(folder.listFiles()).flatMap(Stream::of);
+    }
+  }
+}
