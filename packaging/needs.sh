@@ -33,9 +33,22 @@ need_test_libraries() {
 # tests/system/bus/servers.py fetches Kafka with Maven, and builds a current NATS with Go.
 need_bus_servers() {
   need nats-server mosquitto openssl
-  command -v java >/dev/null || need openjdk-17-jre-headless
-  command -v mvn >/dev/null || need maven
+  need_java
   need_go
+}
+
+need_java() {
+  command -v javac >/dev/null || need openjdk-17-jdk-headless
+  command -v mvn >/dev/null || need maven
+}
+
+# Sets FLINK_HOME to a Flink 2.2, unless it names one of your own.
+need_flink() {
+  need_java
+  [ -z "${FLINK_HOME:-}" ] || return 0
+  python_with flink bindings/flink/standalone/requirements.txt --no-deps
+  FLINK_HOME=$(echo "$PWD"/build/venv-flink/lib/python*/site-packages/pyflink)
+  export FLINK_HOME
 }
 
 need_test_tools() {
@@ -82,12 +95,12 @@ need_go() {
   PATH=$tools:$PATH
 }
 
-# python_with NAME REQUIREMENTS: makes the environment build/venv-NAME.
+# python_with NAME REQUIREMENTS [PIP OPTION...]: makes the environment build/venv-NAME.
 python_with() {
   local venv=build/venv-$1
   cmp -s "$2" "$venv/requirements.txt" && return
   need python3-venv
   python3 -m venv "$venv"
-  "$venv/bin/pip" install -q --disable-pip-version-check -r "$2"
+  "$venv/bin/pip" install -q --disable-pip-version-check -r "$2" "${@:3}"
   cp "$2" "$venv/requirements.txt"
 }

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Makes a Debian package in a build folder that has the prefix /usr, and prints its path.
 #
-#   build.sh BUILD_FOLDER
+#   build.sh BUILD_FOLDER FLINK_JAR
 set -euo pipefail
 umask 022
 here=$(dirname "$(realpath "$0")")
 build=$(realpath "$1")
+jar=$(realpath "$2")
 
 # Linked statically, or compiled in from their headers.
 bundled=(libpg-query-dev libprotobuf-c-dev cppzmq-dev libcapnp-dev libcctz-dev libcli11-dev
@@ -28,6 +29,7 @@ cp "$here/control" debian/
 install_files() {
   meson install -C "$build" --no-rebuild --quiet --strip --destdir "$PWD/$tree"
   find $tree -name '*.so*' -type f -exec chmod 644 {} +
+  install -D -m 644 -t $tree/usr/share/java "$jar"
   gzip -9n $tree/usr/share/man/man1/*
   # Debian's zsh has a folder of its own for packages.
   mv $tree/usr/share/zsh/{site-functions,vendor-completions}

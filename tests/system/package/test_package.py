@@ -6,6 +6,7 @@ import re
 import shutil
 import socket
 import subprocess
+import zipfile
 import warnings
 from pathlib import Path
 
@@ -124,6 +125,11 @@ def test_the_command_reaches_a_bus_with_its_own_module(package, bus):
 
 def test_the_schema_compiles(shell):
     assert "struct Frame" in shell("capnp compile -ocapnp $USR/share/headwater/headwater.capnp")
+
+
+def test_the_flink_jar_is_there(package):
+    with zipfile.ZipFile(package.usr / "share/java/headwater-flink.jar") as jar:
+        assert "headwater/flink/Headwater.class" in jar.namelist()
 
 
 def test_its_dependencies_and_notices(shell, package):
