@@ -83,8 +83,10 @@ public final class NodeBuffer implements Lineage {
 
   // ---- Between tasks
 
-  public void writeTo(DataOutput out) throws IOException {
-    out.write(bytes, HEADER, size - HEADER);
+  /** Writes a big-endian long, whose high half is `mark` and low half the size, then the nodes. */
+  public void writeTo(DataOutput out, int mark) throws IOException {
+    NodeFormat.LONG.set(bytes, 0, Long.reverseBytes((long) mark << 32 | byteCount()));
+    out.write(bytes, 0, size);
   }
 
   public void readFrom(DataInput in, int count) throws IOException {

@@ -26,6 +26,7 @@ final class Inputs implements TracedOutput.Explainer {
   private long number;
   private KafkaOffsets kafka;
   private Thread emittingThread;
+  private boolean hasNoTimes;
 
   Inputs(Subtask subtask) {
     this.subtask = subtask;
@@ -83,7 +84,9 @@ final class Inputs implements TracedOutput.Explainer {
       emittingThread = Thread.currentThread();
       subtask.task.adoptThisThread();
     }
-    return next(record.getValue(), record.getTimestamp());
+    // With object reuse, a source that gives no times shows the one that its last record was given.
+    hasNoTimes |= subtask.job.reusesObjects && !record.hasTimestamp();
+    return next(record.getValue(), hasNoTimes ? Lineage.NO_TIME : record.getTimestamp());
   }
 
   private Lineage next(Object record, long time) {

@@ -52,22 +52,22 @@ public final class WireSerializer<T> extends ForwardingSerializer<T> {
   public void serialize(T record, DataOutputView target) throws IOException {
     outgoing.clear();
     task.current.appendTo(outgoing);
-    target.writeLong((long) MARK << 32 | outgoing.byteCount());
-    outgoing.writeTo(target);
+    outgoing.writeTo(target, MARK);
     original.serialize(record, target);
   }
 
   /** Flink passes each record on before it reads the next. */
   @Override
   public T deserialize(DataInputView source) throws IOException {
-    if (source.readInt() != MARK) {
+    long header = source.readLong();
+    if (header >> 32 != MARK) {
       throw new SuppressRestartsException(
           new IllegalStateException(
               "Headwater cannot be attached at an unaligned checkpoint, whose records in flight"
                   + " have no ancestry. Restore it without Headwater, take a savepoint, and"
                   + " attach at that."));
     }
-    incoming.readFrom(source, source.readInt());
+    incoming.readFrom(source, (int) header);
     task.current = incoming;
     return original.deserialize(source);
   }

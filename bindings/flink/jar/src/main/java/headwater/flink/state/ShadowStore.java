@@ -72,6 +72,9 @@ public final class ShadowStore {
             attachment.stateName(name), BytePrimitiveArraySerializer.INSTANCE);
     InternalValueState<Object, Object, byte[]> state =
         (InternalValueState<Object, Object, byte[]>) register(descriptor, namespaces, ttl);
+    if (name.equals(TracedState.WINDOW_CONTENTS) && !ttl.isEnabled()) {
+      return add(new LoggedShadow(this, descriptor.getName(), state));
+    }
     return add(
         isOnHeap || ttl.isEnabled()
             ? new KeyedShadow(this, descriptor.getName(), state)

@@ -15,6 +15,9 @@ import org.apache.flink.util.function.RunnableWithException;
 
 /** One of the job's states, which tells an observer how it is used. */
 public abstract class TracedState implements State {
+  /** What Flink calls the state of a DataStream window. */
+  public static final String WINDOW_CONTENTS = "window-contents";
+
   public final String name;
   public final Shadow shadow;
   public final boolean isList;
@@ -70,6 +73,17 @@ public abstract class TracedState implements State {
       shadow.set(mapKey, nodes, subtask.listCap);
     }
     return nodes;
+  }
+
+  /** As {@link #ancestry}, but looked up when it is first needed, which must be before a change. */
+  public final Lineage ancestryOnDemand() {
+    Nodes[] found = {null};
+    return out -> {
+      if (found[0] == null) {
+        unchecked(() -> found[0] = ancestry(null));
+      }
+      found[0].appendTo(out);
+    };
   }
 
   /** For an entry that has a group for each of `count` rows. Null if they do not match. */

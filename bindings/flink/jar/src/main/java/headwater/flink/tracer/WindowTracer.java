@@ -20,7 +20,6 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * hand. Its own state is traced as any function's is, and a trigger's state not at all.
  */
 public final class WindowTracer extends FunctionTracer {
-  private static final String CONTENTS = "window-contents";
 
   private final RowIndex index;
   private boolean hasEvictor;
@@ -62,7 +61,7 @@ public final class WindowTracer extends FunctionTracer {
   }
 
   private static boolean isContents(TracedState state) {
-    return CONTENTS.equals(state.name);
+    return TracedState.WINDOW_CONTENTS.equals(state.name);
   }
 
   @Override
@@ -95,15 +94,16 @@ public final class WindowTracer extends FunctionTracer {
     ofElement = input;
     inputRecord = null;
     rows = state.isList ? (List<?>) value : null;
-    Nodes contents = state.ancestry(null);
-    input = contents;
+    input = state.ancestryOnDemand();
     if (hasEvictor || isJoin) {
       indexRows(state);
-    } else if (ofElement != null
-        && state.namespace() instanceof GlobalWindow
-        && subtask.runningCap.isExceededBy(contents)) {
+    } else if (ofElement != null && state.namespace() instanceof GlobalWindow) {
       // Unless it is now purged, this is a running total.
-      state.shadow.append(null, Nodes.NONE, subtask.runningCap);
+      Nodes contents = state.ancestry(null);
+      input = contents;
+      if (subtask.runningCap.isExceededBy(contents)) {
+        state.shadow.append(null, Nodes.NONE, subtask.runningCap);
+      }
     }
   }
 

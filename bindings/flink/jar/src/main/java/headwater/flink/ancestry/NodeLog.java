@@ -1,0 +1,69 @@
+package headwater.flink.ancestry;
+
+import java.util.Arrays;
+
+/** Many lists of nodes in one buffer, in the order of their arrival. */
+public final class NodeLog {
+  /** The last piece of a list that has none. */
+  public static final int NONE = 0;
+
+  // For each piece, counted from 1: the one before it in its list, and the buffer's size and weight
+  // after it.
+  private static final int PREVIOUS = 0;
+  private static final int END = 1;
+  private static final int WEIGHT = 2;
+  private static final int FIELDS = 3;
+
+  private final NodeBuffer buffer = new NodeBuffer();
+  private int[] pieces = {NONE, NodeBuffer.HEADER, 0};
+  private int count;
+
+  /** Returns the new piece, which is in no list yet. */
+  public int append(Lineage more) {
+    more.appendTo(buffer);
+    int at = ++count * FIELDS;
+    if (at == pieces.length) {
+      pieces = Arrays.copyOf(pieces, 2 * at);
+    }
+    pieces[at + END] = buffer.position();
+    pieces[at + WEIGHT] = buffer.weight();
+    return count;
+  }
+
+  /** Makes a piece the end of the list that ended with `last`. */
+  public void link(int last, int piece) {
+    pieces[piece * FIELDS + PREVIOUS] = last;
+  }
+
+  /** The list that ends with `last`. It is good until {@link #clear}. */
+  public Lineage list(int last) {
+    return out -> {
+      int length = 0;
+      for (int piece = last; piece != NONE; piece = pieces[piece * FIELDS + PREVIOUS]) {
+        length++;
+      }
+      int[] order = new int[length];
+      for (int piece = last; piece != NONE; piece = pieces[piece * FIELDS + PREVIOUS]) {
+        order[--length] = piece * FIELDS;
+      }
+      byte[] bytes = buffer.view().bytes;
+      for (int at : order) {
+        int before = at - FIELDS;
+        out.appendNodes(
+            bytes,
+            pieces[before + END],
+            pieces[at + END],
+            pieces[at + WEIGHT] - pieces[before + WEIGHT]);
+      }
+    };
+  }
+
+  public int byteCount() {
+    return buffer.byteCount() + count * FIELDS * Integer.BYTES;
+  }
+
+  public void clear() {
+    buffer.clear();
+    count = 0;
+  }
+}

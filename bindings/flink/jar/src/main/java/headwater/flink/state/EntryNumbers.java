@@ -1,0 +1,79 @@
+package headwater.flink.state;
+
+import java.util.Arrays;
+import java.util.Objects;
+
+/**
+ * Numbers the keys and namespaces of a state from 0. A HashMap would take a key object and a node
+ * for each, and finding those in memory costs more than all the rest of tracing a record.
+ */
+final class EntryNumbers {
+  static final int ABSENT = -1;
+
+  private int[] table = new int[16]; // a number plus 1, or 0; probed in order
+  private Object[] names = new Object[table.length]; // each number's key, then its namespace
+  private int count;
+
+  // Records come in runs for one window, whose entries then share an object that stays in cache.
+  private Object recentNamespace;
+  private int recentHash;
+
+  int find(Object key, Object namespace) {
+    return table[placeOf(key, namespace)] - 1;
+  }
+
+  /** Adds the pair if it is absent. It must not change afterwards. */
+  int numberOf(Object key, Object namespace) {
+    int number = find(key, namespace);
+    return number != ABSENT ? number : add(key, namespace);
+  }
+
+  private int add(Object key, Object namespace) {
+    if (2 * count == names.length) {
+      table = new int[2 * table.length];
+      names = Arrays.copyOf(names, table.length);
+      for (int number = 0; number < count; number++) {
+        table[placeOf(key(number), namespace(number))] = number + 1;
+      }
+    }
+    table[placeOf(key, namespace)] = count + 1;
+    names[2 * count] = key;
+    names[2 * count + 1] = recentNamespace;
+    count++;
+    return count - 1;
+  }
+
+  Object key(int number) {
+    return names[2 * number];
+  }
+
+  Object namespace(int number) {
+    return names[2 * number + 1];
+  }
+
+  int count() {
+    return count;
+  }
+
+  void clear() {
+    Arrays.fill(table, 0);
+    Arrays.fill(names, null);
+    count = 0;
+  }
+
+  private int placeOf(Object key, Object namespace) {
+    if (!namespace.equals(recentNamespace)) {
+      recentNamespace = namespace;
+      recentHash = 0x632BE5AB * namespace.hashCode();
+    }
+    int mask = table.length - 1;
+    int hash = (key.hashCode() + recentHash) * 0x9E3779B9;
+    for (int place = hash >>> Integer.numberOfLeadingZeros(mask); ; place = place + 1 & mask) {
+      int number = table[place] - 1;
+      if (number == ABSENT
+          || key.equals(key(number)) && Objects.equals(recentNamespace, namespace(number))) {
+        return place;
+      }
+    }
+  }
+}
