@@ -26,6 +26,7 @@ foreach name, needs : {
   'ancestry': [word_mutator],
   'checkpoint': [word_mutator],
   'csv': [headwater_connectors],
+  'flink_results': [headwater_collector],
   'frames': [word_mutator, headwater_internals, declare_dependency(sources: wire[1])],
   'journal': [word_mutator],
   'json': [headwater_connectors],
@@ -33,6 +34,7 @@ foreach name, needs : {
   'requests': [word_mutator, headwater_internals],
   'resume': [word_mutator],
   'sql': [],
+  'tracker_checkpoint': [word_mutator],
 }
   fuzzers += executable(
     name + '_fuzzer',

@@ -17,7 +17,8 @@ meson test -C build-asan --no-rebuild --print-errorlogs engine property feed tra
 # Every run tries the same inputs, so nothing that depends on an address or the time may guide it.
 # The threads of a journal would, so `resume` runs only its seeds.
 printf '%s -runs=%s -seed=1 -use_cmp=0 -use_memmem=0\n' ancestry 500 checkpoint 200 csv 500 \
-  frames 100 journal 40 json 500 exchange 100 requests 500 resume 0 sql 150 |
+  frames 100 journal 40 json 500 exchange 100 requests 500 resume 0 sql 150 \
+  flink_results 500 tracker_checkpoint 500 |
   xargs -P "$(nproc)" -L 1 tests/fuzz/one.sh build-asan
 
 # The tracker, the feed, the journal, the readers of files, and each bus's client.
