@@ -92,14 +92,12 @@ void add_publish_flags(App& app, PublisherFlags& flags) {
   add_text(app, "--server-key", flags.server_key, "FILE", "The proxy's public key")->needs(connect);
 }
 
-void add_journal_flags(App& app, JournalFlags& flags, Option* journal) {
-  app.add_flag("--sync-every-frame", flags.sync_every_frame, "Rather than within a second")
-      ->needs(journal);
-  add_text(app, "--retain-size", flags.retain_size, "SIZE",
-           "Delete the oldest segments beyond this")
-      ->needs(journal);
-  add_text(app, "--retain-age", flags.retain_age, "DURATION", "Delete segments older than this")
-      ->needs(journal);
+std::array<Option*, 3> add_journal_flags(App& app, JournalFlags& flags) {
+  return {app.add_flag("--sync-every-frame", flags.sync_every_frame, "Rather than within a second"),
+          add_text(app, "--retain-size", flags.retain_size, "SIZE",
+                   "Delete the oldest segments beyond this"),
+          add_text(app, "--retain-age", flags.retain_age, "DURATION",
+                   "Delete segments older than this")};
 }
 
 void add_bus_config(App& app, std::string& path) {
@@ -162,9 +160,9 @@ void add_flags(App& app, RunArguments& arguments) {
   OutletFlags& outlets = arguments.outlets;
   add_serve_flags(app, outlets);
   add_publish_flags(app, outlets.publish);
-  add_journal_flags(
-      app, outlets.journal,
-      add_text(app, "--journal", outlets.journal.directory, "DIR", "Write the feed to disk"));
+  Option* journal =
+      add_text(app, "--journal", outlets.journal.directory, "DIR", "Write the feed to disk");
+  for (Option* option : add_journal_flags(app, outlets.journal)) option->needs(journal);
   add_restart_flags(app, arguments.restart);
   app.get_option("--group")->needs("--journal");
   add_server_flags(app, outlets.server);
@@ -237,14 +235,13 @@ void add_flags(App& app, ServeArguments& arguments) {
 
 void add_flags(App& app, CollectArguments& arguments) {
   OutletFlags& outlets = arguments.outlets;
-  Option* journal =
-      add_text(app, "journal", outlets.journal.directory, "DIR", "The journal")->required();
+  add_text(app, "journal", outlets.journal.directory, "DIR", "The journal")->required();
   add_text(app, "endpoint", arguments.endpoint, "ENDPOINT", "The job's headwater.collector")
       ->required();
   start_group(app, "The feed");
   add_text(app, "--serve", outlets.serve, "ENDPOINT", "Serve subscribers, each at its pace");
   add_publish_flags(app, outlets.publish);
-  add_journal_flags(app, outlets.journal, journal);
+  add_journal_flags(app, outlets.journal);
   add_server_flags(app, outlets.server);
   app.get_option("--allowed-keys")->description("Public keys of jobs and subscribers");
 }

@@ -57,7 +57,10 @@
           <version>3.6.0</version>
           <configuration>
             <configLocation>checkstyle.xml</configLocation>
-            <sourceDirectories>${project.basedir}/src</sourceDirectories>
+            <sourceDirectories>
+              <sourceDirectory>${project.basedir}/src</sourceDirectory>
+              <sourceDirectory>${project.basedir}/../../examples/flink</sourceDirectory>
+            </sourceDirectories>
             <consoleOutput>true</consoleOutput>
           </configuration>
           <dependencies>

@@ -21,7 +21,8 @@ class Bytes {
   template <class Number>
   Number fixed() {
     Number number;
-    std::memcpy(&number, take(sizeof number).data(), sizeof number);
+    const std::string_view bytes = take(sizeof number);
+    std::memcpy(&number, bytes.data(), bytes.size());
     return number;
   }
   std::uint64_t varint() {

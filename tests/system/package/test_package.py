@@ -6,8 +6,8 @@ import re
 import shutil
 import socket
 import subprocess
-import zipfile
 import warnings
+import zipfile
 from pathlib import Path
 
 import pytest

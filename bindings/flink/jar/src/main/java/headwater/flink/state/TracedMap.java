@@ -44,7 +44,7 @@ final class TracedMap {
   }
 
   Iterator<Map.Entry<Object, Object>> iterator(Iterator<Map.Entry<Object, Object>> all) {
-    return iterator(
+    return viewed(
         all,
         entry -> {
           TracedState.unchecked(() -> state.observer.scanned(state, entry.getKey()));
@@ -60,10 +60,10 @@ final class TracedMap {
           TracedState.unchecked(() -> state.observer.read(state, entry.getKey(), value));
           return areKeys ? entry.getKey() : value;
         };
-    return all == null ? null : () -> iterator(all.iterator(), part);
+    return all == null ? null : () -> viewed(all.iterator(), part);
   }
 
-  private <T> Iterator<T> iterator(
+  private <T> Iterator<T> viewed(
       Iterator<Map.Entry<Object, Object>> all, Function<Map.Entry<Object, Object>, T> view) {
     return new Iterator<>() {
       private Object key;

@@ -58,7 +58,7 @@ final class JobPlanner {
       }
     }
     Map<StreamNode, OperatorPlan> plans = new LinkedHashMap<>();
-    nodes.forEach(node -> plans.put(node, plan(node, named.get(node))));
+    nodes.forEach(node -> plans.put(node, planOf(node, named.get(node))));
     return plans;
   }
 
@@ -69,7 +69,7 @@ final class JobPlanner {
         : known.get(node).kind;
   }
 
-  private OperatorPlan plan(StreamNode node, String name) {
+  private OperatorPlan planOf(StreamNode node, String name) {
     KnownOperator operator = known.get(node);
     OperatorKind kind = kindOf(node);
     boolean isExamined =
