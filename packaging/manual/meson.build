@@ -1,7 +1,7 @@
 install_subdir(
   '../../docs', install_dir: get_option('datadir') / 'doc/headwater', strip_directory: true,
 )
-foreach folder : ['c', 'cpp', 'data', 'python']
+foreach folder : ['c', 'cpp', 'data', 'flink', 'python']
   install_subdir(
     '../../examples' / folder,
     install_dir: get_option('datadir') / 'doc/headwater/examples',

@@ -19,7 +19,7 @@ empty folder that has a link to `examples`. A block of any other kind than these
 anything. Each tcp://HOST:PORT and 127.0.0.1:PORT becomes a free port on loopback, and each bus's
 URL that of a server which is started for the page. `data=NAME` marks a block that reads a file
 which is not in the repository, from the folder that HEADWATER_DATA names; without that, the
-block is skipped.
+block is skipped. `$FLINK_HOME` is a copy of the Flink that it names, and `$PREFIX` the installation.
 """
 
 import json
@@ -131,6 +131,7 @@ def faults_of(page: Path) -> list[str]:
 def use_installed_command() -> None:
     """And after it those of ./dev, which builds the cluster's without installing it."""
     prefix = pkg_config("--variable=prefix")[0]
+    os.environ["PREFIX"] = prefix
     os.environ["PATH"] = f"{prefix}/bin:{ROOT}/build:{os.environ['PATH']}"
 
 

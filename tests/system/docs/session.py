@@ -13,6 +13,8 @@ from pages import Fault
 
 ROOT = Path(__file__).resolve().parents[3]
 sys.path.append(str(ROOT / "tests" / "system" / "bus"))
+sys.path.append(str(ROOT / "bindings" / "flink" / "standalone"))
+from flink_cluster import Cluster
 from servers import PATIENCE, Kafka, Mosquitto, Nats, free_port
 
 ADDRESS = re.compile(
@@ -29,13 +31,23 @@ class Session(ExitStack):
         self.printed: str | None = None  # by the last block
         self.ports: dict[str, int] = {}
         self.buses: dict[str, str] = {}
+        self.environment: dict[str, str] | None = None
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
     def localise(self, text: str) -> str:
         """Points every address at this machine."""
+        if "$FLINK_HOME" in text and self.environment is None:
+            self.environment = self.local_flink()
         return ADDRESS.sub(self.local_address, text)
+
+    def local_flink(self) -> dict[str, str]:
+        """A Flink that the page may change, and that runs a job in the process that submits it."""
+        home, folder = Path(os.environ["FLINK_HOME"]), self.new_folder()
+        (folder / "bin").symlink_to(home / "bin")
+        cluster = Cluster(home, [], folder, {"execution.target": "local"})
+        return {**cluster.environment(), "FLINK_HOME": str(folder)}
 
     def local_address(self, address: re.Match[str]) -> str:
         if bus := address["bus"]:
@@ -52,6 +64,7 @@ class Session(ExitStack):
             process = subprocess.Popen(
                 command,
                 cwd=folder or self.folder,
+                env=self.environment,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
