@@ -28,7 +28,15 @@ from workloads import SUITE, WORKLOADS, Workload
 
 WORKLOAD_NAMES = {workload.name: workload for workload in WORKLOADS}
 PARTS = [*WORKLOAD_NAMES, *FIGURES]
-NEED_TOOLS = ["push", "buses", "cluster", "cluster_bytes", "cluster_memory"]
+NEED_TOOLS = [
+    "push",
+    "buses",
+    "cluster",
+    "cluster_bytes",
+    "cluster_memory",
+    "flink",
+    "flink_growth",
+]
 LEAST_ROUNDS = 5
 
 

@@ -45,9 +45,9 @@ public final class Accidents {
     }
   }
 
-  static DataStream<Long> of(StreamExecutionEnvironment env, String file) {
+  static DataStream<Long> of(StreamExecutionEnvironment env, LineSource.Replay replay) {
     return env.addSource(
-            new LineSource<>(file, Accidents::parse), "reports", Types.POJO(Report.class))
+            new LineSource<>(replay, Accidents::parse), "reports", Types.POJO(Report.class))
         .assignTimestampsAndWatermarks(Benchmark.watermarks(Report::ts))
         .filter(report -> report.type() == 0 && report.speed() == 0)
         .keyBy(Report::vid)
@@ -61,10 +61,10 @@ public final class Accidents {
         .filter(cars -> cars > 1);
   }
 
-  private static Report parse(String[] fields) {
+  private static Report parse(String[] fields, long shift) {
     return new Report(
         Long.parseLong(fields[0]),
-        Long.parseLong(fields[1]) * 1000,
+        (Long.parseLong(fields[1]) + shift) * 1000,
         Long.parseLong(fields[2]),
         Long.parseLong(fields[3]),
         Long.parseLong(fields[4]),

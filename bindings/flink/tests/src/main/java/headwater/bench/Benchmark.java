@@ -8,7 +8,9 @@ import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -16,17 +18,18 @@ import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
  * Runs one workload in this process, and prints what it cost as JSON. Its arguments are the
- * workload, a file to warm up on, the file to measure, a folder for checkpoints, and then settings
- * of the form KEY=VALUE.
+ * workload, its file, the seconds that the file spans, how often to read it, a folder for
+ * checkpoints, and then settings of the form KEY=VALUE.
  */
 public final class Benchmark {
   private static final AtomicLong RESULTS = new AtomicLong();
   private static final AtomicLong TOTAL = new AtomicLong();
+  // What the process had used at the start of each pass, and at the end.
+  private static final List<Double> CPU_SECONDS = new CopyOnWriteArrayList<>();
 
   private Benchmark() {}
 
@@ -66,46 +69,44 @@ public final class Benchmark {
   }
 
   public static void main(String[] arguments) throws Exception {
-    Path checkpoints = Path.of(arguments[3]);
+    Path checkpoints = Path.of(arguments[4]);
     Configuration config = new Configuration();
     config.setString("parallelism.default", "1");
     config.setString("rest.bind-address", "127.0.0.1");
     config.setString("jobmanager.bind-host", "127.0.0.1");
-    config.setString("execution.checkpointing.interval", "1s");
+    config.setString("execution.checkpointing.interval", "5s");
     config.setString("execution.checkpointing.dir", checkpoints.toUri().toString());
     config.setString("execution.checkpointing.num-retained", "10000");
     config.setString(
         "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION");
     Stream.of(arguments)
-        .skip(4)
+        .skip(5)
         .map(setting -> setting.split("=", 2))
         .forEach(pair -> config.setString(pair[0], pair[1]));
 
-    start(arguments[0], arguments[1], config).getJobExecutionResult().get();
-    RESULTS.set(0);
-    TOTAL.set(0);
-    System.gc();
-    OperatingSystemMXBean system =
-        (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+    LineSource.Replay replay =
+        new LineSource.Replay(
+            arguments[1], Long.parseLong(arguments[2]), Integer.parseInt(arguments[3]));
+    StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(config);
+    (arguments[0].equals("blackouts") ? Blackouts.of(env, replay) : Accidents.of(env, replay))
+        .addSink(new Tally())
+        .name(arguments[0]);
     Peaks peaks = new Peaks(checkpoints);
-    long before = system.getProcessCpuTime();
-    Future<?> job = start(arguments[0], arguments[2], config).getJobExecutionResult();
+    Future<?> job = env.executeAsync(arguments[0]).getJobExecutionResult();
     for (; !job.isDone(); Thread.sleep(100)) {
       peaks.sample();
     }
     job.get();
+    beginPass();
     System.out.printf(
         "{\"cpu\": %s, \"heap\": %d, \"checkpoint\": %d, \"results\": %s, \"total\": %s}%n",
-        (system.getProcessCpuTime() - before) / 1e9, peaks.heap, peaks.checkpoint, RESULTS, TOTAL);
+        CPU_SECONDS, peaks.heap, peaks.checkpoint, RESULTS, TOTAL);
   }
 
-  private static JobClient start(String workload, String file, Configuration config)
-      throws Exception {
-    StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(config);
-    (workload.equals("blackouts") ? Blackouts.of(env, file) : Accidents.of(env, file))
-        .addSink(new Tally())
-        .name(workload);
-    return env.executeAsync(workload);
+  static void beginPass() {
+    CPU_SECONDS.add(
+        ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getProcessCpuTime()
+            / 1e9);
   }
 
   private static final class Peaks {

@@ -17,10 +17,10 @@ public final class Blackouts {
     public long wh;
   }
 
-  static DataStream<Long> of(StreamExecutionEnvironment env, String file) {
+  static DataStream<Long> of(StreamExecutionEnvironment env, LineSource.Replay replay) {
     TumblingEventTimeWindows days = TumblingEventTimeWindows.of(Duration.ofDays(1));
     return env.addSource(
-            new LineSource<>(file, Blackouts::parse), "readings", Types.POJO(Reading.class))
+            new LineSource<>(replay, Blackouts::parse), "readings", Types.POJO(Reading.class))
         .assignTimestampsAndWatermarks(Benchmark.watermarks(reading -> reading.ts))
         .keyBy(reading -> reading.meter)
         .window(days)
@@ -32,9 +32,11 @@ public final class Blackouts {
         .filter(meters -> meters > 7);
   }
 
-  private static Reading parse(String[] fields) {
+  private static Reading parse(String[] fields, long shift) {
     return reading(
-        Long.parseLong(fields[0]) * 1000, Long.parseLong(fields[1]), Long.parseLong(fields[2]));
+        (Long.parseLong(fields[0]) + shift) * 1000,
+        Long.parseLong(fields[1]),
+        Long.parseLong(fields[2]));
   }
 
   private static Reading reading(long ts, long meter, long wh) {

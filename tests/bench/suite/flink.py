@@ -1,0 +1,151 @@
+"""Plain Flink jobs, with and without Headwater's jar and collector."""
+
+import json
+import os
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import median
+
+from harness import Command, Failure, Harness, lines_of
+from report import MEGABYTE, Table, at_most
+from workloads import SUITE, Data
+
+sys.path.append(str(SUITE.parents[2] / "bindings" / "flink" / "standalone"))
+from flink_cluster import Collector
+
+JAVA_OPTIONS = [
+    "-Xmx2g",
+    "--add-opens=java.base/java.util=ALL-UNNAMED",
+    "--add-opens=java.base/java.lang=ALL-UNNAMED",
+    "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+]
+BACKENDS = {"heap": "hashmap", "RocksDB": "rocksdb"}
+SLACK = 1.1
+
+
+@dataclass(frozen=True)
+class Job:
+    """Reads its file over and over. The first third of the passes let the JVM compile it."""
+
+    name: str
+    data: Data
+    seconds: int  # that the file spans
+    state: str = "heap"
+    passes: int = 15
+
+
+BLACKOUTS = Job("blackouts", Data("grid", 10_000, 10), 10 * 86_400)
+ACCIDENTS = Job("accidents", Data("road", 50_000, 25), 25 * 60)
+JOBS = [
+    BLACKOUTS,
+    ACCIDENTS,
+    Job("blackouts", Data("grid", 10_000, 4), 4 * 86_400, "RocksDB", passes=6),
+    replace(ACCIDENTS, state="RocksDB"),
+]
+
+
+@dataclass(frozen=True)
+class JobCost:
+    cpu: float  # seconds after the warm-up, and all of the collector's
+    heap: float  # the most bytes that were left after a garbage collection
+    checkpoint: float  # bytes of the largest
+    results: int
+    total: int  # of the results' values
+    collector_peak: float = 0  # resident bytes
+    collector_disk: float = 0  # bytes of its own files, beside the journal's
+
+
+def cpu_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def peak_bytes(pid: int) -> float:
+    return 1024 * int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
+
+
+def run_job(harness: Harness, job: Job, core: int, *settings: str) -> JobCost:
+    built = harness.build / "flink" / "tests-2.2"
+    classpath = f"{built / 'jobs.jar'}:{(built / 'classpath').read_text()}"
+    java = ["taskset", "--cpu-list", str(core), "java", *JAVA_OPTIONS, "-cp", classpath]
+    replay: Command = [harness.file(job.data), str(job.seconds), str(job.passes)]
+    with tempfile.TemporaryDirectory(dir=harness.scratch) as checkpoints:
+        program: Command = ["headwater.bench.Benchmark", job.name, *replay, checkpoints]
+        backend = f"state.backend.type={BACKENDS[job.state]}"
+        *_, answer = lines_of([*java, *program, backend, *settings])
+    figures = json.loads(answer)
+    return JobCost(**{**figures, "cpu": figures["cpu"][-1] - figures["cpu"][job.passes // 3]})
+
+
+def run_traced(harness: Harness, job: Job, core: int) -> JobCost:
+    with tempfile.TemporaryDirectory(dir=harness.scratch) as folder:
+        journal = Path(folder) / "journal"
+        with Collector(harness.command, journal, Path(folder) / "said") as collector:
+            switch = "execution.job-listeners=headwater.flink.Headwater"
+            cost = run_job(harness, job, core, switch, f"headwater.collector={collector.endpoint}")
+            pid = collector.process.pid
+            cost = replace(cost, cpu=cost.cpu + cpu_seconds(pid), collector_peak=peak_bytes(pid))
+        listed = lines_of([harness.command, "results", journal, "--format=jsonl"])
+        if [json.loads(line)["row"]["_ancestry"] for line in listed] != ["exact"] * cost.results:
+            raise Failure(f"the journal of {job.name} does not explain each result exactly")
+        disk = sum(file.stat().st_size for file in (journal / "collector").iterdir())
+    return replace(cost, collector_disk=disk)
+
+
+def run_pairs(harness: Harness, job: Job) -> tuple[list[JobCost], list[JobCost]]:
+    """The two run at the same time, to meet the same noise, and swap cores in each round."""
+    cores = sorted(os.sched_getaffinity(0))
+    harness.file(job.data)
+    plain, traced = [], []
+    with ThreadPoolExecutor(1) as pool:
+        for turn in range(harness.rounds):
+            other = pool.submit(run_job, harness, job, cores[turn % len(cores)])
+            traced.append(run_traced(harness, job, cores[(turn + 1) % len(cores)]))
+            plain.append(other.result())
+    if len({(cost.results, cost.total) for cost in plain + traced}) != 1:
+        raise Failure(f"Headwater changed the results of {job.name}")
+    return plain, traced
+
+
+def flink(harness: Harness) -> Table:
+    table = Table(
+        "Flink jobs, plain and with Headwater",
+        ["Job", "State", "Plain ns a row", "CPU ×", "Checkpoint MB", "with", "Heap MB", "with"],
+    )
+    for job in JOBS:
+        sides = run_pairs(harness, job)
+        ratio = median(traced.cpu / plain.cpu for plain, traced in zip(*sides, strict=True))
+        rows = harness.rows(job.data) * (job.passes - job.passes // 3)
+        table.rows.append(
+            [
+                *(job.name, job.state, 1e9 * median(cost.cpu for cost in sides[0]) / rows, ratio),
+                *(median(cost.checkpoint for cost in side) / MEGABYTE for side in sides),
+                *(median(cost.heap for cost in side) / MEGABYTE for side in sides),
+            ]
+        )
+        if job.state == "heap":
+            ananke = {"blackouts": 1.39, "accidents": 1.22}[job.name]
+            table.targets += [
+                at_most(f"{job.name} on heap state, CPU", ratio, 1.15),
+                at_most(f"{job.name} on heap state, CPU, against Ananke's", ratio, ananke),
+            ]
+    return table
+
+
+def flink_growth(harness: Harness) -> Table:
+    table = Table(
+        "Blackouts in Flink with Headwater, in MB",
+        ["Days", "Heap", "Checkpoint", "Collector's memory", "Collector's files"],
+    )
+    sizes = []
+    for passes in (10, 100):
+        cost = run_traced(harness, replace(BLACKOUTS, passes=passes), max(os.sched_getaffinity(0)))
+        sizes.append([cost.heap, cost.checkpoint, cost.collector_peak, cost.collector_disk])
+        days = passes * BLACKOUTS.data.length
+        table.rows.append([days, *(size / MEGABYTE for size in sizes[-1])])
+    for heading, short, long in zip(table.headings[1:], *sizes, strict=True):
+        table.targets.append(at_most(f"{heading}, over ten times the rows", long / short, SLACK))
+    return table
