@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from buses import buses
 from cluster import cluster, cluster_bytes, cluster_memory
-from flink import flink, flink_growth
+from flink import flink, flink_growth, flink_rocksdb
 from harness import Harness, pinned, ratios
 from ingest import push, threads
 from report import MEGABYTE, Table, at_most
@@ -98,6 +98,6 @@ FIGURES: dict[str, Callable[[Harness], Table]] = {
     figure.__name__: figure
     for figure in (
         *(threads, push, buses, hot_keys, large_result, limits, growth, idle, latency, expiry),
-        *(cluster, cluster_bytes, cluster_memory, flink, flink_growth),
+        *(cluster, cluster_bytes, cluster_memory, flink, flink_rocksdb, flink_growth),
     )
 }

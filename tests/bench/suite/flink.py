@@ -35,13 +35,13 @@ class Job:
     seconds: int  # that the file spans
     state: str = "heap"
     passes: int = 15
+    collects_garbage: bool = False  # fully, before each pass
 
 
 BLACKOUTS = Job("blackouts", Data("grid", 10_000, 10), 10 * 86_400)
 ACCIDENTS = Job("accidents", Data("road", 50_000, 25), 25 * 60)
-JOBS = [
-    BLACKOUTS,
-    ACCIDENTS,
+ON_HEAP = [BLACKOUTS, ACCIDENTS]
+ON_ROCKSDB = [
     Job("blackouts", Data("grid", 10_000, 4), 4 * 86_400, "RocksDB", passes=6),
     replace(ACCIDENTS, state="RocksDB"),
 ]
@@ -71,6 +71,7 @@ def run_job(harness: Harness, job: Job, core: int, *settings: str) -> JobCost:
     built = harness.build / "flink" / "tests-2.2"
     classpath = f"{built / 'jobs.jar'}:{(built / 'classpath').read_text()}"
     java = ["taskset", "--cpu-list", str(core), "java", *JAVA_OPTIONS, "-cp", classpath]
+    java.append(f"-DcollectGarbage={job.collects_garbage}")
     replay: Command = [harness.file(job.data), str(job.seconds), str(job.passes)]
     with tempfile.TemporaryDirectory(dir=harness.scratch) as checkpoints:
         program: Command = ["headwater.bench.Benchmark", job.name, *replay, checkpoints]
@@ -110,18 +111,18 @@ def run_pairs(harness: Harness, job: Job) -> tuple[list[JobCost], list[JobCost]]
     return plain, traced
 
 
-def flink(harness: Harness) -> Table:
+def compare(harness: Harness, jobs: list[Job]) -> Table:
     table = Table(
-        "Flink jobs, plain and with Headwater",
-        ["Job", "State", "Plain ns a row", "CPU ×", "Checkpoint MB", "with", "Heap MB", "with"],
+        f"Flink jobs on {jobs[0].state} state, plain and with Headwater",
+        ["Job", "Plain ns a row", "CPU ×", "Checkpoint MB", "with", "Heap MB", "with"],
     )
-    for job in JOBS:
+    for job in jobs:
         sides = run_pairs(harness, job)
         ratio = median(traced.cpu / plain.cpu for plain, traced in zip(*sides, strict=True))
         rows = harness.rows(job.data) * (job.passes - job.passes // 3)
         table.rows.append(
             [
-                *(job.name, job.state, 1e9 * median(cost.cpu for cost in sides[0]) / rows, ratio),
+                *(job.name, 1e9 * median(cost.cpu for cost in sides[0]) / rows, ratio),
                 *(median(cost.checkpoint for cost in side) / MEGABYTE for side in sides),
                 *(median(cost.heap for cost in side) / MEGABYTE for side in sides),
             ]
@@ -135,6 +136,14 @@ def flink(harness: Harness) -> Table:
     return table
 
 
+def flink(harness: Harness) -> Table:
+    return compare(harness, ON_HEAP)
+
+
+def flink_rocksdb(harness: Harness) -> Table:
+    return compare(harness, ON_ROCKSDB)
+
+
 def flink_growth(harness: Harness) -> Table:
     table = Table(
         "Blackouts in Flink with Headwater, in MB",
@@ -142,7 +151,8 @@ def flink_growth(harness: Harness) -> Table:
     )
     sizes = []
     for passes in (10, 100):
-        cost = run_traced(harness, replace(BLACKOUTS, passes=passes), max(os.sched_getaffinity(0)))
+        job = replace(BLACKOUTS, passes=passes, collects_garbage=True)
+        cost = run_traced(harness, job, max(os.sched_getaffinity(0)))
         sizes.append([cost.heap, cost.checkpoint, cost.collector_peak, cost.collector_disk])
         days = passes * BLACKOUTS.data.length
         table.rows.append([days, *(size / MEGABYTE for size in sizes[-1])])

@@ -35,6 +35,7 @@ NEED_TOOLS = [
     "cluster_bytes",
     "cluster_memory",
     "flink",
+    "flink_rocksdb",
     "flink_growth",
 ]
 LEAST_ROUNDS = 5

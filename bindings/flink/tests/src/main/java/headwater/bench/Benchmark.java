@@ -104,6 +104,10 @@ public final class Benchmark {
   }
 
   static void beginPass() {
+    // Or old garbage piles up for as long as there is room, and hides whether what is live grows.
+    if (Boolean.getBoolean("collectGarbage")) {
+      System.gc();
+    }
     CPU_SECONDS.add(
         ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getProcessCpuTime()
             / 1e9);
