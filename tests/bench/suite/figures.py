@@ -8,12 +8,9 @@ from cluster import cluster, cluster_bytes, cluster_memory
 from flink import flink, flink_growth, flink_rocksdb
 from harness import Harness, pinned, ratios
 from ingest import push, threads
-from report import MEGABYTE, Table, at_most
+from report import MEGABYTE, SLACK, Table, at_most
 from scale import hot_keys, large_result, limits
 from workloads import ACCIDENTS, ANOMALIES, BLACKOUTS, Data, Workload
-
-# What "the same" allows for, in memory or in time.
-SLACK = 1.1
 
 
 def blackouts(meters: int, days: int) -> Workload:

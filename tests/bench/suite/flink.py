@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from harness import Command, Failure, Harness, lines_of
-from report import MEGABYTE, Table, at_most
+from report import MEGABYTE, SLACK, Table, at_most
 from workloads import SUITE, Data
 
 sys.path.append(str(SUITE.parents[2] / "bindings" / "flink" / "standalone"))
@@ -23,7 +23,6 @@ JAVA_OPTIONS = [
     "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
 ]
 BACKENDS = {"heap": "hashmap", "RocksDB": "rocksdb"}
-SLACK = 1.1
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 
 MEGABYTE, MEBIBYTE = 1e6, 2**20
+# What "the same" allows for, in memory or in time.
+SLACK = 1.1
 
 Cell = str | float | None
 
