@@ -4,8 +4,8 @@ import java.util.Arrays;
 import java.util.Objects;
 
 /**
- * Numbers the keys and namespaces of a state from 0. A HashMap would take a key object and a node
- * for each, and finding those in memory costs more than all the rest of tracing a record.
+ * Numbers the keys and namespaces of a state from 0. It is searched for every record, so it keeps
+ * flat arrays, where a HashMap would have a pair and a node for each entry to fetch from memory.
  */
 final class EntryNumbers {
   static final int ABSENT = -1;

@@ -17,7 +17,7 @@ final class LoggedShadow extends KeyedShadow {
   private static final int BYTES_PER_ENTRY = 100;
   // Once so many entries have gone, and most of them, the rest are not worth keeping the log for.
   private static final int ENOUGH_GONE = 1024;
-  // Looked up together, entries cost a fraction of what they do between Flink's own look-ups.
+  // Entries are looked up this many at a time, so that their cache misses can overlap.
   private static final int BATCH = 256;
 
   private final TypeSerializer<Object> namespaceSerializer;
