@@ -33,12 +33,16 @@ class Job:
     data: Data
     seconds: int  # that the file spans
     state: str = "heap"
-    passes: int = 15
+    passes: int = 24
     collects_garbage: bool = False  # fully, before each pass
+
+    @property
+    def measured_passes(self) -> int:
+        return self.passes - self.passes // 3
 
 
 BLACKOUTS = Job("blackouts", Data("grid", 10_000, 10), 10 * 86_400)
-ACCIDENTS = Job("accidents", Data("road", 50_000, 25), 25 * 60)
+ACCIDENTS = Job("accidents", Data("road", 50_000, 25), 25 * 60, passes=48)
 ON_HEAP = [BLACKOUTS, ACCIDENTS]
 ON_ROCKSDB = [
     Job("blackouts", Data("grid", 10_000, 4), 4 * 86_400, "RocksDB", passes=6),
@@ -48,7 +52,7 @@ ON_ROCKSDB = [
 
 @dataclass(frozen=True)
 class JobCost:
-    cpu: float  # seconds after the warm-up, and all of the collector's
+    cpu: float  # seconds after the warm-up, with the collector's for as many rows
     heap: float  # the most bytes that were left after a garbage collection
     checkpoint: float  # bytes of the largest
     results: int
@@ -77,7 +81,9 @@ def run_job(harness: Harness, job: Job, core: int, *settings: str) -> JobCost:
         backend = f"state.backend.type={BACKENDS[job.state]}"
         *_, answer = lines_of([*java, *program, backend, *settings])
     figures = json.loads(answer)
-    return JobCost(**{**figures, "cpu": figures["cpu"][-1] - figures["cpu"][job.passes // 3]})
+    return JobCost(
+        **{**figures, "cpu": figures["cpu"][-1] - figures["cpu"][-1 - job.measured_passes]}
+    )
 
 
 def run_traced(harness: Harness, job: Job, core: int) -> JobCost:
@@ -87,7 +93,8 @@ def run_traced(harness: Harness, job: Job, core: int) -> JobCost:
             switch = "execution.job-listeners=headwater.flink.Headwater"
             cost = run_job(harness, job, core, switch, f"headwater.collector={collector.endpoint}")
             pid = collector.process.pid
-            cost = replace(cost, cpu=cost.cpu + cpu_seconds(pid), collector_peak=peak_bytes(pid))
+            collected = cpu_seconds(pid) * job.measured_passes / job.passes
+            cost = replace(cost, cpu=cost.cpu + collected, collector_peak=peak_bytes(pid))
         listed = lines_of([harness.command, "results", journal, "--format=jsonl"])
         if [json.loads(line)["row"]["_ancestry"] for line in listed] != ["exact"] * cost.results:
             raise Failure(f"the journal of {job.name} does not explain each result exactly")
@@ -118,7 +125,7 @@ def compare(harness: Harness, jobs: list[Job]) -> Table:
     for job in jobs:
         sides = run_pairs(harness, job)
         ratio = median(traced.cpu / plain.cpu for plain, traced in zip(*sides, strict=True))
-        rows = harness.rows(job.data) * (job.passes - job.passes // 3)
+        rows = harness.rows(job.data) * job.measured_passes
         table.rows.append(
             [
                 *(job.name, 1e9 * median(cost.cpu for cost in sides[0]) / rows, ratio),
