@@ -32,7 +32,6 @@ threads = dependency('threads')
 # Each layer adds to these, and capi/ links them into the library.
 layers = []
 layer_dependencies = [fmt, threads]
-bundled_archives = []
 # For a target's `cpp_pch`. It pays from about four sources on.
 precompiled_header = meson.current_source_dir() / 'runtime/pch/standard.hpp'
 layer_defaults = {

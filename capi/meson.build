@@ -13,7 +13,7 @@ shared = shared_library(
 )
 bundle = [
   files('bundle.sh'), '@OUTPUT@', find_program('nm'), find_program('objcopy'), find_program('ar'),
-  cpp.cmd_array(), '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive', bundled_archives,
+  cpp.cmd_array(), '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive',
 ]
 static = custom_target(
   'static',

@@ -83,6 +83,9 @@ struct Stream {
   struct Field {
     name @0 :Text;
     type @1 :Type;
+    # A DECIMAL(precision, scale) has the type text, and cells such as -12.50. Others have 0 here.
+    precision @2 :UInt8;
+    scale @3 :UInt8;
   }
 }
 

@@ -9,11 +9,12 @@ subdir('provenance/tracker')
 subdir('print')
 if get_option('sql')
   cctz = cpp.find_library('cctz', has_headers: 'cctz/time_zone.h')
-  layer_dependencies += cctz
-  runtime_dependencies += cctz
+  sql_dependencies = [cctz, dependency('re2'), dependency('simdjson')]
+  layer_dependencies += sql_dependencies
+  runtime_dependencies += sql_dependencies
   foreach folder : [
-    'expr', 'plan', 'sql', 'provenance/columnar', 'checkpoint', 'state', 'aggregates', 'results',
-    'operators', 'executor', 'recovery', 'exchange', 'pipeline',
+    'expr', 'plan', 'syntax', 'sql', 'provenance/columnar', 'checkpoint', 'state', 'aggregates',
+    'results', 'operators', 'executor', 'recovery', 'exchange', 'pipeline',
   ]
     subdir(folder)
   endforeach

@@ -47,6 +47,12 @@ void add_print_flags(App& app, PrintOptions& options, const Words& formats) {
   app.add_flag("--all", options.all, "Do not shorten long lists and cells in text");
 }
 
+void add_dialect(App& app, std::string& dialect) {
+  app.add_option("--dialect", dialect, "Whose SQL it is; Headwater's by default")
+      ->type_name("")
+      ->check(CLI::IsMember({"headwater", "flink"}));
+}
+
 // Puts the flags that follow under a heading in --help.
 void start_group(App& app, const char* heading) { app.option_defaults()->group(heading); }
 
@@ -124,6 +130,7 @@ void add_restart_flags(App& app, RestartFlags& flags) {
 void add_flags(App& app, RunArguments& arguments) {
   InputFlags& inputs = arguments.inputs;
   add_text(app, "query", arguments.query, "FILE", "The SQL to run")->required();
+  add_dialect(app, arguments.dialect);
   add_repeated(app, "--input", inputs.inputs, "TABLE=FILE|URL",
                "A file, a topic, or - for standard input; several are a table's partitions");
   add_repeated(app, "--sort", inputs.sorted_tables, "TABLE", "Order its files by event time first");
@@ -218,6 +225,7 @@ void add_flags(App& app, BridgeArguments& arguments) {
 
 void add_flags(App& app, CheckArguments& arguments) {
   add_text(app, "query", arguments.query, "FILE", "The SQL to check")->required();
+  add_dialect(app, arguments.dialect);
 }
 
 void add_flags(App& app, DescribeArguments& arguments) {

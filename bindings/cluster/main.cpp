@@ -45,7 +45,7 @@ int run_cluster(const ClusterArguments& arguments) {
   RunArguments run = arguments.run;
   // The workers are a cluster's threads, and each reads for itself unless it is given more.
   run.inputs.threads = std::max<std::size_t>(run.inputs.threads, 1);
-  static cluster_job job{run, read_query(run.query)};
+  static cluster_job job{run, read_query(run.query, run.dialect)};
   // Mistakes are found now, not once the other processes have come.
   Partitions::check(open_query(job.query), arguments.run.inputs);
 

@@ -111,6 +111,7 @@ typedef uint32_t headwater_type;
 #define HEADWATER_TEXT 4
 #define HEADWATER_BYTEA 5
 #define HEADWATER_TIMESTAMP 6
+#define HEADWATER_DECIMAL 7 /* its cells are text, such as -12.50 */
 
 /* One cell. Only the field that its type names is read. */
 typedef struct headwater_value {
@@ -118,7 +119,7 @@ typedef struct headwater_value {
   uint32_t reserved;
   int64_t integer;     /* BOOLEAN (0 or 1), BIGINT, TIMESTAMP */
   double real;         /* DOUBLE */
-  headwater_text text; /* TEXT, BYTEA */
+  headwater_text text; /* TEXT, BYTEA, DECIMAL */
 } headwater_value;
 
 /* The cells of one column, for every row of a batch. */
@@ -126,7 +127,7 @@ typedef struct headwater_column {
   headwater_type type;
   uint32_t reserved;
   const void* values;      /* uint8_t (0 or 1), int64_t or double cells; or all the cells' bytes */
-  const uint32_t* offsets; /* TEXT, BYTEA: cell i is bytes offsets[i] up to offsets[i + 1] */
+  const uint32_t* offsets; /* TEXT, BYTEA, DECIMAL: cell i is bytes offsets[i] to offsets[i + 1] */
   const uint8_t* nulls;    /* a byte per row, nonzero where the cell is NULL; or NULL if none is */
 } headwater_column;
 
@@ -140,8 +141,12 @@ typedef struct headwater_batch {
 typedef struct headwater_field {
   headwater_text name;
   headwater_type type;
-  uint32_t reserved;
+  uint32_t reserved; /* HEADWATER_DIGITS(p, s) for a DECIMAL(p, s), else 0 */
 } headwater_field;
+
+#define HEADWATER_DIGITS(precision, scale) ((precision)*256U + (scale))
+#define HEADWATER_PRECISION(field) ((field).reserved / 256U)
+#define HEADWATER_SCALE(field) ((field).reserved % 256U)
 
 typedef uint32_t headwater_stream_kind;
 #define HEADWATER_TABLE 1  /* its rows are inputs; a lookup table has no time column */

@@ -59,7 +59,7 @@ void widen(const PackedCells& cells, std::size_t size, Column& into) {
 
 Column read(Cells::Reader from) {
   const auto type = static_cast<Type>(from.getType());
-  if (type < Type::boolean || type > Type::timestamp) fail(Code::corrupt, "a column has no type");
+  if (type < Type::boolean || type > Type::decimal) fail(Code::corrupt, "a column has no type");
   Column column(type);
   const std::size_t size = from.getSize();
   if (size == 0) return column;

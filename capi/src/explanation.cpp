@@ -71,6 +71,7 @@ struct RowWriter {
         break;
       case Type::text:
       case Type::bytes:
+      case Type::decimal:
         value.text.size = column.at<std::string_view>(at).copy(text, std::string_view::npos);
         text += value.text.size;
         break;

@@ -51,6 +51,14 @@ Stream stream_of(const headwater_stream& given) {
   }
   for (const headwater_field& field : array_of(given.columns, given.column_count, "columns")) {
     const std::string_view name = bytes_of(field.name, "a column's name");
+    if (field.type == HEADWATER_DECIMAL) {
+      const Digits digits = Digits::unpack(field.reserved);
+      if (!digits.is_valid())
+        fail(Code::invalid_argument,
+             "{}: a DECIMAL needs from 1 to 38 digits, and no more after its point", name);
+      stream.columns.push_back({std::string(name), Type::decimal, digits});
+      continue;
+    }
     if (field.reserved != 0) fail(Code::invalid_argument, "{}: `reserved` must be zero", name);
     stream.columns.push_back({std::string(name), column_type_of(field.type)});
   }
@@ -115,7 +123,8 @@ void read_row(const headwater_value* values, std::size_t count, const Stream& st
 
 SharedStream::SharedStream(Stream original) : headwater_stream(), stream(std::move(original)) {
   for (const Field& field : stream.columns) {
-    fields.push_back({to_c(field.name), static_cast<headwater_type>(field.type), 0});
+    fields.push_back(
+        {to_c(field.name), static_cast<headwater_type>(field.type), field.digits.packed()});
   }
   name = to_c(stream.name);
   columns = fields.data();

@@ -117,6 +117,8 @@ void unpack_text(ArrayReader& from, std::span<const std::uint64_t> lengths,
       if (prefix > 0) bytes = cell.erase(prefix).append(bytes);
     }
     if (!nulls.empty() && nulls[row] != 0) bytes = {};
+    if (into.type() == Type::decimal && !bytes.empty() && !digits_of(bytes))
+      fail_malformed("a DECIMAL that is no number");
     if (into.type() == Type::text && !is_utf8(bytes)) fail_malformed("text that is not UTF-8");
     into.append_bytes(bytes);
   }
@@ -144,7 +146,8 @@ void unpack_page(ArrayReader& from, std::size_t rows, Column& into) {
 
 void pack_types(const Stream& stream, ArrayWriter& to) {
   to.put_varint(stream.columns.size());
-  for (const Field& field : stream.columns) to.put_varint(static_cast<std::uint32_t>(field.type));
+  for (const Field& field : stream.columns)
+    to.put_varint(static_cast<std::uint32_t>(sent_type(field.type)));
 }
 
 std::vector<Type> unpack_types(ArrayReader& from) {
@@ -157,7 +160,9 @@ std::vector<Type> unpack_types(ArrayReader& from) {
 }
 
 void check_types(std::span<const Type> types, const Stream& stream) {
-  if (std::ranges::equal(types, stream.columns, {}, {}, &Field::type)) return;
+  if (std::ranges::equal(types, stream.columns, {}, {},
+                         [](const Field& field) { return sent_type(field.type); }))
+    return;
   fail(Code::corrupt, "some rows of {} have other columns than were declared", stream.name);
 }
 

@@ -6,6 +6,9 @@
 // Cells as packed arrays. Their reader must know how many there are.
 namespace hw {
 
+// Subscribers that know no DECIMAL read its cells as text.
+constexpr Type sent_type(Type type) { return type == Type::decimal ? Type::text : type; }
+
 void pack_types(const Stream& stream, ArrayWriter& to);
 std::vector<Type> unpack_types(ArrayReader& from);
 // Throws Code::corrupt unless they are the stream's.

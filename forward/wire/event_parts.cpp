@@ -65,7 +65,10 @@ Stream read_stream(wire::Stream::Reader from) {
     if (type == Type::null || type > Type::timestamp) {
       fail(Code::corrupt, "stream {} has a column of an unknown type", stream.name);
     }
-    stream.columns.push_back({read_name(field.getName()), type});
+    const Digits digits{field.getPrecision(), field.getScale()};
+    const bool is_decimal = type == Type::text && digits.is_valid();
+    stream.columns.push_back({read_name(field.getName()), is_decimal ? Type::decimal : type,
+                              is_decimal ? digits : Digits()});
   }
   const auto time = static_cast<std::uint32_t>(stream.time_column);
   if (stream.time_column != -1 &&

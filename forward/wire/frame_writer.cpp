@@ -1,4 +1,5 @@
 #include "forward/wire/frame_writer.hpp"
+#include "forward/packing/packed_columns.hpp"
 
 #include "forward/packing/packed_inputs.hpp"
 #include "forward/packing/packed_results.hpp"
@@ -126,7 +127,9 @@ void FrameWriter::on_stream(const Stream& stream) {
     for (unsigned i = 0; i < fields.size(); ++i) {
       const Field& field = stream.columns[i];
       fields[i].setName({field.name.c_str(), field.name.size()});
-      fields[i].setType(static_cast<wire::Type>(field.type));
+      fields[i].setType(static_cast<wire::Type>(sent_type(field.type)));
+      fields[i].setPrecision(field.digits.precision);
+      fields[i].setScale(field.digits.scale);
     }
   });
 }

@@ -4,6 +4,7 @@
 #include "forward/wire/event_parts.hpp"
 #include "forward/wire/strides.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/columns/validation.hpp"
 
 namespace hw {
 namespace {
@@ -18,7 +19,7 @@ Value read_value(wire::Value::Reader from, const Field& field) {
   }
   if (from.isBytes() && has_offsets(type)) {
     const std::string_view bytes = view_of(from.getBytes());
-    if (type == Type::bytes || is_utf8(bytes)) return {.type = type, .bytes = bytes};
+    if (is_well_formed(type, bytes)) return {.type = type, .bytes = bytes};
   }
   fail(Code::corrupt, "column {} of a result holds something other than {}", field.name,
        type_name(type));

@@ -89,6 +89,7 @@ void write_value(const Value& value, wire::Value::Builder to) {
       return to.setDouble(value.real);
     case Type::text:
     case Type::bytes:
+    case Type::decimal:
       return to.setBytes(data_of(value.bytes));
   }
 }

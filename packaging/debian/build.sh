@@ -9,7 +9,7 @@ build=$(realpath "$1")
 jar=$(realpath "$2")
 
 # Linked statically, or compiled in from their headers.
-bundled=(libpg-query-dev libprotobuf-c-dev cppzmq-dev libcapnp-dev libcctz-dev libcli11-dev
+bundled=(libre2-dev cppzmq-dev libcapnp-dev libcctz-dev libcli11-dev
   libfast-float-dev libfmt-dev liblz4-dev libsimdjson-dev liburing-dev libutfcpp-dev
   libxxhash-dev)
 

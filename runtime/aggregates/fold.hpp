@@ -15,7 +15,7 @@
 //   add(State&, Cell, Time)     takes a value that is not NULL, and its row's time
 //   merge(State&, const State&) takes the state of rows that came later
 //   is_null(const State&)
-//   result(const State&)        int64_t, double, uint8_t or string_view
+//   result(const State&)        int64_t, double, uint8_t, or what converts to a string_view
 //   error(const State&)         optional: why the result cannot be given, or null
 //
 // No fold subtracts, so a row cannot affect a window that it is not in. Integers must wrap rather
@@ -113,8 +113,7 @@ class FoldAccumulator final : public FoldStates<typename Fold::State> {
   void finish(Selection groups, Column& into, Failures& failures) override {
     const std::size_t first = into.size();
     Result* cells = nullptr;
-    if constexpr (!std::is_same_v<Result, std::string_view>)
-      cells = into.extend<Result>(groups.size());
+    if constexpr (!std::is_class_v<Result>) cells = into.extend<Result>(groups.size());
     for (std::uint32_t i = 0; i < groups.size(); ++i) {
       const State& state = this->states_[groups[i]];
       bool is_null = Fold::is_null(state);
@@ -125,7 +124,7 @@ class FoldAccumulator final : public FoldStates<typename Fold::State> {
         }
       }
       const Result result = is_null ? Result{} : Fold::result(state);
-      if constexpr (std::is_same_v<Result, std::string_view>) {
+      if constexpr (std::is_class_v<Result>) {
         into.append_bytes(result);
       } else {
         cells[i] = result;

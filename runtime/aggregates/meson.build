@@ -1,1 +1,1 @@
-runtime_sources += files('builtin_aggregates.cpp')
+runtime_sources += files('builtin_aggregates.cpp', 'holistic.cpp')

@@ -1,4 +1,5 @@
 base_sources = files(
+  'decimal.cpp',
   'format.cpp',
   'log.cpp',
   'options.cpp',

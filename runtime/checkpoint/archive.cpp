@@ -1,6 +1,6 @@
 #include "runtime/checkpoint/archive.hpp"
 
-#include "runtime/base/text.hpp"
+#include "runtime/columns/validation.hpp"
 #include "runtime/provenance/columnar/ancestry.hpp"
 
 namespace hw::engine {
@@ -45,6 +45,10 @@ void Saver::stored_rows() {
   Buffer<std::uint32_t> parent_counts;
   Buffer<Ref> parents;
   for (const Store* store : stores_by_rank(ancestry_)) {
+    if (store->is_chain) {
+      chain(*store, saved);
+      continue;
+    }
     Columns values(store->types);
     for (const auto& chunk : store->chunks) {
       live.clear();
@@ -77,6 +81,22 @@ void Saver::stored_rows() {
   }
 }
 
+// A count of links, and then the parents of each.
+void Saver::chain(const Store& store, std::uint32_t& saved) {
+  Buffer<RowLocation> links;
+  for (const auto& chunk : store.chunks) {
+    for (std::uint32_t row = 0; row < chunk->size(); ++row) {
+      if (chunk->is_alive(row)) links.push_back({chunk.get(), row});
+    }
+  }
+  sort_chain(links);
+  (*this)(links.size());
+  for (const RowLocation link : links) {
+    link.chunk->mark_of(link.row) = saved++;
+    refs(ancestry_.parents_of(link));
+  }
+}
+
 void Saver::refs(Refs refs) {
   Buffer<std::uint32_t> positions;
   std::uint32_t* position = positions.extend(refs.size());
@@ -95,7 +115,7 @@ void Saver::members(Refs rows, Selection groups) {
 
 void Loader::expect_sound(const Value& cell) {
   expect(cell.type != Type::timestamp || is_plausible(cell.integer));
-  expect(cell.type != Type::text || is_utf8(cell.bytes));
+  expect(is_well_formed(cell.type, cell.bytes));
 }
 
 Reason Loader::reason() {
@@ -109,6 +129,14 @@ Time Loader::time() {
   expect(time == kNoTime || time == kEndOfTime || is_plausible(time));
   return time;
 }
+
+Time Loader::row_time() {
+  const Time time = word();
+  expect(is_plausible(time));
+  return time;
+}
+
+std::int64_t Loader::row_number() { return static_cast<std::int64_t>(count(kEndOfTime / 4)); }
 
 Selection Loader::indices(std::size_t size, std::size_t end) {
   const Selection all = array<std::uint32_t>(size);
@@ -135,7 +163,7 @@ std::vector<ColumnView> Loader::columns(std::span<const Type> types, std::size_t
     }
     column.values =
         array<char>(has_offsets(type) ? column.offsets[rows] : rows * width_of(type)).data();
-    if (type != Type::timestamp && type != Type::text) continue;
+    if (type != Type::timestamp && !has_offsets(type)) continue;
     for (std::size_t row = 0; row < rows; ++row) expect_sound(column.value(row));
   }
   return columns;
@@ -150,8 +178,25 @@ std::optional<InputId> Loader::id(std::size_t streams) {
 
 void Loader::stored_rows() {
   for (Store* store : stores_by_rank(ancestry_)) {
+    if (store->is_chain) {
+      load_chain(*store);
+      continue;
+    }
     const std::size_t possible_parents = loaded_.size();
     while (const std::size_t rows = count(kBatchRows)) load_piece(*store, rows, possible_parents);
+  }
+}
+
+void Loader::load_chain(Store& store) {
+  Buffer<Ref> parents;
+  for (std::size_t links = entries(); links > 0; --links) {
+    parents.clear();
+    for (const std::uint32_t position : array<std::uint32_t>()) {
+      expect(position < loaded_.size());
+      parents.push_back(loaded_[position]);
+    }
+    expect(!parents.empty());
+    loaded_.push_back(ancestry_.add_to_chain(store, parents));
   }
 }
 

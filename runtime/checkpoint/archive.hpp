@@ -26,6 +26,8 @@ class Saver : public WordWriter {
   void members(Refs rows, Selection groups);
 
  private:
+  void chain(const Store& store, std::uint32_t& saved);
+
   Ancestry& ancestry_;
 };
 
@@ -40,6 +42,8 @@ class Loader : public WordReader {
   Reason reason();
   Time time();  // also kNoTime or kEndOfTime
 
+  Time row_time();
+  std::int64_t row_number();  // counted from 0, and far from overflow
   // `size` numbers, each below `end`.
   Selection indices(std::size_t size, std::size_t end);
   std::span<const Time> times();
@@ -58,6 +62,7 @@ class Loader : public WordReader {
   std::int64_t version = 0;  // of the checkpoint's format
 
  private:
+  void load_chain(Store& store);
   void load_piece(Store& store, std::size_t rows, std::size_t possible_parents);
 
   Ancestry& ancestry_;

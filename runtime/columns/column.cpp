@@ -65,6 +65,7 @@ void Column::append(const Value& value) {
   switch (type_) {
     case Type::text:
     case Type::bytes:
+    case Type::decimal:
       append_bytes(value.type == Type::null ? std::string_view() : value.bytes);
       break;
     case Type::real:

@@ -19,6 +19,13 @@ void pick(std::span<const T> all, std::span<const std::size_t> places, std::vect
   for (const std::size_t place : places) into.push_back(all[place]);
 }
 
+inline std::vector<Type> types_at(std::span<const Type> types,
+                                  std::span<const std::size_t> places) {
+  std::vector<Type> picked;
+  pick(types, places, picked);
+  return picked;
+}
+
 // Whether a selection that ascends leaves no row out between its ends.
 inline bool is_contiguous(Selection rows) {
   return !rows.empty() && rows.back() - rows.front() + 1 == rows.size();

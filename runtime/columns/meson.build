@@ -1,1 +1,1 @@
-runtime_sources += files('column.cpp', 'columns.cpp', 'validation.cpp')
+runtime_sources += files('column.cpp', 'columns.cpp', 'order.cpp', 'validation.cpp')

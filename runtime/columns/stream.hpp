@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/base/decimal.hpp"
 #include "runtime/columns/value.hpp"
 
 namespace hw {
@@ -16,7 +17,12 @@ inline constexpr std::size_t kMaxRowBytes = std::size_t{16} << 20;  // of text a
 struct Field {
   std::string name;
   Type type;
+  Digits digits{};  // of a decimal
 
+  // As SQL spells it.
+  std::string type_text() const {
+    return type == Type::decimal ? digits.name() : std::string(type_name(type));
+  }
   bool operator==(const Field&) const = default;
 };
 

@@ -39,6 +39,11 @@ void find_malformed(const Stream& stream, Views columns, std::size_t count, Fail
         const Time time = column.at<Time>(row);
         return (time < kEarliestTime || time > kLatestTime) && !column.is_null(row);
       });
+    } else if (column.type == Type::decimal) {
+      const Digits digits = stream.columns[i].digits;
+      note_each(name, "is not a " + digits.name(), [&](auto row) {
+        return !column.is_null(row) && !is_canonical(column.at<std::string_view>(row), digits);
+      });
     } else if (column.type == Type::text && !is_all_utf8(column, count)) {
       note_each(name, "is not UTF-8", [&](auto row) {
         return !column.is_null(row) && !is_utf8(column.at<std::string_view>(row));
@@ -50,6 +55,10 @@ void find_malformed(const Stream& stream, Views columns, std::size_t count, Fail
               [&](auto row) { return variable_bytes(columns, row) > kMaxRowBytes; });
   }
   keep_first_of_each_row(malformed);
+}
+
+bool is_well_formed(Type type, std::string_view cell) {
+  return type == Type::decimal ? digits_of(cell).has_value() : type != Type::text || is_utf8(cell);
 }
 
 void keep_first_of_each_row(Failures& malformed) {

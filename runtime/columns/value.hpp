@@ -7,16 +7,18 @@
 
 namespace hw {
 
-// Numbered as in the C ABI and on the wire.
-enum class Type : std::uint32_t { null, boolean, bigint, real, text, bytes, timestamp };
+// Numbered as in the C ABI and on the wire, where a decimal travels as text.
+enum class Type : std::uint32_t { null, boolean, bigint, real, text, bytes, timestamp, decimal };
 
-constexpr bool has_offsets(Type type) { return type == Type::text || type == Type::bytes; }
+constexpr bool has_offsets(Type type) {
+  return type == Type::text || type == Type::bytes || type == Type::decimal;
+}
 
 // As SQL spells it.
 constexpr std::string_view type_name(Type type) {
-  constexpr std::string_view kNames[] = {"NULL", "BOOLEAN", "BIGINT",   "DOUBLE PRECISION",
-                                         "TEXT", "BYTEA",   "TIMESTAMP"};
-  return type <= Type::timestamp ? kNames[static_cast<std::uint32_t>(type)] : "an unknown type";
+  constexpr std::string_view kNames[] = {"NULL", "BOOLEAN", "BIGINT",    "DOUBLE PRECISION",
+                                         "TEXT", "BYTEA",   "TIMESTAMP", "DECIMAL"};
+  return type <= Type::decimal ? kNames[static_cast<std::uint32_t>(type)] : "an unknown type";
 }
 
 // One cell. It borrows its bytes.
@@ -24,7 +26,7 @@ struct Value {
   Type type = Type::null;
   std::int64_t integer = 0;  // boolean, bigint, timestamp
   double real = 0;
-  std::string_view bytes{};  // text, bytes
+  std::string_view bytes{};  // text, bytes, decimal
 };
 
 // Calls `visit` with a value of the C++ type that holds cells of `type`.
@@ -37,6 +39,7 @@ decltype(auto) with_cell_type(Type type, Visit&& visit) {
       return visit(double{});
     case Type::text:
     case Type::bytes:
+    case Type::decimal:
       return visit(std::string_view{});
     case Type::null:
     case Type::bigint:

@@ -12,7 +12,7 @@ namespace hw::engine {
 // What one worker sends another: rows with their ancestors, or else news. Columns of numbers are
 // BIGINT. An ancestor's PLACE counts through all of `ancestors`.
 struct ExchangeMessage {
-  // Up to kBatchRows rows of one store. Their parents come in earlier ones.
+  // Up to kBatchRows rows of one store. Their parents come before them.
   struct Ancestors {
     std::uint32_t rank = 0;
     std::uint32_t partition = 0;

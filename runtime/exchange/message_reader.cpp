@@ -92,6 +92,7 @@ const Store& MessageReader::store(const ExchangeMessage::Ancestors& rows) {
   add_views(rows.values, size, views_);
   expect_types(views_, store.types);
 
+  if (store.is_chain) return store_chain(store, rows);
   NewRows added{views_};
   if (store.kind != Store::Kind::link) {
     added.numbers.listed = reinterpret_cast<const std::uint64_t*>(numbers_in(rows.numbers, size));
@@ -116,11 +117,28 @@ const Store& MessageReader::store(const ExchangeMessage::Ancestors& rows) {
   return store;
 }
 
-void MessageReader::add_refs(const Column& places, Buffer<Ref>& into) const {
-  for (const std::size_t place : std::span(numbers_in(places, places.size()), places.size())) {
+const Store& MessageReader::store_chain(Store& store, const ExchangeMessage::Ancestors& links) {
+  std::span places(numbers_in(links.parents, links.parents.size()), links.parents.size());
+  for (const std::size_t count :
+       std::span(numbers_in(links.parent_counts, links.size), links.size)) {
+    expect_of_message(count > 0 && count <= places.size());
+    refs_.clear();
+    add_refs(places.first(count), refs_);
+    stored_.push_back(ancestry_.add_to_chain(store, refs_));
+    places = places.subspan(count);
+  }
+  return store;
+}
+
+void MessageReader::add_refs(std::span<const std::int64_t> places, Buffer<Ref>& into) const {
+  for (const std::size_t place : places) {
     expect_of_message(place < stored_.size());
     into.push_back(stored_[place]);
   }
+}
+
+void MessageReader::add_refs(const Column& places, Buffer<Ref>& into) const {
+  add_refs({numbers_in(places, places.size()), places.size()}, into);
 }
 
 }  // namespace hw::engine

@@ -25,6 +25,8 @@ class MessageReader {
  private:
   // Leaves their values in `views_`.
   const Store& store(const ExchangeMessage::Ancestors& rows);
+  const Store& store_chain(Store& store, const ExchangeMessage::Ancestors& links);
+  void add_refs(std::span<const std::int64_t> places, Buffer<Ref>& into) const;
   void add_refs(const Column& places, Buffer<Ref>& into) const;
 
   Ancestry& ancestry_;

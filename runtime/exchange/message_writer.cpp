@@ -114,6 +114,8 @@ void MessageWriter::add_ancestors(ExchangeMessage& message) {
     const Chunk& chunk = *found.chunk;
     return std::tuple(chunk.store.rank, chunk.store.partition, chunk.numbers()[0], chunk.position);
   });
+  order_chains();
+
   const Store* store = nullptr;
   std::size_t weight = 0;
   std::uint32_t place = 0;
@@ -127,9 +129,30 @@ void MessageWriter::add_ancestors(ExchangeMessage& message) {
       message.ancestors.push_back(no_rows_of(*store, places_.size() - place));
     }
     for (const std::uint32_t row : found.rows) places_[found.chunk->mark_of(row)] = place++;
-    weight += chunk.weight;
+    if (!store->is_chain) weight += chunk.weight;
     add_rows(found, message.ancestors.back());
   }
+}
+
+// The links of a chain go one by one, each after its parents.
+void MessageWriter::order_chains() {
+  if (std::ranges::none_of(found_, [](const Found& each) { return each.chunk->store.is_chain; }))
+    return;
+  std::vector<Found> ordered;
+  Buffer<RowLocation> links;
+  for (auto each = found_.begin(); each != found_.end(); ++each) {
+    const Store& store = each->chunk->store;
+    if (!store.is_chain) {
+      ordered.push_back(std::move(*each));
+      continue;
+    }
+    for (const std::uint32_t row : each->rows) links.push_back({each->chunk, row});
+    if (each + 1 != found_.end() && &each[1].chunk->store == &store) continue;
+    sort_chain(links);
+    for (const auto [chunk, row] : links) ordered.emplace_back(Found{chunk}).rows.push_back(row);
+    links.clear();
+  }
+  found_ = std::move(ordered);
 }
 
 void MessageWriter::add_rows(const Found& found, ExchangeMessage::Ancestors& into) {

@@ -23,6 +23,7 @@ class MessageWriter {
 
   void find_ancestors(Refs refs);
   void add_ancestors(ExchangeMessage& message);
+  void order_chains();
   void add_rows(const Found& found, ExchangeMessage::Ancestors& into);
   void add_places(Refs refs, Column& into) const;
 

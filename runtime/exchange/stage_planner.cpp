@@ -78,15 +78,26 @@ class StagePlanner {
     return after_transform(window.transform, colocate(node, 0, window.keys));
   }
 
-  Partitioning distribute(const Lag& lag, PlanNode& node) {
-    return pick_at(lag.keys, colocate(node, 0, lag.keys));
+  Partitioning distribute(const Lag& lag, PlanNode& node) { return by_keys(lag.order, node); }
+  Partitioning distribute(const Rank& rank, PlanNode& node) { return by_keys(rank.order, node); }
+  Partitioning distribute(const Frame& frame, PlanNode& node) { return by_keys(frame.order, node); }
+  Partitioning distribute(const Sort& sort, PlanNode& node) { return by_keys(sort.order, node); }
+  Partitioning distribute(const Match& match, PlanNode& node) {
+    return after_transform(match.transform, colocate(node, 0, match.order.keys));
   }
-
+  Partitioning distribute(const Unnest& unnest, PlanNode& node) {
+    return indices_in(unnest.carried, partitionings_[node.inputs[0]]);
+  }
+  Partitioning distribute(const AsofJoin& join, PlanNode& node) {
+    partition_by(node, 1, pick_at(join.right_keys, colocate(node, 0, join.left.keys)));
+    return after_transform(join.transform, partitionings_[node.inputs[0]]);
+  }
   Partitioning distribute(const Join& join, PlanNode& node) {
     if (!join.bound) {
       exchange(node, 1, {.is_broadcast = true});
-    } else if (!keys_already_partitioning(node, 0, join.left_keys) &&
+    } else if ((join.stops_at_first || !keys_already_partitioning(node, 0, join.left_keys)) &&
                keys_already_partitioning(node, 1, join.right_keys)) {
+      // A right side that has been sorted must stay where it is.
       partition_by(node, 0, pick_at(join.left_keys, colocate(node, 1, join.right_keys)));
     } else {
       partition_by(node, 1, pick_at(join.right_keys, colocate(node, 0, join.left_keys)));
@@ -95,6 +106,11 @@ class StagePlanner {
   }
 
   Partitioning distribute(const Output&, PlanNode& node) { return colocate(node, 0, {}); }
+
+  // For an operator whose columns begin with those of its input.
+  Partitioning by_keys(const Ordering& order, PlanNode& node) {
+    return pick_at(order.keys, colocate(node, 0, order.keys));
+  }
 
   // If the input is already partitioned by some of `keys`, rows with equal keys are together, and
   // this returns which keys those are. Rows that are all on worker 0 do not count, as spreading

@@ -57,6 +57,11 @@ const std::vector<Builtin>& builtins() {
     add_casts(registry);
     add_text_functions(registry);
     add_time_functions(registry);
+    add_time_texts(registry);
+    add_month_functions(registry);
+    add_decimal_functions(registry);
+    add_regex_functions(registry);
+    add_json_functions(registry);
     return new std::vector<Builtin>(std::move(registry.functions));
   }();
   return *all;

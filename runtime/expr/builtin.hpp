@@ -8,16 +8,9 @@
 
 #include "runtime/base/time.hpp"
 #include "runtime/expr/compound.hpp"
+#include "runtime/expr/sql_type.hpp"
 
 namespace hw {
-
-// INTERVAL exists only inside the planner and expressions. In rows it is a BIGINT of microseconds.
-inline constexpr auto kInterval = static_cast<Type>(static_cast<int>(Type::timestamp) + 1);
-
-constexpr Type stored_type(Type type) { return type == kInterval ? Type::bigint : type; }
-constexpr std::string_view sql_name(Type type) {
-  return type == kInterval ? "INTERVAL" : type_name(type);
-}
 
 // The arguments and output of one call of a built-in function on a batch. No argument is NULL in
 // any of `rows`.
@@ -26,6 +19,8 @@ struct Invocation {
   Selection rows;
   ResultVector& result;
   Failures& failures;
+  Type type;                     // of the result, with its digits if it is a DECIMAL
+  std::shared_ptr<void>& state;  // what the function keeps between the batches of this call
 
   // Makes the row NULL, and records that it failed.
   void reject(std::uint32_t row, const char* problem) const;
@@ -39,6 +34,16 @@ struct Builtin {
   bool can_fail = false;
   void (*run)(const Invocation&) = nullptr;
 };
+
+// Built-ins that only the binder calls. A space keeps a query from naming them.
+inline constexpr std::string_view kJsonAsText = "json text";
+inline constexpr std::string_view kSplitIndex = "split index";
+inline constexpr std::string_view kJavaNumber = "java number";
+inline constexpr std::string_view kAddMonths = "add months";
+inline constexpr std::string_view kMonthsBetween = "months between";
+inline constexpr std::string_view kReadTime = "read time";
+inline constexpr std::string_view kReadJavaTime = "read java time";
+inline constexpr std::string_view kWriteJavaTime = "write java time";
 
 // Every built-in. Among overloads that fit equally well, the earlier is chosen.
 const std::vector<Builtin>& builtins();

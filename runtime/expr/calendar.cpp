@@ -35,8 +35,6 @@ std::string_view time_field_name(TimeField field) {
 namespace kernel {
 namespace {
 
-constexpr RowError kTimeOverflow = "the result is outside the years 1 to 9999";
-
 Time checked(RowError& error, Time time) {
   if (time < kEarliestTime || time > kLatestTime) error = kTimeOverflow;
   return time;
@@ -204,4 +202,9 @@ void add_time_functions(FunctionRegistry& registry) {
 }
 
 }  // namespace kernel
+
+std::int64_t time_field(TimeField field, Time time) {
+  return static_cast<std::int64_t>(kernel::extract(static_cast<std::int64_t>(field), time));
+}
+
 }  // namespace hw

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string_view>
 
+#include "runtime/base/time.hpp"
+
 namespace hw {
 
 // The first argument of extract and date_trunc, which the binder passes to them as a BIGINT.
@@ -32,5 +34,8 @@ inline constexpr std::string_view kIntervalDays = "interval days";
 
 std::optional<TimeField> find_time_field(std::string_view name);
 std::string_view time_field_name(TimeField field);
+
+// What extract gives, without any fraction.
+std::int64_t time_field(TimeField field, Time time);
 
 }  // namespace hw

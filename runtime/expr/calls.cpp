@@ -14,7 +14,7 @@ class StrictCall : public CompoundExpression {
   ColumnView evaluate(const Operands& operands, Selection rows, Failures& failures) final {
     evaluate_children(operands, rows, failures);
     result_.start(operands.size);
-    run({arguments_, without_nulls(rows), result_, failures});
+    run({arguments_, without_nulls(rows), result_, failures, sql_type_, state_});
     return result_.finish();
   }
 
@@ -24,7 +24,8 @@ class StrictCall : public CompoundExpression {
   }
 
  protected:
-  StrictCall(Type type, Children children) : CompoundExpression(type, std::move(children)) {}
+  StrictCall(Type type, Children children)
+      : CompoundExpression(stored_type(type), std::move(children)), sql_type_(type) {}
 
  private:
   virtual void run(const Invocation& invocation) = 0;
@@ -41,13 +42,15 @@ class StrictCall : public CompoundExpression {
     return rows;
   }
 
+  Type sql_type_;
+  std::shared_ptr<void> state_;
   Buffer<std::uint32_t> non_null_;
 };
 
 class BuiltinCall final : public StrictCall {
  public:
-  BuiltinCall(const Builtin& function, Children arguments)
-      : StrictCall(stored_type(function.result), std::move(arguments)), function_(function) {}
+  BuiltinCall(const Builtin& function, Type type, Children arguments)
+      : StrictCall(type, std::move(arguments)), function_(function) {}
 
  private:
   void run(const Invocation& invocation) override { function_.run(invocation); }
@@ -149,8 +152,8 @@ class UserCall final : public CompoundExpression {
 
 class NullOnFailure final : public Expression {
  public:
-  explicit NullOnFailure(ExpressionPtr whole)
-      : Expression(whole->type()), whole_(std::move(whole)) {}
+  NullOnFailure(ExpressionPtr whole, bool reports)
+      : Expression(whole->type()), whole_(std::move(whole)), reports_(reports) {}
 
   ColumnView evaluate(const Operands& operands, Selection rows, Failures& failures) override {
     const std::size_t earlier = failures.size();
@@ -173,21 +176,23 @@ class NullOnFailure final : public Expression {
 
  private:
   // Marks the rows of the failures from `first` on. False if there are none.
-  bool mark(const Operands& operands, const Failures& failures, std::size_t first) {
+  bool mark(const Operands& operands, Failures& failures, std::size_t first) {
     if (first == failures.size()) return false;
     failed_.assign(operands.size, 0);
     for (std::size_t i = first; i < failures.size(); ++i) failed_[failures[i].row] = 1;
+    if (!reports_) failures.resize(first);
     return true;
   }
 
   ExpressionPtr whole_;
+  bool reports_;
   Buffer<std::uint8_t> failed_;
 };
 
 }  // namespace
 
-ExpressionPtr call(const Builtin& function, Children arguments) {
-  return std::make_unique<BuiltinCall>(function, std::move(arguments));
+ExpressionPtr call(const Builtin& function, Type type, Children arguments) {
+  return std::make_unique<BuiltinCall>(function, type, std::move(arguments));
 }
 
 ExpressionPtr call(std::shared_ptr<const UserFunction> function, Children arguments) {
@@ -199,7 +204,11 @@ ExpressionPtr map_time(std::function<Time(Time)> map, Children time) {
 }
 
 ExpressionPtr null_on_failure(ExpressionPtr whole) {
-  return std::make_unique<NullOnFailure>(std::move(whole));
+  return std::make_unique<NullOnFailure>(std::move(whole), true);
+}
+
+ExpressionPtr try_or_null(ExpressionPtr whole) {
+  return std::make_unique<NullOnFailure>(std::move(whole), false);
 }
 
 }  // namespace hw::expr

@@ -95,6 +95,21 @@ std::string write_real(double number) {
   return {digits.begin(), std::to_chars(digits.begin(), digits.end(), number, format).ptr};
 }
 
+// As Java's Double.toString spells it: 1.0, 0.001, 1.0E7.
+std::string write_java_real(double number) {
+  if (!std::isfinite(number)) return write_real(number);
+  std::array<char, 32> digits{};
+  const double size = std::abs(number);
+  const bool is_plain = size == 0 || (size >= 1e-3 && size < 1e7);
+  const auto format = is_plain ? std::chars_format::fixed : std::chars_format::scientific;
+  const std::string written(digits.begin(),
+                            std::to_chars(digits.begin(), digits.end(), number, format).ptr);
+  const std::size_t exponent = written.find('e');
+  std::string text = written.substr(0, exponent);
+  if (text.find('.') == std::string::npos) text += ".0";
+  return is_plain ? text : text + 'E' + std::to_string(std::stoi(written.substr(exponent + 1)));
+}
+
 }  // namespace
 
 void add_casts(FunctionRegistry& registry) {
@@ -130,6 +145,7 @@ void add_casts(FunctionRegistry& registry) {
   registry.add("cast", {kBool}, kText, [](Bool truth) { return Text(truth ? "true" : "false"); });
   registry.add("cast", {kInt}, kText, [](Int number) { return std::to_string(number); });
   registry.add("cast", {kReal}, kText, [](double number) { return write_real(number); });
+  registry.add(kJavaNumber, {kReal}, kText, [](double number) { return write_java_real(number); });
   registry.add("cast", {kTime}, kText, [](Time time) { return format_time(time); });
   registry.add("cast", {kInterval}, kText, [](Duration length) { return format_duration(length); });
   registry.add("cast", {kBytes}, kText,

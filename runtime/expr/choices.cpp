@@ -98,8 +98,12 @@ class GreatestOrLeast final : public ChildPicker {
   template <class Cell>
   bool beats(const Argument& candidate, const Argument& best, std::uint32_t row) const {
     if (candidate.is_null(row) || best.is_null(row)) return best.is_null(row);
-    return greatest_ ? sql_less(best.at<Cell>(row), candidate.at<Cell>(row))
-                     : sql_less(candidate.at<Cell>(row), best.at<Cell>(row));
+    const Cell low = (greatest_ ? best : candidate).at<Cell>(row);
+    const Cell high = (greatest_ ? candidate : best).at<Cell>(row);
+    if constexpr (std::is_same_v<Cell, std::string_view>) {
+      if (type() == Type::decimal) return decimal_less(low, high);
+    }
+    return sql_less(low, high);
   }
 
   bool greatest_;

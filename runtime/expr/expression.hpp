@@ -17,6 +17,7 @@ namespace hw {
 struct Operands {
   std::span<const ColumnView> columns;
   std::size_t size = 0;
+  const std::int64_t* times = nullptr;  // of the rows; only a Transform gives them
 };
 
 // An executable expression, evaluated a batch at a time. It owns the column that it last returned,

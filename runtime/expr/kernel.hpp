@@ -2,6 +2,7 @@
 
 #include <array>
 #include <initializer_list>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -24,46 +25,76 @@ inline constexpr Type kReal = Type::real;
 inline constexpr Type kText = Type::text;
 inline constexpr Type kBytes = Type::bytes;
 inline constexpr Type kTime = Type::timestamp;
+inline constexpr Type kDecimal = Type::decimal;  // with any digits
 
 inline constexpr RowError kIntegerOverflow = "the result is out of range for BIGINT";
 inline constexpr RowError kDivisionByZero = "division by zero";
 inline constexpr RowError kTextTooLong = "the result would be longer than 16 MiB";
 
-template <class Function, bool can_fail, class... Cells, std::size_t... index>
+inline constexpr RowError kTimeOverflow = "the result is outside the years 1 to 9999";
+
+// In place of a RowError&, for a lambda that also needs its result's type or a state of its own.
+struct CallContext {
+  Digits digits() const { return digits_of(invocation.type); }
+
+  template <class State>
+  State& state() {
+    if (!invocation.state) invocation.state = std::make_shared<State>();
+    return *static_cast<State*>(invocation.state.get());
+  }
+
+  const Invocation& invocation;
+  RowError error = nullptr;
+};
+
+template <class Result>
+void set_result(ResultVector& into, std::uint32_t row, const Result& result) {
+  if constexpr (requires { result.has_value(); }) {
+    result ? set_result(into, row, *result) : into.set_null(row);
+  } else if constexpr (std::is_class_v<Result>) {
+    into.set(row, Text(result));
+  } else {
+    into.set(row, result);
+  }
+}
+
+// `First` is the lambda's parameter before its cells, or void. An empty optional result is NULL.
+template <class Function, class First, class... Cells, std::size_t... index>
 void run_rows(const Invocation& call, std::index_sequence<index...>) {
   const std::array<Argument, sizeof...(Cells)> arguments{call.arguments[index]...};
   for (const std::uint32_t row : call.rows) {
-    RowError error = nullptr;
+    CallContext context{call};
     const auto result = [&] {
-      if constexpr (can_fail) {
-        return Function{}(error, arguments[index].template at<Cells>(row)...);
+      if constexpr (std::is_same_v<First, CallContext>) {
+        return Function{}(context, arguments[index].template at<Cells>(row)...);
+      } else if constexpr (std::is_same_v<First, RowError>) {
+        return Function{}(context.error, arguments[index].template at<Cells>(row)...);
       } else {
         return Function{}(arguments[index].template at<Cells>(row)...);
       }
     }();
-    if (error != nullptr) [[unlikely]] {
-      call.reject(row, error);
-    } else if constexpr (std::is_class_v<decltype(result)>) {
-      call.result.set(row, Text(result));
+    if (context.error != nullptr) [[unlikely]] {
+      call.reject(row, context.error);
     } else {
-      call.result.set(row, result);
+      set_result(call.result, row, result);
     }
   }
 }
 
-template <class Function, bool fails, class... Cells>
+template <class Function, class First, class... Cells>
 struct Kernel {
-  static constexpr bool kCanFail = fails;
+  static constexpr bool kCanFail = !std::is_void_v<First>;
+
   static void run(const Invocation& call) {
-    run_rows<Function, fails, Cells...>(call, std::index_sequence_for<Cells...>());
+    run_rows<Function, First, Cells...>(call, std::index_sequence_for<Cells...>());
   }
 };
 
 // Only declared: they deduce a lambda's parameter types, and whether it can fail.
 template <class Function, class Result, class... Cells>
-Kernel<Function, false, Cells...> kernel_of(Result (Function::*)(Cells...) const);
-template <class Function, class Result, class... Cells>
-Kernel<Function, true, Cells...> kernel_of(Result (Function::*)(RowError&, Cells...) const);
+Kernel<Function, void, Cells...> kernel_of(Result (Function::*)(Cells...) const);
+template <class Function, class Result, class First, class... Cells>
+Kernel<Function, First, Cells...> kernel_of(Result (Function::*)(First&, Cells...) const);
 
 // Collects the built-ins. Each file of functions has an add_... function that fills it.
 class FunctionRegistry {
@@ -88,6 +119,16 @@ void add_arithmetic(FunctionRegistry& registry);
 void add_casts(FunctionRegistry& registry);
 void add_text_functions(FunctionRegistry& registry);
 void add_time_functions(FunctionRegistry& registry);
+void add_time_texts(FunctionRegistry& registry);
+void add_month_functions(FunctionRegistry& registry);
+void add_decimal_functions(FunctionRegistry& registry);
+void add_regex_functions(FunctionRegistry& registry);
+void add_json_functions(FunctionRegistry& registry);
+
+inline std::string within_limit(RowError& error, std::string& result) {
+  if (result.size() > kMaxRowBytes) error = kTextTooLong;
+  return std::move(result);
+}
 
 // Rounds to the nearest BIGINT, with ties to even.
 Int to_integer(RowError& error, double number);

@@ -18,6 +18,15 @@ class ColumnReference final : public Expression {
   std::size_t index_;
 };
 
+class RowTime final : public Expression {
+ public:
+  RowTime() : Expression(Type::timestamp) {}
+
+  ColumnView evaluate(const Operands& operands, Selection, Failures&) override {
+    return {Type::timestamp, operands.times};
+  }
+};
+
 class Constant final : public Expression {
  public:
   Constant(Type type, const Value& value) : Expression(type), cell_(type), result_(type) {
@@ -61,6 +70,8 @@ CompoundExpression::CompoundExpression(Type type, std::vector<ExpressionPtr> chi
 ExpressionPtr expr::column(Type type, std::size_t index) {
   return std::make_unique<ColumnReference>(type, index);
 }
+
+ExpressionPtr expr::row_time() { return std::make_unique<RowTime>(); }
 
 ExpressionPtr expr::constant(Type type, const Value& value) {
   return std::make_unique<Constant>(type, value);

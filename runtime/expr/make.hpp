@@ -16,7 +16,11 @@ using Children = std::vector<ExpressionPtr>;
 ExpressionPtr column(Type type, std::size_t index);
 ExpressionPtr constant(Type type, const Value& value);
 
-ExpressionPtr call(const Builtin& function, Children arguments);
+// The time of each row, which need not be among its columns.
+ExpressionPtr row_time();
+
+// `type` is the SQL type of the result.
+ExpressionPtr call(const Builtin& function, Type type, Children arguments);
 ExpressionPtr call(std::shared_ptr<const UserFunction> function, Children arguments);
 // Applies `map` to one timestamp. A row whose result is outside the years 1 to 9999 fails.
 ExpressionPtr map_time(std::function<Time(Time)> map, Children time);
@@ -40,5 +44,7 @@ ExpressionPtr compare(Children value, Comparison comparison, const Value& limit)
 // Makes a row NULL if any subexpression failed on it, even where coalesce or the like would have
 // hidden that NULL.
 ExpressionPtr null_on_failure(ExpressionPtr whole);
+// The same, and the row does not count as failed.
+ExpressionPtr try_or_null(ExpressionPtr whole);
 
 }  // namespace hw::expr

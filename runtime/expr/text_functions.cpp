@@ -5,35 +5,12 @@
 #include <cwctype>
 #include <iterator>
 
+#include "runtime/expr/characters.hpp"
 #include "runtime/expr/kernel.hpp"
 
-// Positions and lengths count characters, not bytes. TEXT is always valid UTF-8.
+// Positions and lengths count characters, not bytes.
 namespace hw::kernel {
 namespace {
-
-bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
-
-Int length(Text text) { return std::count_if(text.begin(), text.end(), starts_character); }
-
-// The bytes that the first `characters` take.
-std::size_t bytes_of_first(Text text, Int characters) {
-  std::size_t at = 0;
-  for (Int seen = 0; at < text.size(); ++at) {
-    if (starts_character(text[at]) && seen++ >= characters) break;
-  }
-  return at;
-}
-
-Text head(Text text, Int characters) { return text.substr(0, bytes_of_first(text, characters)); }
-Text after(Text text, Int characters) { return text.substr(bytes_of_first(text, characters)); }
-
-// Takes linear time, which string_view::find does not promise.
-std::size_t find(Text text, Text part) {
-  if (part.empty()) return 0;
-  if (text.size() < part.size()) return Text::npos;
-  const void* found = memmem(text.data(), text.size(), part.data(), part.size());
-  return found == nullptr ? Text::npos : static_cast<const char*>(found) - text.data();
-}
 
 std::string convert_case(Text text, wint_t (*convert)(wint_t, locale_t)) {
   static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
@@ -168,6 +145,18 @@ Text split_part(RowError& error, Text text, Text separator, Int field) {
   return field == 1 ? text.substr(0, next(text)) : Text();
 }
 
+// Flink's SPLIT_INDEX. It counts from 0, and an empty separator stands for white space.
+std::optional<Text> split_index(Text text, Text separator, Int index) {
+  if (text.empty() || index < 0) return std::nullopt;
+  for (;; --index) {
+    const std::size_t end =
+        separator.empty() ? text.find_first_of(" \t\r\n") : find(text, separator);
+    if (index == 0) return text.substr(0, end);
+    if (end == Text::npos) return std::nullopt;
+    text.remove_prefix(end + std::max<std::size_t>(separator.size(), 1));
+  }
+}
+
 void add_searches(FunctionRegistry& registry) {
   registry.add("like", {kText, kText}, kBool,
                [](RowError& error, Text text, Text pattern) { return like(error, text, pattern); });
@@ -209,6 +198,8 @@ void add_slices(FunctionRegistry& registry) {
   });
   registry.add("split_part", {kText, kText, kInt}, kText,
                [](RowError& f, Text text, Text by, Int n) { return split_part(f, text, by, n); });
+  registry.add(kSplitIndex, {kText, kText, kInt}, kText,
+               [](Text text, Text by, Int index) { return split_index(text, by, index); });
   registry.add("ltrim", {kText}, kText, [](Text text) { return trim_left(text, " "); });
   registry.add("rtrim", {kText}, kText, [](Text text) { return trim_right(text, " "); });
   registry.add("btrim", {kText}, kText, [](Text t) { return trim_left(trim_right(t, " "), " "); });

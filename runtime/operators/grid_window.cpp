@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kFewestInBlock = 3;
 
-// TUMBLE and HOP.
+// TUMBLE, HOP and CUMULATE.
 class GridWindow final : public Window {
  public:
   explicit GridWindow(const OperatorArgs& args)
@@ -128,7 +128,9 @@ class GridWindow final : public Window {
   void add(Pane& pane, const Batch& batch, Selection rows) {
     pane.keys.intern(key_columns_, rows, ids_);
     pane.groups.resize(pane.keys.size());
-    pane.groups.add(batch.columns, rows, ids_);
+    const Time* times =
+        plan_.orders_by_row_time ? batch.times : batch.columns[plan_.time.index].cells<Time>();
+    pane.groups.add(batch.columns, times, rows, ids_);
     if (!pane.members) return;
     runs_.clear();
     batch.lineage->hold(rows, runs_);
@@ -147,7 +149,12 @@ class GridWindow final : public Window {
       if (pane->first_window > next_) break;
       closing_.push_back(pane.get());
     }
-    if (closing_.size() > 1) merged_ = merge_closing();
+    if (closing_.size() > 1 && grid_.cumulates()) {
+      if (!merged_) merged_ = new_pane();
+      merge(std::span(closing_).subspan(std::exchange(cumulated_, closing_.size())), *merged_);
+    } else if (closing_.size() > 1) {
+      merged_ = merge_closing();
+    }
     whole_ = merged_ ? merged_.get() : closing_[0];
     emitted_ = 0;
   }
@@ -179,7 +186,10 @@ class GridWindow final : public Window {
     if (whole_ == nullptr) begin_closing();
     if (!emit_groups()) return;
     whole_ = nullptr;
-    if (merged_) recycle(std::move(merged_));
+    if (merged_ && (!grid_.cumulates() || closing_[0]->last_window == next_)) {
+      recycle(std::move(merged_));
+      cumulated_ = 0;
+    }
     last_closed_ = next_;
     while (!panes_.empty() && panes_.begin()->second->last_window <= last_closed_)
       drop_first_pane();
@@ -279,6 +289,8 @@ class GridWindow final : public Window {
 
   std::vector<Pane*> closing_;  // the panes of the window that is closing
   std::unique_ptr<Pane> merged_;
+  std::size_t cumulated_ =
+      0;                     // of a CUMULATE: the panes in `merged_`, which the next window extends
   Pane* whole_ = nullptr;    // all their groups: `merged_`, or the only pane
   std::size_t emitted_ = 0;  // of those groups
   std::vector<ColumnView> key_columns_;

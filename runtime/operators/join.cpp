@@ -160,7 +160,7 @@ class Join final : public JoinOutput {
       const Time time = rows_of(side).due(row);
       const TimeList::Entry first{time + (side == kLeft ? low_ : -high_), 0};
       const Time latest = time + (side == kLeft ? high_ : -low_);
-      if (plan_.is_anti) {
+      if (plan_.is_anti || plan_.stops_at_first) {
         side == kLeft ? match_once(row, key, first, latest) : match_all(row, key, first, latest);
       } else if (!pair_with(side, row, key, arrivals.next.value_or(first), latest)) {
         return false;
@@ -186,34 +186,42 @@ class Join final : public JoinOutput {
     return goes_on;
   }
 
-  // An anti join only has to learn whether a left row has any partner, in whatever order.
+  // An anti join only has to learn whether a left row has any partner, in whatever order. One that
+  // stops at the first must take them in turn.
+  std::size_t end_of_partners(std::size_t side) const {
+    return plan_.stops_at_first ? next_row(side) : SIZE_MAX;
+  }
+
   void match_once(std::uint32_t row, std::uint32_t key, TimeList::Entry first, Time latest) {
-    std::uint8_t& is_matched = sides_[kLeft].matched[row];
+    const std::uint8_t& is_matched = sides_[kLeft].matched[row];
+    const std::size_t end = end_of_partners(kRight);
     std::size_t tried = 0;
     sides_[kRight].rows_with(key).for_each(first, latest, [&](TimeList::Entry partner) {
-      try_pair(row, partner.row, ++tried);
-      return is_matched == 0;
+      if (partner.row >= end) return false;  // they came in order, so the rest are later too
+      try_pair(row, partner.row, ++tried, next_tick(kLeft));
+      return is_matched == 0 && plan_.condition;
     });
   }
 
   void match_all(std::uint32_t row, std::uint32_t key, TimeList::Entry first, Time latest) {
+    const std::size_t end = end_of_partners(kLeft);
     std::size_t tried = 0;
     sides_[kLeft].forget_matched(key, first, latest);
     sides_[kLeft].rows_with(key).for_each(first, latest, [&](TimeList::Entry partner) {
-      try_pair(partner.row, row, ++tried);
+      if (partner.row < end) try_pair(partner.row, row, ++tried, next_tick(kRight));
       return true;
     });
   }
 
   // Conditions are tested in batches, but ever so often for a row with many partners: a match
   // spares it the rest.
-  void try_pair(std::uint32_t left, std::uint32_t right, std::size_t tried) {
+  void try_pair(std::uint32_t left, std::uint32_t right, std::size_t tried, Tick tick) {
     constexpr std::size_t kFewestBetweenTests = 16;
-    if (!plan_.condition) {
+    if (!plan_.condition && plan_.is_anti) {
       sides_[kLeft].matched[left] = 1;
       return;
     }
-    add_pair(left, right, 0);
+    add_pair(left, right, tick);
     if (pair_count() == kBatchRows ||
         (tried >= kFewestBetweenTests && std::has_single_bit(tried))) {
       emit_pairs();

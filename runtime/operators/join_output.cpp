@@ -93,13 +93,38 @@ void JoinOutput::test_pairs(Batch& batch) {
   Buffer<std::uint8_t>& matched = sides_[kLeft].matched;
   if (plan_.condition && !batch.rows.empty()) {
     plan_.condition->select({batch.columns, batch.size}, batch.rows, passed_, failures_);
+    if (plan_.stops_at_first) return keep_first_pairs(batch, passed_);
     // Nobody knows whether these match, so calling them unmatched could be a false alarm.
     for (const Failure& failure : failures_) matched[pairs_[kLeft][failure.row]] = 1;
     batch.rows = passed_;
     reject_failed(batch, failures_, passed_);
   }
+  if (plan_.stops_at_first) return keep_first_pairs(batch, batch.rows);
   if (!plan_.keeps_unmatched) return;
   for (const std::uint32_t pair : batch.rows) matched[pairs_[kLeft][pair]] = 1;
+}
+
+// A left row is settled by the first of its pairs that passes or fails. Later ones were tested only
+// because they lay in the same batch, and do not count.
+void JoinOutput::keep_first_pairs(Batch& batch, Selection passed) {
+  std::ranges::stable_sort(failures_, {}, &Failure::row);
+  Failures counted;
+  Buffer<std::uint32_t> kept;
+  auto failure = failures_.begin();
+  auto next_passed = passed.begin();
+  for (const std::uint32_t pair : batch.rows) {
+    while (failure != failures_.end() && failure->row < pair) ++failure;
+    const bool has_failed = failure != failures_.end() && failure->row == pair;
+    const bool has_passed = next_passed != passed.end() && *next_passed == pair;
+    if (has_passed) ++next_passed;
+    if (!has_failed && !has_passed) continue;
+    if (std::exchange(sides_[kLeft].matched[pairs_[kLeft][pair]], 1) != 0) continue;
+    has_failed ? counted.push_back(*failure) : kept.push_back(pair);
+  }
+  failures_.clear();
+  passed_.swap(kept);
+  batch.rows = passed_;
+  reject_failed(batch, counted, passed_);
 }
 
 void JoinOutput::add_unmatched(Batch& batch) {

@@ -49,6 +49,7 @@ class JoinOutput : public Operator {
   JoinSide new_side(std::size_t side, std::span<const std::size_t> keys) const;
   Batch gather();
   void test_pairs(Batch& batch);
+  void keep_first_pairs(Batch& batch, Selection passed);
   void add_unmatched(Batch& batch);
 
   std::array<Buffer<std::uint32_t>, 2> pairs_;

@@ -56,7 +56,7 @@ Store& Operator::add_store() {
 }
 
 Batch Operator::transform(plan::Transform& transform, Batch batch) {
-  const Operands operands{batch.columns, batch.size};
+  const Operands operands{batch.columns, batch.size, batch.times};
   if (transform.filter && !batch.rows.empty()) {
     transform.filter->select(operands, batch.rows, filtered_, failures_);
     batch.rows = filtered_;

@@ -118,11 +118,4 @@ class Operator {
 template <class Operation>
 std::unique_ptr<Operator> make_operator(const OperatorArgs& args);
 
-inline std::vector<Type> types_at(std::span<const Type> types,
-                                  std::span<const std::size_t> indices) {
-  std::vector<Type> picked;
-  pick(types, indices, picked);
-  return picked;
-}
-
 }  // namespace hw::engine

@@ -114,7 +114,7 @@ class SessionWindow final : public Window {
     for (std::size_t i = 0; i < rows_.size(); ++i) ids_[i] = join_session(ids_[i], times[rows_[i]]);
     if (context_.ancestry.is_kept()) members_.add(waiting_.refs(), rows_, ids_, sessions_.size());
     groups_.resize(sessions_.size());
-    groups_.add(columns, rows_, ids_);
+    groups_.add(columns, times, rows_, ids_);
     open_rows_ += rows_.size();
   }
 

@@ -14,7 +14,7 @@ constexpr Duration kLongestTick = kSecond;
 }  // namespace
 
 Table::Table(const OperatorArgs& args)
-    : Operator(args), plan_(std::get<plan::Table>(args.node.operation)) {
+    : Operator(args), plan_(std::get<plan::Table>(args.node.operation)), cells_(stream(), plan_) {
   if (is_lookup()) no_times_.assign(kBatchRows, kNoTime);
 }
 
@@ -35,11 +35,12 @@ void Table::wake(Partition& partition) {
 
 void Table::offer(Partition& partition, Views columns, std::size_t count,
                   const std::uint64_t* numbers, const BatchOwner* owner, Time now) {
+  columns = cells_.complete(columns, count, malformed_);
+  if (cells_.changes_cells()) owner = nullptr;
   const Time* times = is_lookup() ? no_times_.data() : columns[stream().time_column].cells<Time>();
   const NewRows rows{columns, times, {numbers, partition.last_number + 1}, owner};
   partition.last_number = rows.numbers[count - 1];
   rows_in_ += count;
-  find_malformed(stream(), columns, count, malformed_);
   find_held_numbers(partition, rows.numbers, count);
   const bool follows_jump = plan_.max_jump && screen_jumps(partition, rows, count, now);
   if (follows_jump) find_held_numbers(partition, rows.numbers, count);

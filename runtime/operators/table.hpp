@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "runtime/operators/operator.hpp"
+#include "runtime/operators/table_cells.hpp"
 
 namespace hw::engine {
 
@@ -36,6 +37,8 @@ class Table final : public Operator {
   explicit Table(const OperatorArgs& args);
 
   const plan::Table& plan() const { return plan_; }
+  // The stream without its generated columns: what `offer` takes.
+  const Stream& given() const { return cells_.given(); }
   bool is_lookup() const { return stream().time_column < 0; }
   std::uint64_t rows_in() const { return rows_in_; }
   bool has_had_rows() const { return rows_out_ > 0 || has_remote_rows_; }
@@ -101,7 +104,8 @@ class Table final : public Operator {
   Rejection rejection(const Partition& partition, std::uint64_t number, Reason reason,
                       std::string message) const;
 
-  const plan::Table& plan_;
+  plan::Table& plan_;
+  TableCells cells_;
   std::deque<Partition> partitions_;
   std::optional<InputId> moved_by_;
   std::uint64_t rows_in_ = 0;

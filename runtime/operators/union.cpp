@@ -1,6 +1,7 @@
 #include <unordered_map>
 
 #include "runtime/operators/operator.hpp"
+#include "runtime/operators/passed_lineage.hpp"
 
 namespace hw::engine {
 namespace {
@@ -27,9 +28,7 @@ class Union final : public Operator {
   explicit Union(const OperatorArgs& args) : Operator(args), waiting_(types()), gathered_(types()) {
     if (!inputs_share_a_table(*this)) return;
     context_.has_merges = true;
-    lineage_.emplace(
-        context_.ancestry, unused_store_,
-        [this](std::uint32_t row, Buffer<Ref>& itself) { itself.push_back(gathered_.refs[row]); });
+    lineage_.emplace(context_.ancestry);
   }
 
   void push(std::size_t port, const Batch& batch) override {
@@ -123,20 +122,18 @@ class Union final : public Operator {
     append(gathered_.times, waiting_.times.data(), rows);
     append(gathered_.ticks, waiting_.ticks.data(), rows);
     append(gathered_.ids, waiting_.ids.data(), rows);
-    if (context_.ancestry.is_kept()) append(gathered_.refs, waiting_.refs.data(), rows);
-    lineage_->begin_stored(gathered_.refs);
-    lineage_->input_ids = gathered_.ids;
+    Lineage& lineage = lineage_->begin(waiting_.refs, rows);
+    lineage.input_ids = gathered_.ids;
     context_.count_made(rows.size());
     emit({gathered_.columns.views(),
           gathered_.times.data(),
           rows.size(),
           first_rows(rows.size()),
-          &*lineage_,
+          &lineage,
           {gathered_.ticks.data()}});
   }
 
-  Store unused_store_;              // its rows are stored by its inputs
-  std::optional<Lineage> lineage_;  // only if it merges
+  std::optional<PassedLineage> lineage_;  // only if it merges
   Rows waiting_;
   Buffer<std::uint32_t> ports_;
   std::size_t weight_ = 0;

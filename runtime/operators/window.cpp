@@ -36,14 +36,19 @@ void Window::emit_closed(const KeyTable& keys, Groups& groups, Membership* membe
   groups.finish(closed_.groups, columns_, key_columns.size(), failures_);
   const std::size_t start_column = columns_.width() - 3;
   std::copy_n(closed_.starts.data(), count, columns_[start_column].extend<Time>(count));
-  std::copy_n(closed_.ends.data(), count, columns_[start_column + 1].extend<Time>(count));
-  Time* times = columns_[start_column + 2].extend<Time>(count);
-  for (std::size_t row = 0; row < count; ++row) times[row] = closed_.ends[row] - 1;
-
+  Time* ends = columns_[start_column + 1].extend<Time>(count);
+  Time* window_times = columns_[start_column + 2].extend<Time>(count);
+  times_.resize(count);
+  for (std::size_t row = 0; row < count; ++row) {
+    times_[row] = closed_.ends[row] - 1;
+    ends[row] = closed_.ends[row] - plan_.overhang;
+    window_times[row] = ends[row] - plan_.resolution;
+  }
   ticks_.resize(count);
   if (context_.merges_by_tick()) find_ticks();
   lineage_.use_membership(membership, member_groups);
-  Batch batch{columns_.views(), times, count, first_rows(count), &lineage_, {ticks_.data()}};
+  Batch batch{columns_.views(),  times_.data(), count,
+              first_rows(count), &lineage_,     {ticks_.data()}};
   reject_failed(batch, failures_, unfailed_);
   emit_new(transform(plan_.transform, batch));
   context_.count_made(count);

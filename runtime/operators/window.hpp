@@ -36,7 +36,7 @@ class Window : public Operator {
 
   std::span<const Type> input_types() const { return inputs()[0]->types(); }
   KeyTable new_keys() const { return KeyTable(types_at(input_types(), plan_.keys)); }
-  Groups new_groups() const { return {plan_, input_types()}; }
+  Groups new_groups() const { return {plan_.aggregates, input_types()}; }
 
   plan::Window& plan_;
   Closed closed_;
@@ -47,6 +47,7 @@ class Window : public Operator {
 
   Columns columns_;
   Lineage lineage_;
+  Buffer<Time> times_;
   Buffer<Tick> ticks_;
   Failures failures_;
   Buffer<std::uint32_t> unfailed_;

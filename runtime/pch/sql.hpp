@@ -3,4 +3,4 @@
 
 #include "runtime/pch/standard.hpp"
 #include "runtime/sql/bound_expr.hpp"
-#include "runtime/sql/parse_tree.hpp"
+#include "runtime/syntax/tree.hpp"

@@ -19,7 +19,7 @@ class Pipeline {
   const Dataflow& dataflow();
 
   std::uint32_t open_source(std::string_view table, std::uint32_t partition);
-  const Stream& table_of(std::uint32_t source) { return find(source).table->stream(); }
+  const Table& table_of(std::uint32_t source) { return *find(source).table; }
   Source& find_open(std::uint32_t source);
 
   // Adds the rows that it takes to `taken`, which falls short if pulling would make room.

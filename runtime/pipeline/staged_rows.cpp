@@ -16,6 +16,7 @@ bool StagedRows::add_first(Source& source, std::span<const Value> row,
     return false;
   }
   if (table.plan().max_jump) return false;  // a row decides on the one before it
+  if (!table.plan().generated.empty()) return false;
   has_feed_ = context.reporter.has_value();
   must_be_quiet_ = has_feed_ || context.settings.memory_limit != 0;
   quiet_before_ = shifted(executor_.dataflow().quiet_until(), table.plan().lateness);

@@ -12,6 +12,7 @@
 #include "runtime/expr/expression.hpp"
 #include "runtime/expr/function.hpp"
 #include "runtime/plan/aggregate_function.hpp"
+#include "runtime/plan/pattern.hpp"
 #include "runtime/plan/window_grid.hpp"
 
 // The physical plan, which the SQL planner builds and the operators run. Besides its columns, every
@@ -22,7 +23,7 @@ namespace hw::plan {
 // row's time, so its watermark is the input's watermark minus `lag`.
 struct TimeColumn {
   std::size_t index = 0;
-  Duration lag = 0;  // 0 or more
+  Duration lag = 0;
 };
 
 // Identifies a kind of operator in checkpoints. Never change or reuse a number.
@@ -35,6 +36,12 @@ enum class OperatorTag {
   join = 5,
   output = 6,
   exchange = 7,
+  rank = 8,
+  frame = 9,
+  sort = 10,
+  asof_join = 11,
+  match = 12,
+  unnest = 13,
 };
 
 // A filter, which may be null, followed by a projection.
@@ -47,11 +54,17 @@ struct Transform {
 struct Table {
   static constexpr OperatorTag kTag = OperatorTag::table;
 
+  struct Generated {
+    std::size_t column;
+    ExpressionPtr expression;  // reads the given columns, and those that were generated before it
+  };
+
   Duration lateness = 0;
   std::optional<Duration> max_future;
   std::optional<Duration> max_jump;
   std::optional<Duration> idle_timeout;
   std::map<std::string, std::string, std::less<>> options;  // all of them, defaults included
+  std::vector<Generated> generated{};
 };
 
 // Filters and projects one input.
@@ -66,14 +79,21 @@ struct Union {
   static constexpr OperatorTag kTag = OperatorTag::union_all;
 };
 
-// One call of an aggregate in a window. Exactly one of `builtin` and `function` is set.
+// One call of an aggregate. Exactly one of `builtin` and `function` is set.
 struct Aggregate {
+  // Whether it keeps all of a group's values, rather than a state of a fixed size.
+  bool is_holistic() const {
+    return builtin == nullptr || builtin->holistic != nullptr || distinct;
+  }
+
   const AggregateFunction* builtin = nullptr;
   std::shared_ptr<const UserFunction> function;
   Type type = Type::bigint;
   std::vector<std::size_t> arguments;  // input columns
   bool distinct = false;
   std::optional<std::size_t> filter;  // a boolean input column
+  std::vector<SortKey> order{};       // its columns are places in `arguments`
+  double fraction = 0;                // of a percentile
 };
 
 struct Session {
@@ -90,17 +110,118 @@ struct Window {
   std::vector<std::size_t> keys;
   std::vector<Aggregate> aggregates;
   Transform transform;
+  Duration resolution = 1;          // window_time is this long before window_end
+  Duration overhang = 0;            // the shape's windows end this long after window_end
+  bool orders_by_row_time = false;  // for `first` and the like, in place of `time`
 };
 
-// Emits the input's columns, followed by the `values` columns of the previous row with the same
-// keys, or by NULLs if there is none.
+// How an operator takes its rows: key by key, in order of a time column, and then of `tie_breaks`
+// and of arrival. To order the rows of each window, the time column is a window column.
+struct Ordering {
+  TimeColumn time;
+  std::vector<std::size_t> keys;
+  Duration lead = 0;            // its watermark is this far behind that of the time column
+  bool waits_for_ties = false;  // until all rows of a time have come; needed for `tie_breaks`
+  std::vector<SortKey> tie_breaks{};
+  bool moves_to_window_end = false;  // a row gets the time `time.lag` after its time column
+};
+
+// Emits the input's columns, followed by the `values` columns of the row `offset` rows earlier with
+// the same keys, or by NULLs if there is none.
 struct Lag {
   static constexpr OperatorTag kTag = OperatorTag::lag;
 
-  TimeColumn time;
-  std::vector<std::size_t> keys;
+  Ordering order;
   std::vector<std::size_t> values;
-  Duration lead = 0;  // the time column is at most `lead` + 1 µs after its row's time
+  std::uint32_t offset = 1;
+  bool skips_nulls = false;       // of its one value
+  std::optional<Duration> ttl{};  // a key starts afresh after so long without a row
+};
+
+// Emits the input's columns, followed by a number for each of `functions`.
+struct Rank {
+  static constexpr OperatorTag kTag = OperatorTag::rank;
+
+  enum class Function { row_number, rank, dense_rank };
+  // Drops the rows that a filter after it would drop, which saves copying them.
+  struct Limit {
+    Function function;
+    std::int64_t most;
+  };
+
+  Ordering order;
+  std::vector<Function> functions;
+  bool finds_peers = false;          // row_number alone does not need to
+  std::optional<Duration> period{};  // a key starts afresh so long after its first row
+  std::optional<Limit> limit{};
+};
+
+// Emits the input's columns, followed by aggregates over each row's frame. The frame reaches from
+// `start` to `end` before the row, in rows or for a range in microseconds.
+struct Frame {
+  static constexpr OperatorTag kTag = OperatorTag::frame;
+
+  Ordering order;
+  bool is_range = false;
+  std::optional<std::int64_t> start;  // absent for UNBOUNDED PRECEDING
+  std::int64_t end = 0;
+  std::vector<Aggregate> aggregates;  // holistic ones last
+  std::optional<Duration> ttl{};      // as for Lag; a range with a start has none
+};
+
+// Passes its input on in order.
+struct Sort {
+  static constexpr OperatorTag kTag = OperatorTag::sort;
+
+  Ordering order;
+};
+
+// Emits a row for each match of a pattern. The columns that `transform` reads are the keys, the
+// `terms`, the `aggregates` and the time of the match.
+struct Match {
+  static constexpr OperatorTag kTag = OperatorTag::match;
+
+  // Where the search goes on after a match. The last two go to a row of `skip_variable`.
+  enum class Skip { past_last_row, to_next_row, to_first, to_last };
+  struct Aggregated {
+    std::optional<std::uint32_t> variable;  // whose rows it takes; all of them if absent
+    Aggregate aggregate;
+  };
+
+  Ordering order;
+  Pattern pattern;
+  Skip skip = Skip::past_last_row;
+  std::uint32_t skip_variable = 0;
+  std::uint32_t lookback = 0;     // the most rows that a PREV goes back
+  std::optional<Duration> ttl{};  // as for Lag
+  std::vector<PatternTerm> terms{};
+  std::vector<Aggregated> aggregates{};
+  Transform transform{};
+};
+
+// Emits a row for each element of a JSON array: the `carried` columns, the element as JSON, and its
+// place from 1.
+struct Unnest {
+  static constexpr OperatorTag kTag = OperatorTag::unnest;
+
+  std::size_t array = 0;
+  std::vector<std::size_t> carried;
+  bool keeps_empty = false;  // an array with no element then gives one row, with NULLs
+};
+
+// Joins each left row with the latest right row of its key. Its rows have the left row's time.
+// `condition` and `transform` read the left columns followed by the right ones.
+struct AsofJoin {
+  static constexpr OperatorTag kTag = OperatorTag::asof_join;
+
+  Ordering left;
+  TimeColumn right_time;
+  std::vector<std::size_t> right_keys;
+  Duration takes_effect_after = 0;  // 1 µs if the right row must be strictly earlier
+  std::optional<Duration> ttl{};    // the most by which it may be
+  bool keeps_unmatched = false;
+  ExpressionPtr condition{};  // tested on the row that was found
+  Transform transform{};
 };
 
 // Joins two inputs. `condition` and `transform` read the left columns followed by the right ones.
@@ -117,6 +238,8 @@ struct Join {
 
   bool keeps_unmatched = false;  // a left join
   bool is_anti = false;          // a left join whose WHERE discards every matched pair
+  // A left row pairs only with its earliest partner. The right rows must come in order of time.
+  bool stops_at_first = false;
   std::vector<std::size_t> left_keys;
   std::vector<std::size_t> right_keys;  // of the same types; there may be none
   std::optional<Bound> bound;           // absent if a side comes from lookup tables alone
@@ -142,7 +265,8 @@ struct Exchange {
 
 // Every kind of operator, in any order. Code that depends on the kind uses std::visit, so that a
 // new one does not build until it is handled everywhere.
-using Operation = std::variant<Table, Select, Union, Window, Lag, Join, Output, Exchange>;
+using Operation = std::variant<Table, Select, Union, Window, Lag, Rank, Frame, Sort, Match, Unnest,
+                               Join, AsofJoin, Output, Exchange>;
 
 inline OperatorTag tag_of(const Operation& operation) {
   return std::visit([](const auto& known) { return known.kTag; }, operation);

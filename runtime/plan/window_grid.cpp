@@ -5,6 +5,7 @@
 
 #include "runtime/base/error.hpp"
 #include "runtime/expr/builtin.hpp"
+#include "runtime/expr/months.hpp"
 #include "runtime/expr/zone.hpp"
 
 namespace hw {
@@ -72,9 +73,17 @@ struct WindowGrid::ZonedLayout {
   }
 };
 
-WindowGrid::WindowGrid(Duration slide, Duration size, const std::string& zone)
-    : slide_(slide), size_(size) {
-  if (std::min(slide, size) <= 0 || std::max(slide, size) > kLongestDuration) {
+WindowGrid::WindowGrid(WindowLength slide, WindowLength size, const std::string& zone,
+                       Duration offset)
+    : slide_(slide.at_most()),
+      size_(size.at_most()),
+      slide_months_(slide.months),
+      size_months_(size.months),
+      offset_(offset) {
+  if ((slide.months == 0) != (size.months == 0)) {
+    fail(Code::invalid_argument, "a HOP's slide and size must both be months, or neither");
+  }
+  if (std::min(slide_, size_) <= 0 || std::max(slide.fixed, size.fixed) > kLongestDuration) {
     fail(Code::invalid_argument, "a window's size and slide must be above zero, up to 100 years");
   }
   if (zone.empty() || zone == "UTC") return;
@@ -83,20 +92,44 @@ WindowGrid::WindowGrid(Duration slide, Duration size, const std::string& zone)
     fail(Code::invalid_argument, "unknown time zone '{}'; write a name such as 'Europe/Berlin'",
          excerpt(zone));
   }
-  if (slide % kDay != 0 && kDay % slide != 0) {
+  lay_out_zone(*found);
+}
+
+void WindowGrid::lay_out_zone(const TimeZone& zone) {
+  if (slide_ % kDay != 0 && kDay % slide_ != 0) {
     fail(Code::invalid_argument,
          "windows {} apart cannot be aligned to midnight; use whole days, or a length that "
          "divides a day",
-         format_duration(slide));
+         format_duration(slide_));
   }
-  ZonedLayout layout{*found, {}, {}, size, size};
-  if (slide == kDay) layout.find_skipped_days();
-  if (slide < kDay) {
-    layout.lay_out_runs(slide, size == slide);
-  } else if (size % kDay == 0) {
-    layout.measure_days(size);
+  ZonedLayout layout{zone, {}, {}, size_, size_};
+  if (slide_ == kDay) layout.find_skipped_days();
+  if (slide_ < kDay) {
+    layout.lay_out_runs(slide_, size_ == slide_);
+  } else if (size_ % kDay == 0) {
+    layout.measure_days(size_);
   }
   zoned_ = std::make_shared<const ZonedLayout>(std::move(layout));
+}
+
+WindowGrid WindowGrid::cumulating(WindowLength step, WindowLength size, const std::string& zone,
+                                  Duration offset) {
+  WindowGrid steps(step, step, zone, offset);
+  const bool divides = step.months != 0 ? size.months != 0 && size.months % step.months == 0
+                                        : (size.months != 0 ? kDay : size.fixed) % step.fixed == 0;
+  if (!divides) {
+    fail(Code::invalid_argument,
+         "a CUMULATE's step must divide its size, or a day if the size is in months");
+  }
+  // Short steps are moved in elapsed time, and whole days in local time.
+  if (steps.zoned_ && offset != 0 && steps.slide_ < kDay && size.at_most() >= kDay &&
+      30 * kMinute % step.fixed != 0) {
+    fail(Code::invalid_argument,
+         "with an offset and a time zone, a CUMULATE's step must be whole days or divide 30 "
+         "minutes");
+  }
+  steps.cycles_ = std::make_shared<const WindowGrid>(size, size, zone, offset);
+  return steps;
 }
 
 Time WindowGrid::instant_of(Time midnight) const {
@@ -111,33 +144,77 @@ Time WindowGrid::midnight_before(Time time) const {
                           kDay;
 }
 
+Time WindowGrid::month_start(std::int64_t month) const {
+  const Time local_time = start_of_month(month) + offset_;
+  return zoned_ ? zoned_->zone.from_local(local_time) : local_time;
+}
+
 Time WindowGrid::start(std::int64_t window) const {
+  return cycles_ ? cycles_->start(cycles_->last_at(own_start(window))) : own_start(window);
+}
+
+Time WindowGrid::own_start(std::int64_t window) const {
+  if (slide_months_ != 0) return month_start(window * slide_months_);
+  if (zoned_ && slide_ >= kDay) return instant_of(window * slide_ + offset_);
+  return plain_start(window) + offset_;
+}
+
+Time WindowGrid::plain_start(std::int64_t window) const {
   if (!zoned_) return window * slide_;
-  if (slide_ >= kDay) return instant_of(window * slide_);
   const ZonedLayout::Run& run = zoned_->run_at(&ZonedLayout::Run::window, window);
   return run.start + (window - run.window) * slide_;
 }
 
 Time WindowGrid::end(std::int64_t window) const {
-  if (size_ == slide_) return start(window + 1);
-  if (spans_local_days()) return instant_of(window * slide_ + size_);
-  return start(window) + size_;
+  if (size_ == slide_) return own_start(window + 1);
+  if (slide_months_ != 0) return month_start(window * slide_months_ + size_months_);
+  if (spans_local_days()) return instant_of(window * slide_ + size_ + offset_);
+  return own_start(window) + size_;
 }
 
+// With an offset or months, these two start from a guess that a clock change may have put off.
 std::int64_t WindowGrid::first_at(Time time) const {
-  if (size_ == slide_) return last_at(time);
-  if (spans_local_days()) return floor_divide(midnight_before(time) - size_, slide_) + 1;
-  return last_at(time - size_) + 1;
+  if (size_ == slide_) return own_last_at(time);
+  if (is_plain()) return plain_first_at(time);
+  std::int64_t window =
+      slide_months_ != 0 ? floor_divide(month_at(time - offset_) - size_months_, slide_months_) + 1
+                         : plain_first_at(time - offset_);
+  while (end(window) <= time) ++window;
+  while (end(window - 1) > time) --window;
+  return window;
+}
+
+std::int64_t WindowGrid::own_last_at(Time time) const {
+  if (is_plain()) return plain_last_at(time);
+  std::int64_t window = slide_months_ != 0 ? floor_divide(month_at(time - offset_), slide_months_)
+                                           : plain_last_at(time - offset_);
+  while (own_start(window) > time) --window;
+  while (own_start(window + 1) <= time) ++window;
+  return window;
 }
 
 std::int64_t WindowGrid::last_at(Time time) const {
+  return own_last_at(cycles_ ? cycles_->end(cycles_->last_at(time)) - 1 : time);
+}
+
+std::int64_t WindowGrid::plain_first_at(Time time) const {
+  if (spans_local_days()) return floor_divide(midnight_before(time) - size_, slide_) + 1;
+  return plain_last_at(time - size_) + 1;
+}
+
+std::int64_t WindowGrid::plain_last_at(Time time) const {
   if (!zoned_) return floor_divide(time, slide_);
   if (slide_ >= kDay) return floor_divide(midnight_before(time), slide_);
   const ZonedLayout::Run& run = zoned_->run_at(&ZonedLayout::Run::start, time);
   return run.window + floor_divide(time - run.start, slide_);
 }
 
-Duration WindowGrid::shortest() const { return zoned_ ? zoned_->shortest : size_; }
-Duration WindowGrid::longest() const { return zoned_ ? zoned_->longest : size_; }
+Duration WindowGrid::shortest() const {
+  return (zoned_ ? zoned_->shortest : size_) - size_months_ * 3 * kDay;
+}
+
+Duration WindowGrid::longest() const {
+  return cycles_ ? cycles_->longest() : zoned_ ? zoned_->longest : size_;
+}
 
 }  // namespace hw

@@ -111,6 +111,8 @@ inline void CsvPrinter::cell(const ColumnView& column, std::size_t row) {
     case Type::real:
       if (column.at<double>(row) == -HUGE_VAL) return text("-Infinity");
       return out_.add_real(column.at<double>(row));
+    case Type::decimal:
+      return out_.add(column.at<std::string_view>(row));
     case Type::text:
       return text(column.at<std::string_view>(row));
     case Type::bytes:

@@ -16,7 +16,7 @@ class JsonEvents final : public EventPrinter {
     for (const Field& column : stream.columns) {
       out_.add(&column == stream.columns.data() ? R"({"name":)" : R"(,{"name":)");
       json_.string(column.name);
-      string("type", type_name(column.type));
+      string("type", column.type_text());
       out_.add('}');
     }
     out_.add(']');

@@ -147,6 +147,8 @@ inline void JsonPrinter::cell(const ColumnView& column, std::size_t row) {
       return out_.add(column.at<std::uint8_t>(row) != 0 ? "true" : "false");
     case Type::bigint:
       return out_.add_integer(column.at<std::int64_t>(row));
+    case Type::decimal:
+      return out_.add(column.at<std::string_view>(row));
     case Type::text:
       return string(column.at<std::string_view>(row));
     case Type::real:

@@ -14,7 +14,7 @@ class TextEvents final : public EventPrinter {
     std::string columns;
     for (const Field& column : stream.columns) {
       columns +=
-          fmt::format("{}{} {}", columns.empty() ? "" : ", ", column.name, type_name(column.type));
+          fmt::format("{}{} {}", columns.empty() ? "" : ", ", column.name, column.type_text());
     }
     line(fmt::format("stream    {} ({})", stream.name, columns));
   }

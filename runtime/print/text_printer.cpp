@@ -132,6 +132,8 @@ inline void TextPrinter::cell(const ColumnView& column, std::size_t row) {
       return out_.add_integer(column.at<std::int64_t>(row));
     case Type::real:
       return out_.add_real(column.at<double>(row));
+    case Type::decimal:
+      return out_.add(column.at<std::string_view>(row));
     case Type::text:
     case Type::bytes:
       return text_or_bytes(column.type, column.at<std::string_view>(row));

@@ -19,9 +19,14 @@ void LostRows::report(const Source* pushed, const Payload& rows) {
   }
   const auto loss = std::ranges::find(losses_, pushed, &Loss::source);
   if (loss == losses_.end() || pushed->table->is_lookup()) return;
-  const Value time = rows.columns[pushed->table->stream().time_column].value(0);
-  if (time.type == Type::null || time.integer < kEarliestTime || time.integer > kLatestTime) return;
-  send(*loss, std::max(loss->from, time.integer + pushed->table->plan().lateness));
+  // A generated time is not among the pushed cells. The newest so far is no earlier.
+  const Duration lateness = pushed->table->plan().lateness;
+  const std::int32_t column = pushed->table->given().time_column;
+  const Value time = column >= 0
+                         ? rows.columns[column].value(0)
+                         : Value{Type::timestamp, shifted(pushed->partition->watermark, lateness)};
+  if (time.type == Type::null || !in_range(time.integer)) return;
+  send(*loss, std::max(loss->from, time.integer + lateness));
   losses_.erase(loss);
 }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/checkpoint/archive.hpp"
+#include "runtime/columns/validation.hpp"
 
 namespace hw::engine {
 
@@ -12,6 +13,8 @@ std::string pack_row(Views columns, std::size_t row) {
   packed.reserve(columns.size() * (1 + sizeof(std::int64_t)) + text_bytes);
   for (const ColumnView& column : columns) {
     Value cell = column.value(row);
+    if (cell.type == Type::decimal && !is_well_formed(cell.type, cell.bytes))
+      cell.type = Type::text;
     if (cell.type == Type::text && !is_utf8(cell.bytes)) cell.type = Type::bytes;
     packed += static_cast<char>(cell.type);
     if (cell.type == Type::null) continue;
@@ -32,13 +35,14 @@ std::vector<Value> unpack_row(std::string_view packed, const Stream& table) {
   for (const Field& field : table.columns) {
     Value& cell = cells.emplace_back(Value{static_cast<Type>(take(1)[0])});
     if (cell.type == Type::null) continue;
-    Loader::expect(cell.type == field.type ||
-                   (cell.type == Type::bytes && field.type == Type::text));
+    Loader::expect(
+        cell.type == field.type ||
+        ((cell.type == Type::bytes || cell.type == Type::text) && has_offsets(field.type)));
     std::int64_t word = 0;
     std::memcpy(&word, take(sizeof word).data(), sizeof word);
     if (has_offsets(cell.type)) {
       cell.bytes = take(word);
-      Loader::expect(cell.type == Type::bytes || is_utf8(cell.bytes));
+      Loader::expect(is_well_formed(cell.type, cell.bytes));
     } else if (cell.type == Type::real) {
       cell.real = std::bit_cast<double>(word);
     } else {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <tuple>
 
-#include "runtime/sql/limits.hpp"
+#include "runtime/syntax/limits.hpp"
 
 namespace hw::sql {
 namespace {
@@ -46,6 +46,7 @@ BoundExprPtr make_expr(BoundExpr expr) {
     expr.least_column = std::min(expr.least_column, part->least_column);
     expr.greatest_column = std::max(expr.greatest_column, part->greatest_column);
   }
+  if (expr.kind == ExprKind::try_or_null) expr.can_fail = false;
   expr.facts = derive_facts(expr);
   if (expr.size > kMaxExprNodes) {
     refuse(expr.location, "written out, this has more than {} terms; compute its parts in a view",
@@ -83,7 +84,8 @@ BoundExprPtr make_window_column(WindowColumn window_column,
 
 bool same_expr(const BoundExpr& a, const BoundExpr& b) {
   return &a == &b ||
-         (identity_of(a) == identity_of(b) &&
+         (identity_of(a) == identity_of(b) && a.order == b.order &&
+          (!a.over || *a.over == *b.over) &&
           std::equal(
               a.children.begin(), a.children.end(), b.children.begin(), b.children.end(),
               [](const BoundExprPtr& x, const BoundExprPtr& y) { return same_expr(*x, *y); }));

@@ -10,16 +10,19 @@
 
 #include "runtime/expr/builtin.hpp"
 #include "runtime/plan/plan.hpp"
-#include "runtime/sql/refusal.hpp"
 #include "runtime/sql/value_facts.hpp"
+#include "runtime/syntax/refusal.hpp"
 
 namespace hw::sql {
 
-// One call of TUMBLE, HOP or SESSION in a FROM.
+// One call of TUMBLE, HOP, CUMULATE or SESSION.
 struct WindowSpec {
   std::variant<plan::Session, WindowGrid> shape;
   SqlLocation location = 0;
   std::string description;
+  Duration resolution = 1;  // these two as in plan::Window
+  Duration overhang = 0;
+  std::optional<std::vector<std::int64_t>> partition{};  // the column ids of a SESSION of Flink's
 
   // The grid if each row lies in exactly one window, as for TUMBLE; otherwise null.
   const WindowGrid* tumbling() const {
@@ -30,6 +33,22 @@ struct WindowSpec {
 
 // window_start, window_end and window_time.
 enum class WindowColumn { start, end, time };
+
+// The OVER of a window function.
+struct OverClause {
+  enum class Kind { lag, rank, frame };
+
+  bool operator==(const OverClause&) const = default;
+
+  Kind kind = Kind::lag;
+  std::vector<SortKey> order{};  // only the directions
+  std::size_t keys = 0;          // how many PARTITION BY has
+  bool is_range = false;         // these three as in plan::Frame; `end` is also lag's offset
+  std::optional<std::int64_t> start{};
+  std::int64_t end = 0;
+  bool skips_nulls = false;
+  std::optional<Duration> ttl{};
+};
 
 // What a BoundExpr computes. The comments list its children. After adding a kind, the compiler
 // names every switch that must handle it.
@@ -45,10 +64,12 @@ enum class ExprKind {
   greatest,
   least,
   is_null,
-  in_list,        // a value, then constants that are not NULL
-  window_column,  // the time column that it is derived from
-  aggregate,      // its arguments, then its filter if it has one
-  lag,            // the value, the time column, then the keys
+  in_list,          // a value, then constants that are not NULL
+  window_column,    // the time column that it is derived from
+  aggregate,        // its arguments, then its filter if it has one
+  window_function,  // the same, then what it is ordered by, then its keys
+  try_or_null,
+  row_time,  // of the rows of the node `number`
 };
 
 struct BoundExpr;
@@ -64,7 +85,7 @@ struct BoundExpr {
   BoundExprs children;
   std::string text;         // a column's or function's name, or a constant's bytes
   std::int64_t number = 0;  // a column's id, an integer constant or a WindowColumn
-  double real = 0;
+  double real = 0;          // a constant, or the fraction of a percentile
   bool is_null = false;     // of a constant
   bool is_untyped = false;  // a quoted constant, which becomes whatever type is wanted
   bool is_distinct = false;
@@ -73,7 +94,10 @@ struct BoundExpr {
   const AggregateFunction* aggregate = nullptr;
   std::shared_ptr<const UserFunction> function;
   std::shared_ptr<const WindowSpec> window_spec;
-  std::string_view time_zone;  // of a quoted constant: SET timezone's, in case it is a time
+  std::string_view time_zone;       // of a quoted constant: SET timezone's, in case it is a time
+  std::string_view written_digits;  // of a number with a fraction, in case it meets a DECIMAL
+  std::vector<SortKey> order;       // of an aggregate
+  std::shared_ptr<const OverClause> over;
 
   // Summaries of the whole subtree, which make_expr fills in.
   std::size_t size = 1;  // in nodes
@@ -88,8 +112,17 @@ struct BoundExpr {
   bool is_call(std::string_view name) const { return kind == ExprKind::builtin && text == name; }
   bool is_aggregate(std::string_view name) const { return aggregate != nullptr && text == name; }
   bool is_value() const { return kind == ExprKind::constant && !is_null; }
+  // Of a call: its children, without those of its OVER.
+  BoundExprs arguments() const {
+    return {children.begin(),
+            children.end() -
+                (over ? std::ssize(over->order) + static_cast<std::ptrdiff_t>(over->keys) : 0)};
+  }
   Value value() const { return is_null ? Value() : Value{stored_type(type), number, real, text}; }
 };
+
+// The name of a call that changes only the SQL type of its argument.
+inline constexpr std::string_view kRetype = "retype";
 
 // Fills in the summaries, and refuses a tree of more than kMaxExprNodes nodes.
 BoundExprPtr make_expr(BoundExpr expr);
@@ -106,6 +139,10 @@ BoundExprPtr amended(const BoundExprPtr& expr, Change change) {
   BoundExpr copy = *expr;
   change(copy);
   return std::make_shared<const BoundExpr>(std::move(copy));
+}
+
+inline BoundExprPtr moved_to(const BoundExprPtr& expr, SqlLocation location) {
+  return amended(expr, [&](BoundExpr& copy) { copy.location = location; });
 }
 
 // Whether two trees have the same structure, and so always have the same value.

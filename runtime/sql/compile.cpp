@@ -4,14 +4,14 @@
 
 #include "runtime/expr/make.hpp"
 #include "runtime/sql/interval_days.hpp"
-#include "runtime/sql/limits.hpp"
+#include "runtime/syntax/limits.hpp"
 
 namespace hw::sql {
 namespace {
 
 // Whether expr::compare, the fast path for filters, can take this as its constant.
 bool is_numeric_constant(const BoundExpr& bound) {
-  return bound.is_value() && !has_offsets(bound.type) && bound.type != Type::boolean &&
+  return bound.is_value() && !has_offsets(stored_type(bound.type)) && bound.type != Type::boolean &&
          std::isfinite(bound.real);
 }
 
@@ -75,11 +75,15 @@ ExpressionPtr ExprCompiler::build(const BoundExpr& bound, const RowLayout& layou
     }
     case ExprKind::window_column:
       return build_window_column(bound, layout);
+    case ExprKind::try_or_null:
+      return expr::try_or_null(build(*bound.children[0], layout));
+    case ExprKind::row_time:
+      return expr::row_time();
     case ExprKind::constant:
       return expr::constant(type, bound.value());
     case ExprKind::column:
     case ExprKind::aggregate:
-    case ExprKind::lag:
+    case ExprKind::window_function:
       // These are never computed here, so the layout lacks them. Only GROUP BY removes columns.
       refuse(bound.location,
              "{0} is not in GROUP BY; add it there, or use an aggregate such as max({0})",
@@ -96,6 +100,7 @@ std::vector<ExpressionPtr> ExprCompiler::build_all(const BoundExprs& exprs,
 }
 
 ExpressionPtr ExprCompiler::build_call(const BoundExpr& bound, const RowLayout& layout) {
+  if (bound.is_call(kRetype)) return build(*bound.children[0], layout);
   // Not done by the binder, so that what it adds cannot change which columns a plan carries.
   if (bound.is_call("extract")) {
     const BoundExprPtr exact = extract_with_days(bound.children, layout, bound.location);
@@ -108,7 +113,7 @@ ExpressionPtr ExprCompiler::build_call(const BoundExpr& bound, const RowLayout& 
                            bound.children[side]->value());
     }
   }
-  return expr::call(*bound.builtin, build_all(bound.children, layout));
+  return expr::call(*bound.builtin, bound.type, build_all(bound.children, layout));
 }
 
 ExpressionPtr ExprCompiler::build_window_column(const BoundExpr& bound, const RowLayout& layout) {
@@ -123,7 +128,8 @@ ExpressionPtr ExprCompiler::build_window_column(const BoundExpr& bound, const Ro
     refuse(bound.location, "{} is not in GROUP BY; add it there", bound.text);
   // Remembers the last window, as consecutive rows usually lie in the same one.
   auto column_at = [grid = *grid, window_column = static_cast<WindowColumn>(bound.number),
-                    start = Time(), end = Time()](Time time) mutable {
+                    resolution = bound.window_spec->resolution, start = Time(),
+                    end = Time()](Time time) mutable {
     if (time < start || time >= end) {
       const std::int64_t window = grid.last_at(time);
       start = grid.start(window);
@@ -135,7 +141,7 @@ ExpressionPtr ExprCompiler::build_window_column(const BoundExpr& bound, const Ro
       case WindowColumn::end:
         return end;
       case WindowColumn::time:
-        return end - 1;
+        return end - resolution;
     }
     __builtin_unreachable();
   };

@@ -19,7 +19,8 @@ std::string operand(const BoundExpr& expr) {
 std::string describe_constant(const BoundExpr& expr) {
   if (expr.is_null) return "NULL";
   if (expr.type == kInterval) return fmt::format("INTERVAL '{}'", format_duration(expr.number));
-  switch (expr.type) {
+  if (expr.type == kMonths) return fmt::format("INTERVAL '{} months'", expr.number);
+  switch (stored_type(expr.type)) {
     case Type::null:
       return "NULL";
     case Type::boolean:
@@ -28,6 +29,8 @@ std::string describe_constant(const BoundExpr& expr) {
       return std::to_string(expr.number);
     case Type::real:
       return fmt::format("{}", expr.real);
+    case Type::decimal:
+      return expr.text;
     case Type::text:
       return fmt::format("'{}'", excerpt(expr.text));
     case Type::bytes:
@@ -41,7 +44,8 @@ std::string describe_constant(const BoundExpr& expr) {
 std::string describe_builtin(const BoundExpr& expr) {
   const BoundExpr& first = *expr.children.front();
   const BoundExpr& last = *expr.children.back();
-  if (expr.text == "cast") return fmt::format("{}::{}", operand(first), sql_name(expr.type));
+  if (expr.text == "cast" || expr.text == kRetype)
+    return fmt::format("{}::{}", operand(first), sql_name(expr.type));
   if (expr.text == "extract" || expr.text == "date_trunc") {
     return fmt::format("{}('{}', {})", expr.text,
                        time_field_name(static_cast<TimeField>(first.number)),
@@ -64,12 +68,20 @@ std::string describe_case(const BoundExprs& children) {
 }
 
 std::string describe_aggregate(const BoundExpr& expr) {
-  const BoundExprs arguments(expr.children.begin(),
-                             expr.children.end() - (expr.is_filtered ? 1 : 0));
-  return fmt::format(
-      "{}({}{}){}", expr.text, expr.is_distinct ? "DISTINCT " : "",
-      arguments.empty() ? "*" : describe(arguments),
-      expr.is_filtered ? fmt::format(" FILTER (WHERE {})", describe(*expr.children.back())) : "");
+  BoundExprs arguments = expr.arguments();
+  const std::string filter =
+      expr.is_filtered ? fmt::format(" FILTER (WHERE {})", describe(*arguments.back())) : "";
+  if (expr.is_filtered) arguments.pop_back();
+  return fmt::format("{}({}{}){}", expr.text, expr.is_distinct ? "DISTINCT " : "",
+                     arguments.empty() ? "*" : describe(arguments), filter);
+}
+
+std::string describe_window_function(const BoundExpr& expr) {
+  const OverClause& over = *expr.over;
+  if (over.kind == OverClause::Kind::frame) return describe_aggregate(expr);
+  return fmt::format("{}({}{}){}", expr.text, describe(expr.arguments()),
+                     over.end > 1 ? fmt::format(", {}", over.end) : "",
+                     over.skips_nulls ? " IGNORE NULLS" : "");
 }
 
 }  // namespace
@@ -106,8 +118,12 @@ std::string describe(const BoundExpr& expr) {
                          describe(BoundExprs(expr.children.begin() + 1, expr.children.end())));
     case ExprKind::aggregate:
       return describe_aggregate(expr);
-    case ExprKind::lag:
-      return fmt::format("lag({})", describe(*expr.children[0]));
+    case ExprKind::window_function:
+      return describe_window_function(expr);
+    case ExprKind::try_or_null:
+      return fmt::format("try({})", describe(*expr.children[0]));
+    case ExprKind::row_time:
+      return "row time";
   }
   return {};
 }

@@ -4,104 +4,197 @@
 #include <numbers>
 #include <utility>
 
-#include "runtime/aggregates/builtin_aggregates.hpp"
-#include "runtime/sql/lag.hpp"
-#include "runtime/sql/tokens.hpp"
+#include "runtime/sql/aggregates.hpp"
+#include "runtime/sql/flink_functions.hpp"
+#include "runtime/sql/json.hpp"
+#include "runtime/sql/over.hpp"
 #include "runtime/sql/typing.hpp"
+#include "runtime/sql/window_spec.hpp"
+#include "runtime/syntax/lexer.hpp"
+#include "runtime/syntax/limits.hpp"
 
 namespace hw::sql {
 namespace {
 
-[[noreturn]] void refuse_unknown(const Binder& binder, std::string_view name,
-                                 SqlLocation location) {
-  if (name == "now" || name == "proctime" || name == "random" || name == "clock_timestamp") {
-    refuse(location, "results depend on the rows alone, so there is no {}(); use a column", name);
-  }
-  if (name == "if" || name == "ifnull" || name == "nvl") {
-    refuse(location, "there is no function {}; use CASE or coalesce", name);
-  }
-  std::vector<std::string_view> known;
-  for (const AggregateFunction& function : builtin_aggregates()) {
-    known.insert(known.end(), function.names.begin(), function.names.end());
-  }
-  known.insert(known.end(), {"concat", "concat_ws", "coalesce", "date_part", "lag"});
-  for (const auto& function : binder.catalog.functions) known.push_back(function->name);
-  for (const Builtin& function : builtins()) {
-    if (is_builtin(function.name)) known.push_back(function.name);
-  }
-  refuse(location, "there is no function {}{}", name,
-         suggest(name, known, "; a program can add its own before it opens the pipeline"));
+// The arguments and the result have one type.
+BoundExprPtr bind_choice(const FunctionCall& call) {
+  BoundExprs children = call.arguments(1, kMaxTokens);
+  const Type type = unify(children, call.name());
+  const ExprKind kind = call.name() == "coalesce"   ? ExprKind::coalesce
+                        : call.name() == "greatest" ? ExprKind::greatest
+                                                    : ExprKind::least;
+  return make_expr(kind, type, children, call.location());
 }
 
-BoundExprPtr bind_scalar(const Binder& binder, const BoundExpr& written) {
-  const std::string& name = written.text;
-  if (name == "extract" || name == "date_part" || name == "date_trunc") {
-    return bind_calendar(written, binder.catalog.settings);
-  }
-  if (name == "timezone") return bind_at_time_zone(written);
-  if (name == "concat") return bind_concat(written);
-  if (name == "concat_ws") return bind_concat_with_separator(written);
-  if (name == "substring") return bind_substring(written, binder.catalog.warnings);
-  if (name == "pi") {
-    expect_arguments(written, 0, 0);
-    return make_constant(Type::real, {.type = Type::real, .real = std::numbers::pi},
-                         written.location);
-  }
-  if (!is_builtin(name)) refuse_unknown(binder, name, written.location);
-  return call(name, written.children, written.location);
+BoundExprPtr bind_null_if(const FunctionCall& call) {
+  const BoundExprs arguments = call.arguments(2, 2);
+  const BoundExprPtr kept = default_to_text(arguments[0]);
+  BoundExprPtr choice = make_expr(ExprKind::case_when, kept->type,
+                                  {compare("=", arguments[0], arguments[1], call.location()),
+                                   make_constant(kept->type, {}, call.location()), kept},
+                                  call.location());
+  if (kept->type != Type::bigint || arguments[1]->type != Type::real) return choice;
+  // PostgreSQL gives the type in which the two were compared.
+  return amended(choice, [](BoundExpr& expr) { expr.facts.is_fractional_in_postgres = true; });
 }
 
-// Other engines write GROUP BY tumble(...), and TUMBLE_START(...) for window_start.
-bool is_window_function(std::string_view name) {
-  const std::size_t cut = std::min(name.find('_'), name.size());
-  const std::string_view stem = name.substr(0, cut);
-  const std::string_view rest = name.substr(cut);
-  return (stem == "tumble" || stem == "hop" || stem == "session") &&
-         (rest.empty() || rest == "_start" || rest == "_end" || rest == "_rowtime");
+BoundExprPtr bind_extract(const FunctionCall& call) {
+  const bool truncates = call.name() == "date_trunc";
+  return bind_calendar(truncates ? "date_trunc" : "extract", call.arguments(2, truncates ? 3 : 2),
+                       call.settings(), call.location());
+}
+
+BoundExprPtr bind_to_char(const FunctionCall& call) {
+  const BoundExprs arguments = call.arguments(2, 2);
+  return bind_time_text("to_char", arguments[0], arguments[1], call.settings());
+}
+
+BoundExprPtr bind_to_timestamp(const FunctionCall& call) {
+  const BoundExprs arguments = call.arguments(1, 2);
+  return arguments.size() == 1
+             ? call.call("to_timestamp", arguments)
+             : bind_time_text(kReadTime, arguments[0], arguments[1], call.settings());
+}
+
+BoundExprPtr bind_json_path(const FunctionCall& call) {
+  const BoundExprs arguments = call.arguments(2, kMaxArguments);
+  return follow_path(arguments[0], std::span(arguments).subspan(1), call.name().ends_with("_text"));
+}
+
+// As in PostgreSQL, the array_length of an empty array is NULL.
+BoundExprPtr bind_array_length(const FunctionCall& call) {
+  const BoundExprs arguments = call.arguments(1, call.name() == "cardinality" ? 1 : 2);
+  if (container_of(arguments[0]->type) != Container::array ||
+      (arguments.size() == 2 && !same_expr(*arguments[1], *make_integer(1, 0)))) {
+    refuse(call.location(), "{} counts the elements of an array; for JSON, write json_array_length",
+           call.name());
+  }
+  BoundExprPtr count = call.call("json_array_length", {arguments[0]});
+  if (call.name() == "cardinality") return count;
+  return make_case({call.call("<", {make_integer(0, call.location()), count}), count,
+                    make_null(call.location())},
+                   call.name(), call.location());
+}
+
+BoundExprPtr bind_pi(const FunctionCall& call) {
+  call.expect_arguments(0, 0);
+  return make_constant(Type::real, {.type = Type::real, .real = std::numbers::pi}, call.location());
+}
+
+constexpr SpecialFunction kFunctions[] = {
+    {"coalesce greatest least", bind_choice},
+    {"nullif", bind_null_if},
+    {"extract date_part date_trunc", bind_extract},
+    {"timezone", bind_at_time_zone},
+    {"to_char", bind_to_char},
+    {"to_timestamp", bind_to_timestamp},
+    {"concat", bind_concat},
+    {"concat_ws", bind_concat_with_separator},
+    {"substring", bind_substring},
+    {"regexp_like regexp_replace regexp_count regexp_instr regexp_substr regexp_extract "
+     "regexp_match "
+     "regexp_split_to_array",
+     bind_regex_function},
+    {"json_extract_path json_extract_path_text jsonb_extract_path jsonb_extract_path_text",
+     bind_json_path},
+    {"cardinality array_length", bind_array_length},
+    {"pi", bind_pi},
+};
+
+const SpecialFunction* find_special(std::span<const SpecialFunction> table, std::string_view name) {
+  const auto found =
+      std::ranges::find_if(table, [&](auto& one) { return is_among(name, one.names); });
+  return found == table.end() ? nullptr : &*found;
+}
+
+BoundExprPtr bind_scalar(const FunctionCall& call) {
+  if (const auto function = find_user_function(call)) {
+    BoundExpr made{.kind = ExprKind::user_call,
+                   .location = call.location(),
+                   .children = call.binder.bind_all(call.written.operands),
+                   .text = call.name(),
+                   .function = function};
+    type_user_call(made);
+    return make_expr(std::move(made));
+  }
+  const SpecialFunction* special =
+      call.binder.is_flink() ? find_special(flink_functions(), call.name()) : nullptr;
+  if (special == nullptr) special = find_special(kFunctions, call.name());
+  if (special != nullptr) return special->bind(call);
+  if (!is_builtin(call.name())) refuse_unknown_function(call, kFunctions);
+  return call.call(call.name(), call.binder.bind_all(call.written.operands));
+}
+
+void refuse_clauses(const FunctionCall& call) {
+  const tree::Call& details = *call.written.call;
+  const std::string_view clause = details.is_distinct         ? "DISTINCT"
+                                  : details.has_star          ? "*"
+                                  : details.filter != nullptr ? "FILTER"
+                                  : !details.order.empty()    ? "ORDER BY"
+                                  : details.ignores_nulls     ? "IGNORE NULLS"
+                                                              : "";
+  if (clause.empty()) return;
+  refuse(call.location(), "{} is not an aggregate, and takes no {}; remove it", call.name(),
+         clause);
 }
 
 }  // namespace
 
-void expect_arguments(const BoundExpr& call, std::size_t least, std::size_t most) {
-  if (call.children.size() >= least && call.children.size() <= most) return;
-  refuse(call.location, "{} takes {}{} argument{}, not {}", call.text, least,
-         most > least ? fmt::format(" to {}", most) : "", most == 1 ? "" : "s",
-         call.children.size());
+void FunctionCall::expect_arguments(std::size_t least, std::size_t most) const {
+  const std::size_t count = written.operands.size();
+  if (count >= least && count <= most) return;
+  refuse(location(), "{} takes {}{} argument{}, not {}", name(), least,
+         most == kMaxTokens ? " or more"
+         : most > least     ? fmt::format(" to {}", most)
+                            : "",
+         most == 1 ? "" : "s", count);
+}
+
+BoundExprs FunctionCall::arguments(std::size_t least, std::size_t most) const {
+  expect_arguments(least, most);
+  return binder.bind_all(written.operands);
+}
+
+BoundExprPtr FunctionCall::call(std::string_view function, BoundExprs arguments) const {
+  return sql::call(function, std::move(arguments), location());
+}
+
+std::shared_ptr<const UserFunction> find_user_function(const FunctionCall& call) {
+  // These four are words of PostgreSQL's grammar, and so keep their meaning.
+  if (call.written.call->is_syntax || is_among(call.name(), "coalesce greatest least nullif"))
+    return nullptr;
+  std::shared_ptr<const UserFunction> found;
+  for (const auto& function : call.binder.catalog.functions) {
+    if (function->name == call.name()) found = function;
+  }
+  return found;
 }
 
 void type_user_call(BoundExpr& call) {
   const std::vector<Type>& types = call.function->argument_types;
-  expect_arguments(call, types.size(), types.size());
+  if (call.children.size() != types.size()) {
+    refuse(call.location, "{} takes {} argument{}, not {}", call.text, types.size(),
+           types.size() == 1 ? "" : "s", call.children.size());
+  }
   for (std::size_t i = 0; i < types.size(); ++i) {
-    call.children[i] = coerce(call.children[i], types[i], call.text);
+    BoundExprPtr& argument = call.children[i];
+    if (types[i] == Type::text && is_stored_as_json(argument->type))
+      argument = retyped(argument, Type::text);
+    argument = coerce(argument, types[i], call.text);
   }
   call.type = call.function->result_type;
 }
 
-BoundExprPtr bind_call(const Binder& binder, const PgQuery__FuncCall& written) {
-  BoundExpr call{.kind = ExprKind::user_call, .location = written.location};
-  call.text = unqualified({written.funcname, written.n_funcname}, call.location);
-  for (const auto& function : binder.catalog.functions) {
-    // The grammar itself spells TRIM, EXTRACT and the like with a schema.
-    if (function->name == call.text && written.n_funcname == 1) call.function = function;
-  }
-  if (!call.function && is_window_function(call.text)) {
-    refuse(call.location, "windows belong in FROM; {}", kWindowAdvice);
-  }
-  const bool is_lag = call.text == "lag" && (written.over != nullptr || !call.function);
-  if (written.over != nullptr && !is_lag) {
-    refuse(call.location, "only lag can be used with OVER; for an aggregate, {}", kWindowAdvice);
-  }
-  call.children = binder.bind_all({written.args, written.n_args});
-  if (is_lag) return bind_lag(binder, written, call);
-  if (call.function ? call.function->is_aggregate : find_aggregate(call.text) != nullptr) {
-    return bind_aggregate(binder, written, call);
-  }
-  BoundExprPtr scalar = call.function ? nullptr : bind_scalar(binder, call);
-  allow_only(written.base, {"funcname", "args", "funcformat"}, call.location);
-  if (scalar) return scalar;
-  type_user_call(call);
-  return make_expr(std::move(call));
+BoundExprPtr bind_call(const Binder& binder, const tree::Expr& written) {
+  const FunctionCall call{binder, written};
+  const auto function = find_user_function(call);
+  if (!function && is_group_window_function(call.name())) return bind_group_window_column(call);
+  if (written.call->over != nullptr || (!function && needs_over(call.name())))
+    return bind_over(call);
+  if (is_aggregate(call)) return bind_aggregate(call);
+  BoundExprPtr scalar = bind_scalar(call);
+  refuse_clauses(call);
+  return scalar;
 }
 
 }  // namespace hw::sql

@@ -8,8 +8,8 @@ namespace hw::sql {
 // The clauses of a SELECT that a window needs. `where` is split at each AND.
 struct Grouping {
   BoundExprs where;
-  BoundExprs keys;  // as written, window columns included
-  BoundExprPtr having;
+  BoundExprs keys;    // as written, window columns included
+  BoundExprs having;  // one condition, or none
   SqlLocation location = 0;
 };
 

@@ -19,4 +19,9 @@ std::string describe_delays(Duration lag, Duration lateness, std::optional<Durat
   return own ? fmt::format("{}: {} in all", text, describe_offset(*own + lag + lateness)) : text;
 }
 
+std::string describe_ttl(std::optional<Duration> ttl) {
+  return ttl ? "for " + describe_offset(*ttl)
+             : "until the input closes, as there is no SET state_ttl";
+}
+
 }  // namespace hw::sql

@@ -33,4 +33,7 @@ std::string describe_offset(Duration offset);
 // total, if the operator's `own` time to hold a row has a bound.
 std::string describe_delays(Duration lag, Duration lateness, std::optional<Duration> own = {});
 
+// How long an operator keeps what it knows of a key.
+std::string describe_ttl(std::optional<Duration> ttl);
+
 }  // namespace hw::sql

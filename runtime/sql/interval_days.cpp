@@ -21,7 +21,8 @@ BoundExprs with_days(BoundExprs children, const RowLayout& layout) {
 
 BoundExprPtr days_of_call(const BoundExpr& made, const RowLayout& layout) {
   if (made.is_call("cast")) return call(kIntervalDays, made.children, made.location);
-  if (made.is_call("abs") || made.children[0]->type == Type::timestamp) return nullptr;
+  if (made.is_call("abs") || made.is_call(kRetype) || made.children[0]->type == Type::timestamp)
+    return nullptr;
   // +, -, * or /. A fraction of a day turns into hours.
   return call("trunc", {call(made.text, with_days(made.children, layout), made.location)},
               made.location);
@@ -59,13 +60,15 @@ BoundExprPtr days_of(const BoundExprPtr& interval, const RowLayout& layout) {
       return days_of_choice(interval, layout);
     case ExprKind::column:
     case ExprKind::aggregate:
-    case ExprKind::lag:
+    case ExprKind::window_function:
+    case ExprKind::try_or_null:
     case ExprKind::constant:  // this and the rest cannot occur
     case ExprKind::user_call:
     case ExprKind::all_of:
     case ExprKind::any_of:
     case ExprKind::is_null:
     case ExprKind::in_list:
+    case ExprKind::row_time:
     case ExprKind::window_column:
       return nullptr;
   }

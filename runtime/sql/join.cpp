@@ -1,24 +1,12 @@
 #include <algorithm>
 
-#include "runtime/sql/from_item.hpp"
+#include "runtime/sql/join_inputs.hpp"
+#include "runtime/sql/over.hpp"
 #include "runtime/sql/time_bound.hpp"
+#include "runtime/sql/typing.hpp"
 
 namespace hw::sql {
 namespace {
-
-// Whether a join inside `from` may need `condition` as its time bound.
-bool is_bound_within(const FromItem& from, const BoundExpr& condition) {
-  if (!from.left) return false;
-  if (from.left->supplies(condition)) return is_bound_within(*from.left, condition);
-  if (from.right->supplies(condition)) return is_bound_within(*from.right, condition);
-  return read_time_bound(condition).has_value();
-}
-
-// Whether a condition may be pushed below the join, into one side. There it also sees rows that
-// will find no partner, so it must not be able to reject them.
-bool can_move_into(const FromItem& side, const BoundExpr& condition) {
-  return side.supplies(condition) && (!condition.can_fail || is_bound_within(side, condition));
-}
 
 // Where each condition of a join's ON and WHERE is tested: on one input, on each pair of rows, or
 // on the join's output.
@@ -39,61 +27,24 @@ ConditionPlacement place_conditions(const FromItem& join, const BoundExprs& filt
         .push_back(condition);
   }
   for (const BoundExprPtr& filter : filters) {
-    (can_move_into(*join.left, *filter)    ? placed.left
-     : !is_inner                           ? placed.after
-     : can_move_into(*join.right, *filter) ? placed.right
-                                           : placed.pairing)
+    (can_move_into(*join.left, *filter)                 ? placed.left
+     : !is_inner || join.kind == FromItem::Kind::exists ? placed.after
+     : can_move_into(*join.right, *filter)              ? placed.right
+                                                        : placed.pairing)
         .push_back(filter);
   }
   return placed;
 }
 
-struct JoinInput {
-  SelectBuilder select;
-  BoundExprs keys{};
-};
-
-// Moves the equalities between the two inputs out of `conditions`, and into their keys.
-void take_keys(BoundExprs& conditions, JoinInput& left, JoinInput& right) {
-  const auto reads = [](const JoinInput& side, const BoundExprPtr& expr) {
-    return expr->has(ExprKind::column) && side.select.layout.covers(*expr);
-  };
-  BoundExprs rest;
-  for (const BoundExprPtr& condition : conditions) {
-    // A key is computed first, so one that can fail must not overtake a condition that guards it.
-    if (condition->is_call("=") && (!condition->can_fail || rest.empty())) {
-      const std::size_t ours = reads(left, condition->children[0]) ? 0 : 1;
-      if (reads(left, condition->children[ours]) && reads(right, condition->children[1 - ours])) {
-        left.keys.push_back(condition->children[ours]);
-        right.keys.push_back(condition->children[1 - ours]);
-        continue;
-      }
-    }
-    rest.push_back(condition);
-  }
-  conditions = std::move(rest);
-}
-
-// Projects an input to its keys, its time column if it has one, and what `wanted` reads. Sets
-// `keys` to their indices, and returns the time column.
-plan::TimeColumn prepare(JoinInput& side, const BoundExprPtr& time, const BoundExprs& wanted,
-                         std::vector<std::size_t>& keys) {
-  keys = side.select.project_needed(time ? side.keys + BoundExprs{time} : side.keys, wanted);
-  if (!time) return {};
-  const std::size_t index = keys.back();
-  keys.pop_back();
-  return {index, side.select.timing_of(*time).lag()};
-}
-
 void describe_join(PlanBuilder& builder, std::size_t node, const JoinInput& left,
-                   const JoinInput& right, const TimeBound& bound, const BoundExprs& pairing) {
+                   const JoinInput& right, const TimeBound& bound, const BoundExprs& pairing,
+                   bool is_test) {
   const auto& join = std::get<plan::Join>(builder.node(node).operation);
-  std::string line = join.keeps_unmatched ? "left join" : "join";
-  if (!left.keys.empty()) {
-    line += fmt::format(" on ({}) = ({})", describe(left.keys), describe(right.keys));
-  }
-  if (!pairing.empty()) line += " where " + describe(pairing, " AND ");
-  builder.add_description(node, line);
+  const std::string kind = join.stops_at_first       ? "keep the left rows that have a partner"
+                           : join.is_anti && is_test ? "keep the left rows that have no partner"
+                           : join.keeps_unmatched    ? "left join"
+                                                     : "join";
+  builder.add_description(node, kind + describe_pairing(left, right, pairing));
   if (!join.bound)
     return builder.add_description(node, "  holds the lookup rows until the input closes");
   builder.add_description(
@@ -126,51 +77,148 @@ bool discards_matches(const BoundExprs& after, const BoundExprs& never_null) {
   return false;
 }
 
+// A row's earliest partner is the first that it meets, if the partners come in order.
+void sort_by_time(JoinInput& side, const BoundExpr& time, const plan::TimeColumn& column) {
+  SelectBuilder& select = side.select;
+  const Timing timing = select.timing_of(time);
+  const plan::Ordering order{{column.index, timing.high}, side.key_columns, -timing.low};
+  select.node = select.builder->add_node(
+      {plan::Sort{order}, {select.node}, select.builder->node(select.node).types, select.stream});
+  select.builder->add_description(select.node, "put in order of " + describe(time));
+  select.lateness = select.lateness.after_waiting();
+}
+
+// One join operator, before it is planned.
+struct Pairing {
+  JoinInput left;
+  JoinInput right;
+  BoundExprs conditions;
+  BoundExprs after;
+  bool keeps_unmatched;
+  bool is_test = false;  // for EXISTS and its like, which give only left rows
+  TimeBound bound{};
+
+  void take_conditions(const FromItem& from) {
+    if (left.select.is_lookup && !right.select.is_lookup) {
+      if (keeps_unmatched || is_test) {
+        refuse(from.location,
+               "a lookup table's row is never known to be unmatched by a stream; put the stream on "
+               "the left, or write JOIN");
+      }
+      std::swap(left, right);
+    }
+    if (!right.select.is_lookup)
+      bound = take_time_bound(conditions, left.select, right.select, from.ttl, from.location);
+    take_keys(conditions, left, right);
+  }
+
+  SelectBuilder plan(const BoundExprs& wanted) {
+    PlanBuilder& builder = *left.select.builder;
+    plan::Join join{.keeps_unmatched = keeps_unmatched,
+                    .stops_at_first = is_test && !keeps_unmatched};
+    join.is_anti =
+        keeps_unmatched &&
+        (is_test || (std::ranges::none_of(conditions, &BoundExpr::can_fail) &&
+                     discards_matches(
+                         after, bound.right ? right.keys + BoundExprs{bound.right} : right.keys)));
+    const BoundExprs carried = wanted + conditions + after;
+    const plan::TimeColumn left_time = left.prepare(bound.left, carried);
+    const plan::TimeColumn right_time = right.prepare(bound.right, carried);
+    join.left_keys = left.key_columns;
+    join.right_keys = right.key_columns;
+    SelectBuilder select{&builder,
+                         left.select.stream,
+                         0,
+                         joined_layout(left, right),
+                         left.select.is_lookup,
+                         true,
+                         after,
+                         left.select.timings,
+                         left.select.lateness};
+    if (bound.left) {
+      if (join.stops_at_first) sort_by_time(right, *bound.right, right_time);
+      join.bound = {left_time, right_time, *bound.low, *bound.high};
+      select.timings = timings_after(bound, left.select, right.select, keeps_unmatched);
+      select.lateness = left.select.lateness.merged(right.select.lateness);
+    }
+    join.condition = builder.compiler().compile_all_of(conditions, select.layout);
+    select.node = builder.add_node(
+        {std::move(join), {left.select.node, right.select.node}, {}, select.stream});
+    describe_join(builder, select.node, left, right, bound, conditions, is_test);
+    return select;
+  }
+};
+
 SelectBuilder plan_join(PlanBuilder& builder, std::uint32_t stream, const FromItem& from,
                         const BoundExprs& filters, const BoundExprs& wanted) {
-  ConditionPlacement placed = place_conditions(from, filters);
+  const ConditionPlacement placed = place_conditions(from, filters);
   const BoundExprs read = find_distinct(wanted + placed.pairing + placed.after, ExprKind::column);
-  JoinInput left{plan_from_item(builder, stream, *from.left, placed.left, read)};
-  JoinInput right{plan_from_item(builder, stream, *from.right, placed.right, read)};
-  if (left.select.is_lookup && !right.select.is_lookup) {
-    if (from.keeps_unmatched) {
-      refuse(from.location,
-             "a lookup table's row is never known to be unmatched by a stream; put the stream on "
-             "the left, or write JOIN");
-    }
-    std::swap(left, right);
-  }
-  const TimeBound bound = right.select.is_lookup ? TimeBound()
-                                                 : take_time_bound(placed.pairing, left.select,
-                                                                   right.select, from.location);
-  take_keys(placed.pairing, left, right);
+  Pairing pairing{{plan_from_item(builder, stream, *from.left, placed.left, read)},
+                  {plan_from_item(builder, stream, *from.right, placed.right, read)},
+                  placed.pairing,
+                  placed.after,
+                  from.keeps_unmatched,
+                  from.kind == FromItem::Kind::exists};
+  pairing.take_conditions(from);
+  return pairing.plan(wanted);
+}
 
-  plan::Join join{.keeps_unmatched = from.keeps_unmatched};
-  join.is_anti = from.keeps_unmatched &&
-                 std::ranges::none_of(placed.pairing, &BoundExpr::can_fail) &&
-                 discards_matches(placed.after,
-                                  bound.right ? right.keys + BoundExprs{bound.right} : right.keys);
-  const BoundExprs carried = wanted + placed.pairing + placed.after;
-  const plan::TimeColumn left_time = prepare(left, bound.left, carried, join.left_keys);
-  const plan::TimeColumn right_time = prepare(right, bound.right, carried, join.right_keys);
-  SelectBuilder select{&builder, stream, 0, {}, left.select.is_lookup, true, placed.after};
-  if (bound.left) {
-    join.bound = {left_time, right_time, *bound.low, *bound.high};
-    select.timings = timings_after(bound, left.select, right.select, from.keeps_unmatched);
-    select.lateness = left.select.lateness.merged(right.select.lateness);
-  } else {
-    select.timings = left.select.timings;
-    select.lateness = left.select.lateness;
+// The union of a left join and of the right rows that have no partner.
+SelectBuilder plan_full_join(PlanBuilder& builder, std::uint32_t stream, const FromItem& from,
+                             const BoundExprs& filters, const BoundExprs& wanted) {
+  const BoundExprs read = find_distinct(wanted + from.on + filters, ExprKind::column);
+  const auto plan_side = [&](const FromItem& side) {
+    SelectBuilder select = plan_from_item(builder, stream, side, {}, read);
+    select.project_needed({}, read);
+    return JoinInput{select};
+  };
+  Pairing matched{plan_side(*from.left), plan_side(*from.right), from.on, {}, true};
+  Pairing unmatched{matched.right, matched.left, from.on, {}, true, true};
+  matched.take_conditions(from);
+  unmatched.take_conditions(from);
+  BoundExprs columns = find_distinct(wanted + filters, ExprKind::column);
+  std::erase_if(columns, [&](const BoundExprPtr& column) { return !from.supplies(*column); });
+  SelectBuilder first = matched.plan(columns);
+  SelectBuilder second = unmatched.plan(columns);
+  first.project(columns);
+  second.project(columns);
+
+  SelectBuilder select{&builder,
+                       stream,
+                       0,
+                       RowLayout(columns),
+                       first.is_lookup,
+                       false,
+                       filters,
+                       {},
+                       first.lateness.merged(second.lateness)};
+  for (const BoundExprPtr& column : columns) {
+    select.timings.emplace_back(
+        column,
+        Timing::none("a FULL JOIN may leave it NULL; use coalesce of the left and right times"));
   }
-  // Later expressions must compute a key again: in an unmatched row the right columns are all NULL,
-  // which coalesce(b.x, 0), say, is not.
-  for (const BoundExprPtr& expr : left.select.layout.exprs() + right.select.layout.exprs()) {
-    select.layout.append(expr->kind == ExprKind::column ? expr : nullptr);
+  if (const TimeBound& bound = matched.bound; bound.left) {
+    select.timings.emplace_back(
+        make_coalesce({bound.left, bound.right}, from.location),
+        first.timing_of(*bound.left).merged(second.timing_of(*bound.right)));
   }
-  join.condition = builder.compiler().compile_all_of(placed.pairing, select.layout);
-  select.node =
-      builder.add_node({std::move(join), {left.select.node, right.select.node}, {}, stream});
-  describe_join(builder, select.node, left, right, bound, placed.pairing);
+  select.node = builder.add_node(
+      {plan::Union(), {first.node, second.node}, builder.node(first.node).types, stream});
+  builder.add_description(select.node, "full join: the union of these two");
+  return select;
+}
+
+SelectBuilder plan_relation(PlanBuilder& builder, std::uint32_t stream, const FromItem& from,
+                            const BoundExprs& filters) {
+  const Relation& relation = from.relation;
+  SelectBuilder select{&builder,           stream, relation.node, RowLayout(from.columns),
+                       relation.is_lookup, false,  filters,       {},
+                       relation.lateness};
+  for (std::size_t i = 0; i < relation.columns.size(); ++i) {
+    const RelationColumn& column = relation.columns[i];
+    if (column.rank) limit_rank(builder, *column.rank, *from.columns[i], filters);
+    if (column.type == Type::timestamp) select.timings.emplace_back(from.columns[i], column.timing);
+  }
   return select;
 }
 
@@ -178,16 +226,20 @@ SelectBuilder plan_join(PlanBuilder& builder, std::uint32_t stream, const FromIt
 
 SelectBuilder plan_from_item(PlanBuilder& builder, std::uint32_t stream, const FromItem& from,
                              const BoundExprs& filters, const BoundExprs& wanted) {
-  if (from.left) return plan_join(builder, stream, from, filters, wanted);
-  const Relation& relation = from.relation;
-  SelectBuilder select{&builder,           stream, relation.node, RowLayout(from.columns),
-                       relation.is_lookup, false,  filters};
-  select.lateness = relation.lateness;
-  for (std::size_t i = 0; i < relation.columns.size(); ++i) {
-    if (relation.columns[i].type != Type::timestamp) continue;
-    select.timings.emplace_back(from.columns[i], relation.columns[i].timing);
+  switch (from.kind) {
+    case FromItem::Kind::relation:
+      return plan_relation(builder, stream, from, filters);
+    case FromItem::Kind::join:
+    case FromItem::Kind::exists:
+      return plan_join(builder, stream, from, filters, wanted);
+    case FromItem::Kind::full_join:
+      return plan_full_join(builder, stream, from, filters, wanted);
+    case FromItem::Kind::asof_join:
+      return plan_asof_join(builder, stream, from, filters, wanted);
+    case FromItem::Kind::unnest:
+      return plan_unnest(builder, stream, from, filters, wanted);
   }
-  return select;
+  __builtin_unreachable();
 }
 
 }  // namespace hw::sql

@@ -4,7 +4,9 @@ namespace hw::sql {
 namespace {
 
 void check_division(Catalog& catalog, const BoundExpr& expr) {
-  if (!expr.is_call("/") || !expr.facts.is_fractional_in_postgres) return;
+  if (!expr.is_call("/") || !expr.facts.is_fractional_in_postgres ||
+      catalog.settings.dialect == Dialect::flink)
+    return;
   catalog.warnings.add(expr.location,
                        "{} divides BIGINTs and drops the fraction, which PostgreSQL would keep "
                        "here; write ::float8 after an operand to keep it, or ::bigint after each "

@@ -1,61 +1,58 @@
-# Links libpg_query's static archive: its shared library would export thousands of PostgreSQL's
-# symbols, and objcopy must redirect some of its calls to parser_heap.cpp.
-cpp.has_header('pg_query.h', required: true)
-pg_query_original = run_command(
-  cpp.cmd_array(), '-print-file-name=libpg_query.a', check: true,
-).stdout().strip()
-assert(pg_query_original.startswith('/'), 'SQL needs the static library libpg_query.a')
-pg_query = custom_target(
-  'pg_query',
-  input: ['parser_heap.symbols', pg_query_original],
-  output: 'libpg_query.a',
-  command: [find_program('objcopy'), '--redefine-syms=@INPUT0@', '@INPUT1@', '@OUTPUT@'],
-)
-layer_dependencies += declare_dependency(link_with: pg_query)
-bundled_archives += pg_query
-
 # Planning takes a few milliseconds, so the planner is built for a quick compile.
 planner_options = get_option('optimization') in ['2', '3'] ? ['optimization=1'] : []
 
 layers += static_library(
   'sql',
   'aggregates.cpp',
+  'asof_join.cpp',
   'binder.cpp',
+  'binder_names.cpp',
   'bound_expr.cpp',
   'compile.cpp',
+  'decimals.cpp',
   'describe.cpp',
+  'flink_functions.cpp',
+  'flink_json_functions.cpp',
+  'flink_tables.cpp',
+  'flink_time_functions.cpp',
   'from_item.cpp',
   'functions.cpp',
   'grouping.cpp',
   'holding.cpp',
   'interval_days.cpp',
   'join.cpp',
-  'lag.cpp',
+  'join_inputs.cpp',
+  'json.cpp',
   'lint.cpp',
   'lint_empty_groups.cpp',
   'literals.cpp',
+  'match.cpp',
   'operators.cpp',
-  'parse_tree.cpp',
-  'parser.cpp',
-  'parser_heap.cpp',
+  'over.cpp',
+  'over_planner.cpp',
+  'pattern_binder.cpp',
+  'pattern_program.cpp',
   'plan_builder.cpp',
   'planner.cpp',
-  'refusal.cpp',
+  'regex_functions.cpp',
   'select.cpp',
   'select_builder.cpp',
   'settings.cpp',
   'stream.cpp',
+  'subqueries.cpp',
   'table.cpp',
   'table_options.cpp',
   'text_functions.cpp',
   'time_bound.cpp',
   'time_functions.cpp',
   'time_literals.cpp',
-  'tokens.cpp',
   'typing.cpp',
+  'unknown_functions.cpp',
+  'unnest.cpp',
   'value_facts.cpp',
   'value_range.cpp',
   'window_spec.cpp',
+  syntax_sources,
   dependencies: [fmt, cctz, threads],
   cpp_args: pch_dependency_args,
   cpp_pch: '../pch/sql.hpp',

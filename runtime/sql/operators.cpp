@@ -1,28 +1,48 @@
 #include <algorithm>
 
-#include "runtime/sql/binder.hpp"
+#include "runtime/sql/decimals.hpp"
+#include "runtime/sql/functions.hpp"
+#include "runtime/sql/json.hpp"
 #include "runtime/sql/typing.hpp"
+#include "runtime/syntax/lexer.hpp"
 
 namespace hw::sql {
 namespace {
 
-BoundExprPtr bind_symbol(std::string_view symbol, BoundExprs operands, SqlLocation location) {
+// Null unless the symbol is one of those for regular expressions or paths.
+BoundExprPtr bind_search(std::string_view symbol, const BoundExprs& operands,
+                         SqlLocation location) {
+  if (is_among(symbol, "~ ~* !~ !~*")) {
+    const BoundExprPtr flags = make_text(symbol.ends_with('*') ? "i" : "", location);
+    const BoundExprPtr test = call_regex("regexp_like", operands + BoundExprs{flags}, location);
+    return symbol.starts_with('!') ? negate(test) : test;
+  }
+  if (is_among(symbol, "#> #>>"))
+    return follow_path(operands[0], read_path_literal(*operands[1]), symbol == "#>>");
+  if (symbol != "?") return nullptr;
+  return negate(is_null(call("->", {operands[0], coerce(operands[1], Type::text, "?")}, location)));
+}
+
+BoundExprPtr bind_symbol(std::string_view symbol, BoundExprs operands,
+                         const QuerySettings& settings, SqlLocation location) {
+  if (BoundExprPtr made = bind_month_arithmetic(symbol, operands, settings, location)) return made;
   if (operands.size() == 2) {
-    for (const std::string_view comparison : {"=", "<>", "<", "<=", ">", ">="}) {
-      if (symbol == comparison) return compare(symbol, operands[0], operands[1], location);
+    if (is_among(symbol, "= <> < <= > >="))
+      return compare(symbol, operands[0], operands[1], location);
+    if (BoundExprPtr made = bind_search(symbol, operands, location)) return made;
+    const auto has = [&](Type type) {
+      return operands[0]->type == type || operands[1]->type == type;
+    };
+    if (symbol == "||" && has(Type::text) && !has(Type::bytes)) {
+      for (BoundExprPtr& operand : operands) operand = cast(operand, Type::text, location);
     }
   }
-  const auto has = [&](Type type) {
-    return operands[0]->type == type || operands[1]->type == type;
-  };
-  if (symbol == "||" && operands.size() == 2 && has(Type::text) && !has(Type::bytes)) {
-    for (BoundExprPtr& operand : operands) operand = cast(operand, Type::text, location);
-  }
-  if (symbol.find('~') != std::string_view::npos && operands.size() == 2) {
-    refuse(location, "regular expressions are not supported; use LIKE or ILIKE");
-  }
   if (!is_builtin(symbol)) {
-    refuse(location, "there is no operator {}{}", symbol, symbol == "==" ? "; write =" : "");
+    refuse(location, "there is no operator {}{}", symbol,
+           symbol == "=="                     ? "; write ="
+           : symbol.find("~~") != symbol.npos ? "; write LIKE or ILIKE"
+           : is_among(symbol, "@> <@ @? @@")  ? "; compare json ->> 'key' with a value"
+                                              : "");
   }
   return call(symbol, std::move(operands), location);
 }
@@ -33,17 +53,6 @@ BoundExprPtr not_distinct(const BoundExprPtr& left, const BoundExprPtr& right,
       make_expr(ExprKind::all_of, Type::boolean, {is_null(left), is_null(right)}, location);
   return make_expr(ExprKind::coalesce, Type::boolean,
                    {compare("=", left, right, location), both_null}, location);
-}
-
-BoundExprPtr null_if(const BoundExprPtr& value, const BoundExprPtr& other, SqlLocation location) {
-  const BoundExprPtr kept = default_to_text(value);
-  BoundExprPtr choice = make_expr(
-      ExprKind::case_when, kept->type,
-      {compare("=", value, other, location), make_constant(kept->type, {}, location), kept},
-      location);
-  if (kept->type != Type::bigint || other->type != Type::real) return choice;
-  // PostgreSQL gives the type in which the two were compared.
-  return amended(choice, [](BoundExpr& expr) { expr.facts.is_fractional_in_postgres = true; });
 }
 
 // x IN (a, b, ...), given x and then the list. Constants share one lookup, and the other items
@@ -79,8 +88,15 @@ BoundExprPtr between_either_way(const BoundExprs& exprs, SqlLocation location) {
                    location);
 }
 
-BoundExprPtr like(BoundExprs operands, bool ignores_case, SqlLocation location) {
+BoundExprPtr like(BoundExprs operands, bool ignores_case, bool is_flink, SqlLocation location) {
   for (BoundExprPtr& operand : operands) operand = coerce(operand, Type::text, "LIKE");
+  // In Flink, a backslash is a character like any other.
+  if (is_flink && (!operands[1]->is_value() || operands[1]->text.find('\\') != std::string::npos)) {
+    operands.resize(3, make_text("", location));
+  }
+  if (operands.size() == 3) {
+    operands = {operands[0], call("like_escape", {operands[1], operands[2]}, location)};
+  }
   // LIKE fails only on a pattern that ends in a backslash. Marking the others as safe lets the
   // planner push them below joins.
   const bool is_safe = operands[1]->is_value() && !operands[1]->text.ends_with('\\');
@@ -97,50 +113,32 @@ BoundExprPtr like(BoundExprs operands, bool ignores_case, SqlLocation location) 
 BoundExprPtr compare(std::string_view comparison, const BoundExprPtr& left,
                      const BoundExprPtr& right, SqlLocation location) {
   BoundExprs operands{left, right};
-  unify(operands, fmt::format("the comparison with {}", describe(*left)));
+  if (!common_decimal(operands) &&
+      is_stored_as_json(unify(operands, fmt::format("the comparison with {}", describe(*left))))) {
+    refuse(location,
+           "{} cannot be compared; take a value out of it, as with ->>, or cast it to TEXT",
+           sql_name(operands[0]->type));
+  }
   if (!comparison.starts_with('>')) return call(comparison, operands, location);
   return call(comparison == ">" ? "<" : "<=", {operands[1], operands[0]}, location);
 }
 
-BoundExprPtr bind_operator(const Binder& binder, const PgQuery__AExpr& operation) {
+BoundExprPtr bind_operator(const Binder& binder, const tree::Expr& operation) {
+  using Kind = tree::Expr::Kind;
   const SqlLocation location = operation.location;
-  const std::string_view symbol = unqualified({operation.name, operation.n_name}, location);
-  if (operation.kind == PG_QUERY__A__EXPR__KIND__AEXPR_SIMILAR) {
-    refuse(location, "SIMILAR TO is not supported; use LIKE or ILIKE");
-  }
-  if (operation.kind == PG_QUERY__A__EXPR__KIND__AEXPR_OP_ANY ||
-      operation.kind == PG_QUERY__A__EXPR__KIND__AEXPR_OP_ALL) {
-    refuse(location, "ANY and ALL are not supported; write IN (a, b, ...), AND or OR");
-  }
-  BoundExprs exprs;
-  if (operation.lexpr != nullptr) exprs.push_back(binder.bind(*operation.lexpr));
-  const bool has_list = operation.rexpr->node_case == PG_QUERY__NODE__NODE_LIST;
-  exprs = exprs +
-          binder.bind_all(has_list ? items_of(*operation.rexpr) : ParseNodes(&operation.rexpr, 1));
-
-  const auto unless = [](bool negated, const BoundExprPtr& test) {
-    return negated ? negate(test) : test;
-  };
+  const BoundExprs exprs = binder.bind_all(operation.operands);
   switch (operation.kind) {
-    case PG_QUERY__A__EXPR__KIND__AEXPR_DISTINCT:
-      return negate(not_distinct(exprs[0], exprs[1], location));
-    case PG_QUERY__A__EXPR__KIND__AEXPR_NOT_DISTINCT:
+    case Kind::not_distinct:
       return not_distinct(exprs[0], exprs[1], location);
-    case PG_QUERY__A__EXPR__KIND__AEXPR_NULLIF:
-      return null_if(exprs[0], exprs[1], location);
-    case PG_QUERY__A__EXPR__KIND__AEXPR_IN:
-      return unless(symbol == "<>", member_of(exprs, location));
-    case PG_QUERY__A__EXPR__KIND__AEXPR_LIKE:
-    case PG_QUERY__A__EXPR__KIND__AEXPR_ILIKE:
-      return unless(symbol.starts_with('!'), like(exprs, symbol.ends_with('*'), location));
-    case PG_QUERY__A__EXPR__KIND__AEXPR_BETWEEN:
-    case PG_QUERY__A__EXPR__KIND__AEXPR_NOT_BETWEEN:
-      return unless(symbol.starts_with("NOT"), between(exprs[0], exprs[1], exprs[2], location));
-    case PG_QUERY__A__EXPR__KIND__AEXPR_BETWEEN_SYM:
-    case PG_QUERY__A__EXPR__KIND__AEXPR_NOT_BETWEEN_SYM:
-      return unless(symbol.starts_with("NOT"), between_either_way(exprs, location));
+    case Kind::in_list:
+      return member_of(exprs, location);
+    case Kind::like:
+      return like(exprs, operation.text == "ilike", binder.is_flink(), location);
+    case Kind::between:
+      return operation.text == "symmetric" ? between_either_way(exprs, location)
+                                           : between(exprs[0], exprs[1], exprs[2], location);
     default:
-      return bind_symbol(symbol, exprs, location);
+      return bind_symbol(operation.text, exprs, binder.catalog.settings, location);
   }
 }
 

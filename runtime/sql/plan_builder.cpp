@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "runtime/sql/limits.hpp"
+#include "runtime/syntax/limits.hpp"
 
 namespace hw::sql {
 namespace {
@@ -48,7 +48,8 @@ void PlanBuilder::complete_stream(std::uint32_t stream, const Relation& relation
              plan_.streams[stream].name, column.name,
              stream_infos_[stream].role == StreamRole::table ? "" : " with AS");
     }
-    plan_.streams[stream].columns.push_back({column.name, stored_type(column.type)});
+    plan_.streams[stream].columns.push_back(
+        {column.name, stored_type(column.type), digits_of(column.type)});
   }
   stream_infos_[stream].relation = relation;
 }
@@ -79,8 +80,8 @@ void PlanBuilder::count_expr_nodes(std::size_t exprs, SqlLocation location) {
   }
 }
 
-plan::Plan PlanBuilder::finish(SqlLocation end) && {
-  std::vector<bool> is_live = choose_outputs();
+plan::Plan PlanBuilder::finish(SqlLocation end, bool drops_unread) && {
+  std::vector<bool> is_live = choose_outputs(drops_unread);
   for (const Stream& stream : plan_.streams) {
     if (stream.kind == StreamKind::output) add_output(stream.index);
   }
@@ -96,12 +97,14 @@ plan::Plan PlanBuilder::finish(SqlLocation end) && {
 
 // Marks the output streams, and returns which nodes they need. Nodes come after their inputs, so
 // one backward pass shows whether anything reads a view.
-std::vector<bool> PlanBuilder::choose_outputs() {
+std::vector<bool> PlanBuilder::choose_outputs(bool drops_unread) {
   std::vector<bool> is_live(plan_.nodes.size());
   for (std::size_t index = plan_.nodes.size(); index-- > 0;) {
     const plan::PlanNode& node = plan_.nodes[index];
     const StreamInfo& info = stream_infos_[node.stream];
-    if (info.role != StreamRole::subquery && info.relation.node == index) {
+    const bool is_wanted =
+        drops_unread ? info.role == StreamRole::output : info.role != StreamRole::subquery;
+    if (is_wanted && info.relation.node == index) {
       if (info.role == StreamRole::output || (info.role == StreamRole::view && !is_live[index])) {
         plan_.streams[node.stream].kind = StreamKind::output;
       }
@@ -118,11 +121,11 @@ void PlanBuilder::add_output(std::uint32_t stream) {
   if (info.relation.is_lookup) {
     refuse(info.location,
            "the output {} reads only lookup tables, so its rows have no time; declare a table "
-           "WITH (event_time = 'column'), or join one",
+           "WITH (event_time = 'column'), or in Flink's dialect with a WATERMARK, or join one",
            plan_.streams[stream].name);
   }
   for (const RelationColumn& column : info.relation.columns) {
-    if (column.type != kInterval) continue;
+    if (column.type != kInterval && column.type != kMonths) continue;
     refuse(column.location,
            "the output column {} is an INTERVAL; write extract(epoch FROM ...) for its seconds",
            column.name);

@@ -10,12 +10,19 @@
 
 namespace hw::sql {
 
+// Where a column of row numbers or ranks is computed.
+struct RankSource {
+  std::size_t node;
+  plan::Rank::Function function;
+};
+
 struct RelationColumn {
   std::string name;
   Type type;
   Timing timing;
   SqlLocation location;
   ValueFacts facts{};
+  std::optional<RankSource> rank{};
 };
 
 // A table, view or subquery that has been planned, as later SELECTs see it.
@@ -24,6 +31,10 @@ struct Relation {
   std::vector<RelationColumn> columns;
   bool is_lookup = false;  // made from lookup tables alone
   Lateness lateness{};
+  // The rest is Flink's.
+  std::vector<std::string> processing_times{};  // columns that have a name, but no values
+  std::vector<std::size_t> primary_key{};
+  bool is_upserted = false;  // a row replaces the one before it with the same key
 };
 
 // How a stream was declared. A view becomes an output if nothing reads it.
@@ -51,8 +62,9 @@ class PlanBuilder {
   ExprCompiler& compiler() { return compiler_; }
 
   // Chooses the outputs, drops what they do not need, and returns the plan. `end` is the end of the
-  // SQL text, where a query with no output is refused.
-  plan::Plan finish(SqlLocation end) &&;
+  // SQL text, where a query with no output is refused. If `drops_unread`, a table or view that
+  // nothing reads is neither an input nor an output.
+  plan::Plan finish(SqlLocation end, bool drops_unread) &&;
 
  private:
   struct StreamInfo {
@@ -61,7 +73,7 @@ class PlanBuilder {
     Relation relation;
   };
 
-  std::vector<bool> choose_outputs();
+  std::vector<bool> choose_outputs(bool drops_unread);
   void add_output(std::uint32_t stream);
   void name_subqueries();
   void describe(const std::vector<bool>& is_live);

@@ -1,22 +1,16 @@
 #include "runtime/sql/planner.hpp"
 
+#include <algorithm>
+
 #include "runtime/base/error.hpp"
-#include "runtime/sql/catalog.hpp"
-#include "runtime/sql/parser.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/sql/flink_tables.hpp"
+#include "runtime/syntax/advice.hpp"
+#include "runtime/syntax/parser.hpp"
 
 namespace hw {
 namespace sql {
 namespace {
-
-// Checks the name of a new table or view. TEMPORARY is accepted, as nothing outlasts the query
-// anyway.
-std::string new_name(const Catalog& catalog, const PgQuery__RangeVar& name) {
-  allow_only(name.base, {"relname", "inh", "relpersistence"}, name.location);
-  if (catalog.relations.contains(name.relname)) {
-    refuse(name.location, "there is already a table or view {}; choose another name", name.relname);
-  }
-  return name.relname;
-}
 
 // Notes what the table's options mean for the SELECTs that read it.
 void add_table_facts(Relation& relation, const plan::Table& table) {
@@ -30,86 +24,160 @@ void add_table_facts(Relation& relation, const plan::Table& table) {
   }
 }
 
-void create_table(Catalog& catalog, const PgQuery__CreateStmt& table) {
-  const std::string name = new_name(catalog, *table.relation);
-  const std::uint32_t stream =
-      catalog.builder.add_stream(name, StreamRole::table, table.relation->location);
-  Relation relation = plan_table(catalog, table, stream);
-  add_table_facts(relation, std::get<plan::Table>(catalog.builder.node(relation.node).operation));
-  catalog.relations.emplace(name, std::move(relation));
+bool is_job(const tree::Statement& statement) {
+  return std::holds_alternative<tree::Insert>(statement.body) ||
+         std::holds_alternative<const tree::Query*>(statement.body);
 }
 
-void create_view(Catalog& catalog, const PgQuery__RangeVar& view, StreamRole role,
-                 const ParseNode& query, ParseNodes aliases) {
-  const std::string name = new_name(catalog, view);
-  catalog.relations.emplace(name, plan_stream(catalog, query, name, role, aliases, view.location));
-}
-
-void create_materialized_view(Catalog& catalog, const PgQuery__CreateTableAsStmt& view,
-                              SqlLocation location) {
-  if (view.objtype != PG_QUERY__OBJECT_TYPE__OBJECT_MATVIEW) {
-    refuse(location, "a table is an input, and has no query; write CREATE VIEW name AS SELECT ...");
-  }
-  allow_only(view.into->base, {"rel", "col_names"}, location);
-  create_view(catalog, *view.into->rel, StreamRole::output, *view.query,
-              {view.into->col_names, view.into->n_col_names});
-}
-
-void plan_result(Catalog& catalog, const Statement& statement, bool is_last) {
-  if (!is_last) {
-    refuse(statement.location,
-           "only the last statement can be a bare SELECT; write CREATE VIEW name AS before it");
-  }
-  if (catalog.relations.contains("result")) {
-    refuse(statement.location,
-           "a bare SELECT is called result, and that name is taken; write CREATE VIEW name AS "
-           "before it");
-  }
-  plan_stream(catalog, *statement.node, "result", StreamRole::output, {}, statement.location);
-}
-
-void plan_statement(Catalog& catalog, const Statement& statement, bool is_last) {
-  const ParseNode& node = *statement.node;
-  switch (node.node_case) {
-    case PG_QUERY__NODE__NODE_CREATE_STMT:
-      return create_table(catalog, *node.create_stmt);
-    case PG_QUERY__NODE__NODE_VIEW_STMT: {
-      const PgQuery__ViewStmt& view = *node.view_stmt;
-      allow_only(view.base, {"view", "aliases", "query", "replace"}, statement.location);
-      return create_view(catalog, *view.view, StreamRole::view, *view.query,
-                         {view.aliases, view.n_aliases});
+// Plans the statements of a query in order.
+class ScriptPlanner {
+ public:
+  ScriptPlanner(const tree::Script& script, const UserFunctions& functions, Dialect dialect)
+      : statements_(script.statements), catalog_{functions, {dialect}} {
+    for (const tree::Statement& statement : statements_) {
+      if (const auto* insert = std::get_if<tree::Insert>(&statement.body))
+        inserts_[insert->into.name.text].push_back(&insert->into);
     }
-    case PG_QUERY__NODE__NODE_CREATE_TABLE_AS_STMT:
-      return create_materialized_view(catalog, *node.create_table_as_stmt, statement.location);
-    case PG_QUERY__NODE__NODE_SELECT_STMT:
-      return plan_result(catalog, statement, is_last);
-    case PG_QUERY__NODE__NODE_VARIABLE_SET_STMT:
-      return apply_setting(catalog.settings, *node.variable_set_stmt, statement.location);
-    case PG_QUERY__NODE__NODE_INSERT_STMT:
-      refuse(statement.location,
-             "INSERT is not supported, as rows are given when the query is run; for an output, "
-             "write CREATE MATERIALIZED VIEW name AS SELECT ...");
-    default:
-      refuse(statement.location,
-             "this statement is not supported; a query is made of SET, CREATE TABLE, CREATE VIEW, "
-             "CREATE MATERIALIZED VIEW and a final SELECT");
+  }
+
+  plan::Plan plan(std::string_view sql) && {
+    const bool is_flink = catalog_.settings.dialect == Dialect::flink;
+    const auto first_job = std::ranges::find_if(statements_, is_job);
+    // Flink plans a job when it is submitted, with the settings of that moment.
+    const auto is_early = [&](auto at) {
+      return is_flink && at < first_job && std::holds_alternative<tree::Set>(at->body);
+    };
+    for (const bool early : {true, false}) {
+      for (at_ = statements_.begin(); at_ != statements_.end(); ++at_) {
+        if (is_early(at_) == early)
+          std::visit([&](const auto& body) { plan_statement(body); }, at_->body);
+      }
+    }
+    const auto end = static_cast<SqlLocation>(sql.find_last_not_of(" \t\r\n") + 1);
+    plan::Plan plan =
+        std::move(catalog_.builder).finish(end, is_flink && first_job != statements_.end());
+    for (const Stream& stream : plan.streams) {
+      const auto table = tables_.find(stream.name);
+      if (is_flink && table != tables_.end())
+        note_connector(catalog_.warnings, table->second, stream.kind == StreamKind::output);
+    }
+    plan.warnings = catalog_.warnings.in_context(sql);
+    return plan;
+  }
+
+ private:
+  void check_new(const tree::Name& name) const {
+    if (!catalog_.relations.contains(name.text) && !catalog_.sinks.contains(name.text)) return;
+    refuse(name.location, "there is already a table or view {}; choose another name", name.text);
+  }
+
+  const tree::CreateTable& find_table(const tree::Name& name) const {
+    if (const auto found = tables_.find(name.text); found != tables_.end()) return found->second;
+    std::vector<std::string_view> known;
+    for (const auto& [candidate, table] : tables_) known.push_back(candidate);
+    refuse(name.location, "there is no table {}{}", name.text,
+           suggest(name.text, known, "; declare it earlier, with CREATE TABLE", ""));
+  }
+
+  void plan_statement(const tree::CreateTable* written) {
+    const tree::Name& name = written->name;
+    check_new(name);
+    const tree::CreateTable& table =
+        tables_
+            .emplace(name.text, written->like.text.empty()
+                                    ? *written
+                                    : merged_with(*written, find_table(written->like)))
+            .first->second;
+    if (table.columns.size() > kMaxColumns)
+      refuse(table.columns[kMaxColumns].name.location, "a stream may have up to {} columns",
+             kMaxColumns);
+    if (inserts_.contains(name.text)) return void(catalog_.sinks.insert(name.text));
+    const std::uint32_t stream =
+        catalog_.builder.add_stream(name.text, StreamRole::table, name.location);
+    Relation relation = plan_table(catalog_, table, stream);
+    add_table_facts(relation,
+                    std::get<plan::Table>(catalog_.builder.node(relation.node).operation));
+    catalog_.relations.emplace(name.text, std::move(relation));
+  }
+
+  void plan_statement(const tree::CreateView& written) {
+    check_new(written.view.name);
+    catalog_.relations.emplace(
+        written.view.name.text,
+        plan_stream(catalog_, written.view,
+                    written.is_output ? StreamRole::output : StreamRole::view));
+  }
+
+  // Those into one table are planned together, at the last of them.
+  void plan_statement(const tree::Insert& insert) {
+    const auto& all = inserts_.at(insert.into.name.text);
+    const tree::CreateTable& table = find_table(insert.into.name);
+    if (all.back() == &insert.into) plan_inserts(catalog_, table, all);
+  }
+
+  void plan_statement(const tree::Query* query) {
+    if (at_ + 1 != statements_.end()) {
+      refuse(at_->location,
+             "only the last statement can be a bare SELECT; write CREATE VIEW name AS before it");
+    }
+    if (catalog_.relations.contains("result") || catalog_.sinks.contains("result")) {
+      refuse(at_->location,
+             "a bare SELECT is called result, and that name is taken; write CREATE VIEW name AS "
+             "before it");
+    }
+    plan_stream(catalog_, {{"result", at_->location}, {}, query}, StreamRole::output);
+  }
+
+  void plan_statement(const tree::Set& setting) { apply_setting(catalog_.settings, setting); }
+
+  void plan_statement(const tree::CreateFunction& function) {
+    const std::string name = ascii_lower(function.name.text);
+    if (std::ranges::any_of(catalog_.functions,
+                            [&](const auto& known) { return known->name == name; }))
+      return;
+    refuse(function.name.location,
+           "Java functions cannot run here; write {} as an expression, have the program add it "
+           "before it opens the pipeline, {}",
+           function.name.text, kRunsInFlink);
+  }
+
+  const std::vector<tree::Statement>& statements_;
+  std::vector<tree::Statement>::const_iterator at_;
+  Catalog catalog_;
+  std::map<std::string, tree::CreateTable, std::less<>> tables_;
+  std::map<std::string, std::vector<const tree::NamedQuery*>, std::less<>> inserts_;  // by table
+};
+
+bool parses(std::string_view sql, Dialect dialect) {
+  try {
+    parse(sql, dialect);
+    return true;
+  } catch (const Refusal&) {
+    return false;
+  }
+}
+
+tree::Script parse_or_name_other(std::string_view sql, Dialect dialect) {
+  try {
+    return parse(sql, dialect);
+  } catch (const Refusal& refusal) {
+    const bool is_flink = dialect == Dialect::flink;
+    if (!parses(sql, is_flink ? Dialect::headwater : Dialect::flink)) throw;
+    refuse(refusal.location(), "{}. {}", refusal.what(),
+           is_flink ? "This reads as Headwater's own dialect, which needs no --dialect"
+                    : "If this is Flink SQL, give --dialect flink");
   }
 }
 
 }  // namespace
 }  // namespace sql
 
-plan::Plan plan_query(std::string_view sql, const UserFunctions& functions) {
+plan::Plan plan_query(std::string_view sql, const UserFunctions& functions, sql::Dialect dialect) {
   plan::Plan plan;
   try {
-    sql::with_statements(sql, [&](const std::vector<sql::Statement>& statements) {
-      sql::Catalog catalog{functions};
-      for (const sql::Statement& statement : statements) {
-        sql::plan_statement(catalog, statement, &statement == &statements.back());
-      }
-      const auto end = static_cast<sql::SqlLocation>(sql.find_last_not_of(" \t\r\n") + 1);
-      plan = std::move(catalog.builder).finish(end);
-      plan.warnings = catalog.warnings.in_context(sql);
+    sql::run_on_own_stack([&] {
+      const sql::tree::Script script = sql::parse_or_name_other(sql, dialect);
+      plan = sql::ScriptPlanner(script, functions, dialect).plan(sql);
     });
   } catch (const sql::Refusal& refusal) {
     throw Error(Code::invalid_sql, sql::in_context(sql, refusal.location(), refusal.what()));

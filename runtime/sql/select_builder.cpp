@@ -28,6 +28,7 @@ bool is_exactly(const RowLayout& layout, const BoundExprs& columns) {
 
 Timing SelectBuilder::timing_of(const BoundExpr& expr) const {
   if (expr.type != Type::timestamp) return Timing::none("it is not a TIMESTAMP");
+  if (expr.kind == ExprKind::row_time) return {};
   for (const auto& [known, timing] : timings) {
     if (same_expr(*known, expr)) return timing;
   }
@@ -41,9 +42,55 @@ Timing SelectBuilder::timing_of(const BoundExpr& expr) const {
     case WindowColumn::end:
       return time.plus(-grid->longest(), -1);
     case WindowColumn::time:
-      return time.plus(1 - grid->longest(), 0);
+      return time.plus(expr.window_spec->resolution - grid->longest(),
+                       expr.window_spec->resolution - 1);
   }
   __builtin_unreachable();
+}
+
+BoundExprPtr SelectBuilder::narrowest_time(const BoundExprs& exprs) const {
+  BoundExprPtr best;
+  std::pair<Duration, Duration> least;
+  for (const BoundExprPtr& expr : exprs) {
+    const Timing timing = timing_of(*expr);
+    const std::pair cost(timing.spread(), timing.high);
+    if (!timing.is_time() || (best && cost >= least)) continue;
+    best = expr;
+    least = cost;
+  }
+  return best;
+}
+
+BoundExprPtr SelectBuilder::row_time() const {
+  for (const auto& [expr, timing] : timings) {
+    if (timing.is_time() && timing.low == 0 && timing.high == 0 && expr->kind == ExprKind::column &&
+        layout.find(*expr))
+      return expr;
+  }
+  return make_expr({.kind = ExprKind::row_time,
+                    .type = Type::timestamp,
+                    .number = static_cast<std::int64_t>(node)});
+}
+
+void SelectBuilder::move_to_end_of(const BoundExprPtr& column) {
+  const Timing moved = timing_of(*column);
+  Timings exact{{column, {moved.high, moved.high}}};
+  if (const auto& spec = column->window_spec;
+      spec && spec->tumbling() != nullptr &&
+      column->number != static_cast<int>(WindowColumn::start)) {
+    const Duration after_end =
+        moved.high -
+        (column->number == static_cast<int>(WindowColumn::time) ? spec->resolution : 0);
+    const auto add = [&](WindowColumn other, Duration least, Duration most) {
+      exact.emplace_back(make_window_column(other, spec, column->children[0]),
+                         Timing{after_end + least, after_end + most});
+    };
+    add(WindowColumn::start, spec->tumbling()->shortest(), spec->tumbling()->longest());
+    add(WindowColumn::end, 0, 0);
+    add(WindowColumn::time, spec->resolution, spec->resolution);
+  }
+  for (auto& [expr, timing] : timings) timing = timing.plus(0, moved.spread());
+  timings.insert(timings.begin(), exact.begin(), exact.end());
 }
 
 void SelectBuilder::project(const BoundExprs& columns) {
@@ -65,9 +112,19 @@ std::vector<std::size_t> SelectBuilder::project_needed(const BoundExprs& needed,
   return indices;
 }
 
-void SelectBuilder::finish(const BoundExprs& columns) {
+Relation SelectBuilder::finish(const BoundExprs& columns, std::vector<RelationColumn> named) {
   if (awaits_transform) builder->node(node).makes_steps = true;
   transform(columns);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    named[i].type = columns[i]->type;
+    named[i].timing = timing_of(*columns[i]);
+    named[i].facts = columns[i]->facts;
+    named[i].facts.local_literal.reset();  // it was linted in this SELECT
+    for (const auto& [function, source] : ranks) {
+      if (same_expr(*function, *columns[i])) named[i].rank = source;
+    }
+  }
+  return {node, std::move(named), is_lookup, lateness};
 }
 
 void SelectBuilder::transform(const BoundExprs& columns) {
@@ -97,6 +154,17 @@ void require_time(const Timing& timing, const BoundExpr& column, std::string_vie
   if (timing.is_time()) return;
   refuse(column.location, "{} needs a time column, and {} is not one: {}", needed_by,
          describe(column), timing.why_not);
+}
+
+plan::Ordering ordering_of(const Timing& timing, std::span<const std::size_t> columns,
+                           std::size_t keys, std::vector<SortKey> tie_breaks) {
+  for (std::size_t i = 0; i < tie_breaks.size(); ++i) tie_breaks[i].column = columns[1 + keys + i];
+  const auto key_columns = columns.subspan(1, keys);
+  return {{columns[0], timing.high},
+          {key_columns.begin(), key_columns.end()},
+          -timing.low,
+          !tie_breaks.empty(),
+          std::move(tie_breaks)};
 }
 
 std::string describe_keys(const BoundExprs& keys) {

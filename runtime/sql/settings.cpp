@@ -8,56 +8,73 @@ namespace hw::sql {
 namespace {
 
 // A setting's value as it was written. It is absent for DEFAULT and RESET.
-using SettingText = std::optional<std::string_view>;
+using Written = std::optional<tree::Name>;
 
-void set_time_zone(QuerySettings& settings, SettingText name, SqlLocation location) {
-  if (name && ascii_lower(*name) == "utc") name = "UTC";  // without quotes, it is in lower case
-  if (name && !TimeZone::find(*name)) {
-    refuse(location, "unknown time zone '{}'; write a name such as 'Europe/Berlin'",
-           excerpt(*name));
-  }
-  settings.time_zone = name.value_or("");
+void set_time_zone(QuerySettings& settings, const Written& value) {
+  settings.time_zone = {};
+  if (!value) return;
+  // Without quotes, it is in lower case.
+  settings.time_zone = ascii_lower(value->text) == "utc" ? "UTC" : std::string_view(value->text);
+  if (TimeZone::find(settings.time_zone)) return;
+  refuse(value->location, "unknown time zone '{}'; write a name such as 'Europe/Berlin'",
+         excerpt(value->text));
+}
+
+void set_state_ttl(QuerySettings& settings, const Written& value) {
+  settings.state_ttl.reset();
+  if (!value || value->text == "off") return;
+  settings.state_ttl = parse_interval(value->text);
+  if (settings.state_ttl > 0) return;
+  refuse(value->location,
+         "state_ttl cannot be '{}'; write a length of time such as '1 day', or 'off'",
+         excerpt(value->text));
+}
+
+template <std::optional<Duration> QuerySettings::*member>
+void set_flink_duration(QuerySettings& settings, const Written& value) {
+  settings.*member = value ? flink_duration(*value) : std::nullopt;
 }
 
 struct Setting {
   std::string_view name;
-  void (*set)(QuerySettings&, SettingText, SqlLocation);
+  void (*set)(QuerySettings&, const Written&);
+  Dialect dialect = Dialect::headwater;
 };
 
 constexpr Setting kSettings[] = {
     {"timezone", set_time_zone},
+    {"state_ttl", set_state_ttl},
+    {"table.local-time-zone", set_time_zone, Dialect::flink},
+    {"table.exec.state.ttl", set_flink_duration<&QuerySettings::state_ttl>, Dialect::flink},
+    {"table.exec.source.idle-timeout", set_flink_duration<&QuerySettings::idle_timeout>,
+     Dialect::flink},
 };
-
-const Setting& find_setting(std::string_view name, SqlLocation location) {
-  std::vector<std::string_view> known;
-  std::string listed;
-  for (const Setting& setting : kSettings) {
-    if (setting.name == ascii_lower(name)) return setting;
-    known.push_back(setting.name);
-    listed.append(listed.empty() ? "; the settings are: " : ", ").append(setting.name);
-  }
-  refuse(location, "there is no setting {}{}", name, suggest(name, known, listed));
-}
 
 }  // namespace
 
-void apply_setting(QuerySettings& settings, const PgQuery__VariableSetStmt& statement,
-                   SqlLocation location) {
-  const bool resets = statement.kind == PG_QUERY__VARIABLE_SET_KIND__VAR_SET_DEFAULT ||
-                      statement.kind == PG_QUERY__VARIABLE_SET_KIND__VAR_RESET;
-  if (statement.is_local != 0 ||
-      (!resets && statement.kind != PG_QUERY__VARIABLE_SET_KIND__VAR_SET_VALUE)) {
-    refuse(location, "this form is not supported; write SET name = 'value', or RESET name");
+std::optional<Duration> flink_duration(const tree::Name& value) {
+  const bool has_unit = value.text.find_first_not_of("0123456789 ") != std::string::npos;
+  const std::optional<Duration> length = parse_duration(has_unit ? value.text : value.text + "ms");
+  if (!length || *length < 0) {
+    refuse(value.location, "'{}' is not a length of time, such as '1 h'", excerpt(value.text));
   }
-  const Setting& setting = find_setting(statement.name, location);
-  if (resets) return setting.set(settings, std::nullopt, location);
-  const ParseNode& value = *statement.args[0];
-  location = location_of(value, location);
-  if (statement.n_args != 1 || value.node_case != PG_QUERY__NODE__NODE_A_CONST ||
-      value.a_const->val_case != PG_QUERY__A__CONST__VAL_SVAL) {
-    refuse(location, "a setting takes one value, in quotes; write SET {} = '...'", setting.name);
+  return *length == 0 ? std::nullopt : length;
+}
+
+void apply_setting(QuerySettings& settings, const tree::Set& statement) {
+  const std::string name = ascii_lower(statement.name.text);
+  std::vector<std::string_view> known;
+  std::string listed;
+  for (const Setting& setting : kSettings) {
+    if (setting.dialect != settings.dialect) continue;
+    if (setting.name == name) return setting.set(settings, statement.value);
+    known.push_back(setting.name);
+    listed.append(listed.empty() ? "; the settings are: " : ", ").append(setting.name);
   }
-  setting.set(settings, value.a_const->sval->sval, location);
+  // Flink's other settings say how to run a job, and not what it gives.
+  if (settings.dialect == Dialect::flink && name.find('.') != std::string::npos) return;
+  refuse(statement.name.location, "there is no setting {}{}", excerpt(name),
+         suggest(excerpt(name), known, listed));
 }
 
 }  // namespace hw::sql

@@ -31,8 +31,8 @@ constexpr std::array<KnownOption, 11> kOptions{{
     {"time_zone", "UTC", true},
 }};
 
-[[noreturn]] void refuse_unknown(const PgQuery__DefElem& option) {
-  const bool is_for_column = *option.defnamespace != '\0';
+[[noreturn]] void refuse_unknown(const tree::Option& option) {
+  const bool is_for_column = !option.column.text.empty();
   std::vector<std::string_view> known;
   std::string listed = is_for_column
                            ? "; a column's options are "
@@ -42,8 +42,8 @@ constexpr std::array<KnownOption, 11> kOptions{{
     listed.append(known.empty() ? "" : ", ").append(candidate.name);
     known.push_back(candidate.name);
   }
-  refuse(option.location, "there is no {} option {}{}", is_for_column ? "column" : "table",
-         option.defname, suggest(option.defname, known, listed));
+  refuse(option.name.location, "there is no {} option {}{}", is_for_column ? "column" : "table",
+         option.name.text, suggest(option.name.text, known, listed));
 }
 
 bool is_year(std::string_view text) {
@@ -52,25 +52,22 @@ bool is_year(std::string_view text) {
 
 }  // namespace
 
-TableOptions::TableOptions(ParseNodes written, const QuerySettings& settings) {
+TableOptions::TableOptions(const tree::Options& written, const QuerySettings& settings) {
   for (const KnownOption& option : kOptions) values_.emplace(option.name, option.default_value);
   if (!settings.time_zone.empty()) values_["time_zone"] = settings.time_zone;
-  for (const ParseNode* node : written) set(*node->def_elem);
+  for (const tree::Option& option : written) set(option);
 }
 
-void TableOptions::set(const PgQuery__DefElem& option) {
-  const std::string column = option.defnamespace;
-  const auto* known = std::ranges::find(kOptions, option.defname, &KnownOption::name);
+void TableOptions::set(const tree::Option& option) {
+  const std::string column = option.column.text;
+  const auto* known = std::ranges::find(kOptions, option.name.text, &KnownOption::name);
   if (known == kOptions.end() || (!column.empty() && !known->is_about_times))
     refuse_unknown(option);
-  const std::string name = column.empty() ? option.defname : column + '.' + option.defname;
-  if (!locations_.emplace(name, option.location).second) {
-    refuse(option.location, "{} is given twice; remove one", name);
+  const std::string name = column.empty() ? option.name.text : column + '.' + option.name.text;
+  if (!locations_.emplace(name, option.name.location).second) {
+    refuse(option.name.location, "{} is given twice; remove one", name);
   }
-  if (option.arg == nullptr || option.arg->node_case != PG_QUERY__NODE__NODE_STRING) {
-    refuse(option.location, "an option's value goes in quotes; write {} = '...'", name);
-  }
-  values_[name] = name_of(*option.arg);
+  values_[name] = option.value;
   check_time_option(name, known->name);
 }
 

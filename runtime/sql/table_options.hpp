@@ -6,7 +6,6 @@
 #include <string>
 
 #include "runtime/base/time.hpp"
-#include "runtime/sql/parse_tree.hpp"
 #include "runtime/sql/settings.hpp"
 #include "runtime/sql/warnings.hpp"
 
@@ -18,7 +17,7 @@ class TableOptions {
  public:
   using Values = std::map<std::string, std::string, std::less<>>;
 
-  TableOptions(ParseNodes written, const QuerySettings& settings);
+  TableOptions(const tree::Options& written, const QuerySettings& settings);
 
   // Gives each TIMESTAMP column all of its options, and refuses any that cannot work.
   void resolve_times(std::span<const std::string_view> time_columns, Warnings& warnings);
@@ -32,7 +31,7 @@ class TableOptions {
   std::optional<Duration> duration_or_off(const std::string& name, Duration least) const;
 
  private:
-  void set(const PgQuery__DefElem& option);
+  void set(const tree::Option& option);
   void check_time_option(const std::string& name, std::string_view kind) const;
   void check_year(const std::string& prefix, Warnings& warnings);
   [[noreturn]] void refuse_value(const std::string& name, std::string_view expected) const;

@@ -1,6 +1,7 @@
 #include "runtime/sql/functions.hpp"
-#include "runtime/sql/limits.hpp"
+#include "runtime/sql/json.hpp"
 #include "runtime/sql/typing.hpp"
+#include "runtime/syntax/limits.hpp"
 
 namespace hw::sql {
 namespace {
@@ -9,7 +10,7 @@ namespace {
 BoundExprPtr spelt(const BoundExprPtr& value, SqlLocation location) {
   BoundExprPtr text = cast(value, Type::text, location);
   if (value->type != Type::boolean) return text;
-  return call("left", {text, make_constant(Type::bigint, {Type::bigint, 1}, location)}, location);
+  return call("left", {text, make_integer(1, location)}, location);
 }
 
 // Skips NULLs. It is a balanced tree of ||, so that its depth stays small.
@@ -26,52 +27,44 @@ BoundExprPtr concat(std::span<const BoundExprPtr> children, SqlLocation location
 
 }  // namespace
 
-BoundExprPtr bind_concat(const BoundExpr& written) {
-  expect_arguments(written, 1, kMaxArguments);
-  return concat(written.children, written.location);
+BoundExprPtr bind_concat(const FunctionCall& written) {
+  return concat(written.arguments(1, kMaxArguments), written.location());
 }
 
 // Puts the separator before each argument that is not NULL, and cuts the first separator off.
-BoundExprPtr bind_concat_with_separator(const BoundExpr& written) {
-  expect_arguments(written, 2, kMaxArguments);
-  const SqlLocation location = written.location;
-  const BoundExprPtr separator = coerce(written.children[0], Type::text, "concat_ws");
+BoundExprPtr bind_concat_with_separator(const FunctionCall& written) {
+  const BoundExprs arguments = written.arguments(2, kMaxArguments);
+  const SqlLocation location = written.location();
+  const BoundExprPtr separator = coerce(arguments[0], Type::text, "concat_ws");
   BoundExprs children;
-  for (const BoundExprPtr& part : std::span(written.children).subspan(1)) {
+  for (const BoundExprPtr& part : std::span(arguments).subspan(1)) {
     children.push_back(call("||", {separator, spelt(part, location)}, location));
   }
-  const BoundExprPtr one = make_constant(Type::bigint, {Type::bigint, 1}, location);
+  const BoundExprPtr one = make_integer(1, location);
   const BoundExprPtr start = call("+", {call("length", {separator}, location), one}, location);
   return call("substring", {concat(children, location), start}, location);
 }
 
 // In PostgreSQL, text in place of the positions is a regular expression, even if it is all digits.
-BoundExprPtr bind_substring(const BoundExpr& written, Warnings& warnings) {
-  const BoundExprs& arguments = written.children;
-  const SqlLocation location = written.location;
-  if (arguments.size() < 2 || arguments[1]->type != Type::text ||
-      arguments.back()->type != Type::text) {
+BoundExprPtr bind_substring(const FunctionCall& written) {
+  const BoundExprs arguments = written.arguments(2, 3);
+  const SqlLocation location = written.location();
+  const BoundExprPtr& pattern = arguments[1];
+  if (pattern->type != Type::text || arguments.back()->type != Type::text) {
     return call("substring", arguments, location);
   }
-  const BoundExpr& pattern = *arguments[1];
-  if (arguments.size() > 2 || !pattern.is_value() ||
-      pattern.text.find_first_of("\\^$.|?*+()[]{}") != std::string::npos) {
-    refuse(pattern.location,
-           "substring takes text here for a regular expression, and those are not supported; "
-           "write positions without quotes, or use strpos or split_part");
+  if (arguments.size() > 2) refuse(pattern->location, "write the positions without quotes");
+  if (pattern->is_value() && pattern->text.find_first_not_of(" -0123456789") == std::string::npos) {
+    written.binder.catalog.warnings.add(
+        pattern->location,
+        "in quotes, this is text to look for, as in PostgreSQL; for a position, remove "
+        "the quotes");
   }
-  if (pattern.text.find_first_not_of(" -0123456789") == std::string::npos) {
-    warnings.add(pattern.location,
-                 "in quotes, this is text to look for, as in PostgreSQL; for a position, remove "
-                 "the quotes");
-  }
-  const BoundExprPtr sought = default_to_text(arguments[1]);
-  const BoundExprPtr zero = make_constant(Type::bigint, {Type::bigint, 0}, location);
-  const BoundExprPtr position = call("strpos", {arguments[0], sought}, location);
-  return make_expr(
-      ExprKind::case_when, Type::text,
-      {compare(">", position, zero, location), sought, make_constant(Type::text, {}, location)},
-      location);
+  const BoundExprPtr groups =
+      call_regex("regexp_match", {arguments[0], pattern, make_text("", location)}, location);
+  return amended(subscript(groups, make_integer(1, location), location), [&](BoundExpr& first) {
+    first.can_fail = arguments[0]->can_fail || !pattern->is_value();
+  });
 }
 
 }  // namespace hw::sql

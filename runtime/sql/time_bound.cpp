@@ -49,25 +49,6 @@ bool same_columns(const TimeBound& a, const TimeBound& b) {
   return same_expr(*a.left, *b.left) && same_expr(*a.right, *b.right);
 }
 
-// Intersects the bounds that the conditions set, giving one for each pair of columns.
-std::vector<TimeBound> gather_bounds(const BoundExprs& conditions, const SelectBuilder& left,
-                                     const SelectBuilder& right) {
-  std::vector<TimeBound> bounds;
-  for (const BoundExprPtr& condition : conditions) {
-    const std::optional<TimeBound> more = bound_between(*condition, left, right);
-    if (!more) continue;
-    const auto known = std::find_if(bounds.begin(), bounds.end(),
-                                    [&](const TimeBound& one) { return same_columns(one, *more); });
-    if (known == bounds.end()) {
-      bounds.push_back(*more);
-      continue;
-    }
-    if (more->low) known->low = std::max(*more->low, known->low.value_or(*more->low));
-    if (more->high) known->high = std::min(*more->high, known->high.value_or(*more->high));
-  }
-  return bounds;
-}
-
 // A bound that is open at one end may be closed by one between other time columns of the same rows,
 // as in `e.ts >= w.window_start AND e.ts < w.window_end`.
 void close_open_ends(std::vector<TimeBound>& bounds, const SelectBuilder& left,
@@ -97,6 +78,24 @@ void close_open_ends(std::vector<TimeBound>& bounds, const SelectBuilder& left,
   }
 }
 
+// Null unless one is closed at both ends, and between time columns.
+const TimeBound* find_narrowest(const std::vector<TimeBound>& bounds, const SelectBuilder& left,
+                                const SelectBuilder& right) {
+  const TimeBound* best = nullptr;
+  std::pair<Duration, Duration> least;  // width, then lag
+  for (const TimeBound& bound : bounds) {
+    const Timing ours = left.timing_of(*bound.left);
+    const Timing theirs = right.timing_of(*bound.right);
+    if (!bound.low || !bound.high || !ours.is_time() || !theirs.is_time()) continue;
+    const std::pair cost(*bound.high - *bound.low, ours.lag() + theirs.lag());
+    if (best == nullptr || cost < least) {
+      best = &bound;
+      least = cost;
+    }
+  }
+  return best;
+}
+
 [[noreturn]] void refuse_unbounded(const std::vector<TimeBound>& bounds, const SelectBuilder& left,
                                    const SelectBuilder& right, SqlLocation location) {
   for (const TimeBound& bound : bounds) {
@@ -112,7 +111,8 @@ void close_open_ends(std::vector<TimeBound>& bounds, const SelectBuilder& left,
   }
   refuse(location,
          "this join {}, so it would keep every row for ever; add AND b.ts BETWEEN a.ts - INTERVAL "
-         "'1 minute' AND a.ts to its ON, or join a lookup table",
+         "'1 minute' AND a.ts to its ON, write ASOF JOIN for the latest row at a time, SET "
+         "state_ttl = '1 day' (in Flink's dialect, 'table.exec.state.ttl'), or join a lookup table",
          bounds.empty() ? "has no time bound" : "has a time bound on one side only");
 }
 
@@ -133,41 +133,62 @@ std::optional<TimeBound> read_time_bound(const BoundExpr& condition) {
   return bound;
 }
 
+std::vector<TimeBound> gather_bounds(const BoundExprs& conditions, const SelectBuilder& left,
+                                     const SelectBuilder& right) {
+  std::vector<TimeBound> bounds;
+  for (const BoundExprPtr& condition : conditions) {
+    const std::optional<TimeBound> more = bound_between(*condition, left, right);
+    if (!more) continue;
+    const auto known = std::find_if(bounds.begin(), bounds.end(),
+                                    [&](const TimeBound& one) { return same_columns(one, *more); });
+    if (known == bounds.end()) {
+      bounds.push_back(*more);
+      continue;
+    }
+    if (more->low) known->low = std::max(*more->low, known->low.value_or(*more->low));
+    if (more->high) known->high = std::min(*more->high, known->high.value_or(*more->high));
+  }
+  return bounds;
+}
+
+void erase_bound(BoundExprs& conditions, const TimeBound& bound, const SelectBuilder& left,
+                 const SelectBuilder& right) {
+  std::erase_if(conditions, [&](const BoundExprPtr& condition) {
+    const std::optional<TimeBound> own = bound_between(*condition, left, right);
+    return own && same_columns(*own, bound);
+  });
+}
+
 TimeBound take_time_bound(BoundExprs& conditions, const SelectBuilder& left,
-                          const SelectBuilder& right, SqlLocation location) {
+                          const SelectBuilder& right, std::optional<Duration> ttl,
+                          SqlLocation location) {
   std::vector<TimeBound> bounds = gather_bounds(conditions, left, right);
   if (std::none_of(bounds.begin(), bounds.end(), [](auto& one) { return one.low && one.high; })) {
     close_open_ends(bounds, left, right);
   }
-  const TimeBound* best = nullptr;
-  std::pair<Duration, Duration> least;  // width, then lag
-  for (const TimeBound& bound : bounds) {
-    const Timing ours = left.timing_of(*bound.left);
-    const Timing theirs = right.timing_of(*bound.right);
-    if (!bound.low || !bound.high || !ours.is_time() || !theirs.is_time()) continue;
-    const std::pair cost(*bound.high - *bound.low, ours.lag() + theirs.lag());
-    if (best == nullptr || cost < least) {
-      best = &bound;
-      least = cost;
-    }
+  const TimeBound* best = find_narrowest(bounds, left, right);
+  if (best == nullptr && ttl) {
+    // An end that was written is kept, so that no more rows are held than can pair.
+    std::erase_if(bounds, [&](const TimeBound& one) {
+      return !same_expr(*one.left, *left.row_time()) || !same_expr(*one.right, *right.row_time());
+    });
+    bounds.resize(1, {left.row_time(), right.row_time()});
+    bounds[0].low = std::max(bounds[0].low.value_or(-*ttl), -*ttl);
+    bounds[0].high = std::min(bounds[0].high.value_or(*ttl), *ttl);
+    best = bounds.data();
   }
   if (best == nullptr) refuse_unbounded(bounds, left, right, location);
   if (*best->low > *best->high) {
     refuse(best->right->location,
            "no two rows can meet this time bound; put its earlier end first");
   }
-  std::erase_if(conditions, [&](const BoundExprPtr& condition) {
-    const std::optional<TimeBound> bound = bound_between(*condition, left, right);
-    return bound && same_columns(*bound, *best);
-  });
+  erase_bound(conditions, *best, left, right);
   return *best;
 }
 
-std::vector<std::pair<BoundExprPtr, Timing>> timings_after(const TimeBound& bound,
-                                                           const SelectBuilder& left,
-                                                           const SelectBuilder& right,
-                                                           bool keeps_unmatched) {
-  std::vector<std::pair<BoundExprPtr, Timing>> timings;
+Timings timings_after(const TimeBound& bound, const SelectBuilder& left, const SelectBuilder& right,
+                      bool keeps_unmatched) {
+  Timings timings;
   // A joined row's time is the later of this side's time and another. `other_time` is the timing of
   // `column` against that other.
   const auto add_side = [&](const SelectBuilder& side, const BoundExprPtr& column,

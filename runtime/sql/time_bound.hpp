@@ -17,16 +17,24 @@ struct TimeBound {
 // Recognises a comparison of two timestamp columns, plus or minus constant intervals.
 std::optional<TimeBound> read_time_bound(const BoundExpr& condition);
 
+// Intersects the bounds that the conditions set between the inputs, giving one for each pair of
+// columns.
+std::vector<TimeBound> gather_bounds(const BoundExprs& conditions, const SelectBuilder& left,
+                                     const SelectBuilder& right);
+// Removes the conditions that `bound` replaces.
+void erase_bound(BoundExprs& conditions, const TimeBound& bound, const SelectBuilder& left,
+                 const SelectBuilder& right);
+
 // Finds the narrowest bound, closed at both ends, between time columns of the two inputs, and
-// removes the conditions that it replaces. Refuses the join if there is none.
+// removes the conditions that it replaces. If there is none, `ttl` bounds the rows' times, or else
+// the join is refused.
 TimeBound take_time_bound(BoundExprs& conditions, const SelectBuilder& left,
-                          const SelectBuilder& right, SqlLocation location);
+                          const SelectBuilder& right, std::optional<Duration> ttl,
+                          SqlLocation location);
 
 // The timings of a joined row's columns. That row's time is the later of its two rows' times or,
 // for an unmatched row, the end of the range in which a partner was sought.
-std::vector<std::pair<BoundExprPtr, Timing>> timings_after(const TimeBound& bound,
-                                                           const SelectBuilder& left,
-                                                           const SelectBuilder& right,
-                                                           bool keeps_unmatched);
+Timings timings_after(const TimeBound& bound, const SelectBuilder& left, const SelectBuilder& right,
+                      bool keeps_unmatched);
 
 }  // namespace hw::sql

@@ -1,10 +1,16 @@
 #include <algorithm>
 
+#include "runtime/base/time_pattern.hpp"
 #include "runtime/expr/calendar.hpp"
+#include "runtime/expr/months.hpp"
+#include "runtime/expr/time_template.hpp"
 #include "runtime/expr/zone.hpp"
 #include "runtime/sql/functions.hpp"
 #include "runtime/sql/interval_days.hpp"
+#include "runtime/sql/literals.hpp"
 #include "runtime/sql/typing.hpp"
+#include "runtime/syntax/lexer.hpp"
+#include "runtime/syntax/limits.hpp"
 
 namespace hw::sql {
 namespace {
@@ -46,21 +52,19 @@ TimeField bind_field(const BoundExpr& name, bool truncates, bool of_interval) {
 }  // namespace
 
 // The field's name is checked here, and passed on as a number.
-BoundExprPtr bind_calendar(const BoundExpr& written, const QuerySettings& settings) {
-  const SqlLocation location = written.location;
-  const bool truncates = written.text == "date_trunc";
-  expect_arguments(written, 2, truncates ? 3 : 2);
-  BoundExprs arguments = written.children;
+BoundExprPtr bind_calendar(std::string_view function, BoundExprs arguments,
+                           const QuerySettings& settings, SqlLocation location) {
+  const bool truncates = function == "date_trunc";
   const bool of_interval = !truncates && arguments[1]->type == kInterval;
   const TimeField field = bind_field(*arguments[0], truncates, of_interval);
-  arguments[0] = make_constant(Type::bigint, {Type::bigint, static_cast<int>(field)}, location);
+  arguments[0] = make_integer(static_cast<int>(field), location);
   if (of_interval) {
     // A constant is folded now. The compiler finds the days of any other interval.
     const bool is_constant = arguments[1]->kind == ExprKind::constant;
     const BoundExprPtr exact = is_constant ? extract_with_days(arguments, {}, location) : nullptr;
     return exact ? exact : call("extract", arguments, location);
   }
-  arguments[1] = coerce(arguments[1], Type::timestamp, written.text);
+  arguments[1] = coerce(arguments[1], Type::timestamp, function);
   if (arguments.size() == 3) {
     check_zone(*arguments[2]);
   } else if (!settings.time_zone.empty() && field != TimeField::epoch &&
@@ -69,13 +73,68 @@ BoundExprPtr bind_calendar(const BoundExpr& written, const QuerySettings& settin
     if (truncates) arguments.push_back(zone);
     if (!truncates) arguments[1] = call("timezone", {zone, arguments[1]}, location);
   }
-  return call(truncates ? "date_trunc" : "extract", arguments, location);
+  return call(function, arguments, location);
 }
 
-BoundExprPtr bind_at_time_zone(const BoundExpr& written) {
-  if (!written.children.empty()) check_zone(*written.children[0]);
-  if (written.children.size() == 2) require_instant(written.children[1], written.location);
-  return call("timezone", written.children, written.location);
+BoundExprPtr bind_at_time_zone(const FunctionCall& written) {
+  const BoundExprs arguments = written.arguments(2, 2);
+  check_zone(*arguments[0]);
+  require_instant(arguments[1], written.location());
+  return written.call("timezone", arguments);
+}
+
+BoundExprPtr bind_time_text(std::string_view function, const BoundExprPtr& value,
+                            const BoundExprPtr& pattern, const QuerySettings& settings) {
+  const SqlLocation location = pattern->location;
+  const bool reads = function == kReadTime || function == kReadJavaTime;
+  const bool is_java = function == kReadJavaTime || function == kWriteJavaTime;
+  if (!reads && value->type != Type::timestamp && value->type != Type::null && !value->is_untyped) {
+    refuse(value->location,
+           "only a TIMESTAMP can be spelt by a pattern; for a number, write round(x, 2)::text or "
+           "lpad");
+  }
+  if (!pattern->is_value() || pattern->type != Type::text ||
+      pattern->text.size() > kMaxTimePatternBytes) {
+    refuse(location, "write the pattern here in quotes, in up to {} bytes", kMaxTimePatternBytes);
+  }
+  const TimeTemplate spelling(
+      pattern->text, is_java ? TimeTemplate::Syntax::java : TimeTemplate::Syntax::postgres);
+  std::string fault = spelling.fault();
+  if (fault.empty() && reads) fault = TimePattern(spelling.as_strptime()).fault();
+  if (!fault.empty()) refuse(location, "this pattern cannot be used: {}", fault);
+  const BoundExprPtr typed = coerce(value, reads ? Type::text : Type::timestamp, "a pattern");
+  return call(function, {typed, pattern, zone_of(*typed, settings)}, value->location);
+}
+
+BoundExprPtr zone_of(const BoundExpr& time, const QuerySettings& settings) {
+  return make_text(time.facts.is_local_time ? "UTC" : settings.zone_or_utc(), time.location);
+}
+
+BoundExprPtr bind_month_arithmetic(std::string_view symbol, const BoundExprs& operands,
+                                   const QuerySettings& settings, SqlLocation location) {
+  BoundExprs sides = operands;
+  if (symbol == "+" && sides.back()->type == Type::timestamp)
+    std::swap(sides.front(), sides.back());
+  const bool moves_time =
+      sides.size() == 2 && sides[0]->type == Type::timestamp && is_among(symbol, "+ -");
+  if (moves_time && sides[1]->is_untyped && parse_months(sides[1]->text))
+    sides[1] = as_interval(sides[1]);
+  const auto months = std::ranges::count(sides, kMonths, &BoundExpr::type);
+  if (months == 0) return nullptr;
+
+  const bool multiplies =
+      symbol == "*" && std::ranges::count(sides, Type::bigint, &BoundExpr::type) == 1;
+  if (!moves_time && !multiplies && (months < std::ssize(sides) || !is_among(symbol, "+ -"))) {
+    refuse(location,
+           "months have no fixed length; add them to a TIMESTAMP, or multiply them by a BIGINT");
+  }
+  for (BoundExprPtr& side : sides) {
+    if (side->type == kMonths) side = retyped(side, Type::bigint);
+  }
+  if (!moves_time) return retyped(call(symbol, sides, location), kMonths);
+  return call(kAddMonths,
+              {sides[0], call(symbol, {sides[1]}, location), zone_of(*sides[0], settings)},
+              location);
 }
 
 }  // namespace hw::sql

@@ -25,6 +25,9 @@ struct Timing {
   // How far the column's watermark is behind that of its rows.
   Duration lag() const { return std::max<Duration>(high, 0); }
 
+  // How far apart the times of rows with one value of the column can be.
+  Duration spread() const { return high - low; }
+
   // The timing after an operator has made the row's time later by between `least` and `most`.
   Timing plus(Duration least, Duration most) const {
     constexpr Duration kFurthest = 10 * kLongestDuration;

@@ -42,7 +42,8 @@ ValueFacts derive_facts(const BoundExpr& expr) {
   facts.range = derive_range(expr);
   if (expr.kind == ExprKind::constant) facts.may_have_days = facts.days != 0;
   if (expr.aggregate != nullptr) facts.assumes_rows |= !facts.range.may_be_null;
-  if (expr.is_aggregate("count")) facts.is_fractional_in_postgres = false;
+  if (expr.is_aggregate("count") || (expr.over && expr.over->kind == OverClause::Kind::rank))
+    facts.is_fractional_in_postgres = false;
   if (expr.is_aggregate("sum") || expr.is_call("sign")) {
     facts.is_fractional_in_postgres = expr.type == Type::bigint;
   }

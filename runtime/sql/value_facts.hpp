@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "runtime/base/time.hpp"
-#include "runtime/sql/refusal.hpp"
+#include "runtime/syntax/refusal.hpp"
 
 namespace hw::sql {
 

@@ -17,7 +17,8 @@ ValueRange constant_range(const BoundExpr& constant) {
   const double value =
       constant.type == Type::real ? constant.real : static_cast<double>(constant.number);
   if (constant.is_null) return kAny;
-  if (has_offsets(constant.type) || !std::isfinite(value)) return {.may_be_null = false};
+  if (has_offsets(stored_type(constant.type)) || !std::isfinite(value))
+    return {.may_be_null = false};
   return {value, value, false};
 }
 
@@ -41,6 +42,7 @@ ValueRange binary_range(const BoundExpr& call, const ValueRange& a, const ValueR
 
 ValueRange call_range(const BoundExpr& call) {
   const ValueRange& first = call.children[0]->facts.range;
+  if (call.is_call("->") || call.is_call("->>") || call.is_call("#>")) return kAny;
   if (call.children.size() == 2) return binary_range(call, first, call.children[1]->facts.range);
   if (call.is_call("not")) return truth(!first.excludes(1), !first.excludes(0), first.may_be_null);
   if (!call.is_call("cast") || call.children[0]->type != Type::bigint) return kAny;
@@ -119,9 +121,12 @@ ValueRange derive_range(const BoundExpr& expr) {
       return {.may_be_null = expr.children[0]->facts.range.may_be_null};
     case ExprKind::aggregate:
       return aggregate_range(expr);
-    case ExprKind::lag:
+    case ExprKind::window_function:
+      if (expr.over->kind != OverClause::Kind::lag) return kAny;
       return {expr.children[0]->facts.range.low, expr.children[0]->facts.range.high, true};
     case ExprKind::user_call:
+    case ExprKind::try_or_null:
+    case ExprKind::row_time:
     case ExprKind::case_when:
     case ExprKind::greatest:
     case ExprKind::least:

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/sql/refusal.hpp"
+#include "runtime/syntax/refusal.hpp"
 
 namespace hw::sql {
 

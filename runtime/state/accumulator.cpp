@@ -8,8 +8,8 @@
 namespace hw::engine {
 namespace {
 
-// Keeps each group's arguments until its window closes, for DISTINCT and for the program's own
-// aggregates.
+// Keeps each group's arguments until its window closes, for DISTINCT, for holistic aggregates and
+// for the program's own.
 class BufferingAccumulator final : public Accumulator {
  public:
   BufferingAccumulator(const plan::Aggregate& aggregate, std::span<const Type> arguments)
@@ -60,6 +60,7 @@ class BufferingAccumulator final : public Accumulator {
 
   void finish(Selection groups, Column& into, Failures& failures) override {
     if (aggregate_.function) return call_function(groups, into, failures);
+    if (aggregate_.builtin->holistic != nullptr) return call_holistic(groups, into, failures);
     Buffer<std::uint32_t> items;
     Buffer<std::uint32_t> indices;
     for (std::uint32_t i = 0; i < groups.size(); ++i) {
@@ -110,6 +111,17 @@ class BufferingAccumulator final : public Accumulator {
     }
   }
 
+  void call_holistic(Selection groups, Column& into, Failures& failures) const {
+    Buffer<std::uint32_t> items;
+    for (std::uint32_t i = 0; i < groups.size(); ++i) {
+      items.clear();
+      items_of(groups[i], items);
+      const char* problem = aggregate_.builtin->holistic(
+          {values_.views(), times_.data(), items, aggregate_.order, aggregate_.fraction}, into);
+      if (problem != nullptr) failures.push_back({i, problem});
+    }
+  }
+
   // Calls the program's aggregate once for each group, with its rows in order of time.
   void call_function(Selection groups, Column& into, Failures& failures) const {
     Buffer<std::uint32_t> items;
@@ -140,8 +152,7 @@ class BufferingAccumulator final : public Accumulator {
 
 std::unique_ptr<Accumulator> make_accumulator(const plan::Aggregate& aggregate,
                                               std::span<const Type> arguments) {
-  if (aggregate.builtin != nullptr && !aggregate.distinct)
-    return aggregate.builtin->make_accumulator(arguments);
+  if (!aggregate.is_holistic()) return aggregate.builtin->make_accumulator(arguments);
   return std::make_unique<BufferingAccumulator>(aggregate, arguments);
 }
 

@@ -2,9 +2,10 @@
 
 namespace hw::engine {
 
-Groups::Groups(const plan::Window& window, std::span<const Type> input_types) : window_(&window) {
+Groups::Groups(std::span<const plan::Aggregate> aggregates, std::span<const Type> input_types)
+    : aggregates_(aggregates) {
   std::vector<Type> types;
-  for (const plan::Aggregate& aggregate : window.aggregates) {
+  for (const plan::Aggregate& aggregate : aggregates) {
     pick<Type>(input_types, aggregate.arguments, types);
     accumulators_.push_back(make_accumulator(aggregate, types));
   }
@@ -24,10 +25,9 @@ std::size_t Groups::bytes_held() const {
   return bytes;
 }
 
-void Groups::add(Views columns, Selection rows, Selection groups) {
-  const Time* times = columns[window_->time.index].cells<Time>();
+void Groups::add(Views columns, const Time* times, Selection rows, Selection groups) {
   for (std::size_t i = 0; i < accumulators_.size(); ++i) {
-    const plan::Aggregate& aggregate = window_->aggregates[i];
+    const plan::Aggregate& aggregate = aggregates_[i];
     pick(columns, aggregate.arguments, arguments_);
     if (!aggregate.filter) {
       accumulators_[i]->add(arguments_, times, rows, groups);

@@ -1,10 +1,18 @@
 runtime_sources += files(
   'accumulator.cpp',
   'due_queue.cpp',
+  'frame_aggregates.cpp',
+  'frame_rows.cpp',
   'groups.cpp',
   'held_rows.cpp',
   'join_side.cpp',
   'key_table.cpp',
+  'keyed_timers.cpp',
   'member_lists.cpp',
+  'pattern_matcher.cpp',
+  'pattern_measures.cpp',
+  'pattern_partition.cpp',
+  'pattern_registers.cpp',
+  'recent_rows.cpp',
   'time_list.cpp',
 )

@@ -13,13 +13,17 @@ namespace hw::cli {
 struct Query {
   std::string path;
   std::string sql;
+  std::string dialect;
 };
 
-inline Query read_query(const std::string& path) { return {path, read_text_file(path)}; }
+inline Query read_query(const std::string& path, const std::string& dialect) {
+  return {path, read_text_file(path), dialect};
+}
 
 // An error in it is bad usage, and names the file.
-inline headwater::Pipeline open_query(const Query& query, const headwater::Options& options = {},
+inline headwater::Pipeline open_query(const Query& query, headwater::Options options = {},
                                       headwater::Feed* feed = nullptr) {
+  options.set("dialect", query.dialect);
   try {
     return headwater::Pipeline(query.sql, options, feed);
   } catch (const headwater::Error& error) {

@@ -25,6 +25,7 @@ void append_plain(std::string& out, const headwater_value& value) {
       out.append(digits, write_real(digits, value.real));
       break;
     case Type::text:
+    case Type::decimal:
       out += view(value.text);
       break;
     case Type::bytes:
@@ -54,7 +55,9 @@ void append_json_cells(std::string& out, const headwater_stream& stream,
     const headwater_value& value = values[column];
     std::string plain = value.type == HEADWATER_NULL ? "null" : "";
     append_plain(plain, value);
-    if (value.type == HEADWATER_DOUBLE ? std::isfinite(value.real) : value.type < HEADWATER_TEXT) {
+    if (value.type == HEADWATER_DOUBLE
+            ? std::isfinite(value.real)
+            : value.type < HEADWATER_TEXT || value.type == HEADWATER_DECIMAL) {
       out += plain;
     } else {
       append_json_string(out, plain);

@@ -6,7 +6,7 @@
 namespace hw::cli {
 
 int check(const CheckArguments& arguments) {
-  const Query query = read_query(arguments.query);
+  const Query query = read_query(arguments.query, arguments.dialect);
   const headwater::Pipeline pipeline = open_query(query);
   say_warnings(query, pipeline);
   Output output;

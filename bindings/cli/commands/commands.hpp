@@ -43,6 +43,7 @@ int bridge(const BridgeArguments& arguments);
 
 struct CheckArguments {
   std::string query;
+  std::string dialect = "headwater";
 };
 int check(const CheckArguments& arguments);
 

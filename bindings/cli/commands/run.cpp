@@ -7,7 +7,7 @@ namespace hw::cli {
 int run(const RunArguments& arguments) {
   check_usage(arguments);
   if (arguments.memory_limit == 0) tune_heap();
-  Run alone(arguments, read_query(arguments.query));
+  Run alone(arguments, read_query(arguments.query, arguments.dialect));
   alone.open_outputs();
   bool finished = false;
   alone.attempt([&] { finished = alone.begin().run(); });

@@ -100,13 +100,20 @@ std::vector<Table> tables_of(const headwater::Pipeline& pipeline, const FileFlag
     if (stream->kind != HEADWATER_TABLE) continue;
     Table& table = tables.emplace_back();
     table.name = stream.name();
+    if (stream->time_column >= 0) table.time_column = Table::kGeneratedTime;
     for (const headwater_field& column : stream.columns()) {
       const std::string name(view(column.name));
-      table.columns.push_back({name, column.type, name});
+      const auto is = [&](const char* option) {
+        return pipeline.table_option(table.name, name + option) == "true";
+      };
+      if (is(".generated")) continue;
+      if (&column - stream->columns == stream->time_column)
+        table.time_column = static_cast<int>(table.columns.size());
+      table.columns.push_back(
+          {.name = name, .type = column.type, .field = name, .is_json = is(".json")});
       if (column.type != HEADWATER_TIMESTAMP) continue;
       table.columns.back().times = time_options(pipeline, table.name, name);
     }
-    table.time_column = stream->time_column;
     table.null_text = pipeline.table_option(table.name, "null_text");
   }
   for (const std::string& field : flags.fields) rename_field(tables, field);

@@ -83,7 +83,13 @@ Partitions::Partitions(headwater::Pipeline& pipeline, const InputFlags& flags)
   }
   for (const std::string& name : flags_.sorted_tables) {
     const std::size_t table = index_of(name, "--sort");
-    if (tables_[table].time_column < 0) refuse("--sort {}: the table has no event_time", name);
+    if (tables_[table].is_lookup()) refuse("--sort {}: the table has no event_time", name);
+    if (tables_[table].time_column == Table::kGeneratedTime) {
+      refuse(
+          "--sort {}: its event time is generated, which happens after files are read; sort the "
+          "file first, or give the table a lateness",
+          name);
+    }
     for (Location& location : locations_) location.is_sorted |= location.table == table;
   }
   refuse_unused(flags.topics, paths());

@@ -58,7 +58,7 @@ TopicStart parse_start(std::string_view text) {
 TopicOptions topic_options(const TopicFlags& flags, const std::vector<Table>& tables,
                            const Table& table) {
   TopicOptions options{.stop_at_end = true, .schema_registry = flags.schema_registry};
-  if (table.time_column < 0) {
+  if (table.is_lookup()) {
     for (const std::string& value : flags.start_at) {
       if (value.find('=') != std::string::npos && value_for({value}, "--start-at", tables, table)) {
         refuse("--start-at {}: a lookup table is read whole", value);

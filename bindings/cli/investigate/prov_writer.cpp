@@ -33,7 +33,9 @@ void append_literal(std::string& out, const headwater_value& value) {
   if (value.type == HEADWATER_BOOLEAN) return append_plain(out, value);
   std::string text;
   append_plain(text, value);
-  const char* type = value.type == HEADWATER_BIGINT ? "long" : "dateTime";
+  const char* type = value.type == HEADWATER_BIGINT    ? "long"
+                     : value.type == HEADWATER_DECIMAL ? "decimal"
+                                                       : "dateTime";
   if (value.type == HEADWATER_BYTEA) {
     type = "hexBinary";
     text.erase(0, 2);

@@ -14,6 +14,7 @@ namespace hw::cli {
 // The flags of `headwater run`.
 struct RunArguments {
   std::string query;
+  std::string dialect = "headwater";
   InputFlags inputs;
   std::string provenance;
   std::string print = "results";

@@ -18,6 +18,7 @@ std::string key_of(const headwater_value& value) {
   switch (value.type) {
     case HEADWATER_TEXT:
     case HEADWATER_BYTEA:
+    case HEADWATER_DECIMAL:
       return std::string(headwater::view(value.text));
     case HEADWATER_BOOLEAN:
       return value.integer != 0 ? "true" : "false";

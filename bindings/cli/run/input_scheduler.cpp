@@ -12,7 +12,7 @@ namespace {
 using headwater::Duration;
 using State = Input::State;
 
-bool is_lookup(const Partition& partition) { return partition.time_column < 0; }
+bool is_lookup(const Partition& partition) { return partition.time_column == Table::kNoTime; }
 
 }  // namespace
 
@@ -143,7 +143,9 @@ void InputScheduler::push(OpenInput& entry) {
 
   // A rejected row may lie far in the future, and would leave its input waiting for the others.
   // Nothing is known yet of rows that wait for a resumed pipeline to come to them.
-  if (racing && (accepted() > accepted_before || offered() == offered_before)) {
+  if (racing && partition.time_column == Table::kGeneratedTime) {
+    entry.reached = std::max(entry.reached, pipeline_.stat(partition.table, HEADWATER_WATERMARK));
+  } else if (racing && (accepted() > accepted_before || offered() == offered_before)) {
     const std::int64_t* times = batch.column(partition.time_column).integers();
     const bool all = accepted() - accepted_before == static_cast<std::int64_t>(batch.size());
     entry.reached = std::max(entry.reached, all ? times[batch.size() - 1]

@@ -47,7 +47,7 @@ Source source_of(const headwater_rejection& rejection, const Partition* current)
   if (!origin) return {};
   Source source{current, origin->line, origin->row};
   if (rejection.reason == HEADWATER_REASON_LATE || rejection.reason == HEADWATER_REASON_FUTURE) {
-    source.column = view(id.stream->columns[current->time_column].name);
+    source.column = view(id.stream->columns[id.stream->time_column].name);
   }
   return source;
 }

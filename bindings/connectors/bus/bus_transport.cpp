@@ -27,7 +27,7 @@ class BusTransport final : public Transport {
     if (const std::string& registry = options.topic.schema_registry; !registry.empty()) {
       source->registry = load_schema_registry(registry_address(registry, options.bus_config));
     }
-    const bool is_lookup = table.time_column < 0;
+    const bool is_lookup = table.is_lookup();
     const bool wants_headers = MessageFields(table, source->address).wants_headers() || is_lookup;
     auto consumers = load_client(source->address)
                          ->consume({Content::rows, options.topic, is_lookup, wants_headers});

@@ -51,8 +51,7 @@ CsvBody::CsvBody(CsvLayout layout, CellParser cells)
       cells_(std::move(cells)),
       splitter_(layout_.dialect),
       blocks_(layout_, cells_),
-      has_reals_(std::ranges::count(cells_.table().columns, headwater_type{HEADWATER_DOUBLE},
-                                    &TableColumn::type) > 0) {}
+      has_reals_(std::ranges::any_of(cells_.table().columns, has_fraction, &TableColumn::type)) {}
 
 ParserState CsvBody::state() const { return {splitter_.unclosed_until(), cells_.learnt()}; }
 
@@ -87,7 +86,7 @@ void CsvBody::parse(LineBuffer& text, RowBatch& batch) {
 // A blank row stops a block only by its missing event time. And what a row teaches the parser must
 // be learnt row by row, so that it does not depend on where blocks start.
 bool CsvBody::suits_blocks() const {
-  return cells_.table().time_column >= 0 && !layout_.dialect.padded && is_settled() &&
+  return !cells_.table().is_lookup() && !layout_.dialect.padded && is_settled() &&
          !cells_.depends_on_order();
 }
 

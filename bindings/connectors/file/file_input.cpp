@@ -47,7 +47,7 @@ class FileInput final : public Input {
   const File* file() const override { return size_ ? &text_.file() : nullptr; }
 
   // A lookup table is given whole each time, even through a pipe.
-  bool can_replay() const override { return size_ || table_.time_column < 0; }
+  bool can_replay() const override { return size_ || table_.is_lookup(); }
 
   Bookmark bookmark(const RowBatch& batch) const override {
     if (passed_) return resume_at_;

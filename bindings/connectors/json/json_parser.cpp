@@ -1,5 +1,7 @@
 // The parts of JsonDecoder and JsonExplorer that use simdjson, which is slow to compile.
 
+#include <headwater/rows.hpp>
+
 #include "bindings/connectors/json/json_decoder.hpp"
 #include "bindings/connectors/json/json_matcher.hpp"
 
@@ -55,7 +57,7 @@ class JsonDecoder::Parser {
 
   bool is_text(std::size_t column) const {
     const headwater_type type = cells_.table().columns[column].type;
-    return type == HEADWATER_TEXT || type == HEADWATER_BYTEA;
+    return headwater::has_offsets(type);
   }
 
   std::optional<Problem> convert(std::size_t column, RowBatch& batch) {
@@ -65,6 +67,10 @@ class JsonDecoder::Parser {
     std::string_view text;
     if (choices_[column].index) {
       const element value = value_of(column);
+      if (cells_.table().columns[column].is_json && value.is_string()) {
+        batch.column(column).set_text(batch.size(), simdjson::minify(value));
+        return std::nullopt;
+      }
       if (set_directly(value, batch.column(column), batch.size())) return std::nullopt;
       const bool keeps_spelling =
           is_text(column) || batch.column(column).type() == HEADWATER_DOUBLE;

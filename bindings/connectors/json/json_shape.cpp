@@ -98,7 +98,7 @@ bool JsonShape::convert(CellParser& cells, RowBatch& batch, std::size_t row) con
     PlainNumber plain;
     std::int64_t integer = 0;
     if (text[0] == '"') {
-      text = {text.begin() + 1, text.end() - 1};
+      if (!cells.table().columns[column].is_json) text = {text.begin() + 1, text.end() - 1};
       if (into.type() == HEADWATER_TEXT && (text.empty() || text != cells.table().null_text)) {
         into.set_padded_text(row, text);
         continue;
@@ -110,7 +110,7 @@ bool JsonShape::convert(CellParser& cells, RowBatch& batch, std::size_t row) con
     } else if (into.type() == HEADWATER_BIGINT && read_small_integer(text, integer)) {
       into.set_integer(row, integer);
       continue;
-    } else if (text[0] < 'a' && into.type() != HEADWATER_DOUBLE && into.type() != HEADWATER_TEXT &&
+    } else if (text[0] < 'a' && !has_fraction(into.type()) && into.type() != HEADWATER_TEXT &&
                into.type() != HEADWATER_BYTEA) {
       text = plain.of(text);
     }

@@ -19,11 +19,13 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> wo
 
 std::string why_no_number(std::string_view text, headwater_type type) {
   std::string message = fmt::format("{} is not a {}", excerpt(text),
-                                    type == HEADWATER_BIGINT ? "BIGINT" : "DOUBLE PRECISION");
+                                    type == HEADWATER_BIGINT    ? "BIGINT"
+                                    : type == HEADWATER_DECIMAL ? "DECIMAL"
+                                                                : "DOUBLE PRECISION");
   bool advised = false;
   for (const char decimal : {'.', ','}) {
     NumberParser stated(decimal, NumberParser::Mark::stated);
-    if (type == HEADWATER_BIGINT ? !stated.integer(text) : !stated.real(text)) continue;
+    if (type == HEADWATER_BIGINT ? !stated.integer(text) : !stated.digits(text)) continue;
     message +=
         fmt::format("{} --decimal '{}'", advised ? " or" : "; say how to read it with", decimal);
     advised = true;
@@ -109,6 +111,11 @@ bool CellParser::parse_value(std::string_view text, std::size_t column, ColumnCe
     if (value) cells.set_real(row, *value);
     return value.has_value();
   }
+  if (cells.type() == HEADWATER_DECIMAL) {
+    const auto value = numbers_.digits(text);
+    if (value) cells.set_text(row, *value);
+    return value.has_value();
+  }
   if (cells.type() == HEADWATER_BOOLEAN) {
     const auto value = parse_boolean(text);
     if (value) cells.set_boolean(row, *value);
@@ -136,7 +143,7 @@ bool CellParser::parse_bytes(std::string_view text, ColumnCells& cells, std::siz
 }
 
 Problem CellParser::why_not(std::string_view text, std::size_t column) const {
-  const auto& [name, type, field, time_options] = table_->columns[column];
+  const auto& [name, type, field, time_options, is_json] = table_->columns[column];
   if (!is_utf8(text) && type != HEADWATER_BYTEA) {
     return {fmt::format("{} is not UTF-8; name the file's encoding, as in --encoding windows-1252",
                         excerpt(text)),

@@ -1,7 +1,7 @@
 #include "bindings/connectors/rows/column_cells.hpp"
 
 #include <algorithm>
-#include <headwater/base.hpp>
+#include <headwater/rows.hpp>
 #include <utility>
 
 namespace hw::connectors {
@@ -12,7 +12,7 @@ ColumnCells::ColumnCells(headwater_type type, std::size_t capacity)
     bytes_.resize(capacity);
   } else if (type == HEADWATER_DOUBLE) {
     reals_.resize(capacity);
-  } else if (type == HEADWATER_TEXT || type == HEADWATER_BYTEA) {
+  } else if (headwater::has_offsets(type)) {
     bytes_.resize(kOverread);
     offsets_.resize(capacity + 1);
     offsets_[0] = 0;
@@ -36,6 +36,7 @@ void ColumnCells::set(std::size_t row, const headwater_value& value) {
       return set_real(row, value.real);
     case HEADWATER_TEXT:
     case HEADWATER_BYTEA:
+    case HEADWATER_DECIMAL:
       return set_text(row, headwater::view(value.text));
     default:
       return set_integer(row, value.integer);

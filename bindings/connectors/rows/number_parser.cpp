@@ -126,4 +126,10 @@ std::optional<double> NumberParser::real(std::string_view text) {
   return value;
 }
 
+std::optional<std::string_view> NumberParser::digits(std::string_view text) {
+  const char decimal = decimal_in(text);
+  if (!std::isfinite(real(text).value_or(NAN)) || !make_plain(text, decimal)) return std::nullopt;
+  return plain_;
+}
+
 }  // namespace hw::connectors

@@ -21,6 +21,8 @@ class NumberParser {
 
   std::optional<std::int64_t> integer(std::string_view text);
   std::optional<double> real(std::string_view text);
+  // The number with a point, and no other mark. It is borrowed until the next call.
+  std::optional<std::string_view> digits(std::string_view text);
 
   bool undecided() const { return mark_ == Mark::undecided; }
 

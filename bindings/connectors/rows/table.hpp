@@ -16,18 +16,28 @@ inline constexpr std::size_t kMostRowBytes = 16 << 20;
 inline constexpr std::size_t kMostColumns = 16384;
 inline constexpr std::size_t kMostJsonDepth = 64;
 
+constexpr bool has_fraction(headwater_type type) {
+  return type == HEADWATER_DOUBLE || type == HEADWATER_DECIMAL;
+}
+
 struct TableColumn {
   std::string name;
   headwater_type type;
-  std::string field;    // its name in a header, or its path in a JSON message
-  TimeOptions times{};  // of a TIMESTAMP
+  std::string field;     // its name in a header, or its path in a JSON message
+  TimeOptions times{};   // of a TIMESTAMP
+  bool is_json = false;  // a string then keeps its quotes
 };
 
 // What a reader needs to know of a CREATE TABLE.
 struct Table {
+  static constexpr int kNoTime = -1;
+  static constexpr int kGeneratedTime = -2;
+
+  bool is_lookup() const { return time_column == kNoTime; }
+
   std::string name;
-  std::vector<TableColumn> columns;
-  int time_column = -1;
+  std::vector<TableColumn> columns;  // without the generated ones
+  int time_column = kNoTime;
   std::string null_text;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <headwater/rows.hpp>
 #include <utility>
 
 #include "bindings/connectors/sort/sorter.hpp"
@@ -24,8 +25,6 @@ Plain take(std::string_view& record) {
   record.remove_prefix(sizeof value);
   return value;
 }
-
-bool has_text(headwater_type type) { return type == HEADWATER_TEXT || type == HEADWATER_BYTEA; }
 
 class SortedInput final : public Input {
  public:
@@ -99,7 +98,7 @@ class SortedInput final : public Input {
     for (std::size_t column = 0; column < column_count_; ++column) {
       const headwater_value value = unsorted_.value(row, column);
       put(record_, static_cast<std::uint8_t>(value.type));
-      if (has_text(value.type)) {
+      if (headwater::has_offsets(value.type)) {
         put(record_, static_cast<std::uint32_t>(value.text.size));
         record_.append(value.text.data, value.text.size);
       } else if (value.type == HEADWATER_DOUBLE) {
@@ -116,7 +115,7 @@ class SortedInput final : public Input {
     const auto line = take<std::uint64_t>(record);
     for (std::size_t column = 0; column < column_count_; ++column) {
       headwater_value value{.type = take<std::uint8_t>(record)};
-      if (has_text(value.type)) {
+      if (headwater::has_offsets(value.type)) {
         value.text.size = take<std::uint32_t>(record);
         value.text.data = record.data();
         record.remove_prefix(value.text.size);

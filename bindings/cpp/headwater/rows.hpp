@@ -21,6 +21,16 @@ struct Bytes {
   std::string_view data;
 };
 
+// The digits of a DECIMAL, such as -12.50.
+struct Decimal {
+  std::string_view digits;
+};
+
+// Whether cells of this type are runs of bytes.
+constexpr bool has_offsets(headwater_type type) {
+  return type == HEADWATER_TEXT || type == HEADWATER_BYTEA || type == HEADWATER_DECIMAL;
+}
+
 // One cell. It borrows its text. A null pointer is NULL, and an integer or time that its SQL type
 // cannot hold throws.
 class Value {
@@ -41,6 +51,7 @@ class Value {
   Value(const char* string)
       : Value(string == nullptr ? Value() : Value(std::string_view(string))) {}
   Value(Bytes bytes) : value_{HEADWATER_BYTEA, 0, 0, 0, text(bytes.data)} {}
+  Value(Decimal number) : value_{HEADWATER_DECIMAL, 0, 0, 0, text(number.digits)} {}
   template <class Unit>
   Value(std::chrono::sys_time<Unit> time)
       : value_{HEADWATER_TIMESTAMP, 0, detail::to_microseconds(time), 0, {}} {}
@@ -56,6 +67,7 @@ class Value {
   double real() const { return as(HEADWATER_DOUBLE).real; }
   std::string_view string() const { return view(as(HEADWATER_TEXT).text); }
   Bytes bytes() const { return {view(as(HEADWATER_BYTEA).text)}; }
+  Decimal decimal() const { return {view(as(HEADWATER_DECIMAL).text)}; }
   Time time() const { return Time(Duration(as(HEADWATER_TIMESTAMP).integer)); }
 
   const headwater_value& operator*() const { return value_; }
@@ -78,7 +90,7 @@ inline Value cell(const headwater_column& column, std::size_t row) {
     value.integer = static_cast<const std::uint8_t*>(column.values)[row];
   } else if (column.type == HEADWATER_DOUBLE) {
     value.real = static_cast<const double*>(column.values)[row];
-  } else if (column.type == HEADWATER_TEXT || column.type == HEADWATER_BYTEA) {
+  } else if (has_offsets(column.type)) {
     value.text = {static_cast<const char*>(column.values) + column.offsets[row],
                   column.offsets[row + 1] - column.offsets[row]};
   } else {
@@ -100,7 +112,7 @@ class ColumnBuilder {
       bytes_.push_back(static_cast<char>(value->integer));
     } else if (type_ == HEADWATER_DOUBLE) {
       reals_.push_back(value->real);
-    } else if (type_ == HEADWATER_TEXT || type_ == HEADWATER_BYTEA) {
+    } else if (has_offsets(type_)) {
       if (value->text.size > UINT32_MAX - bytes_.size()) {
         throw Error(HEADWATER_LIMIT, "a column holds less than 4 GiB of text");
       }

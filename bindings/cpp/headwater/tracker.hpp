@@ -96,6 +96,7 @@ class Group {
 struct Field {
   std::string_view name;
   headwater_type type;
+  std::uint32_t digits = 0;  // of a DECIMAL(p, s): HEADWATER_DIGITS(p, s)
 };
 
 // Any thread may use it at any time.
@@ -218,7 +219,8 @@ class Tracker {
                  std::uint32_t partition) {
     std::vector<headwater_field> fields;
     fields.reserve(columns.size());
-    for (const Field& column : columns) fields.push_back({text(column.name), column.type, 0});
+    for (const Field& column : columns)
+      fields.push_back({text(column.name), column.type, column.digits});
     headwater_stream stream{text(name), fields.data(), fields.size(), kind, -1};
     if (!event_time.empty()) {
       stream.time_column = static_cast<std::int32_t>(Stream(stream).index_of(event_time));

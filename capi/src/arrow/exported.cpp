@@ -30,6 +30,7 @@ struct PrivateData {
   std::vector<ArrowStruct> children;
   std::vector<ArrowStruct*> pointers;
   std::string name;
+  std::string format;
   std::array<Buffer<char>, 3> buffers;
   std::array<const void*, 3> addresses{};
 };
@@ -53,6 +54,7 @@ void give(ArrowStruct& owner, std::unique_ptr<PrivateData<ArrowStruct>> data) no
 const char* format_of(Type type) {
   switch (type) {
     case Type::null:
+    case Type::decimal:  // its format has its digits
       break;
     case Type::boolean:
       return "b";
@@ -72,15 +74,16 @@ const char* format_of(Type type) {
 
 }  // namespace
 
-ExportedArray::ExportedArray(std::string_view name, const char* format, std::size_t rows,
+ExportedArray::ExportedArray(std::string_view name, std::string_view format, std::size_t rows,
                              std::span<ExportedArray> children) {
   auto fields = std::make_unique<PrivateData<ArrowSchema>>(children.size());
   auto columns = std::make_unique<PrivateData<ArrowArray>>(children.size());
   fields->name = name;
+  fields->format = format;
   for (std::size_t i = 0; i < children.size(); ++i) {
     children[i].move_to(fields->children[i], columns->children[i]);
   }
-  schema_ = {.format = format, .name = fields->name.c_str()};
+  schema_ = {.format = fields->format.c_str(), .name = fields->name.c_str()};
   array_ = {.length = static_cast<std::int64_t>(rows), .buffers = columns->addresses.data()};
   give(schema_, std::move(fields));
   give(array_, std::move(columns));
@@ -138,9 +141,23 @@ void ExportedArray::add_strings(const ColumnView& column) {
   for (std::size_t row = 0; row < rows; ++row) cell(row).copy(bytes + offsets[row], size);
 }
 
+void ExportedArray::add_decimals(const ColumnView& column) {
+  const std::size_t rows = array_.length;
+  char* cells = add_buffer<char>(rows * sizeof(Int128));
+  for (std::size_t row = 0; row < rows; ++row) {
+    const Int128 units =
+        column.is_null(row) ? 0 : read_decimal(column.at<std::string_view>(row)).units;
+    std::memcpy(cells + row * sizeof(units), &units, sizeof(units));
+  }
+}
+
 ExportedArray ExportedArray::of_column(std::string_view name, const ColumnView& column,
-                                       std::size_t rows) {
-  ExportedArray made(name, format_of(column.type), rows);
+                                       std::size_t rows, Digits digits) {
+  const bool is_decimal = column.type == Type::decimal;
+  ExportedArray made(
+      name,
+      is_decimal ? fmt::format("d:{},{}", digits.precision, digits.scale) : format_of(column.type),
+      rows);
   made.schema_.flags = kNullable;
   if (column.nulls == nullptr) {
     std::fill_n(made.add_buffer<std::uint8_t>((rows + 7) / 8), (rows + 7) / 8, 0xFF);
@@ -149,6 +166,8 @@ ExportedArray ExportedArray::of_column(std::string_view name, const ColumnView& 
   }
   if (column.type == Type::boolean) {
     made.add_bits([&](auto row) { return column.at<std::uint8_t>(row) != 0; });
+  } else if (is_decimal) {
+    made.add_decimals(column);
   } else if (has_offsets(column.type)) {
     made.add_strings(column);
   } else {
@@ -185,7 +204,7 @@ ExportedArray ExportedArray::of_rows(std::string_view name, const Stream& stream
   std::vector<ExportedArray> fields;
   fields.reserve(columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    fields.push_back(of_column(stream.columns[i].name, columns[i], rows));
+    fields.push_back(of_column(stream.columns[i].name, columns[i], rows, stream.columns[i].digits));
   }
   return of_struct(name, fields, rows);
 }

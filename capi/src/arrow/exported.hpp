@@ -13,7 +13,8 @@ namespace hw::capi {
 // An Arrow array with its schema, which it owns until they are moved out. Each maker copies.
 class ExportedArray {
  public:
-  static ExportedArray of_column(std::string_view name, const ColumnView& column, std::size_t rows);
+  static ExportedArray of_column(std::string_view name, const ColumnView& column, std::size_t rows,
+                                 Digits digits = {});
   static ExportedArray of_numbers(std::string_view name, std::span<const std::uint32_t> numbers);
   static ExportedArray of_numbers(std::string_view name, std::span<const std::uint64_t> numbers);
   static ExportedArray of_struct(std::string_view name, std::span<ExportedArray> fields,
@@ -34,7 +35,7 @@ class ExportedArray {
 
  private:
   // Has no buffers yet. It takes the children.
-  ExportedArray(std::string_view name, const char* format, std::size_t rows,
+  ExportedArray(std::string_view name, std::string_view format, std::size_t rows,
                 std::span<ExportedArray> children = {});
 
   template <class Cell>
@@ -43,6 +44,7 @@ class ExportedArray {
   void add_copy(const void* bytes, std::size_t size);
   template <class IsSet>
   std::size_t add_bits(const IsSet& is_set);
+  void add_decimals(const ColumnView& column);
   void add_strings(const ColumnView& column);
 
   ArrowSchema schema_{};

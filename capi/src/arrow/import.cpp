@@ -1,5 +1,6 @@
 #include "capi/src/arrow/import.hpp"
 
+#include <charconv>
 #include <cmath>
 #include <utility>
 
@@ -60,7 +61,8 @@ ArrowColumn::ArrowColumn(const Field& field, const ArrowSchema& schema, const Ar
     : field_(&field), cells_(cells), copy_(field.type) {
   if (schema.dictionary != nullptr) cells.refuse("is dictionary-encoded; cast it to its values");
   if (schema.format == nullptr) cells.refuse("has no format");
-  read_ = reader_for(schema.format);
+  const std::string_view format = schema.format;
+  read_ = format.starts_with("d:") ? decimal_reader(format) : reader_for(format);
   if (read_ != nullptr) return;
   fail(Code::invalid_argument, "{} is {}, which cannot be read from the Arrow format '{}'",
        field.name, type_name(field.type), repaired_utf8(schema.format));
@@ -104,8 +106,21 @@ ArrowColumn::Read ArrowColumn::reader_for(std::string_view format) const {
   return nullptr;
 }
 
+// The format is d:precision,scale, followed by a width unless that is 128 bits.
+ArrowColumn::Read ArrowColumn::decimal_reader(std::string_view format) {
+  const char* scale = format.begin() + (format.find(',') + 1);
+  const auto [end, error] = std::from_chars(scale, format.end(), scale_);
+  if (field_->type != Type::decimal || error != std::errc() || scale_ < 0 || scale_ > Digits::kMost)
+    return nullptr;
+  const std::string_view width(end, format.end());
+  if (width == ",32") return &ArrowColumn::read_decimals<std::int32_t>;
+  if (width == ",64") return &ArrowColumn::read_decimals<std::int64_t>;
+  return width.empty() || width == ",128" ? &ArrowColumn::read_decimals<Int128> : nullptr;
+}
+
 template <class From>
 ArrowColumn::Read ArrowColumn::integer_reader() const {
+  if (field_->type == Type::decimal) return &ArrowColumn::read_decimals<From>;
   if (field_->type == Type::real) return &ArrowColumn::read_numbers<From, double>;
   return field_->type == Type::bigint ? &ArrowColumn::read_numbers<From, std::int64_t> : nullptr;
 }
@@ -160,6 +175,16 @@ ColumnView ArrowColumn::read_times() {
       return __builtin_mul_overflow(cell, kSecond / kPerSecond, &time) ? kEndOfTime : time;
     }
   });
+}
+
+// The table rounds them to its own scale, and rejects those that do not fit.
+template <class Units>
+ColumnView ArrowColumn::read_decimals() {
+  const char* cells = cells_.buffer(1);
+  for (std::size_t row = 0; row < count_; ++row) {
+    copy_.append_bytes(DecimalText({cells_.at<Units>(cells, first_ + row), scale_}));
+  }
+  return copy_.view();
 }
 
 template <class Offset>

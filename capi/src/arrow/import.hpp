@@ -60,6 +60,7 @@ class ArrowColumn {
   using Read = ColumnView (ArrowColumn::*)();
 
   Read reader_for(std::string_view format) const;
+  Read decimal_reader(std::string_view format);
   template <class From>
   Read integer_reader() const;
 
@@ -71,6 +72,8 @@ class ArrowColumn {
   ColumnView read_times();
   template <class Offset>
   ColumnView read_strings();
+  template <class Units>
+  ColumnView read_decimals();
   ColumnView read_string_views();
   ColumnView read_booleans();
   ColumnView read_nulls();
@@ -81,6 +84,7 @@ class ArrowColumn {
   const Field* field_;
   ArrowCells cells_;
   Read read_;
+  int scale_ = 0;  // of an array of decimals
 
   // Of the call in hand.
   std::size_t first_ = 0;

@@ -12,10 +12,17 @@ using namespace hw::engine;
 namespace {
 
 Settings pipeline_settings(const Options& options, bool has_feed) {
-  options.allow_only({"provenance", "memory_limit", "keep_results", "keep_rejections"});
+  options.allow_only({"provenance", "memory_limit", "keep_results", "keep_rejections", "dialect"});
   return {provenance_mode(options, has_feed),
           static_cast<std::size_t>(options.bytes("memory_limit", 0)),
           options.flag("keep_results", true), options.flag("keep_rejections", true)};
+}
+
+sql::Dialect dialect_of(const Options& options) {
+  const std::string_view name = options.text("dialect", "headwater");
+  if (name == "headwater" || name == "flink")
+    return name == "flink" ? sql::Dialect::flink : sql::Dialect::headwater;
+  fail(Code::invalid_argument, "dialect must be headwater or flink, not '{}'", name);
 }
 
 std::int64_t pick_stat(const Stats& stats, headwater_stat stat) {
@@ -49,9 +56,14 @@ headwater_error* headwater_pipeline_open(headwater_text sql, const headwater_opt
       settings.has_user_functions = !options->functions.empty();
     }
     const std::string_view text = bytes_of(sql, "sql");
-    plan::Plan plan = plan_query(text, options != nullptr ? options->functions : UserFunctions());
+    const sql::Dialect dialect = dialect_of(settings_of(options));
+    plan::Plan plan =
+        plan_query(text, options != nullptr ? options->functions : UserFunctions(), dialect);
     if (settings.topology) plan = plan::cut_into_stages(std::move(plan));
-    auto made = std::make_unique<headwater_pipeline>(text, std::move(plan), settings);
+    // A checkpoint belongs to one text in one dialect.
+    const std::string identity =
+        fmt::format("{}{}", dialect == sql::Dialect::flink ? "flink:" : "", text);
+    auto made = std::make_unique<headwater_pipeline>(identity, std::move(plan), settings);
     if (feed != nullptr) made->pipeline.executor().report_to(claim_feed(*feed));
     opened = made.release();
   });

@@ -36,6 +36,21 @@ void view_row(const Stream& table, std::vector<Value>& values, std::vector<std::
   }
 }
 
+// A caller may fill all of a table's columns, or leave out those that are generated. In the first
+// case, the others are copied to `kept`, which `cells` and `count` then describe.
+template <class Cell>
+void drop_generated(const Table& table, const Cell*& cells, std::size_t& count,
+                    std::vector<Cell>& kept) {
+  const auto& generated = table.plan().generated;
+  if (generated.empty() || cells == nullptr || count != table.stream().columns.size()) return;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (std::ranges::count(generated, i, &plan::Table::Generated::column) == 0)
+      kept.push_back(cells[i]);
+  }
+  cells = kept.data();
+  count = kept.size();
+}
+
 template <class Action>
 headwater_error* act_on(headwater_pipeline* pipeline, Action action) {
   return guard(
@@ -53,7 +68,11 @@ headwater_error* push_batch(headwater_pipeline* pipeline, headwater_source sourc
                             const headwater_batch* batch, const BatchOwner* owner, size_t* taken) {
   std::size_t count = 0;
   headwater_error* error = act_on(pipeline, [&](Pipeline& target) {
-    read_batch(required(batch, "batch"), target.table_of(source), pipeline->views);
+    const Table& table = target.table_of(source);
+    headwater_batch given = required(batch, "batch");
+    std::vector<headwater_column> columns;
+    drop_generated(table, given.columns, given.column_count, columns);
+    read_batch(given, table.given(), pipeline->views);
     if (batch->row_count == 1 && stage_only_row(*pipeline, source, batch->numbers)) {
       count = 1;
       return;
@@ -97,7 +116,9 @@ headwater_error* headwater_pipeline_push_owned(headwater_pipeline* pipeline,
 headwater_error* headwater_pipeline_push_row(headwater_pipeline* pipeline, headwater_source source,
                                              const headwater_value* values, size_t value_count) {
   return act_on(pipeline, [&](Pipeline& target) {
-    const Stream& table = target.table_of(source);
+    const Stream& table = target.table_of(source).given();
+    std::vector<headwater_value> given;
+    drop_generated(target.table_of(source), values, value_count, given);
     read_row(values, value_count, table, pipeline->values);
     if (target.stage(source, pipeline->values, nullptr)) return;
     view_row(table, pipeline->values, pipeline->offsets, pipeline->views);

@@ -105,7 +105,7 @@ headwater_error* headwater_pipeline_push_arrow(headwater_pipeline* pipeline,
   std::size_t count = 0;
   headwater_error* error = guard([&] {
     use(pipeline, [&](headwater_pipeline& handle) {
-      ArrowRows(handle.pipeline.table_of(source), required(schema, "schema"),
+      ArrowRows(handle.pipeline.table_of(source).given(), required(schema, "schema"),
                 required(array, "array"))
           .push(handle.pipeline, source, count);
       if (taken != nullptr || std::cmp_equal(count, array->length)) return;

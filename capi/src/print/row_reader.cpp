@@ -11,7 +11,7 @@ namespace {
 
 bool is_copy_of(const Stream& stream, const headwater_stream& given) {
   const auto is_same = [](const Field& field, const headwater_field& other) {
-    return field.type == static_cast<Type>(other.type) &&
+    return field.type == static_cast<Type>(other.type) && field.digits.packed() == other.reserved &&
            field.name == bytes_of(other.name, "a column's name");
   };
   return stream.name == bytes_of(given.name, "a stream's name") &&
@@ -39,11 +39,17 @@ RowView RowReader::read(const headwater_row& row) {
   const headwater_stream& given = required(row.id.stream, "a row's stream");
   if (!is_copy_of(stream_, given)) stream_ = stream_of(given);
   const std::span values = array_of(row.values, given.column_count, "values");
-  // A rejected row has BYTEA for text that is not UTF-8.
+  // A rejected row has BYTEA for text that is not UTF-8, and TEXT for a DECIMAL that is no number.
   retyped_.assign(values.begin(), values.end());
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const bool is_text = stream_.columns[i].type == Type::text;
-    if (is_text && values[i].type == HEADWATER_BYTEA) retyped_[i].type = HEADWATER_TEXT;
+    const Type type = stream_.columns[i].type;
+    if (values[i].type == HEADWATER_DECIMAL && !digits_of(bytes_of(values[i].text, "a cell"))) {
+      fail(Code::invalid_argument, "{} is not a DECIMAL's digits", stream_.columns[i].name);
+    }
+    if ((values[i].type == HEADWATER_BYTEA && has_offsets(type)) ||
+        (values[i].type == HEADWATER_TEXT && type == Type::decimal)) {
+      retyped_[i].type = static_cast<headwater_type>(type);
+    }
   }
   read_row(retyped_.data(), retyped_.size(), stream_, cells_);
 

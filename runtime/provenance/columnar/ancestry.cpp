@@ -51,6 +51,17 @@ Store& Ancestry::add_store(Store::Kind kind, const Stream& stream, std::size_t r
   return store;
 }
 
+Store& Ancestry::add_chain_store(const Stream& stream, std::size_t rank) {
+  Store& store = add_store(Store::Kind::link, stream, rank);
+  store.is_chain = true;
+  store.next_step_number = 0;
+  return store;
+}
+
+void sort_chain(std::span<RowLocation> links) {
+  std::ranges::sort(links, {}, [](RowLocation at) { return at.chunk->numbers()[at.row]; });
+}
+
 std::size_t Ancestry::bytes_held() const {
   std::size_t bytes = deferred_.size() * sizeof(RefRun) + chunks_.bytes_held();
   for (const Store& store : stores_) bytes += store.bytes;
@@ -110,6 +121,16 @@ void Ancestry::add(Store& store, const NewRows& source, Selection rows, Membersh
   store_rows(store, source, rows, &membership, added, [&](Chunk& chunk, auto first, auto count) {
     append(chunk.groups, groups.data(), rows.subspan(first, count));
   });
+}
+
+Ref Ancestry::add_to_chain(Store& store, Refs parents) {
+  link_parents_.clear();
+  link_parents_.items.append(parents);
+  link_parents_.end_list();
+  added_link_.clear();
+  add(store, {.numbers = {nullptr, (*store.next_step_number)++}}, first_rows(1), link_parents_,
+      added_link_);
+  return added_link_[0].first;
 }
 
 void Ancestry::adopt(Store& store, const NewRows& inputs, std::size_t count,

@@ -26,6 +26,7 @@ class Ancestry {
 
   Store& add_store(Store::Kind kind, const Stream& stream, std::size_t rank,
                    std::uint32_t partition = 0);
+  Store& add_chain_store(const Stream& stream, std::size_t rank);
   std::deque<Store>& stores() { return stores_; }
   const std::deque<Store>& stores() const { return stores_; }
   // Without what is kept for reuse.
@@ -46,6 +47,8 @@ class Ancestry {
   // The parents of row i are the members of groups[i]. `membership` must go to `close` in the end.
   void add(Store& store, const NewRows& source, Selection rows, Membership& membership,
            Selection groups, Buffer<RefRun>& added);
+  // One link of a chain store. It returns the reference.
+  Ref add_to_chain(Store& store, Refs parents);
   // All of a batch of inputs that has an owner, without a copy.
   void adopt(Store& store, const NewRows& inputs, std::size_t count, Buffer<RefRun>& added);
 
@@ -98,6 +101,8 @@ class Ancestry {
   std::optional<std::uint64_t> first_step_number_;
   std::deque<Store> stores_;
   ChunkTable chunks_;
+  Lists<Ref> link_parents_;
+  Buffer<RefRun> added_link_;
   std::size_t batches_under_way_ = 0;
   Buffer<RefRun> deferred_;
   Buffer<Refs> work_;  // parents that are yet to be released or unpinned, in place of recursion
@@ -106,6 +111,9 @@ class Ancestry {
   std::vector<ClosedPane> pinned_;  // whose members are pinned, for results that wait to be pulled
   std::vector<std::unique_ptr<Membership>> spare_memberships_;
 };
+
+// Puts rows of a chain store after their parents.
+void sort_chain(std::span<RowLocation> links);
 
 // For the store of a partition's inputs.
 void list_held_numbers(const Store& store, LiveSet& into);

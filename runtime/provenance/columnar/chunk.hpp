@@ -115,10 +115,12 @@ struct Store {
   Kind kind = Kind::link;
   const Stream* stream = nullptr;
   std::uint32_t partition = 0;
-  std::size_t rank = 0;  // above that of every store with parents of its rows
+  std::size_t rank = 0;  // above that of every other store with parents of its rows
+  // Links whose parents may be earlier links of the same store. Their numbers give that order.
+  bool is_chain = false;
   std::vector<Type> types;
   bool has_text = false;
-  std::optional<std::uint64_t> next_step_number;  // if steps have numbers
+  std::optional<std::uint64_t> next_step_number;  // if steps or links have numbers
 
   std::vector<std::unique_ptr<Chunk>> chunks;
   std::vector<std::unique_ptr<Chunk>> spares;

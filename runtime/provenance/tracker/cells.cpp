@@ -57,6 +57,12 @@ void CheckedRows::check(std::size_t row) const {
     if (value.type == Type::text && !is_utf8(value.bytes)) {
       refuse(Code::invalid_argument, "is not UTF-8");
     }
+    if (const Digits digits = stream_.columns[column].digits;
+        value.type == Type::decimal && !is_canonical(value.bytes, digits)) {
+      refuse(Code::invalid_argument,
+             fmt::format("is not a {} with exactly {} digits after its point", digits.name(),
+                         digits.scale));
+    }
     if (static_cast<std::int32_t>(column) != stream_.time_column) continue;
     if (value.type == Type::null) refuse(Code::invalid_argument, "is NULL, but is the event time");
     if (!in_range(value.integer)) refuse(Code::invalid_argument, "is outside the years 1 to 9999");

@@ -50,7 +50,7 @@ void check_stream(const Stream& stream) {
 std::string columns_of(const Stream& stream) {
   std::string list;
   for (std::int32_t column = 0; const Field& field : stream.columns) {
-    list += fmt::format("{}{} {}{}", column == 0 ? "" : ", ", field.name, type_name(field.type),
+    list += fmt::format("{}{} {}{}", column == 0 ? "" : ", ", field.name, field.type_text(),
                         column == stream.time_column ? " as event time" : "");
     ++column;
   }
@@ -167,7 +167,10 @@ void StreamRegistry::save(WordWriter& writer) {
   writer(streams_.size());
   for (const Stream& stream : streams_) {
     writer(stream.name, stream.kind, stream.time_column, stream.columns.size());
-    for (const Field& column : stream.columns) writer(column.name, column.type);
+    for (const Field& column : stream.columns) {
+      writer(column.name, column.type);
+      if (column.type == Type::decimal) writer(column.digits.precision, column.digits.scale);
+    }
   }
   writer(last_id_.load());
   for (std::uint32_t id = 1; id <= last_id_; ++id) {
@@ -184,7 +187,9 @@ void StreamRegistry::load(WordReader& reader) {
     stream.columns.resize(reader.count(kMaxColumns));
     for (Field& column : stream.columns) {
       reader(column.name, column.type);
-      WordReader::expect(column.type > Type::null && column.type <= Type::timestamp);
+      if (column.type == Type::decimal) reader(column.digits.precision, column.digits.scale);
+      WordReader::expect(column.digits.is_valid() ||
+                         (column.type > Type::null && column.type <= Type::timestamp));
     }
   }
   for (std::size_t id = 1, count = reader.entries(); id <= count; ++id) {

@@ -138,7 +138,7 @@ def test_its_dependencies_and_notices(shell, package):
     assert names >= {"libzmq5", "librdkafka1", "libmosquitto1", "libsqlite3-0", "tzdata"}
     assert not [name for name in names if "headwater" in name or name.endswith("-dev")]
     notices = (package.documents / "copyright").read_text()
-    for words in ("Apache License", "PostgreSQL Global Development Group", "protobuf-c", "CLI11"):
+    for words in ("Apache License", "RE2", "CLI11"):
         assert words in notices
 
 

@@ -29,7 +29,7 @@ function pickable(node, pick) {
 const grouped = (number) => number.toLocaleString("en");
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 const briefTime = (time) => time?.replace("T", " ").replace(/(\.\d+)?Z$/, "") ?? "";
-const isNumeric = (column) => column.type === "BIGINT" || column.type === "DOUBLE PRECISION";
+const isNumeric = (column) => ["BIGINT", "DOUBLE PRECISION", "DECIMAL"].includes(column.type);
 const stateMark = (input) => element("span", { class: `mark ${input.state}`, title: input.state });
 
 function cellNode(cell) {

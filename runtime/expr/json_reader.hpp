@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hw {
+
+// Finds the parts of JSON text. A part keeps its own spelling, so no digit of a number is lost.
+// What it gives is borrowed until its next call. Each call sets `is_malformed` anew, and reads only
+// as much as it needs.
+class JsonReader {
+ public:
+  using Text = std::string_view;
+
+  JsonReader();
+  ~JsonReader();
+
+  // Reads all of it.
+  void validate(Text json);
+
+  // Each gives nothing if there is no such part. A negative index counts from the end.
+  std::optional<Text> member(Text json, Text key);
+  std::optional<Text> element(Text json, std::int64_t index);
+  // Null unless it is an array.
+  const std::vector<Text>* elements(Text json);
+
+  // A string's characters, nothing for null, and the spelling of anything else.
+  std::optional<Text> as_text(Text json);
+
+  bool is_malformed = false;
+
+ private:
+  class Parser;
+
+  std::unique_ptr<Parser> parser_;
+  std::vector<Text> elements_;
+};
+
+}  // namespace hw
