@@ -3,7 +3,8 @@
 # As flags, not as required packages, which even users of the shared library would need installed.
 static_libraries = ['-lcapnp', '-lkj', '-lfmt', '-lxxhash', '-llz4']
 foreach flag, is_used : {
-  '-lcctz': get_option('sql'), '-luring': uring.found(), '-lzmq': zeromq.found(),
+  '-lcctz': get_option('sql'), '-lre2': get_option('sql'), '-lsimdjson': get_option('sql'),
+  '-luring': uring.found(), '-lzmq': zeromq.found(),
 }
   static_libraries += is_used ? [flag] : []
 endforeach

@@ -22,5 +22,5 @@ headwater_host = declare_dependency(
     'with_host', input: layers + host, output: 'libheadwater_host.a', command: bundle,
     build_by_default: false,
   ),
-  dependencies: [forward_dependencies, cctz, fmt, threads],
+  dependencies: [forward_dependencies, sql_dependencies, fmt, threads],
 )
