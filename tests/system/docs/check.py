@@ -9,7 +9,7 @@ empty folder that has a link to `examples`. A block of any other kind than these
     sh                        is run by bash, and every command must succeed
     sh run-by=SCRIPT          for what cannot run here: each command must stand in that script
     console                   each `$ ` command is run, and must print the lines after it
-    sql                       must pass `headwater check`
+    sql                       must pass `headwater check`; with `dialect=NAME`, in that dialect
     c, cpp, rust, go, python  a whole program, which is built and run; with `no_run`, only built
     output                    what the block before it prints
     json, toml, mermaid       must be well formed
@@ -35,7 +35,7 @@ from pages import Block, Fault
 from programs import BUILDERS, pkg_config
 from session import ROOT, Session
 
-OPTIONS = {"file", "data", "no_run", "run-by"}
+OPTIONS = {"file", "data", "dialect", "no_run", "run-by"}
 
 
 def shell(session: Session, script: str) -> str:
@@ -91,7 +91,8 @@ def run_block(session: Session, block: Block) -> str | None:
         case "sql":
             query = session.new_folder() / "query.sql"
             query.write_text(text, "utf-8")
-            session.run("headwater", "check", query)
+            dialect = block.options.get("dialect", "headwater")
+            session.run("headwater", "check", "--dialect", dialect, query)
         case language if language in BUILDERS:
             file, build = BUILDERS[language]
             source = session.new_folder() / file
