@@ -21,7 +21,9 @@ PatternMatcher::PatternMatcher(plan::Pattern& pattern, OnFailure on_failure)
       registers_(pattern.terms),
       thread_words_(kRegisters + registers_.initial().size()),
       visited_at_(pattern.steps.size()),
-      operands_(pattern.terms.size()) {}
+      operands_(pattern.terms.size()) {
+  words_.resize(registers_.initial().size());
+}
 
 PatternMatcher::Outcome PatternMatcher::search(const PatternRows& rows, Time now) {
   PatternPartition& attempt = rows.partition;

@@ -27,8 +27,12 @@ property_model = declare_dependency(
     'property_model',
     'property/bags.cpp',
     'property/model.cpp',
+    'property/model_joins.cpp',
+    'property/model_over.cpp',
+    'property/model_patterns.cpp',
     dependencies: [gtest, test_support],
     kwargs: test_defaults,
   ),
   dependencies: test_support,
 )
+executable('print_models', 'property/print_models.cpp', dependencies: [property_model, gtest], kwargs: test_defaults)

@@ -14,13 +14,7 @@ namespace {
 Bag values_from_sqlite(const Model& model) {
   sqlite3* database = nullptr;
   sqlite3_open(":memory:", &database);
-  std::string sql = model.batch_sql;
-  for (const ModelStream& view : model.streams) {
-    if (!view.is_output) continue;
-    sql += fmt::format(
-        "SELECT '{0} ' || ts || ' ' || coalesce(k, 'NULL') || ' ' || coalesce(v, 'NULL') FROM {0};",
-        view.name);
-  }
+  const std::string sql = model.batch_sql + batch_results(model);
   Bag values;
   const auto add = [](void* bag, int, char** cells, char**) {
     static_cast<Bag*>(bag)->insert(cells[0]);
@@ -132,7 +126,8 @@ class Trial {
 TEST(RandomPlans, AgreeWithTheModelAndWithSqliteInEveryMode) {
   const std::uint64_t first_seed = setting("HEADWATER_SEED", 1);
   std::size_t results = 0;
-  for (auto seed = first_seed; seed < first_seed + setting("HEADWATER_PLANS", 150); ++seed) {
+  for (auto seed = first_seed; seed < first_seed + setting("HEADWATER_PLANS", kUsualPlans);
+       ++seed) {
     Model model(seed);
     SCOPED_TRACE(fmt::format("HEADWATER_SEED={}\n{}", seed, model.sql));
     const auto [values, explained] = results_of(model);

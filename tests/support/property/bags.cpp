@@ -67,6 +67,18 @@ Expected results_of(const Model& model) {
   return {values, explained};
 }
 
+std::string batch_results(const Model& model) {
+  std::string sql;
+  for (const ModelStream& view : model.streams) {
+    if (!view.is_output) continue;
+    sql += fmt::format(
+        "{1}SELECT '{0} ' || ts || ' ' || coalesce('' || k, 'NULL') || ' ' || coalesce('' || v, "
+        "'NULL') FROM {0}",
+        view.name, sql.empty() ? "" : " UNION ALL ");
+  }
+  return sql;
+}
+
 void expect_same(const Bag& got, const Bag& expected, std::string_view what) {
   Lines extra;
   Lines missing;

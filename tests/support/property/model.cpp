@@ -6,29 +6,14 @@
 #include <numeric>
 #include <span>
 
+#include "tests/support/property/model_rows.hpp"
+
 namespace headwater::test {
 namespace {
 
 using fmt::format;
 
 constexpr std::size_t kMostRows = 1500;
-
-std::string literal(Cell cell) { return cell ? std::to_string(*cell) : "NULL"; }
-std::string interval(Micros length) { return format("INTERVAL '{} ms'", length / 1000); }
-Cell minus(Cell a, Cell b) { return a && b ? Cell(*a - *b) : std::nullopt; }
-
-ModelRow paired(ModelRow row, const ModelRow& other) {
-  row.v = minus(row.v, other.v);
-  row.inputs.insert(other.inputs.begin(), other.inputs.end());
-  return row;
-}
-
-std::map<Cell, std::vector<ModelRow>> in_order_by_key(std::vector<ModelRow> rows, bool keyed) {
-  std::stable_sort(rows.begin(), rows.end(), [](auto& a, auto& b) { return a.ts < b.ts; });
-  std::map<Cell, std::vector<ModelRow>> groups;
-  for (const ModelRow& row : rows) groups[keyed ? row.k : Cell()].push_back(row);
-  return groups;
-}
 
 }  // namespace
 
@@ -76,7 +61,8 @@ struct Model::Summary {
 Model::Model(std::uint64_t seed) : random_(seed) {
   has_text_keys = draw(0, 1) == 0;
   batch_sql =
-      "CREATE TABLE n AS WITH RECURSIVE n(i) AS (SELECT -300 UNION ALL SELECT i + 1 FROM n "
+      "CREATE TABLE n AS WITH RECURSIVE n(i) AS (SELECT CAST(-300 AS BIGINT) UNION ALL SELECT i + "
+      "1 FROM n "
       "WHERE i < 3000) SELECT i FROM n; CREATE INDEX n_i ON n (i);";
   add_lookup();
   add_table("t");
@@ -105,9 +91,14 @@ void Model::hold(const ModelRow& row, Micros earliest, Micros latest) {
   }
 }
 
+void Model::hold_until(const ModelRow& row, Micros until, const ModelStream& source) {
+  // A window_end is a microsecond after its row's time.
+  until == kNever ? hold(row, kNever, kNever) : hold(row, until - 1, until + 1 + source.lag);
+}
+
 void Model::add_lookup() {
   sql += format("CREATE TABLE names (k {}, v BIGINT);\n", has_text_keys ? "TEXT" : "BIGINT");
-  batch_sql += "CREATE TABLE names (k, v);";
+  batch_sql += "CREATE TABLE names (k BIGINT, v BIGINT);";
   for (int number = 1; number <= 5; ++number) {
     const ModelRow row{0, draw_cell(0, 4), draw_cell(0, 9), 0, {format("names:{}", number)}};
     lookup.offered.push_back(row);
@@ -121,9 +112,9 @@ void Model::add_table(const std::string& name) {
       "CREATE TABLE {} (ts TIMESTAMP, k {}, v BIGINT) WITH (event_time = 'ts', lateness = '{} "
       "s');\n",
       name, has_text_keys ? "TEXT" : "BIGINT", lateness / kSecond);
-  batch_sql += format("CREATE TABLE {} (ts, k, v);", name);
+  batch_sql += format("CREATE TABLE {} (ts BIGINT, k BIGINT, v BIGINT);", name);
   ModelTable table{name};
-  ModelStream accepted{name};
+  ModelStream accepted{.name = name, .offset = 0};
   const std::int64_t keys = draw(0, 2) == 0 ? 60 : 4;
   Micros clock = -20 * kSecond;
   Micros watermark = INT64_MIN;
@@ -148,19 +139,54 @@ void Model::add_table(const std::string& name) {
   streams.push_back(accepted);
 }
 
+Model::View Model::draw_view(const ModelStream& a, const ModelStream& b) {
+  switch (draw(0, 19)) {
+    case 0:
+    case 1:
+      return hop(a);
+    case 2:
+      return session(a);
+    case 3:
+    case 4:
+      return join(a, b);
+    case 5:
+      return unite(a, b);
+    case 6:
+      return look_up(a);
+    case 7:
+    case 8:
+      return a.has_one_order ? lag(a) : filter(a);
+    case 9:
+      return rank_by_time(a);
+    case 10:
+      return a.offset ? rank_in_window(a) : unnest(a);
+    case 11:
+    case 12:
+      return frame(a);
+    case 13:
+      return b.has_one_order ? join_as_of(a, b) : unnest(a);
+    case 14:
+      return exists(a, b);
+    case 15:
+    case 16:
+      return a.has_one_order ? match(a) : filter(a);
+    case 17:
+      return a.offset ? regroup(a) : unnest(a);
+    case 18:
+      return cumulate(a);
+    default:
+      return filter(a);
+  }
+}
+
+Cell Model::draw_ttl() { return draw(0, 1) == 0 ? Cell() : draw(1, 8) * kSecond; }
+
 void Model::add_view() {
   const auto last = static_cast<std::int64_t>(streams.size()) - 1;
   const ModelStream& a = streams[draw(0, 1) == 0 ? last : draw(0, last)];
   const ModelStream& b = streams[draw(0, last)];
   const auto lifetimes_before = lifetimes;
-  const std::int64_t kind = draw(0, 8);
-  View view = kind <= 1                      ? hop(a)
-              : kind == 2                    ? session(a)
-              : kind <= 4                    ? join(a, b)
-              : kind == 5                    ? unite(a, b)
-              : kind == 6                    ? look_up(a)
-              : kind == 7 && a.has_one_order ? lag(a)
-                                             : filter(a);
+  View view = draw_view(a, b);
   if (view.stream.rows.size() > kMostRows) {
     lifetimes = lifetimes_before;
     return;
@@ -168,8 +194,10 @@ void Model::add_view() {
   for (const ModelRow& row : view.stream.rows) hold(row, INT64_MIN, row.time + 1);
   view.stream.name = format("v{}", streams.size());
   view.stream.is_output = draw(0, 2) == 0;
+  if (view.ttl) sql += format("SET state_ttl = '{} ms';\n", *view.ttl / 1000);
   sql += format("CREATE {}VIEW {} AS {};\n", view.stream.is_output ? "MATERIALIZED " : "",
                 view.stream.name, view.sql);
+  if (view.ttl) sql += "RESET state_ttl;\n";
   batch_sql += format("CREATE TABLE {} AS {};", view.stream.name, view.batch_sql);
   streams.push_back(view.stream);
 }
@@ -178,7 +206,9 @@ Model::View Model::filter(const ModelStream& source) {
   const std::int64_t least = draw(-5, 7);
   const std::string text =
       format("SELECT ts, k, v % 5 AS v FROM {} WHERE v IS NULL OR v > {}", source.name, least);
-  View view{text, text, {.lag = source.lag, .has_one_order = source.has_one_order}};
+  View view{text,
+            text,
+            {.lag = source.lag, .has_one_order = source.has_one_order, .offset = source.offset}};
   for (ModelRow row : source.rows) {
     if (row.v && *row.v <= least) continue;
     if (row.v) *row.v %= 5;
@@ -220,13 +250,15 @@ Model::View Model::hop(const ModelStream& source) {
       slide == size ? format("TUMBLE({}, ts, {})", source.name, interval(size))
                     : format("HOP({}, ts, {}, {})", source.name, interval(slide), interval(size));
   const Micros offsets[] = {0, size, size - 1};
-  View view{format("{} FROM {} {}", summary.select(summary.column_name()), windows,
-                   summary.group_by(summary.column_name())),
-            format("{0} FROM {1} CROSS JOIN n ON i BETWEEN (ts - {3}) / {2} - 1 AND ts / {2} + 1 "
-                   "WHERE i * {2} <= {1}.ts AND {1}.ts < i * {2} + {3} {4}",
-                   summary.select(format("i * {} + {}", slide, offsets[summary.column])),
-                   source.name, slide, size, summary.group_by("i")),
-            {.lag = summary.column == Summary::kStart ? size - 1 : 0}};
+  View view{
+      format("{} FROM {} {}", summary.select(summary.column_name()), windows,
+             summary.group_by(summary.column_name())),
+      format("{0} FROM {1} CROSS JOIN n WHERE i BETWEEN (ts - {3}) / {2} - 1 AND ts / {2} + 1 "
+             "AND i * {2} <= {1}.ts AND {1}.ts < i * {2} + {3} {4}",
+             summary.select(format("i * {} + {}", slide, offsets[summary.column])), source.name,
+             slide, size, summary.group_by("i")),
+      {.lag = summary.column == Summary::kStart ? size - 1 : 0,
+       .offset = size - 1 - offsets[summary.column]}};
   std::map<std::pair<Micros, Cell>, std::vector<ModelRow>> groups;
   for (const ModelRow& row : source.rows) {
     for (Micros start = (row.ts / slide + 1) * slide; start > row.ts - size; start -= slide) {
@@ -243,12 +275,13 @@ Model::View Model::session(const ModelStream& source) {
   summary.column = draw(Summary::kEnd, Summary::kTime);
   const Micros gap = draw(1, 6) * kSecond;
   const std::string by = summary.keyed ? "PARTITION BY k ORDER BY ts" : "ORDER BY ts";
-  View view{format("{} FROM SESSION({}, ts, {}) {}", summary.select(summary.column_name()),
-                   source.name, interval(gap), summary.group_by(summary.column_name())),
-            format("{0} FROM (SELECT *, total(fresh) OVER ({1}) AS i FROM (SELECT *, "
-                   "ts - lag(ts) OVER ({1}) >= {2} AS fresh FROM {3})) {4}",
-                   summary.select(format("max(ts) + {}", gap - (summary.column - Summary::kEnd))),
-                   by, gap, source.name, summary.group_by("i"))};
+  View view{
+      format("{} FROM SESSION({}, ts, {}) {}", summary.select(summary.column_name()), source.name,
+             interval(gap), summary.group_by(summary.column_name())),
+      format("{0} FROM (SELECT *, count(*) FILTER (WHERE fresh) OVER ({1}) AS i FROM (SELECT *, "
+             "ts - lag(ts) OVER ({1}) >= {2} AS fresh FROM {3})) {4}",
+             summary.select(format("max(ts) + {}", gap - (summary.column - Summary::kEnd))), by,
+             gap, source.name, summary.group_by("i"))};
   for (const auto& [key, rows] : in_order_by_key(source.rows, summary.keyed)) {
     std::vector<ModelRow> group;
     for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -261,67 +294,58 @@ Model::View Model::session(const ModelStream& source) {
   return view;
 }
 
-Model::View Model::lag(const ModelStream& source) {
-  const auto text = [&](std::string_view order) {
-    return format("SELECT ts, k, v - lag(v) OVER (PARTITION BY k ORDER BY {}) AS v FROM {}", order,
-                  source.name);
-  };
-  View view{text("ts"), text("ts, rowid"), {.lag = source.lag, .has_one_order = false}};
-  for (const auto& [key, rows] : in_order_by_key(source.rows, true)) {
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      view.stream.rows.push_back(paired(rows[i], i == 0 ? ModelRow{} : rows[i - 1]));
-      const Micros until = i + 1 == rows.size() ? kNever : rows[i + 1].ts;
-      hold(rows[i], until, until);
-    }
-  }
-  return view;
-}
-
-Model::View Model::join(const ModelStream& left, const ModelStream& right) {
-  const bool outer = draw(0, 1) == 0;
-  const bool residual = draw(0, 1) == 0;
-  const Micros low = draw(-4, 2) * kSecond;
-  const Micros high = low + draw(0, 4) * kSecond;
-  const auto text = [&](const std::string& from, const std::string& to) {
-    return format(
-        "SELECT a.ts AS ts, a.k AS k, a.v - b.v AS v FROM {} a {}JOIN {} b ON a.k = b.k AND "
-        "b.ts BETWEEN a.ts + {} AND a.ts + {}{}",
-        left.name, outer ? "LEFT " : "", right.name, from, to, residual ? " AND a.v < b.v" : "");
-  };
-  View view{text(interval(low), interval(high)),
-            text(literal(low), literal(high)),
-            {.lag = left.lag + std::max<Micros>(0, 1 + high + right.lag), .has_one_order = false}};
-  for (const ModelRow& b : right.rows) hold(b, b.ts - low + 1, b.ts - low + 1 + left.lag);
-  for (const ModelRow& a : left.rows) {
-    hold(a, a.ts + high + 1, a.ts + high + 1 + right.lag);
-    bool matched = false;
-    for (const ModelRow& b : right.rows) {
-      if (!a.k || a.k != b.k || b.ts - a.ts < low || b.ts - a.ts > high) continue;
-      if (residual && !(a.v && b.v && *a.v < *b.v)) continue;
-      matched = true;
-      view.stream.rows.push_back(paired(a, b));
-      view.stream.rows.back().time = std::max(a.time, b.time);
-    }
-    if (matched || !outer) continue;
-    view.stream.rows.push_back(paired(a, {}));
-    view.stream.rows.back().time = std::max(a.time, a.ts + high);
-  }
-  return view;
-}
-
-Model::View Model::look_up(const ModelStream& source) {
-  const bool outer = draw(0, 1) == 0;
-  const std::string text =
-      format("SELECT a.ts AS ts, a.k AS k, a.v - b.v AS v FROM {} a {}JOIN names b ON a.k = b.k",
-             source.name, outer ? "LEFT " : "");
-  View view{text, text, {.lag = source.lag, .has_one_order = false}};
-  for (const ModelRow& entry : lookup.offered) hold(entry, kNever, kNever);
+Model::View Model::cumulate(const ModelStream& source) {
+  Summary summary = draw_summary();
+  summary.column = Summary::kEnd;
+  const Micros step = draw(1, 4) * kSecond;
+  const Micros size = step * draw(2, 4);
+  const Micros offset = draw(-3, 3) * kSecond;
+  const auto start_of = [&](Micros ts) { return ts - ((ts - offset) % size + size) % size; };
+  const std::string end =
+      format("ts - ((ts - ({0})) % {1} + {1}) % {1} + i * {2}", offset, size, step);
+  View view{
+      format("{} FROM CUMULATE({}, ts, {}, {}, {}) {}", summary.select("window_end"), source.name,
+             interval(step), interval(size), interval(offset), summary.group_by("window_end")),
+      format("{} FROM (SELECT {} AS e, ts AS own, k, v FROM {} JOIN n ON i BETWEEN 1 AND {}) WHERE "
+             "own < e {}",
+             summary.select("e"), end, source.name, size / step, summary.group_by("e")),
+      {.offset = -1}};
+  std::map<std::pair<Micros, Cell>, std::vector<ModelRow>> groups;
   for (const ModelRow& row : source.rows) {
-    const std::size_t before = view.stream.rows.size();
-    for (const ModelRow& entry : lookup.offered) {
-      if (row.k && row.k == entry.k) view.stream.rows.push_back(paired(row, entry));
+    for (Micros until = start_of(row.ts) + size; until > row.ts; until -= step)
+      groups[{until, summary.keyed ? row.k : Cell()}].push_back(row);
+  }
+  for (const auto& [at, group] : groups) close(group, 0, at.first, summary, view.stream);
+  return view;
+}
+
+// Groups by the time column itself, as one does by a window that a view has passed on.
+Model::View Model::regroup(const ModelStream& source) {
+  Summary summary = draw_summary();
+  summary.column = Summary::kStart;
+  const std::string text =
+      format("{} FROM {} {}", summary.select("ts"), source.name, summary.group_by("ts"));
+  View view{text, text, {.lag = source.lag, .offset = source.offset}};
+  std::map<std::pair<Micros, Cell>, std::vector<ModelRow>> groups;
+  for (const ModelRow& row : source.rows)
+    groups[{row.ts, summary.keyed ? row.k : Cell()}].push_back(row);
+  for (const auto& [at, group] : groups)
+    close(group, at.first, at.first + *source.offset + 1, summary, view.stream);
+  return view;
+}
+
+Model::View Model::unnest(const ModelStream& source) {
+  View view{
+      format("SELECT ts, k, v + e::bigint AS v FROM {}, UNNEST(string_to_array(CASE WHEN v > 3 "
+             "THEN '1,2' WHEN v > -3 THEN '1' END, ',')) AS e",
+             source.name),
+      format("SELECT ts, k, v + i AS v FROM {} JOIN n ON i BETWEEN 1 AND 2 WHERE v > 6 * i - 9",
+             source.name),
+      {.lag = source.lag, .has_one_order = false, .offset = source.offset}};
+  for (const ModelRow& row : source.rows) {
+    for (std::int64_t element = 1; element <= 2 && row.v > 6 * element - 9; ++element) {
+      *view.stream.rows.emplace_back(row).v += element;
     }
-    if (outer && view.stream.rows.size() == before) view.stream.rows.push_back(paired(row, {}));
   }
   return view;
 }

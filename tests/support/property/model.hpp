@@ -33,6 +33,7 @@ struct ModelStream {
   Micros lag = 0;             // a bound on time - ts
   bool has_one_order = true;  // so that lag() over it has one answer
   bool is_output = false;
+  Cell offset{};  // time - ts, if that is the same for all rows
 };
 
 struct ModelTable {
@@ -55,7 +56,7 @@ class Model {
 
   bool has_text_keys;
   std::string sql;
-  std::string batch_sql;  // the same tables and views for SQLite, with the accepted rows
+  std::string batch_sql;  // the same tables and views for SQLite and DuckDB, with the accepted rows
   ModelTable lookup{"names"};
   std::vector<ModelTable> tables;
   std::vector<ModelStream> streams;
@@ -67,6 +68,7 @@ class Model {
     std::string sql;
     std::string batch_sql;
     ModelStream stream;
+    Cell ttl{};  // its state_ttl
   };
   struct Summary;
 
@@ -76,13 +78,34 @@ class Model {
   void add_view();
   void hold(const ModelRow& row, Micros earliest, Micros latest);
 
+  // An operator keeps the row until the watermark of its time column reaches `until`.
+  void hold_until(const ModelRow& row, Micros until, const ModelStream& source);
+  Cell draw_ttl();
+  View draw_view(const ModelStream& a, const ModelStream& b);
+
+  // ---- model_joins.cpp
+  View join(const ModelStream& left, const ModelStream& right);
+  View exists(const ModelStream& left, const ModelStream& right);
+  View join_as_of(const ModelStream& left, const ModelStream& right);
+  View look_up(const ModelStream& source);
+
+  // ---- model_over.cpp
+  View lag(const ModelStream& source);
+  View frame(const ModelStream& source);
+  View rank_by_time(const ModelStream& source);
+  View rank_in_window(const ModelStream& source);
+
+  // ---- model_patterns.cpp
+  View match(const ModelStream& source);
+
+  // ---- model.cpp
   View filter(const ModelStream& source);
   View unite(const ModelStream& first, const ModelStream& second);
+  View unnest(const ModelStream& source);
   View hop(const ModelStream& source);
+  View cumulate(const ModelStream& source);
   View session(const ModelStream& source);
-  View lag(const ModelStream& source);
-  View join(const ModelStream& left, const ModelStream& right);
-  View look_up(const ModelStream& source);
+  View regroup(const ModelStream& source);
   Summary draw_summary();
   void close(const std::vector<ModelRow>& group, Micros start, Micros end, const Summary& summary,
              ModelStream& into);

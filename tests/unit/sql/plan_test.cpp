@@ -101,7 +101,8 @@ TEST(Plan, KnowsHowFarATimeColumnLags) {
 TEST(Plan, GivesEveryTableOption) {
   plan::Plan plan = plan_of("SELECT k FROM t");
   const plan::Table& table = last<plan::Table>(plan);
-  EXPECT_EQ(table.options.size(), 11U + 5U);  // the table's, and those of its time column
+  // The table's, those of its time column, and two for each column.
+  EXPECT_EQ(table.options.size(), 11U + 5U + 2U * 3U);
   EXPECT_EQ(table.options.at("time_unit"), "s");
   EXPECT_EQ(table.max_future, 5 * kMinute);
   EXPECT_EQ(table.idle_timeout, std::nullopt);
@@ -183,7 +184,7 @@ constexpr Time k2026 = 1'767'225'600 * kSecond;
 
 TEST(WindowGrid, FollowsAZonesDays) {
   const auto day_at = [](const char* zone, Time time) {
-    const WindowGrid grid(kDay, kDay, zone);
+    const WindowGrid grid({kDay}, {kDay}, zone);
     const std::int64_t window = grid.last_at(time);
     return format_time(grid.start(window)) + " " +
            format_duration(grid.end(window) - grid.start(window));
@@ -199,19 +200,19 @@ TEST(WindowGrid, FollowsAZonesDays) {
 }
 
 TEST(WindowGrid, KeepsAnHourAnHour) {
-  const WindowGrid berlin(kHour, kHour, "Europe/Berlin");
+  const WindowGrid berlin({kHour}, {kHour}, "Europe/Berlin");
   const Time long_day = k2026 + 297 * kDay - 2 * kHour;
   EXPECT_EQ(berlin.last_at(long_day + 25 * kHour) - berlin.last_at(long_day), 25);
-  const WindowGrid kolkata(kHour, kHour, "Asia/Kolkata");
+  const WindowGrid kolkata({kHour}, {kHour}, "Asia/Kolkata");
   EXPECT_EQ(kolkata.start(kolkata.last_at(k2026)), k2026 - 30 * kMinute);
-  const WindowGrid shifts(8 * kHour, 8 * kHour, "Europe/Berlin");
+  const WindowGrid shifts({8 * kHour}, {8 * kHour}, "Europe/Berlin");
   EXPECT_EQ(shifts.start(shifts.last_at(long_day + 25 * kHour)), long_day + 25 * kHour);
 }
 
 TEST(WindowGrid, PassesOverADayThatItsZoneLeftOut) {
   const Time december_29 = 15'337 * kDay + 10 * kHour;  // in Apia in 2011; the 31st followed
   for (const Duration size : {8 * kHour, kDay, 36 * kHour, 2 * kDay, 7 * kDay}) {
-    const WindowGrid grid(kDay, size, "Pacific/Apia");
+    const WindowGrid grid({kDay}, {size}, "Pacific/Apia");
     for (int day = -8; day < 8; ++day) {
       const std::int64_t window = grid.last_at(december_29) + day;
       EXPECT_EQ(grid.start(window), december_29 + day * kDay);
@@ -227,7 +228,7 @@ TEST(WindowGrid, FindsExactlyTheWindowsThatHoldATime) {
   for (const char* zone : {"", "Europe/Berlin", "America/Santiago", "Australia/Lord_Howe",
                            "Pacific/Apia", "America/St_Johns"}) {
     for (const auto& [slide, size] : shapes) {
-      const WindowGrid grid(slide, size, zone);
+      const WindowGrid grid({slide}, {size}, zone);
       // In 2011, Apia left out a whole day.
       const Time from = k2026 - 5'700 * kDay;
       for (Time time = from; time < from + 600 * kDay; time += 7 * kHour + 30 * kMinute) {
