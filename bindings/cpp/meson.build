@@ -5,6 +5,7 @@ headwater_cpp = declare_dependency(dependencies: headwater, include_directories:
 cpp_binding_tests = files(
   'tests/arrow_test.cpp',
   'tests/cpp_test.cpp',
+  'tests/decimal_test.cpp',
   'tests/format_test.cpp',
   'tests/log_test.cpp',
   'tests/printer_test.cpp',

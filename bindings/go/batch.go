@@ -14,7 +14,7 @@ import (
 type Batch struct {
 	_ keyed
 
-	Columns []Column // in the table's order
+	Columns []Column // in the table's order; the generated ones are all left out, or all ignored
 	Numbers []uint64 // each row's number; or nil to count on from the last
 }
 

@@ -70,6 +70,11 @@ func (c *converter) nullableOf(inner reflect.Type) (_ *converter, err error) {
 // converterFor is converterOf for values that must suit a column.
 func converterFor(goType reflect.Type, column Field) (*converter, error) {
 	converter, err := converterOf(goType)
+	if err == nil && converter.sql == TypeText && column.Type == TypeDecimal {
+		for c := converter; c != nil; c = c.inner {
+			c.sql = TypeDecimal
+		}
+	}
 	if err == nil && converter.sql != column.Type {
 		err = invalid("it is %v, but %v is %v", column.Type, goType, converter.sql)
 	}

@@ -28,7 +28,7 @@ func (c copier) stream(from *C.headwater_stream) *Stream {
 	}
 	stream := &Stream{Name: goText(from.name), Kind: StreamKind(from.kind), TimeColumn: int(from.time_column)}
 	for _, field := range unsafe.Slice(from.columns, from.column_count) {
-		stream.Columns = append(stream.Columns, Field{Name: goText(field.name), Type: Type(field._type)})
+		stream.Columns = append(stream.Columns, fieldOf(field))
 	}
 	stored, _ := c.streamCache.byName.LoadOrStore(stream.Name, stream)
 	if known := stored.(*Stream); known.Kind == stream.Kind && known.TimeColumn == stream.TimeColumn &&

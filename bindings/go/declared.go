@@ -82,7 +82,11 @@ func streamOf(goType reflect.Type, name string, kind StreamKind) (*Stream, error
 			}
 			stream.TimeColumn = len(stream.Columns)
 		}
-		stream.Columns = append(stream.Columns, Field{Name: member.name, Type: converter.sql})
+		column := Field{Name: member.name, Type: converter.sql}
+		if precision, scale, ok := digitsOf(member.role); ok {
+			column.Type, column.Precision, column.Scale = TypeDecimal, precision, scale
+		}
+		stream.Columns = append(stream.Columns, column)
 	}
 	return stream, nil
 }
@@ -92,7 +96,7 @@ func (t *Tracker) declare(stream *Stream, partition uint32) (C.headwater_source,
 	defer pinner.Unpin()
 	fields := make([]C.headwater_field, len(stream.Columns))
 	for i, column := range stream.Columns {
-		fields[i] = C.headwater_field{name: pinnedText(&pinner, column.Name), _type: C.headwater_type(column.Type)}
+		fields[i] = column.pinned(&pinner)
 	}
 	description := C.headwater_stream{
 		name: pinnedText(&pinner, stream.Name), columns: pin(&pinner, fields), column_count: C.size_t(len(fields)),

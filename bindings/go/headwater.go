@@ -18,11 +18,13 @@
 // or else the one with the field's name, ignoring case and underscores. Embedded structs are
 // flattened, and `headwater:"-"` leaves a field out. A uint64 tagged `headwater:",number"` is the
 // row's number, such as a Kafka offset, and `headwater:"ts,event_time"` marks the event time of
-// a tracker's table.
+// a tracker's table. A string tagged `headwater:"price,decimal(10,2)"` is a DECIMAL(10, 2) of a
+// tracker's stream; a pipeline needs no such tag.
 //
 //	BOOLEAN           bool
 //	BIGINT            int, uint and their sized forms
 //	DOUBLE PRECISION  float64, float32
+//	DECIMAL           string, such as "-12.50"
 //	TEXT              string
 //	BYTEA             []byte
 //	TIMESTAMP         time.Time, Timestamp

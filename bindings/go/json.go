@@ -6,7 +6,8 @@ import (
 )
 
 // MarshalJSON writes the row's fields, and its cells as the object Values. JSON has no number for
-// NaN or an infinity, so those are the strings "NaN", "Infinity" and "-Infinity".
+// NaN or an infinity, so those are the strings "NaN", "Infinity" and "-Infinity". A DECIMAL is a
+// number with all its digits.
 func (r Row) MarshalJSON() ([]byte, error) {
 	type fields Row // without this method
 	cells := make(map[string]any, len(r.values))
@@ -20,6 +21,9 @@ func (r Row) MarshalJSON() ([]byte, error) {
 }
 
 func (v value) forJSON() any {
+	if v.sql == TypeDecimal && json.Valid([]byte(v.text)) { // a rejected row may spell it otherwise
+		return json.RawMessage(v.text)
+	}
 	boxed := v.boxed()
 	switch number, _ := boxed.(float64); {
 	case math.IsNaN(number):

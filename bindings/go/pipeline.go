@@ -31,6 +31,7 @@ type Pipeline struct {
 //	memory_limit     bytes of state, ancestry and what you have not taken; by default none
 //	keep_results     false if only the feed needs them
 //	keep_rejections  false if counts are enough
+//	dialect          "headwater" or "flink"; by default headwater
 func Open(sql string, options ...Option) (*Pipeline, error) {
 	p := new(Pipeline)
 	var made *C.headwater_pipeline

@@ -208,3 +208,13 @@ func TestForgottenPipelineIsFreed(t *testing.T) {
 	collectGarbageUntilCleanup(t)
 	fails(t, firstError(reader.Events(withDeadline(t))), headwater.ErrIO, "freed")
 }
+
+func TestTheDialectIsAnOption(t *testing.T) {
+	const query = "CREATE TABLE readings (ts TIMESTAMP(3), wh BIGINT, WATERMARK FOR ts AS ts);" +
+		"SELECT `wh` / 2 AS wh FROM readings"
+	pipeline, source := open(t, query, headwater.With("dialect", "flink"))
+	must(headwater.Push(source, reading{At: at(1), Wh: 8}))
+	equal(t, scanAll[struct{ Wh int64 }](pipeline), []struct{ Wh int64 }{{4}})
+	fails(t, errorOf(headwater.Open(query, headwater.With("dialect", "oracle"))),
+		headwater.ErrInvalidArgument, "headwater or flink")
+}

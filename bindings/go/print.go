@@ -113,7 +113,7 @@ func (l *lender) stream(from *Stream) *C.headwater_stream {
 	if l.streams[from] == nil {
 		fields := make([]C.headwater_field, len(from.Columns))
 		for i, field := range from.Columns {
-			fields[i] = C.headwater_field{name: pinnedText(&l.pinner, field.Name), _type: C.headwater_type(field.Type)}
+			fields[i] = field.pinned(&l.pinner)
 		}
 		l.streams[from] = pin(&l.pinner, []C.headwater_stream{{
 			name: pinnedText(&l.pinner, from.Name), columns: pin(&l.pinner, fields), column_count: C.size_t(len(fields)),

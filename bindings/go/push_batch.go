@@ -14,7 +14,7 @@ const leastOwnedRows = 1024
 func (s *Source) PushBatch(batch Batch) (taken int, err error) {
 	staged := newStagedBatch(0)
 	defer staged.done()
-	if err := staged.addBatch(batch, s.table); err != nil {
+	if err := staged.addBatch(s.dropGenerated(batch), s.given); err != nil {
 		return 0, err
 	}
 	return s.push(staged, nil)
@@ -27,11 +27,27 @@ func (s *Source) PushBatch(batch Batch) (taken int, err error) {
 // when the pipeline is closed. If you will never reuse the slices, release may be nil.
 func (s *Source) PushOwned(batch Batch, release func()) (taken int, err error) {
 	owned := &ownedBatch{newStagedBatch(0), release}
-	if err := owned.staged.addBatch(batch, s.table); err != nil {
+	if err := owned.staged.addBatch(s.dropGenerated(batch), s.given); err != nil {
 		owned.finalize()
 		return 0, err
 	}
 	return s.push(owned.staged, owned)
+}
+
+// dropGenerated takes the generated columns out of a batch that has all the table's.
+func (s *Source) dropGenerated(batch Batch) Batch {
+	given := s.given.Columns
+	if len(batch.Columns) != len(s.table.Columns) || len(batch.Columns) == len(given) {
+		return batch
+	}
+	kept := make([]Column, 0, len(given))
+	for i, column := range batch.Columns {
+		if len(kept) < len(given) && s.table.Columns[i] == given[len(kept)] {
+			kept = append(kept, column)
+		}
+	}
+	batch.Columns = kept
+	return batch
 }
 
 func (s *Source) pushStructs(writer *layout, rows strided) (int, error) {

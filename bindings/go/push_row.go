@@ -32,7 +32,8 @@ static headwater_error* push_numbered_flat_row(headwater_pipeline* pipeline, hea
     const flat_cell* cell = &cells[at];
     const void* values = &cell->word;
     if (cell->sql == HEADWATER_BOOLEAN) values = &cell->flag;
-    if (cell->sql == HEADWATER_TEXT || cell->sql == HEADWATER_BYTEA) values = bytes;
+    if (cell->sql == HEADWATER_TEXT || cell->sql == HEADWATER_BYTEA || cell->sql == HEADWATER_DECIMAL)
+      values = bytes;
     const uint8_t* nulls = cell->is_null ? &cell->is_null : NULL;
     columns[at] = (headwater_column){cell->sql, 0, values, cell->offsets, nulls};
   }

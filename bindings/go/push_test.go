@@ -160,3 +160,29 @@ func TestOwnedColumnsAreKeptUntilReleased(t *testing.T) {
 		}
 	}
 }
+
+func TestAGeneratedColumnMayBeLeftOut(t *testing.T) {
+	type bare struct{ N int64 }
+	type full struct {
+		Ts time.Time
+		N  int64
+	}
+	pipeline, source := open(t, `
+		CREATE TABLE t (ts TIMESTAMP GENERATED ALWAYS AS (to_timestamp(n)) STORED, n BIGINT)
+		WITH (event_time = 'ts'); SELECT ts, n FROM t`)
+	must(headwater.Push(source, bare{1}))
+	must(headwater.Push(source, bare{2}, bare{3}))
+	must(headwater.Push(source, full{at(99), 4}))
+	must(source.PushBatch(headwater.Batch{Columns: []headwater.Column{{Values: []int64{5}}}}))
+	must(source.PushOwned(headwater.Batch{Columns: []headwater.Column{{}, {Values: []int64{6}}}}, nil))
+	equal(t, scanAll[full](pipeline), []full{{at(1), 1}, {at(2), 2}, {at(3), 3}, {at(4), 4}, {at(5), 5}, {at(6), 6}})
+}
+
+func TestAZeroEventTimeAfterAGeneratedColumnIsRejected(t *testing.T) {
+	pipeline, source := open(t, `
+		CREATE TABLE t (twice BIGINT GENERATED ALWAYS AS (2 * wh) STORED, ts TIMESTAMP, wh BIGINT)
+		WITH (event_time = 'ts'); SELECT twice AS wh FROM t`)
+	must(headwater.Push(source, reading{Wh: 1}, reading{At: at(1), Wh: 2}))
+	equal(t, len(all(pipeline.Rejections())), 1)
+	equal(t, scanAll[struct{ Wh int64 }](pipeline), []struct{ Wh int64 }{{4}})
+}

@@ -6,6 +6,7 @@ import "C"
 import (
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -22,15 +23,16 @@ const (
 	TypeText      Type = C.HEADWATER_TEXT
 	TypeBytea     Type = C.HEADWATER_BYTEA
 	TypeTimestamp Type = C.HEADWATER_TIMESTAMP
+	TypeDecimal   Type = C.HEADWATER_DECIMAL
 
 	typeNull Type = C.HEADWATER_NULL
 )
 
 func (t Type) String() string {
-	return nameOf(t, "NULL", "BOOLEAN", "BIGINT", "DOUBLE PRECISION", "TEXT", "BYTEA", "TIMESTAMP")
+	return nameOf(t, "NULL", "BOOLEAN", "BIGINT", "DOUBLE PRECISION", "TEXT", "BYTEA", "TIMESTAMP", "DECIMAL")
 }
 
-func (t Type) hasOffsets() bool { return t == TypeText || t == TypeBytea }
+func (t Type) hasOffsets() bool { return t == TypeText || t == TypeBytea || t == TypeDecimal }
 
 // Field describes a column.
 type Field struct {
@@ -38,10 +40,32 @@ type Field struct {
 
 	Name string
 	Type Type
+
+	Precision, Scale uint8 `json:",omitempty"` // of a DECIMAL, else 0
 }
 
-// String gives "meter BIGINT".
-func (f Field) String() string { return f.Name + " " + f.Type.String() }
+// String gives "meter BIGINT" or "price DECIMAL(10, 2)".
+func (f Field) String() string {
+	if f.Type == TypeDecimal {
+		return fmt.Sprintf("%s %v(%d, %d)", f.Name, f.Type, f.Precision, f.Scale)
+	}
+	return f.Name + " " + f.Type.String()
+}
+
+func fieldOf(from C.headwater_field) Field {
+	field := Field{Name: goText(from.name), Type: Type(from._type)}
+	if field.Type == TypeDecimal {
+		field.Precision, field.Scale = uint8(from.reserved/256), uint8(from.reserved%256)
+	}
+	return field
+}
+
+func (f Field) pinned(pinner *runtime.Pinner) C.headwater_field {
+	return C.headwater_field{
+		name: pinnedText(pinner, f.Name), _type: C.headwater_type(f.Type),
+		reserved: C.uint32_t(f.Precision)*256 + C.uint32_t(f.Scale),
+	}
+}
 
 // StreamKind says what a stream's rows are.
 type StreamKind uint32
@@ -90,7 +114,8 @@ type Row struct {
 	values []value
 }
 
-// Values gives a bool, int64, float64, string, []byte, time.Time or nil for each column.
+// Values gives a bool, int64, float64, string, []byte, time.Time or nil for each column. A DECIMAL
+// is a string, such as "-12.50".
 func (r Row) Values() []any {
 	values := make([]any, len(r.values))
 	for i, value := range r.values {
@@ -136,7 +161,7 @@ func (v value) boxed() any {
 		return int64(v.bits)
 	case TypeDouble:
 		return math.Float64frombits(v.bits)
-	case TypeText:
+	case TypeText, TypeDecimal:
 		return v.text
 	case TypeBytea:
 		return []byte(v.text)

@@ -16,6 +16,7 @@ type Source struct {
 	pipeline *Pipeline
 	c        C.headwater_source
 	table    *Stream
+	given    *Stream                // the table without its generated columns
 	writer   atomic.Pointer[layout] // for the struct that was pushed last
 	isClosed bool                   // guarded by the pipeline
 }
@@ -34,7 +35,26 @@ func (p *Pipeline) OpenSource(table string, partition uint32) (*Source, error) {
 	if index < 0 {
 		return nil, &Error{Code: ErrNotFound, Message: "the query has no table " + table}
 	}
-	return &Source{pipeline: p, c: opened, table: p.streams[index]}, nil
+	given, err := p.withoutGenerated(p.streams[index])
+	return orNil(&Source{pipeline: p, c: opened, table: p.streams[index], given: given}, err)
+}
+
+func (p *Pipeline) withoutGenerated(table *Stream) (*Stream, error) {
+	given := &Stream{Name: table.Name, Kind: table.Kind, TimeColumn: -1}
+	for i, column := range table.Columns {
+		generated, err := p.TableOption(table.Name, column.Name+".generated")
+		if err != nil {
+			return nil, err
+		}
+		if generated == "true" {
+			continue
+		}
+		if i == table.TimeColumn {
+			given.TimeColumn = len(given.Columns)
+		}
+		given.Columns = append(given.Columns, column)
+	}
+	return given, nil
 }
 
 func (s *Source) use(call func(*C.headwater_pipeline) *C.headwater_error) error {
@@ -46,13 +66,13 @@ func (s *Source) use(call func(*C.headwater_pipeline) *C.headwater_error) error 
 	})
 }
 
-// Push offers struct rows, which need a field for each column. Late, future and malformed rows are
-// taken too, and become rejections. If it takes fewer than all, the error says why; after [ErrFull]
-// take the results, then offer the rest.
+// Push offers struct rows, which need a field for each column that is not generated. Late, future
+// and malformed rows are taken too, and become rejections. If it takes fewer than all, the error
+// says why; after [ErrFull] take the results, then offer the rest.
 func Push[T any](source *Source, rows ...T) (taken int, err error) {
 	writer := source.writer.Load()
 	if goType := reflect.TypeFor[T](); writer == nil || writer.goType != goType {
-		if writer, err = writerOf(goType, source.table); err != nil {
+		if writer, err = writerOf(goType, source.given); err != nil {
 			return 0, err
 		}
 		source.writer.Store(writer)

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unsafe"
 )
@@ -12,7 +13,7 @@ import (
 type member struct {
 	name     string // of its column
 	isTagged bool
-	role     string // "", "event_time" or "number"
+	role     string // "", "event_time", "number" or such as "decimal(10,2)"
 	goType   reflect.Type
 	offset   uintptr
 }
@@ -26,6 +27,7 @@ func membersOf(goType reflect.Type) ([]member, error) {
 		field := goType.Field(i)
 		tag := field.Tag.Get("headwater")
 		name, role, _ := strings.Cut(tag, ",")
+		_, _, isDecimal := digitsOf(role)
 		switch {
 		case tag == "-":
 		case field.Anonymous && tag == "" && field.Type.Kind() == reflect.Struct && !isTime(field.Type):
@@ -38,8 +40,9 @@ func membersOf(goType reflect.Type) ([]member, error) {
 				members = append(members, inner)
 			}
 		case !field.IsExported():
-		case role != "" && role != "event_time" && role != "number":
-			return nil, invalid("%v.%s is tagged %q, but only event_time and number are known", goType, field.Name, role)
+		case role != "" && role != "event_time" && role != "number" && !isDecimal:
+			return nil, invalid("%v.%s is tagged %q, but only decimal(p,s), event_time and number are known",
+				goType, field.Name, role)
 		case role == "number" && field.Type.Kind() != reflect.Uint64:
 			return nil, invalid("%v.%s is the row's number, so it must be a uint64", goType, field.Name)
 		case name != "":
@@ -49,6 +52,19 @@ func membersOf(goType reflect.Type) ([]member, error) {
 		}
 	}
 	return members, nil
+}
+
+var decimalRole = regexp.MustCompile(`^decimal\((\d\d?), ?(\d\d?)\)$`)
+
+// digitsOf reads a role such as "decimal(10,2)". The library checks the range.
+func digitsOf(role string) (precision, scale uint8, ok bool) {
+	match := decimalRole.FindStringSubmatch(role)
+	if match == nil {
+		return 0, 0, false
+	}
+	p, _ := strconv.Atoi(match[1])
+	s, _ := strconv.Atoi(match[2])
+	return uint8(p), uint8(s), true
 }
 
 var wordBoundary = regexp.MustCompile(`([\p{Ll}\d])(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll})`)

@@ -1,5 +1,6 @@
 #include "forward/packing/input_block.hpp"
 
+#include "forward/packing/packed_columns.hpp"
 #include "forward/packing/packed_inputs.hpp"
 
 namespace hw {
@@ -39,8 +40,14 @@ std::optional<std::uint32_t> InputBlock::row_of(std::uint64_t number) const {
 }
 
 std::shared_ptr<const Columns> InputBlock::cells() const {
+  if (cells_) return cells_;
+  // The event calls a DECIMAL text, so the types are the table's.
+  ArrayReader from(packed_);
   Ids ids;
-  return cells_ ? cells_ : std::make_shared<const Columns>(unpack_inputs(packed_, ids));
+  check_types(unpack_input_ids(from, ids), *table_);
+  auto cells = std::make_shared<Columns>(types_of(*table_));
+  unpack_columns(from, ids.count, *cells);
+  return cells;
 }
 
 RowView CellCache::row(const InputBlockPtr& block, std::uint32_t row, std::uint64_t number) {

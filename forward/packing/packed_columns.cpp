@@ -116,8 +116,9 @@ void unpack_text(ArrayReader& from, std::span<const std::uint64_t> lengths,
       rest.remove_prefix(bytes.size());
       if (prefix > 0) bytes = cell.erase(prefix).append(bytes);
     }
-    if (!nulls.empty() && nulls[row] != 0) bytes = {};
-    if (into.type() == Type::decimal && !bytes.empty() && !digits_of(bytes))
+    const bool is_null = !nulls.empty() && nulls[row] != 0;
+    if (is_null) bytes = {};
+    if (into.type() == Type::decimal && !is_null && !digits_of(bytes))
       fail_malformed("a DECIMAL that is no number");
     if (into.type() == Type::text && !is_utf8(bytes)) fail_malformed("text that is not UTF-8");
     into.append_bytes(bytes);

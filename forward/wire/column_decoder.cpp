@@ -66,8 +66,8 @@ class CellReader {
       start = end;
     }
     for (std::size_t row = 0; field_.type == Type::decimal && row < rows_; ++row) {
-      const std::string_view cell = cells_.value(row).bytes;
-      if (!cell.empty() && !digits_of(cell)) refuse("a DECIMAL that is no number");
+      const Value cell = cells_.value(row);
+      if (cell.type != Type::null && !digits_of(cell.bytes)) refuse("a DECIMAL that is no number");
     }
     if (field_.type != Type::text) return;
     const bool is_ascii = (std::accumulate(text.begin(), text.end(), 0, std::bit_or()) & 0x80) == 0;

@@ -1,6 +1,6 @@
 #include "forward/wire/frame_writer.hpp"
-#include "forward/packing/packed_columns.hpp"
 
+#include "forward/packing/packed_columns.hpp"
 #include "forward/packing/packed_inputs.hpp"
 #include "forward/packing/packed_results.hpp"
 #include "forward/wire/frame_packer.hpp"

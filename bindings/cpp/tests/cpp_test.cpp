@@ -66,6 +66,43 @@ TEST(Cpp, PushesColumns) {
   EXPECT_EQ(pipeline.pull().value().at(0, 0).string(), "nn");
 }
 
+TEST(Cpp, GeneratedColumnsAreLeftOutOrIgnored) {
+  headwater::Pipeline pipeline(
+      "CREATE TABLE t (ts TIMESTAMP GENERATED ALWAYS AS (to_timestamp(n)) STORED, n BIGINT)"
+      "WITH (event_time = 'ts'); SELECT ts FROM t");
+  EXPECT_EQ(pipeline.table_option("t", "ts.generated"), "true");
+  EXPECT_EQ(pipeline.table_option("t", "n.generated"), "false");
+  const headwater::Source source = pipeline.open_source("t");
+  pipeline.push(source, {1});
+  pipeline.push(source, {Time(seconds(99)), 2});
+  const std::int64_t numbers[] = {3, 4, 5, 6};
+  const headwater_column given[] = {{HEADWATER_BIGINT, 0, numbers}};
+  EXPECT_EQ(pipeline.push_batch(source, {2, 1, given}), 2U);
+  const headwater_column all[] = {{}, {HEADWATER_BIGINT, 0, numbers + 2}};
+  EXPECT_EQ(pipeline.push_batch(source, {2, 2, all}), 2U);
+  EXPECT_THROW(pipeline.push(source, {7, 7, 7}), headwater::Error);
+
+  std::vector<std::int64_t> times;
+  while (const auto results = pipeline.pull()) {
+    for (std::size_t row = 0; row < results->size(); ++row) {
+      EXPECT_EQ(results->at(row, "ts").time(), results->time(row));
+      times.push_back(results->time(row).time_since_epoch() / seconds(1));
+    }
+  }
+  EXPECT_EQ(times, (std::vector<std::int64_t>{1, 2, 3, 4, 5, 6}));
+}
+
+TEST(Cpp, TheDialectIsAnOption) {
+  constexpr std::string_view kFlink =
+      "CREATE TABLE t (ts TIMESTAMP(3), n BIGINT, WATERMARK FOR ts AS ts);"
+      "SELECT `n` / 2 AS half FROM t";
+  headwater::Pipeline pipeline(kFlink, {{"dialect", "flink"}});
+  pipeline.push(pipeline.open_source("t"), {Time(), 8});
+  EXPECT_EQ(pipeline.pull().value().at(0, "half").integer(), 4);
+  EXPECT_THROW(headwater::Pipeline(kFlink, {{"dialect", "headwater"}}), headwater::Error);
+  EXPECT_THROW(headwater::Pipeline(sql("SELECT x"), {{"dialect", "oracle"}}), headwater::Error);
+}
+
 TEST(Cpp, ALambdaThatThrowsRejectsItsRowAlone) {
   headwater::Options options;
   options.scalar("label", [](std::optional<std::string_view> name, double x) {

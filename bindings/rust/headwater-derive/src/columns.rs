@@ -1,13 +1,15 @@
 //! What a struct's fields and their attributes say.
 
 use syn::ext::IdentExt;
-use syn::{Data, DeriveInput, Error, Field, Fields, Ident, LitStr, Result, Type};
+use syn::meta::ParseNestedMeta;
+use syn::{Data, DeriveInput, Error, Field, Fields, Ident, LitInt, LitStr, Result, Token, Type};
 
 #[derive(Default)]
 pub struct Columns<'a> {
     pub fields: Vec<&'a Ident>,
     pub names: Vec<String>,
     pub types: Vec<&'a Type>,
+    pub digits: Vec<Option<(u8, u8)>>,
     pub event_time: Option<usize>,
     // These fields are not columns.
     pub number: Option<&'a Ident>,
@@ -38,11 +40,13 @@ impl<'a> Columns<'a> {
         let fail = |message: &str| Err(Error::new_spanned(ident, message));
         let Attributes {
             rename,
+            decimal,
             event_time,
             number,
             skip,
         } = Attributes::of(field)?;
-        if (number || skip) && (rename.is_some() || event_time || number && skip) {
+        let is_column = rename.is_some() || decimal.is_some() || event_time;
+        if (number || skip) && (is_column || number && skip) {
             return fail("`number` and `skip` each go with no other attribute");
         }
         if skip {
@@ -65,6 +69,7 @@ impl<'a> Columns<'a> {
         self.fields.push(ident);
         self.names.push(name);
         self.types.push(&field.ty);
+        self.digits.push(decimal);
         Ok(())
     }
 }
@@ -72,6 +77,7 @@ impl<'a> Columns<'a> {
 #[derive(Default)]
 struct Attributes {
     rename: Option<String>,
+    decimal: Option<(u8, u8)>,
     event_time: bool,
     number: bool,
     skip: bool,
@@ -88,12 +94,13 @@ impl Attributes {
             attribute.parse_nested_meta(|meta| {
                 match meta.path.get_ident().map(Ident::to_string).as_deref() {
                     Some("rename") => found.rename = Some(meta.value()?.parse::<LitStr>()?.value()),
+                    Some("decimal") => found.decimal = Some(parse_digits(&meta)?),
                     Some("event_time") => found.event_time = true,
                     Some("number") => found.number = true,
                     Some("skip") => found.skip = true,
                     _ => {
-                        let known =
-                            "expected `rename = \"name\"`, `event_time`, `number` or `skip`";
+                        let known = "expected `rename = \"name\"`, `decimal(precision, scale)`, \
+                                     `event_time`, `number` or `skip`";
                         return Err(meta.error(known));
                     }
                 }
@@ -102,4 +109,16 @@ impl Attributes {
         }
         Ok(found)
     }
+}
+
+fn parse_digits(meta: &ParseNestedMeta) -> Result<(u8, u8)> {
+    let inside;
+    syn::parenthesized!(inside in meta.input);
+    let precision = inside.parse::<LitInt>()?.base10_parse()?;
+    inside.parse::<Token![,]>()?;
+    let scale = inside.parse::<LitInt>()?.base10_parse()?;
+    if !(1..=38).contains(&precision) || scale > precision {
+        return Err(meta.error("a DECIMAL needs from 1 to 38 digits, and no more after its point"));
+    }
+    Ok((precision, scale))
 }

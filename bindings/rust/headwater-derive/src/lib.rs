@@ -11,6 +11,7 @@ use columns::Columns;
 /// Makes a column of each field. A field may have `#[headwater(...)]` with:
 ///
 /// - `rename = "name"`, which names its column;
+/// - `decimal(10, 2)`, which makes text such as `-12.50` a `DECIMAL(10, 2)`;
 /// - `event_time`, which makes it the time of a tracker's inputs;
 /// - `number`, which makes a `u64` the row's number, such as Kafka's offset, and no column;
 /// - `skip`, which leaves it out.
@@ -31,6 +32,7 @@ fn to_row(input: &DeriveInput) -> Result<TokenStream> {
         fields,
         names,
         types,
+        digits,
         event_time,
         number,
         ..
@@ -38,18 +40,39 @@ fn to_row(input: &DeriveInput) -> Result<TokenStream> {
     let name = &input.ident;
     let (parameters, arguments, bounds) = input.generics.split_for_impl();
     let indices = 0..fields.len();
+    let (mut kinds, mut values, mut decimals) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, (field, rust)) in fields.iter().zip(types).enumerate() {
+        let kind = quote!(<#rust as ::headwater::ToValue>::TYPE);
+        let value = quote!(::headwater::ToValue::to_value(&self.#field));
+        let Some((precision, scale)) = digits[index] else {
+            kinds.push(kind);
+            values.push(value);
+            continue;
+        };
+        let misuse = format!("{field} is marked `decimal`, so it must hold text");
+        kinds.push(quote!(match #kind {
+            ::headwater::Type::Text | ::headwater::Type::Decimal => ::headwater::Type::Decimal,
+            _ => ::core::panic!(#misuse),
+        }));
+        values.push(quote!(match #value {
+            ::headwater::Value::Text(digits) => ::headwater::Value::Decimal(digits),
+            other => other,
+        }));
+        decimals.push(quote!((#index, #precision, #scale)));
+    }
     let (event_time, number) = (event_time.iter(), number.iter());
     Ok(quote! {
         impl #parameters ::headwater::ToRow for #name #arguments #bounds {
             const COLUMNS: &'static [(&'static str, ::headwater::Type)] =
-                &[#((#names, <#types as ::headwater::ToValue>::TYPE)),*];
+                &[#((#names, #kinds)),*];
+            const DIGITS: &'static [(usize, u8, u8)] = &[#(#decimals),*];
             #(const EVENT_TIME: ::core::option::Option<usize> =
                 ::core::option::Option::Some(#event_time);)*
 
             #[inline]
             fn value(&self, column: usize) -> ::headwater::Value<'_> {
                 match column {
-                    #(#indices => ::headwater::ToValue::to_value(&self.#fields),)*
+                    #(#indices => #values,)*
                     _ => ::headwater::Value::Null,
                 }
             }

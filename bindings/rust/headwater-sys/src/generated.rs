@@ -25,6 +25,7 @@ pub const HEADWATER_DOUBLE: u32 = 3;
 pub const HEADWATER_TEXT: u32 = 4;
 pub const HEADWATER_BYTEA: u32 = 5;
 pub const HEADWATER_TIMESTAMP: u32 = 6;
+pub const HEADWATER_DECIMAL: u32 = 7;
 pub const HEADWATER_TABLE: u32 = 1;
 pub const HEADWATER_VIEW: u32 = 2;
 pub const HEADWATER_OUTPUT: u32 = 3;

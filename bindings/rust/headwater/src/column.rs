@@ -53,6 +53,13 @@ impl<'a> Column<'a> {
         Ok(column)
     }
 
+    /// A `DECIMAL` column, whose cell `i` is spelled by `all[offsets[i]..offsets[i + 1]]`.
+    pub fn decimals(all: &'a str, offsets: &'a [u32]) -> Result<Self> {
+        let mut column = Self::texts(all, offsets)?;
+        column.raw.type_ = Type::Decimal as u32;
+        Ok(column)
+    }
+
     /// A `BYTEA` column, whose cell `i` is `all[offsets[i]..offsets[i + 1]]`.
     pub fn bytes(all: &'a [u8], offsets: &'a [u32]) -> Result<Self> {
         if !offsets.is_sorted() || offsets.last().is_none_or(|&end| end as usize > all.len()) {
@@ -133,7 +140,7 @@ impl<'a> Column<'a> {
                 Type::BigInt => Value::BigInt(self.cells()[row]),
                 Type::Double => Value::Double(self.cells()[row]),
                 Type::Timestamp => Value::Timestamp(Timestamp::from_micros(self.cells()[row])),
-                kind @ (Type::Text | Type::Bytes) => {
+                kind @ (Type::Text | Type::Bytes | Type::Decimal) => {
                     let offsets = ffi::slice(self.raw.offsets, self.len + 1);
                     let (start, end) = (offsets[row] as usize, offsets[row + 1] as usize);
                     let first = self.raw.values.cast::<u8>().wrapping_add(start);
@@ -152,7 +159,9 @@ impl<'a> Column<'a> {
             .expect("the column has that many rows");
         let raw = &mut self.raw;
         match Type::from_raw(raw.type_) {
-            Type::Text | Type::Bytes => raw.offsets = raw.offsets.wrapping_add(rows),
+            Type::Text | Type::Bytes | Type::Decimal => {
+                raw.offsets = raw.offsets.wrapping_add(rows)
+            }
             Type::Boolean => raw.values = raw.values.wrapping_byte_add(rows),
             Type::BigInt | Type::Double | Type::Timestamp => {
                 raw.values = raw.values.wrapping_byte_add(rows * size_of::<i64>());

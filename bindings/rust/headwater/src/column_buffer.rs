@@ -43,7 +43,9 @@ impl ColumnBuffer {
             (Type::BigInt, Value::BigInt(cell)) => self.words.push(cell),
             (Type::Double, Value::Double(cell)) => self.words.push(cell.to_bits() as i64),
             (Type::Timestamp, Value::Timestamp(cell)) => self.words.push(cell.as_micros()),
-            (Type::Text, Value::Text(cell)) => self.push_bytes(cell.as_bytes())?,
+            (Type::Text, Value::Text(cell)) | (Type::Decimal, Value::Decimal(cell)) => {
+                self.push_bytes(cell.as_bytes())?
+            }
             (Type::Bytes, Value::Bytes(cell)) => self.push_bytes(cell)?,
             (_, Value::Null) => self.push_null()?,
             (kind, _) => return Err(Error::invalid(format!("a value is not a {kind:?}"))),
@@ -63,7 +65,7 @@ impl ColumnBuffer {
     fn push_null(&mut self) -> Result<()> {
         match self.kind {
             Type::Boolean => self.bytes.push(0),
-            Type::Text | Type::Bytes => self.push_bytes(&[])?,
+            Type::Text | Type::Bytes | Type::Decimal => self.push_bytes(&[])?,
             _ => self.words.push(0),
         }
         self.nulls.resize(self.len, false);
@@ -76,7 +78,9 @@ impl ColumnBuffer {
             type_: self.kind as u32,
             reserved: 0,
             values: match self.kind {
-                Type::Boolean | Type::Text | Type::Bytes => self.bytes.as_ptr().cast(),
+                Type::Boolean | Type::Text | Type::Bytes | Type::Decimal => {
+                    self.bytes.as_ptr().cast()
+                }
                 _ => self.words.as_ptr().cast(),
             },
             offsets: self.offsets.as_ptr(),

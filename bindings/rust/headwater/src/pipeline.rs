@@ -57,8 +57,8 @@ impl Pipeline {
         Self::open_with(sql, &Options::new(), None)
     }
 
-    /// Plans a query. Its options are `provenance`, `memory_limit`, `keep_results` and
-    /// `keep_rejections`.
+    /// Plans a query. Its options are `provenance`, `memory_limit`, `keep_results`,
+    /// `keep_rejections` and `dialect`.
     pub fn open_with(sql: &str, options: &Options, feed: Option<&Feed>) -> Result<Self> {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
         let (sql, settings, feed) = (ffi::text(sql), options.to_raw()?, Feed::raw(feed));

@@ -6,14 +6,14 @@ use serde::{Serialize, Serializer};
 use crate::{Explanation, Id, Row, Rows, StreamKind, Value};
 
 impl Serialize for Value<'_> {
-    /// A `TIMESTAMP` is written as text.
+    /// A `TIMESTAMP` is written as text. So is a `DECIMAL`, as serde has no exact number for it.
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         match *self {
             Self::Null => to.serialize_none(),
             Self::Boolean(cell) => to.serialize_bool(cell),
             Self::BigInt(cell) => to.serialize_i64(cell),
             Self::Double(cell) => to.serialize_f64(cell),
-            Self::Text(cell) => to.serialize_str(cell),
+            Self::Text(cell) | Self::Decimal(cell) => to.serialize_str(cell),
             Self::Bytes(cell) => to.serialize_bytes(cell),
             Self::Timestamp(cell) => to.collect_str(&cell),
             Self::Unknown => Err(S::Error::custom("a cell's type is newer than this crate")),

@@ -32,6 +32,7 @@ struct Schema {
     name: String,
     kind: StreamKind,
     columns: Vec<(String, Type)>,
+    digits: Vec<(usize, u8, u8)>, // as `ToRow::DIGITS`
     event_time: Option<usize>,
 }
 
@@ -54,6 +55,13 @@ impl Stream {
             .map(|(name, kind)| (name.as_str(), *kind))
     }
 
+    /// The precision and scale of the column of this name, if it is a `DECIMAL`.
+    pub fn digits(&self, column: &str) -> Option<(u8, u8)> {
+        let mut decimals = self.0.digits.iter();
+        let found = decimals.find(|&&(index, ..)| self.0.columns[index].0 == column);
+        found.map(|&(_, precision, scale)| (precision, scale))
+    }
+
     /// The index of a table's event time among its columns. A lookup table or a view has none.
     pub fn event_time(&self) -> Option<usize> {
         self.0.event_time
@@ -67,6 +75,10 @@ impl Stream {
             Self(Arc::new(Schema {
                 name: ffi::string(raw.name),
                 kind: StreamKind::from_raw(raw.kind),
+                digits: (columns.clone().enumerate())
+                    .filter(|(_, f)| Type::from_raw(f.type_) == Type::Decimal)
+                    .map(|(index, f)| (index, (f.reserved / 256) as u8, (f.reserved % 256) as u8))
+                    .collect(),
                 columns: columns
                     .map(|f| (ffi::string(f.name), Type::from_raw(f.type_)))
                     .collect(),
@@ -88,14 +100,18 @@ impl<'a> RawStream<'a> {
         name: &'a str,
         kind: StreamKind,
         columns: impl Iterator<Item = (&'a str, Type)>,
+        digits: &[(usize, u8, u8)],
         event_time: Option<usize>,
     ) -> Self {
-        let field = |(name, kind): (&str, Type)| headwater_field {
+        let field = |(index, (name, kind)): (usize, (&str, Type))| headwater_field {
             name: ffi::text(name),
             type_: kind as u32,
-            reserved: 0,
+            reserved: (digits.iter().find(|&&(column, ..)| column == index))
+                .map_or(0, |&(_, precision, scale)| {
+                    u32::from(precision) * 256 + u32::from(scale)
+                }),
         };
-        let fields: Vec<_> = columns.map(field).collect();
+        let fields: Vec<_> = columns.enumerate().map(field).collect();
         let raw = headwater_stream {
             name: ffi::text(name),
             columns: fields.as_ptr(),
@@ -115,6 +131,7 @@ impl<'a> RawStream<'a> {
             stream.name(),
             stream.kind(),
             stream.columns(),
+            &stream.0.digits,
             stream.event_time(),
         )
     }

@@ -11,6 +11,9 @@ pub trait ToRow {
     const COLUMNS: &'static [(&'static str, Type)];
     /// The column that holds the time of a tracker's inputs. A pipeline's SQL names its own.
     const EVENT_TIME: Option<usize> = None;
+    /// The index, precision and scale of each `DECIMAL` column of a tracker's stream. A pipeline's
+    /// SQL gives its own.
+    const DIGITS: &'static [(usize, u8, u8)] = &[];
 
     /// The cell at this index of [`COLUMNS`](Self::COLUMNS).
     fn value(&self, column: usize) -> Value<'_>;
@@ -24,6 +27,7 @@ pub trait ToRow {
 impl<R: ToRow> ToRow for &R {
     const COLUMNS: &'static [(&'static str, Type)] = R::COLUMNS;
     const EVENT_TIME: Option<usize> = R::EVENT_TIME;
+    const DIGITS: &'static [(usize, u8, u8)] = R::DIGITS;
 
     fn value(&self, column: usize) -> Value<'_> {
         R::value(self, column)

@@ -23,6 +23,9 @@ constants! {
         Bytes = HEADWATER_BYTEA,
         /// `TIMESTAMP`: a [`Timestamp`].
         Timestamp = HEADWATER_TIMESTAMP,
+        /// `DECIMAL`: a `str` such as `-12.50`. [`Stream::digits`](crate::Stream::digits) gives its
+        /// precision and scale.
+        Decimal = HEADWATER_DECIMAL,
     }
 }
 
@@ -44,6 +47,9 @@ pub enum Value<'a> {
     Bytes(&'a [u8]),
     /// A `TIMESTAMP`.
     Timestamp(Timestamp),
+    /// A `DECIMAL`, such as `-12.50`. A pipeline rounds it to its column's scale, but a tracker
+    /// needs just that many digits after the point.
+    Decimal(&'a str),
     /// A cell from a library that is newer than this crate.
     Unknown,
 }
@@ -60,6 +66,7 @@ impl<'a> Value<'a> {
             Self::Text(value) => (Type::Text as u32, 0, 0.0, value.as_bytes()),
             Self::Bytes(value) => (Type::Bytes as u32, 0, 0.0, value),
             Self::Timestamp(value) => (Type::Timestamp as u32, value.as_micros(), 0.0, &[][..]),
+            Self::Decimal(value) => (Type::Decimal as u32, 0, 0.0, value.as_bytes()),
             Self::Unknown => (u32::MAX, 0, 0.0, &[][..]),
         };
         headwater_value {
@@ -78,8 +85,10 @@ impl<'a> Value<'a> {
             Type::BigInt => Self::BigInt(raw.integer),
             Type::Double => Self::Double(raw.real),
             Type::Timestamp => Self::Timestamp(Timestamp::from_micros(raw.integer)),
-            // SAFETY: the caller's promise.
-            kind @ (Type::Text | Type::Bytes) => Self::of(kind, unsafe { ffi::bytes(raw.text) }),
+            kind @ (Type::Text | Type::Bytes | Type::Decimal) => {
+                // SAFETY: the caller's promise.
+                Self::of(kind, unsafe { ffi::bytes(raw.text) })
+            }
             Type::Unknown if raw.type_ == HEADWATER_NULL => Self::Null,
             Type::Unknown => Self::Unknown,
         }
@@ -89,6 +98,7 @@ impl<'a> Value<'a> {
     pub(crate) fn of(kind: Type, bytes: &'a [u8]) -> Self {
         match kind {
             Type::Text => std::str::from_utf8(bytes).map_or(Self::Bytes(bytes), Self::Text),
+            Type::Decimal => std::str::from_utf8(bytes).map_or(Self::Bytes(bytes), Self::Decimal),
             _ => Self::Bytes(bytes),
         }
     }
@@ -144,23 +154,27 @@ to_value!(Bytes, AsRef::as_ref, [u8], Vec<u8>);
 to_value!(Timestamp, widen, Timestamp, SystemTime);
 
 macro_rules! from_value {
-    ($variant:ident, $($rust:ty),*) => {$(
+    ($variant:ident $(| $other:ident)?, $rust:ty) => {
         impl<'a> FromValue<'a> for $rust {
             #[inline]
             fn from_value(value: Value<'a>) -> Result<Self> {
                 match value {
-                    Value::$variant(cell) => cell.try_into().map_err(|_| value.is_not::<Self>()),
+                    Value::$variant(cell) $(| Value::$other(cell))? => {
+                        cell.try_into().map_err(|_| value.is_not::<Self>())
+                    }
                     _ => Err(value.is_not::<Self>()),
                 }
             }
         }
-    )*};
+    };
+    ($variant:ident, $($rust:ty),*) => {$(from_value!($variant, $rust);)*};
 }
 
 from_value!(Boolean, bool);
 from_value!(BigInt, i8, i16, i32, i64, u8, u16, u32, u64, usize);
 from_value!(Double, f64);
-from_value!(Text, &'a str, String);
+from_value!(Text | Decimal, &'a str);
+from_value!(Text | Decimal, String);
 from_value!(Bytes, &'a [u8], Vec<u8>);
 from_value!(Timestamp, Timestamp, SystemTime);
 

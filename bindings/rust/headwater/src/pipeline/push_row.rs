@@ -9,7 +9,8 @@ use crate::{Pipeline, Result, Source, ToRow, Type, Value, ffi};
 
 impl Pipeline {
     /// Offers one struct, whose fields are matched to the table's columns by name. A late, future
-    /// or malformed row is taken too, and becomes a [`Rejection`](crate::Rejection).
+    /// or malformed row is taken too, and becomes a [`Rejection`](crate::Rejection). A generated
+    /// column needs no field.
     #[inline]
     pub fn push<R: ToRow>(&mut self, source: Source, row: &R) -> Result<()> {
         let pipeline = self.raw.get();
@@ -26,7 +27,8 @@ impl Pipeline {
         })
     }
 
-    /// As [`push`](Self::push), for cells in the table's order.
+    /// As [`push`](Self::push), for cells in the table's order. Leave out all the generated
+    /// columns, or none; their cells are ignored.
     #[inline]
     pub fn push_values(&mut self, source: Source, values: &[Value]) -> Result<()> {
         let (pipeline, source) = (self.raw.get(), self.find(source)?.raw);
@@ -93,7 +95,7 @@ fn as_column(cell: &headwater_value, kind: Type, offsets: &[u32; 2]) -> headwate
         values: match Type::from_raw(type_) {
             Type::Boolean => ptr::from_ref(&FLAGS[usize::from(cell.integer != 0)]).cast(),
             Type::Double => ptr::from_ref(&cell.real).cast(),
-            Type::Text | Type::Bytes => cell.text.data.cast(),
+            Type::Text | Type::Bytes | Type::Decimal => cell.text.data.cast(),
             Type::BigInt | Type::Timestamp | Type::Unknown => ptr::from_ref(&cell.integer).cast(),
         },
         offsets: offsets.as_ptr(),

@@ -14,13 +14,14 @@ pub struct Source {
 pub(super) struct OpenSource {
     pub(super) raw: headwater_source,
     table: Stream,
-    // Of the struct that was pushed last: its fields, and the field for each of the table's columns.
+    given: Vec<String>, // the table's columns that are not generated
+    // Of the struct that was pushed last: its fields, and the field for each of `given`.
     fields: Option<&'static [(&'static str, Type)]>,
     order: Vec<usize>,
 }
 
 impl OpenSource {
-    /// The field of `R` for each of the table's columns.
+    /// The field of `R` for each of the table's columns that is not generated.
     #[inline]
     pub(super) fn order_of<R: ToRow>(&mut self) -> Result<&[usize]> {
         if !self
@@ -35,14 +36,14 @@ impl OpenSource {
     fn match_fields(&mut self, fields: &'static [(&'static str, Type)], row: &str) -> Result<()> {
         // One constant may have several addresses.
         if self.fields != Some(fields) {
-            let index_of = |(column, _)| {
+            let index_of = |column: &String| {
                 let index = fields.iter().position(|&(field, _)| field == column);
                 index.ok_or_else(|| {
                     let table = self.table.name();
                     Error::invalid(format!("{row} has no field for column {column} of {table}"))
                 })
             };
-            self.order = self.table.columns().map(index_of).collect::<Result<_>>()?;
+            self.order = self.given.iter().map(index_of).collect::<Result<_>>()?;
         }
         self.fields = Some(fields);
         Ok(())
@@ -68,9 +69,16 @@ impl Pipeline {
                 "the query spells {table} otherwise"
             )));
         };
+        let mut given = Vec::new();
+        for (column, _) in table.columns() {
+            if self.table_option(table.name(), &format!("{column}.generated"))? != "true" {
+                given.push(column.to_owned());
+            }
+        }
         self.sources.push(OpenSource {
             raw,
             table,
+            given,
             fields: None,
             order: Vec::new(),
         });

@@ -26,6 +26,7 @@ enum Cell {
     Short(Value<'static>),
     Text(Range<usize>),
     Bytes(Range<usize>),
+    Decimal(Range<usize>),
 }
 
 impl Store {
@@ -92,10 +93,8 @@ impl Store {
 
     fn copy(&mut self, value: Value) -> Cell {
         Cell::Short(match value {
-            Value::Text(text) => {
-                self.text.push_str(text);
-                return Cell::Text(self.text.len() - text.len()..self.text.len());
-            }
+            Value::Text(text) => return Cell::Text(self.copy_text(text)),
+            Value::Decimal(digits) => return Cell::Decimal(self.copy_text(digits)),
             Value::Bytes(bytes) => {
                 self.bytes.extend_from_slice(bytes);
                 return Cell::Bytes(self.bytes.len() - bytes.len()..self.bytes.len());
@@ -109,12 +108,18 @@ impl Store {
         })
     }
 
+    fn copy_text(&mut self, text: &str) -> Range<usize> {
+        self.text.push_str(text);
+        self.text.len() - text.len()..self.text.len()
+    }
+
     pub fn values(&self, index: usize) -> impl ExactSizeIterator<Item = Value<'_>> {
         self.cells[self.entries[index].cells.clone()]
             .iter()
             .map(|cell| match cell {
                 Cell::Short(value) => *value,
                 Cell::Text(range) => Value::Text(&self.text[range.clone()]),
+                Cell::Decimal(range) => Value::Decimal(&self.text[range.clone()]),
                 Cell::Bytes(range) => Value::Bytes(&self.bytes[range.clone()]),
             })
     }

@@ -85,7 +85,8 @@ impl Tracker {
         partition: u32,
     ) -> Result<headwater_source> {
         let event_time = R::EVENT_TIME.filter(|_| kind == StreamKind::Table);
-        let stream = RawStream::new(name, kind, R::COLUMNS.iter().copied(), event_time);
+        let columns = R::COLUMNS.iter().copied();
+        let stream = RawStream::new(name, kind, columns, R::DIGITS, event_time);
         // SAFETY: the stream outlives the call.
         unsafe {
             ffi::fetch(|to| headwater_tracker_declare(self.raw.get(), &stream.raw, partition, to))

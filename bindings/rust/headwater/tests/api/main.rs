@@ -2,6 +2,7 @@
 
 mod arrow;
 mod checkpoint;
+mod decimal;
 mod event_stream;
 mod feed;
 mod functions;

@@ -236,3 +236,20 @@ fn a_rejection_carries_its_row() -> Outcome {
     assert_eq!(late.to::<Point>()?, point(2, 7));
     Ok(())
 }
+
+#[test]
+fn the_dialect_is_an_option() -> Outcome {
+    let sql = "CREATE TABLE points (ts TIMESTAMP(3), n BIGINT, WATERMARK FOR ts AS ts);
+               SELECT `n` / 2 AS half FROM points";
+    let open = |dialect| Pipeline::open_with(sql, &Options::new().set("dialect", dialect), None);
+    let mut pipeline = open("flink")?;
+    let points = pipeline.open_source("points", 0)?;
+    pipeline.push(points, &point(1, 8))?;
+    assert_eq!(column::<i64>(&mut pipeline, "half"), [4]);
+    assert_fails(
+        open("oracle"),
+        ErrorKind::InvalidArgument,
+        "headwater or flink",
+    );
+    Ok(())
+}

@@ -171,3 +171,25 @@ fn owned_cells_last_as_long_as_they_are_needed() -> Outcome {
     assert_eq!(watched.strong_count(), 0);
     Ok(())
 }
+
+#[test]
+fn a_generated_column_may_be_left_out() -> Outcome {
+    #[derive(ToRow)]
+    struct Bare {
+        n: i64,
+    }
+    let mut pipeline = Pipeline::open(
+        "CREATE TABLE t (ts TIMESTAMP GENERATED ALWAYS AS (to_timestamp(n)) STORED, n BIGINT)
+         WITH (event_time = 'ts'); SELECT ts FROM t",
+    )?;
+    let t = pipeline.open_source("t", 0)?;
+    pipeline.push(t, &Bare { n: 1 })?;
+    pipeline.push_rows(t, &[Bare { n: 2 }, Bare { n: 3 }])?;
+    pipeline.push(t, &point(99, 4))?;
+    pipeline.push_values(t, &[Value::BigInt(5)])?;
+    pipeline.push_values(t, &[Value::Null, Value::BigInt(6)])?;
+    pipeline.push_batch(t, &Batch::new([Column::bigints(&[7])])?)?;
+    let times = column::<Timestamp>(&mut pipeline, "ts");
+    assert_eq!(times, [1, 2, 3, 4, 5, 6, 7].map(at));
+    Ok(())
+}
