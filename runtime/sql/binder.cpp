@@ -50,7 +50,7 @@ BoundExprPtr bind_null_test(const Binder& binder, const tree::Expr& operand) {
 BoundExprPtr bind_test(const Binder& binder, const tree::Expr& test) {
   if (test.text == "null") return bind_null_test(binder, *test.operands[0]);
   const BoundExprPtr operand = binder.bind(*test.operands[0]);
-  if (test.text == "json") return is_json(operand);
+  if (is_among(test.text, "value object array scalar")) return is_json(operand, test.text);
   const BoundExprPtr value = coerce(operand, Type::boolean, "IS");
   if (test.text == "unknown") return is_null(value);
   return make_coalesce(

@@ -18,6 +18,9 @@ struct TypedName {
   SqlLocation location = 0;
 };
 
+// The event time of a stream of Flink's that has no WATERMARK. All its rows have the same.
+inline constexpr std::string_view kNoTimeColumn = "$time";
+
 // The state that the statements of one query share: the names declared so far, and the plan.
 struct Catalog {
   // A reference to a new column.

@@ -39,7 +39,8 @@ FromItem from_item_of(Catalog& catalog, Relation relation, const std::string& na
   FromItem from{.location = location, .first_column = catalog.next_column};
   for (const RelationColumn& column : relation.columns) {
     from.columns.push_back(catalog.add_column(column.name, column.type, location, column.facts));
-    from.scope.push_back({name, column.name, from.columns.back()});
+    from.scope.push_back(
+        {name, column.name, from.columns.back(), false, column.name == kNoTimeColumn});
   }
   for (const std::string& column : relation.processing_times) {
     from.scope.push_back({name, column, make_constant(kProcessingTime, {}, location)});

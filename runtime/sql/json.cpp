@@ -15,9 +15,18 @@ BoundExprPtr from_json(const BoundExprPtr& json, Type type) {
   return is_stored_as_json(type) ? retyped(text, type) : cast(text, type, location);
 }
 
-BoundExprPtr is_json(const BoundExprPtr& text) {
+BoundExprPtr is_json(const BoundExprPtr& text, std::string_view kind) {
+  const SqlLocation location = text->location;
   const BoundExprPtr value = retyped(coerce(default_to_text(text), kJson, "IS JSON"), Type::text);
-  return negate(is_null(try_or_null(cast(value, kJson, text->location))));
+  const BoundExprPtr json = try_or_null(cast(value, kJson, location));
+  if (kind == "value") return negate(is_null(json));
+  const BoundExprPtr found = call("json_typeof", {json}, location);
+  const auto is = [&](std::string_view name) {
+    return call("=", {found, make_text(name, location)}, location);
+  };
+  const BoundExprPtr no = make_boolean(false, location);
+  if (kind != "scalar") return make_coalesce({is(kind), no}, location);
+  return make_case({is("object"), no, is("array"), no, negate(is_null(json))}, "IS JSON", location);
 }
 
 BoundExprPtr subscript(const BoundExprPtr& whole, const BoundExprPtr& index, SqlLocation location) {

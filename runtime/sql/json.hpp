@@ -7,7 +7,8 @@ namespace hw::sql {
 
 // The value of `type` that a part of some JSON stands for.
 BoundExprPtr from_json(const BoundExprPtr& json, Type type);
-BoundExprPtr is_json(const BoundExprPtr& text);
+// `kind` is value, object, array or scalar.
+BoundExprPtr is_json(const BoundExprPtr& text, std::string_view kind);
 
 // array[1], map['key'] or json['key'].
 BoundExprPtr subscript(const BoundExprPtr& whole, const BoundExprPtr& index, SqlLocation location);

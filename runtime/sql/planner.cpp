@@ -33,8 +33,12 @@ bool is_job(const tree::Statement& statement) {
 class ScriptPlanner {
  public:
   ScriptPlanner(const tree::Script& script, const UserFunctions& functions, Dialect dialect)
-      : statements_(script.statements), catalog_{functions, {dialect}} {
+      : statements_(script.statements),
+        looked_up_(script.looked_up),
+        catalog_{functions, {dialect}} {
     for (const tree::Statement& statement : statements_) {
+      const auto* table = std::get_if<const tree::CreateTable*>(&statement.body);
+      has_watermark_ |= table != nullptr && (*table)->watermark != nullptr;
       if (const auto* insert = std::get_if<tree::Insert>(&statement.body))
         inserts_[insert->into.name.text].push_back(&insert->into);
     }
@@ -79,6 +83,18 @@ class ScriptPlanner {
            suggest(name.text, known, "; declare it earlier, with CREATE TABLE", ""));
   }
 
+  // Beside a table with a WATERMARK, those without one are lookup tables. In a job that has no
+  // event time at all they are streams, unless they are looked up.
+  tree::CreateTable with_time(tree::CreateTable table) const {
+    if (catalog_.settings.dialect != Dialect::flink || has_watermark_ ||
+        std::ranges::count(looked_up_, table.name.text) > 0)
+      return table;
+    table.watermark_column = {std::string(kNoTimeColumn), table.name.location};
+    table.watermark = &no_time_;
+    table.columns.push_back({table.watermark_column, &timestamp_, &epoch_});
+    return table;
+  }
+
   void plan_statement(const tree::CreateTable* written) {
     const tree::Name& name = written->name;
     check_new(name);
@@ -94,7 +110,7 @@ class ScriptPlanner {
     if (inserts_.contains(name.text)) return void(catalog_.sinks.insert(name.text));
     const std::uint32_t stream =
         catalog_.builder.add_stream(name.text, StreamRole::table, name.location);
-    Relation relation = plan_table(catalog_, table, stream);
+    Relation relation = plan_table(catalog_, with_time(table), stream);
     add_table_facts(relation,
                     std::get<plan::Table>(catalog_.builder.node(relation.node).operation));
     catalog_.relations.emplace(name.text, std::move(relation));
@@ -142,6 +158,12 @@ class ScriptPlanner {
   }
 
   const std::vector<tree::Statement>& statements_;
+  const std::vector<std::string>& looked_up_;
+  bool has_watermark_ = false;
+  const tree::TypeName timestamp_{{"timestamp"}};
+  const tree::Expr epoch_{.kind = tree::Expr::Kind::string, .text = "1970-01-01T00:00:00Z"};
+  const tree::Expr no_time_{.kind = tree::Expr::Kind::column,
+                            .names = {{std::string(kNoTimeColumn)}}};
   std::vector<tree::Statement>::const_iterator at_;
   Catalog catalog_;
   std::map<std::string, tree::CreateTable, std::less<>> tables_;

@@ -55,6 +55,7 @@ constexpr Hint kHints[] = {
     {"natural", "NATURAL JOIN is not supported; name the columns with USING or ON"},
     {"cross apply|outer apply|lateral view",
      "write CROSS JOIN UNNEST(array) AS name, or LEFT JOIN ... ON true"},
+    {"left asof|inner asof", "ASOF comes first; write ASOF JOIN or ASOF LEFT JOIN"},
     {"match_condition (",
      "write the time's condition in ON: ASOF JOIN b ON a.key = b.key AND a.ts >= b.ts"},
     {"tablesample", "TABLESAMPLE is not supported; filter with WHERE, as on id % 100 = 0"},
@@ -67,7 +68,7 @@ constexpr Hint kHints[] = {
      "dialect is REGEXP(text, '...')"},
     {"any (|some (|all (",
      "ANY and ALL are not supported; write IN (a, b, ...), EXISTS (...), AND or OR"},
-    {"array [|array (|map [",
+    {"array [|array (",
      "arrays cannot be built in a query; write IN (a, b, ...), or string_to_array('a,b', ',')"},
     {"$|?", "parameters are not supported; write the value itself"},
     {"overlaps", "OVERLAPS is not supported; write a.starts < b.ends AND b.starts < a.ends"},
@@ -132,6 +133,19 @@ void refuse_known_phrase(const Tokens& tokens, std::size_t index) {
   }
 }
 
+// The grammar reads these as a call or a subscript, and stops only somewhere inside the brackets.
+void refuse_constructor_around(const Tokens& tokens, std::size_t index) {
+  for (int depth = 0; index-- > 1 && word_at(tokens, index) != ";";) {
+    if (is_among(tokens[index].word, ") ]")) ++depth;
+    if (!is_among(tokens[index].word, "( [") || depth-- > 0) continue;
+    const Token& name = tokens[index - 1];
+    if (!is_among(name.word, "map json_object json_array json_objectagg json_arrayagg")) return;
+    refuse(name.location,
+           "maps and JSON cannot be built in a query; use separate columns, which --format jsonl "
+           "prints as one object");
+  }
+}
+
 }  // namespace
 
 void refuse_foreign_syntax(const Tokens& tokens, Dialect dialect) {
@@ -175,6 +189,10 @@ void refuse_syntax(const Tokens& tokens, SqlLocation location, Dialect dialect) 
       refuse_known_phrase(tokens, i);
     }
   }
+  refuse_constructor_around(tokens, at);
+  std::size_t first = at;
+  while (!starts_statement(tokens, first)) --first;
+  if (first < at) refuse_known_phrase(tokens, first);
   if (token.kind == Token::Kind::end) refuse(location, "syntax error at the end of the query");
   refuse(location, "syntax error at or near \"{}\"", cut_to(token.written, 64));
 }

@@ -86,7 +86,7 @@ constexpr std::string_view kNoJsonClause = "this clause is Flink's; write json -
 %token <token> BETWEEN DEFINE ESCAPE EXISTS EXTRACT FILTER FRAME_UNIT FUNCTION INTERVAL MEASURES
   OPERATOR OVER PATTERN POSITION QUALIFY SUBSTRING TRIM VIEW WITHIN
 // Phrases, and words that are keywords only among certain others.
-%token <token> AFTER_MATCH_SKIP AS_OF ASOF AT_TIME_ZONE GENERATED GROUP_BY IF_NOT_EXISTS INSERT
+%token <token> AFTER_MATCH_SKIP AS_OF ASOF AT_TIME_ZONE GENERATED GROUP_BY IF_NOT_EXISTS INSERT JSON_TEST
   MATCH_RECOGNIZE NOT_BEFORE_TEST NOT_ENFORCED NULL_TREATMENT NULLS_BEFORE_OVER NULLS_ORDER ONE_ROW_PER_MATCH ORDER_BY
   PARTITION_BY PARTITIONED_BY PRIMARY_KEY RESET SET STATEMENT_SET TIME_ZONE UNIT UNIT_TO
   WATERMARK_FOR WITH_DATA WITH_ORDINALITY WITHIN_GROUP WITHOUT_OIDS ZONE_SUFFIX
@@ -109,7 +109,7 @@ constexpr std::string_view kNoJsonClause = "this clause is Flink's; write json -
 %type <window> window window_clauses over
 %type <windows> windows optional_windows
 %type <target> target
-%type <targets> targets optional_targets measures optional_measures definitions
+%type <targets> targets optional_targets measures optional_measures definitions optional_definitions
 %type <pattern> pattern pattern_sequence pattern_factor pattern_repetition pattern_primary
 %type <match> match_recognize
 %type <alias> alias optional_alias
@@ -404,8 +404,8 @@ join_condition:
 // ---- MATCH_RECOGNIZE
 
 match_recognize:
-  optional_partition optional_order optional_measures rows_per_match skip PATTERN '(' pattern ')' optional_within DEFINE definitions
-    { $$ = b.make(MatchRecognize{b.items($1), b.items($2), b.items($3), b.items($5), $8, $10, *$12}); }
+  optional_partition optional_order optional_measures rows_per_match skip PATTERN '(' pattern ')' optional_within optional_definitions
+    { $$ = b.make(MatchRecognize{b.items($1), b.items($2), b.items($3), b.items($5), $8, $10, b.items($11)}); }
 
 optional_measures: %empty { $$ = nullptr; } | MEASURES measures { $$ = $2; }
 measures:
@@ -420,6 +420,7 @@ skip_words:
 | TO NAME NAME { b.expect($2, "first last next"); $$ = b.make(Names{b.word($2), b.name($3)}); }
 
 optional_within: %empty { $$ = nullptr; } | WITHIN frame_offset { $$ = $2; }
+optional_definitions: %empty { $$ = nullptr; } | DEFINE definitions { $$ = $2; }
 definitions:
   label AS expr { $$ = b.list<Targets>({$3, b.name($1), $1->location}); }
 | definitions ',' label AS expr { $$ = b.add($1, {$5, b.name($3), $3->location}); }
@@ -479,7 +480,8 @@ expr:
 | expr NULL_TEST { $$ = b.negated($2->word == "notnull" ? $2 : nullptr, b.expr(Kind::is, $2, {$1}, "null")); }
 | expr IS optional_not NULL { $$ = b.negated($3, b.expr(Kind::is, $2, {$1}, "null")); }
 | expr IS optional_not BOOLEAN { $$ = b.negated($3, b.expr(Kind::is, $2, {$1}, $4->word)); }
-| expr IS optional_not NAME { b.expect($4, "unknown json"); $$ = b.negated($3, b.expr(Kind::is, $2, {$1}, $4->word)); }
+| expr IS optional_not NAME { b.expect($4, "unknown"); $$ = b.negated($3, b.expr(Kind::is, $2, {$1}, $4->word)); }
+| expr IS optional_not JSON_TEST { $$ = b.negated($3, b.expr(Kind::is, $2, {$1}, $4->text)); }
 | expr IS optional_not DISTINCT FROM expr %prec IS { $$ = b.negated($3 ? nullptr : $2, b.expr(Kind::not_distinct, $2, {$1, $6})); }
 
 // An expression that an AND or IN ends: the lower bound of BETWEEN, and the arguments of POSITION.

@@ -209,6 +209,13 @@ class Classifier {
       at_ += count - 1;
       return phrase.symbol;
     }
+    if (token.word == "json" && (word(-1) == "is" || (word(-1) == "not" && word(-2) == "is"))) {
+      // The kind would otherwise be taken for the column's alias.
+      const bool has_kind = is_among(word(1), "value object array scalar");
+      token.text = has_kind ? word(1) : "value";
+      at_ += has_kind ? 1 : 0;
+      return T_JSON_TEST;
+    }
     if (const int symbol = symbol_in_context(token.word)) return symbol;
     if (const int symbol = find_keyword(kReserved, token.word)) return symbol;
     const int symbol = find_keyword(kUnreserved, token.word);

@@ -261,6 +261,7 @@ struct Statement {
 
 struct Script {
   std::vector<Statement> statements;
+  std::vector<std::string> looked_up;  // the tables that have a FOR SYSTEM_TIME AS OF
   std::vector<std::shared_ptr<void>> nodes;
 };
 

@@ -85,6 +85,7 @@ Pattern* TreeBuilder::repeated(const Pattern* part, std::int64_t least,
 
 TableRef* TreeBuilder::table(TableRef made, tree::Alias* alias) {
   if (alias != nullptr) made.alias = std::move(*alias);
+  if (made.as_of != nullptr) script.looked_up.push_back(made.name.text);
   made.depth = depth_of(Exprs{made.function});
   if (made.query != nullptr) made.depth = deeper(made.query->depth, made.location);
   if (const tree::MatchRecognize* match = made.match) {

@@ -45,6 +45,14 @@ TEST(Expression, Arithmetic) {
                  {"x * 1e308", "fails"}});
 }
 
+TEST(Expression, KindsOfJson) {
+  expect_values(
+      {{"'{}' IS JSON OBJECT a, '[]' IS JSON OBJECT b, s IS JSON OBJECT c", "true,false,false"},
+       {"'[]' IS JSON ARRAY a, '1' IS NOT JSON ARRAY b", "true,true"},
+       {"'1' IS JSON SCALAR a, '[]' IS JSON SCALAR b, s IS JSON SCALAR c", "true,false,false"},
+       {"'1' IS JSON VALUE a, s IS JSON b", "true,false"}});
+}
+
 TEST(Expression, Maths) {
   expect_values(
       {{"round(x) a, round(-x) b, ceil(x), floor(x), trunc(-x)", "3,-3,3,2,-2"},

@@ -1,7 +1,7 @@
 """The grammar of random expressions: for each kind of value, the forms that give one.
 
 `{kind}` stands for an expression of that kind. After `=>` comes PostgreSQL's spelling, with the
-arguments by number, where it needs a cast or docs/sql.md states a difference.
+arguments by number, where it needs a cast or docs/sql-expressions.md states a difference.
 """
 
 # What PostgreSQL needs for the differences that the manual states.
