@@ -36,6 +36,7 @@ class Frame final : public OrderedOperator {
 
  private:
   static constexpr std::uint32_t kNone = ~std::uint32_t{0};
+  static constexpr std::size_t kLookAhead = 8;
 
   struct Key : FrameRows {
     std::uint32_t last_wanted = kNone;  // its latest frame among `wanted_`
@@ -87,12 +88,25 @@ class Frame final : public OrderedOperator {
       while (plan_.is_range && end < rows_.size() && is_peer_of_previous(rows_, end)) ++end;
       const Time time = waiting().due(rows_[first]);
       for (std::size_t i = first; i < end; ++i) {
+        if (i + kLookAhead < rows_.size()) prefetch(states_[ids_[i + kLookAhead]]);
         evict(states_[ids_[i]], time);
         states_[ids_[i]].rows.push_back({time, place++, retain(rows_[i])});
       }
       for (std::size_t i = first; i < end; ++i) slide(states_[ids_[i]], time);
     }
     aggregates_.merge(merges_);
+  }
+
+  // With many keys, neither end of a key's queue is still in the cache when its next row comes.
+  // GCC drops a call to a function that only prefetches.
+  [[gnu::always_inline]] static void prefetch(const Key& key) {
+    const auto rows = key.rows.items();
+    if (rows.empty()) return;
+    __builtin_prefetch(&rows.front());
+    __builtin_prefetch(&rows[std::clamp<std::int64_t>(key.frame().first - key.rows.first() + 1, 0,
+                                                      std::ssize(rows) - 1)]);
+    __builtin_prefetch(&rows.back());
+    __builtin_prefetch(rows.data() + rows.size(), 1);
   }
 
   // Moves the frame to the key's last row, and notes that its aggregates are wanted.

@@ -65,7 +65,15 @@ void FrameAggregates::keep(Selection places) {
   Groups kept(fold_plans_, input_types_);
   kept.resize(groups_.size());
   kept.merge(folds_, groups_, all_rows(groups_.size()));
-  folds_ = std::move(kept);
+  if (4 * places.size() < size_) {
+    folds_ = std::move(kept);
+  } else {
+    // The room will soon be needed again, and copying costs less than touching new pages.
+    const Buffer<std::uint32_t> all = all_rows(groups_.size());
+    folds_.clear();
+    folds_.resize(all.size());
+    folds_.merge(kept, all, all);
+  }
   cells_.keep(places);
   size_ = static_cast<std::uint32_t>(places.size());
 }

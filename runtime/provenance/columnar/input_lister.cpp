@@ -119,6 +119,26 @@ Selection InputLister::end_result() {
   return positions_;
 }
 
+// Most of a window's rows lie close together, and can be put in place without comparing them.
+bool InputLister::order_close_numbers(std::span<const std::uint64_t> numbers) {
+  constexpr std::uint32_t kNoEdge = ~std::uint32_t{0};
+  const auto [least, most] = std::ranges::minmax(numbers);
+  if (most - least >= 4 * numbers.size()) return false;
+  order_.assign(most - least + 1, kNoEdge);
+  for (std::uint32_t edge = 0; edge < numbers.size(); ++edge) {
+    std::uint32_t& first = order_[numbers[edge] - least];
+    first = std::min(first, edge);
+    positions_[edge] = first;
+  }
+  order_.resize(std::remove(order_.begin(), order_.end(), kNoEdge) - order_.begin());
+  // So far, each edge's position names the first edge to the same input.
+  Buffer<std::uint32_t> places;
+  places.resize(numbers.size());
+  for (std::uint32_t place = 0; place < order_.size(); ++place) places[order_[place]] = place;
+  for (std::uint32_t& position : positions_) position = places[position];
+  return true;
+}
+
 void InputLister::sort_edges() {
   positions_.clear();
   const std::size_t first = first_edge();
@@ -135,16 +155,18 @@ void InputLister::sort_edges() {
   while (in_order < count && is_before(in_order - 1, in_order)) ++in_order;
   if (in_order >= count) return;
 
-  order_.resize(count);
-  std::iota(order_.begin(), order_.end(), 0);
-  std::sort(order_.begin(), order_.end(), is_before);
   positions_.resize(count);
-  std::uint32_t kept = 0;
-  for (const std::uint32_t edge : order_) {
-    if (kept == 0 || is_before(order_[kept - 1], edge)) order_[kept++] = edge;
-    positions_[edge] = kept - 1;
+  if (!partitions.empty() || !order_close_numbers({numbers, count})) {
+    order_.resize(count);
+    std::iota(order_.begin(), order_.end(), 0);
+    std::sort(order_.begin(), order_.end(), is_before);
+    std::uint32_t kept = 0;
+    for (const std::uint32_t edge : order_) {
+      if (kept == 0 || is_before(order_[kept - 1], edge)) order_[kept++] = edge;
+      positions_[edge] = kept - 1;
+    }
+    order_.resize(kept);
   }
-  order_.resize(kept);
   keep_tail(out_->inputs.items, first, order_);
   keep_tail(out_->input_partitions, first, order_);
   keep_tail(refs_, 0, order_);

@@ -30,6 +30,7 @@ class InputLister {
   std::size_t first_edge() const { return out_->inputs.start(out_->inputs.ends.size()); }
   bool add_numbers(Refs parents);
   std::uint32_t partition_index(Store& store);
+  bool order_close_numbers(std::span<const std::uint64_t> numbers);
   void sort_edges();
 
   Ancestry& ancestry_;
