@@ -25,7 +25,7 @@ def digest(results: Iterable[Result], has_lineage: bool) -> Digest:
     for cells, numbers in results:
         count += 1
         values += hash(cells)
-        inputs += hash((cells, *sorted(numbers)))
+        inputs += hash((cells, sum(map(hash, numbers))))
     return Digest(count, values, inputs if has_lineage else None)
 
 
@@ -38,16 +38,19 @@ def read_lines(lines: Iterable[str]) -> Iterator[Result]:
 
 @cache
 def unix_time(text: str) -> str:
-    return str(round(datetime.fromisoformat(text).timestamp()))
+    return str(int(datetime.fromisoformat(text).timestamp()))
 
 
-def read_command_csv(lines: Iterable[str], table: str) -> Iterator[Result]:
+def read_command_csv(lines: Iterable[str], *tables: str) -> Iterator[Result]:
     """The command's `--format csv`. No simulated cell needs quotes or ends in a Z but a time."""
     rows = (line.rstrip("\r\n").split(",") for line in lines)
     has_inputs = "result_inputs" in next(rows, [])
     for _id, _time, *cells in rows:
-        numbers = cells.pop().replace(f"{table}:", "").split() if has_inputs else []
-        yield ",".join([unix_time(cell) if cell[-1:] == "Z" else cell for cell in cells]), numbers
+        inputs = cells.pop() if has_inputs else ""
+        for table in tables:
+            inputs = inputs.replace(f"{table}:", "")
+        values = [unix_time(cell) if cell[-1:] == "Z" else cell for cell in cells]
+        yield ",".join(values), inputs.split()
 
 
 def require_agreement(workload: str, digests: dict[str, Digest]) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agreement import require_agreement
-from contenders import contender_for, floor_for
+from contenders import Contender, contender_for, floor_for
 from harness import Cost, Harness, medians, ratios
 from workloads import Workload
 
@@ -24,6 +24,19 @@ class Comparison:
     measurements: dict[str, Measurement]
 
 
+def check(workload: Workload, entries: list[Contender], at_once: int = 2) -> int:
+    """Gives the number of results, on which all must agree. It also warms the caches."""
+    with ThreadPoolExecutor(at_once) as pool:
+        digests = dict(pool.map(lambda entry: (entry.name, entry.check()), entries))
+    require_agreement(workload.name, digests)
+    return next((summary.count for summary in digests.values()), 0)
+
+
+def time_rounds(harness: Harness, entries: list[Contender]) -> dict[str, list[Cost]]:
+    rounds = [{entry.name: entry.time() for entry in entries} for _ in range(harness.rounds)]
+    return {entry.name: [each[entry.name] for each in rounds] for entry in entries}
+
+
 def compare(
     harness: Harness, workload: Workload, names: list[str], other_floor: Path | None
 ) -> Comparison:
@@ -32,15 +45,8 @@ def compare(
     names = [name for name in names if name != "loop" or other_floor or not is_own_floor]
     entries = [entry for name in names if (entry := contender_for(harness, workload, name))]
 
-    # The check also warms the caches.
-    checked = [floor] * is_own_floor + entries
-    with ThreadPoolExecutor(2) as pool:
-        digests = dict(pool.map(lambda entry: (entry.name, entry.check()), checked))
-    require_agreement(workload.name, digests)
-
-    timed = [floor, *entries]
-    rounds = [{entry.name: entry.time() for entry in timed} for _ in range(harness.rounds)]
-    costs = {entry.name: [each[entry.name] for each in rounds] for entry in timed}
+    results = check(workload, [floor] * is_own_floor + entries)
+    costs = time_rounds(harness, [floor, *entries])
 
     rows = harness.rows(workload.data)
     work = rows / harness.rows(floor.workload.data)
@@ -53,4 +59,4 @@ def compare(
         for name, own in costs.items()
         if name != "floor" or is_own_floor
     }
-    return Comparison(rows, next((summary.count for summary in digests.values()), 0), measurements)
+    return Comparison(rows, results, measurements)

@@ -58,7 +58,7 @@ class Printing(Contender):
         command = self.harness.headwater(
             self.workload, "--provenance", self.name, "--format", "csv"
         )
-        results = read_command_csv(lines_of(command), self.workload.data.table)
+        results = read_command_csv(lines_of(command), *(d.table for d in self.workload.tables))
         return digest(results, self.name in WITH_LINEAGE)
 
 
@@ -73,7 +73,7 @@ class Journalling(Contender):
 
 def contender_for(harness: Harness, workload: Workload, name: str) -> Contender | None:
     """None if it has no program for the workload."""
-    task: Command = [workload.name, harness.file(workload.data)]
+    task: Command = [workload.name, *map(harness.file, workload.tables)]
     command: Command
     kind = Contender
     if name == "forward":

@@ -8,6 +8,8 @@ from cluster import cluster, cluster_bytes, cluster_memory
 from flink import flink, flink_growth, flink_rocksdb
 from harness import Harness, pinned, ratios
 from ingest import push, threads
+from nexmark import nexmark
+from ordered import ordered
 from report import MEGABYTE, SLACK, Table, at_most
 from scale import hot_keys, large_result, limits
 from workloads import ACCIDENTS, ANOMALIES, BLACKOUTS, Data, Workload
@@ -94,6 +96,7 @@ def expiry(harness: Harness) -> Table:
 FIGURES: dict[str, Callable[[Harness], Table]] = {
     figure.__name__: figure
     for figure in (
+        *(ordered, nexmark),
         *(threads, push, buses, hot_keys, large_result, limits, growth, idle, latency, expiry),
         *(cluster, cluster_bytes, cluster_memory, flink, flink_rocksdb, flink_growth),
     )

@@ -70,10 +70,14 @@ def peak_bytes(pid: int) -> float:
     return 1024 * int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
 
 
-def run_job(harness: Harness, job: Job, core: int, *settings: str) -> JobCost:
+def java_with_jobs(harness: Harness) -> list[str]:
     built = harness.build / "flink" / "tests-2.2"
     classpath = f"{built / 'jobs.jar'}:{(built / 'classpath').read_text()}"
-    java = ["taskset", "--cpu-list", str(core), "java", *JAVA_OPTIONS, "-cp", classpath]
+    return ["java", *JAVA_OPTIONS, "-cp", classpath]
+
+
+def run_job(harness: Harness, job: Job, core: int, *settings: str) -> JobCost:
+    java = ["taskset", "--cpu-list", str(core), *java_with_jobs(harness)]
     java.append(f"-DcollectGarbage={job.collects_garbage}")
     replay: Command = [harness.file(job.data), str(job.seconds), str(job.passes)]
     with tempfile.TemporaryDirectory(dir=harness.scratch) as checkpoints:

@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -88,15 +89,17 @@ class Harness:
     def file(self, data: Data) -> Path:
         path = self.scratch / f"{'-'.join(self.recipe(data))}{data.suffix}"
         if not path.exists():
+            in_sql: Command = [sys.executable, SUITE / "simulate.py"]
+            generator = in_sql if data.is_made_in_sql else [self.program("generate")]
             with path.open("wb") as file:
-                self.measure([self.program("generate"), *self.recipe(data)], output=file)
+                self.measure([*generator, *self.recipe(data)], output=file)
                 # Or the kernel would write it out while a contender is being timed.
                 os.fsync(file)
         return path
 
     def headwater(self, workload: Workload, *flags: str | Path) -> Command:
-        source = f"{workload.data.table}={self.file(workload.data)}"
-        return [self.command, "run", workload.query, "--input", source, *flags]
+        sources = [f"--input={data.table}={self.file(data)}" for data in workload.tables]
+        return [self.command, "run", workload.query, *sources, *workload.flags, *flags]
 
     def forward(self, workload: Workload, *flags: str | Path) -> Command:
         return self.headwater(workload, "--journal", self.journal, "--print", "none", *flags)

@@ -29,6 +29,8 @@ from workloads import SUITE, WORKLOADS, Workload
 WORKLOAD_NAMES = {workload.name: workload for workload in WORKLOADS}
 PARTS = [*WORKLOAD_NAMES, *FIGURES]
 NEED_TOOLS = [
+    "ordered",
+    "nexmark",
     "push",
     "buses",
     "cluster",

@@ -8,7 +8,7 @@ SUITE = Path(__file__).resolve().parent
 
 @dataclass(frozen=True)
 class Data:
-    """A simulated stream; programs/simulation.hpp describes the shapes."""
+    """A simulated stream; programs/simulation.hpp and simulations/ describe the shapes."""
 
     shape: str
     keys: int
@@ -18,13 +18,21 @@ class Data:
         return replace(self, keys=max(10, round(self.keys * scale)))
 
     @property
+    def is_made_in_sql(self) -> bool:
+        return (SUITE / "simulations" / f"{self.shape}.sql").exists()
+
+    @property
     def rows(self) -> int:
         keys = self.keys
+        if self.is_made_in_sql:
+            return keys * self.length
         per_step = {"road": keys * 2, "bursts": keys // 5 * 60, "ticks": keys, "shuffled": keys}
         return per_step.get(self.shape, keys * 24) * self.length
 
     @property
     def table(self) -> str:
+        if self.shape in ("trades", "quotes"):
+            return self.shape
         return {"grid": "readings", "messages": "readings", "road": "reports"}.get(
             self.shape, "events"
         )
@@ -38,6 +46,12 @@ class Data:
 class Workload:
     name: str
     data: Data
+    joined: tuple[Data, ...] = ()  # its other tables
+    flags: tuple[str, ...] = ()  # that `headwater run` needs for it
+
+    @property
+    def tables(self) -> tuple[Data, ...]:
+        return self.data, *self.joined
 
     @property
     def query(self) -> Path:
