@@ -255,6 +255,7 @@ class Kafka(Server):
             offsets.topic.replication.factor=1
             log.initial.task.delay.ms=0
             log.retention.check.interval.ms=200
+            log.retention.ms=-1
             num.partitions={self.partitions}
             num.network.threads=1
             num.io.threads=2
