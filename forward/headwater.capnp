@@ -53,6 +53,8 @@ struct Event {
     packedInputs @10 :Data;
     packedResults @11 :Data;
     packedExpired @12 :Data;
+
+    changed @13 :Changed;  # in both versions
   }
 }
 
@@ -171,6 +173,13 @@ struct Missing {
   partition @1 :UInt32;
   from @2 :Int64;
   to @3 :Int64;
+}
+
+struct Changed {
+  # The run goes on with another query. After this an input that had expired may be announced
+  # again, and a stream whose columns or kind changed is declared under a new index.
+  sql @0 :Data;         # the whole of the new query, as UTF-8
+  watermark @1 :Int64;  # at the change; the least Int64 if there was none yet
 }
 
 struct Request {

@@ -28,11 +28,15 @@ const (
 	EventMissing EventKind = C.HEADWATER_EVENT_MISSING
 	// Predecessor: the run before this one, whose live inputs are now void.
 	EventPredecessor EventKind = C.HEADWATER_EVENT_PREDECESSOR
+	// Message, Time: the run goes on with this SQL, from this watermark, which is zero if there was
+	// none. After it an input that had expired may come again, and a stream's name may come with
+	// other columns.
+	EventChanged EventKind = C.HEADWATER_EVENT_CHANGED
 )
 
 func (k EventKind) String() string {
 	return nameOf(k, "", "stream", "inputs", "result", "expired", "watermark", "rejected", "snapshot", "end", "gap",
-		"missing", "predecessor")
+		"missing", "predecessor", "changed")
 }
 
 // Event is a change to the live graph.
@@ -73,7 +77,7 @@ func (c *streamCache) nextEvents(reader *C.headwater_reader, timeout C.int64_t) 
 			Partition: uint32(from.partition), Predecessor: goText(from.predecessor),
 		}
 		switch events[i].Kind {
-		case EventWatermark:
+		case EventWatermark, EventChanged:
 			events[i].Time = timeOf(from.time)
 		case EventMissing:
 			events[i].Time, events[i].EndTime = timeOf(from.time), timeOf(from.end_time)

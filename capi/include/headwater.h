@@ -662,6 +662,9 @@ typedef uint32_t headwater_event_kind;
  * that is not known is HEADWATER_NO_TIME; a later event with the same `time` gives `end_time`. */
 #define HEADWATER_EVENT_MISSING 10
 #define HEADWATER_EVENT_PREDECESSOR 11 /* predecessor: that run's live inputs are void */
+/* message, time: the run goes on with this SQL, from this watermark or HEADWATER_NO_TIME. After it
+ * an input that had expired may come again, and a stream's name may come with other columns. */
+#define HEADWATER_EVENT_CHANGED 12
 
 /* Fields that its kind does not name are zero. */
 typedef struct headwater_event {

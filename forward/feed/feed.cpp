@@ -44,6 +44,9 @@ class Feed::Producer final : public ResumableListener {
   void on_missing(const Stream& table, std::uint32_t partition, Time from, Time to) override {
     writer().on_missing(table, partition, from, to);
   }
+  void on_changed(std::string_view sql, Time watermark) override {
+    writer().on_changed(sql, watermark);
+  }
   FeedPosition checkpoint() override {
     flush();
     return feed_->checkpoint();

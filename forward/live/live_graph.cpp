@@ -32,7 +32,8 @@ bool LiveGraph::apply(const Event& event) {
   if (event.kind == Event::Kind::rejected) {
     rejections_[{event.stream->index, event.reason}] = event.count;
   }
-  if (event.kind == Event::Kind::missing || event.kind == Event::Kind::predecessor) {
+  if (event.kind == Event::Kind::missing || event.kind == Event::Kind::predecessor ||
+      event.kind == Event::Kind::changed) {
     note_restart(event);
   }
   return true;
@@ -47,6 +48,8 @@ void LiveGraph::note_restart(const Event& event) {
   });
   if (restarts_.size() == kRestartsKept) restarts_.erase(restarts_.begin());
   restarts_.push_back(event);
+  // The decoder leaves an earlier event's text there, which may be a whole query.
+  if (event.kind != Event::Kind::changed) std::string().swap(restarts_.back().message);
 }
 
 std::vector<FramePtr> LiveGraph::snapshot(const RunId& run, std::uint64_t sequence) const {
@@ -69,6 +72,8 @@ void LiveGraph::write_snapshot(const RunId& run, std::uint64_t sequence, FrameSi
   for (const Event& event : restarts_) {
     if (event.kind == Event::Kind::missing) {
       writer.on_missing(*event.stream, event.partition, event.time, event.end_time);
+    } else if (event.kind == Event::Kind::changed) {
+      writer.on_changed(event.message, event.time);
     } else {
       writer.on_predecessor(event.run);
     }

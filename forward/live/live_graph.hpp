@@ -29,7 +29,7 @@ class LiveGraph {
   const LiveInputs& inputs() const { return inputs_; }
   const Rejections& rejections() const { return rejections_; }
   Time watermark() const { return watermark_; }
-  // The `predecessor` event and the latest `missing` ones.
+  // The `predecessor` event, the last `changed` one and the latest `missing` ones.
   const std::vector<Event>& restarts() const { return restarts_; }
 
   // The snapshot that stands before frame `sequence`, which must not continue an event.

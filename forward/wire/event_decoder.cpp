@@ -85,6 +85,13 @@ bool EventDecoder::read_event() {
       event_.run = *run;
       return true;
     }
+    case wire::Event::CHANGED: {
+      const auto changed = from.getChanged();
+      event_.kind = Event::Kind::changed;
+      event_.message = view_of(changed.getSql());
+      event_.time = changed.getWatermark();
+      return true;
+    }
     case wire::Event::CALLS:
       event_.kind = Event::Kind::calls;
       event_.message = view_of(from.getCalls());

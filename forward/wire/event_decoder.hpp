@@ -25,6 +25,7 @@ struct Event {
     gap,          // message, count; made by a Follower
     missing,      // stream, partition, time, end_time
     predecessor,  // run
+    changed,      // message, time
     calls,        // message; a Follower keeps these back
   };
 

@@ -216,6 +216,14 @@ void FrameWriter::on_predecessor(const RunId& run) {
   state_->packer.add(3, [&](wire::Event::Builder event) { event.setPredecessor(data_of(run)); });
 }
 
+void FrameWriter::on_changed(std::string_view sql, Time watermark) {
+  state_->packer.add(6 + sql.size() / 8, [&](wire::Event::Builder event) {
+    auto changed = event.initChanged();
+    changed.setSql(data_of(sql));
+    changed.setWatermark(watermark);
+  });
+}
+
 void FrameWriter::on_calls(std::string_view calls) {
   state_->packer.add(2 + calls.size() / 8,
                      [&](wire::Event::Builder event) { event.setCalls(data_of(calls)); });

@@ -34,6 +34,7 @@ class FrameWriter final : public GraphListener {
 
   void on_missing(const Stream& table, std::uint32_t partition, Time from, Time to);
   void on_predecessor(const RunId& run);
+  void on_changed(std::string_view sql, Time watermark);
   void on_calls(std::string_view calls);
 
   // Ends a snapshot, in place of flush().

@@ -33,6 +33,7 @@ class EventPrinter {
   virtual void gap(std::string_view message, std::uint64_t frames) = 0;
   virtual void missing(const Stream& table, std::uint32_t partition, Time from, Time to) = 0;
   virtual void predecessor(std::string_view run, std::string_view predecessor) = 0;
+  virtual void changed(std::string_view sql, Time watermark) = 0;
 };
 
 // Each borrows the printer.

@@ -107,6 +107,13 @@ class JsonEvents final : public EventPrinter {
     end_line();
   }
 
+  void changed(std::string_view sql, Time watermark) override {
+    begin("changed");
+    time("time", watermark);
+    string("sql", sql);
+    end_line();
+  }
+
  private:
   void begin(std::string_view event) {
     out_.add(R"({"event":)");

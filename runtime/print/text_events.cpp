@@ -68,6 +68,18 @@ class TextEvents final : public EventPrinter {
     line(fmt::format("follows   run {}, whose live inputs are void", predecessor));
   }
 
+  void changed(std::string_view sql, Time watermark) override {
+    line(fmt::format(
+        "changed   {} the query is",
+        watermark == kNoTime ? "from the start" : "from watermark " + format_time(watermark)));
+    while (!sql.empty()) {
+      std::string_view text = sql.substr(0, sql.find('\n'));
+      sql.remove_prefix(std::min(text.size() + 1, sql.size()));
+      if (text.ends_with('\r')) text.remove_suffix(1);
+      line(text.empty() ? "" : fmt::format("          {}", text));
+    }
+  }
+
  private:
   void line(std::string_view text) {
     out_.add_with([&](std::string& to) { append_printable(to, text); });

@@ -3,6 +3,7 @@ gtests += {
   'feed': {
     'sources': [
       files(
+        'feed/changed_test.cpp',
         'feed/client.cpp',
         'feed/journal_test.cpp',
         'feed/packing_test.cpp',

@@ -90,6 +90,8 @@ class Event : public detail::Borrowed<headwater_event> {
   Rows rows() const { return {(*this)->rows, (*this)->row_count}; }
   ExplanationView explanation() const { return *(*this)->explanation; }
   Time time() const { return Time(Duration((*this)->time)); }
+  // What a gap says, or the new SQL of HEADWATER_EVENT_CHANGED.
+  std::string_view message() const { return view((*this)->message); }
 };
 
 using Events = List<Event, headwater_event>;

@@ -59,6 +59,11 @@ void EventBatch::add(const Event& event, Follower& follower) {
     case Event::Kind::predecessor:
       to.predecessor = to_c(messages_.emplace_back(event.run.hex()));
       break;
+    case Event::Kind::changed:
+      to.message = to_c(messages_.emplace_back(event.message));
+      to.time = event.time;
+      bytes_ += event.message.size();
+      break;
     case Event::Kind::end:
     case Event::Kind::calls:
       break;

@@ -65,6 +65,8 @@ void print_event(print::EventPrinter& to, const Event& event, Follower& follower
       return to.missing(*event.stream, event.partition, event.time, event.end_time);
     case Event::Kind::predecessor:
       return to.predecessor(run(), event.run.hex());
+    case Event::Kind::changed:
+      return to.changed(event.message, event.time);
     case Event::Kind::calls:
       return;
   }

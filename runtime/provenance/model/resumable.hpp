@@ -43,6 +43,9 @@ class ResumableListener : public GraphListener {
   // Rows of this partition with times from `from` to `to` may have been lost in a restart. Either
   // is kNoTime if it is not known; a later event with the same `from` then gives `to`.
   virtual void on_missing(const Stream& table, std::uint32_t partition, Time from, Time to) = 0;
+  // The query is `sql` from here on. `watermark` is the run's at the change, or kNoTime. After it
+  // an input that had expired may be announced again, and streams may come under new indices.
+  virtual void on_changed(std::string_view sql, Time watermark) = 0;
 
   // Comes before outlets are attached: a journal that is attached later continues this run.
   virtual void resume(const FeedPosition& position) = 0;

@@ -53,6 +53,15 @@ pub enum Event {
     },
     /// The id of the run before this one, whose live inputs are now void.
     Predecessor(String),
+    /// The run goes on with another query. After this an input that had expired may come again, and
+    /// a stream's name may come with other columns.
+    #[non_exhaustive]
+    Changed {
+        /// The new query.
+        sql: String,
+        /// The watermark at the change, if there was one.
+        watermark: Option<Timestamp>,
+    },
 }
 
 impl Event {
@@ -92,6 +101,10 @@ impl Event {
                     to: Timestamp::from_raw(raw.end_time),
                 },
                 HEADWATER_EVENT_PREDECESSOR => Self::Predecessor(ffi::string(raw.predecessor)),
+                HEADWATER_EVENT_CHANGED => Self::Changed {
+                    sql: ffi::string(raw.message),
+                    watermark: Timestamp::from_raw(raw.time),
+                },
                 _ => return None,
             })
         }
