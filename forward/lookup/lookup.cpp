@@ -33,17 +33,34 @@ ResultCursorPtr find_result(const RunIndexPtr& run, const WrittenId& id) {
   throw missing_result(*run, view, id, damage);
 }
 
+// Of those that the segment has under any of the ids, the one of the latest stream.
+std::optional<InputFinder::Found> find_any(InputFinder& finder, std::span<const InputId> ids,
+                                           std::size_t segment) {
+  std::optional<InputFinder::Found> last;
+  for (const InputId& id : ids) {
+    auto found = finder.find_in_segment(id, segment);
+    if (!found) continue;
+    found->is_restated |= last && last->is_restated;
+    last = std::move(found);
+  }
+  return last;
+}
+
 Lookup::Impact find_impact(const RunIndexPtr& run, const WrittenId& written) {
   const Stream& table = table_named(*run, written.stream);
   const InputId id{table.index, written.partition, written.number};
   ResultCursor::Condition edge{{SpanKind::edges, id.stream, id.partition}, id.number, id.number};
+  std::vector<InputId> ids;
+  for (const std::uint32_t stream : run->namesakes(id.stream)) {
+    ids.push_back({stream, id.partition, id.number});
+  }
 
   // Its results lie in the segments that announce or restate it, unless damage has hidden that.
   InputFinder finder(run);
   std::optional<InputFinder::Found> last;
   bool is_partial = false;
   for (std::size_t segment = 0; segment < run->segments.size(); ++segment) {
-    const auto found = finder.find_in_segment(id, segment);
+    const auto found = find_any(finder, ids, segment);
     if (!found) continue;
     edge.last_segment = segment + 1;
     if (std::exchange(last, found)) continue;
@@ -55,7 +72,12 @@ Lookup::Impact find_impact(const RunIndexPtr& run, const WrittenId& written) {
       run->segments[edge.last_segment].index->damage.empty()) {
     --edge.last_segment;
   }
-  return {id, *last, finder.are_live({&id, 1})[0], is_partial, ResultCursor::open(run, edge)};
+  const std::vector<bool> live = finder.are_live(ids);
+  return {{last->rows->table().index, id.partition, id.number},
+          *last,
+          std::ranges::count(live, true) > 0,
+          is_partial,
+          ResultCursor::open(run, edge)};
 }
 
 // If no run has the id, the latest says why, unless another has damage that may hide it.

@@ -21,13 +21,14 @@ Error lost_in(const std::string& damage, std::string_view what) {
 }
 
 const Stream& stream_named(const RunIndex& run, std::string_view name, StreamKind kind) {
+  if (const Stream* stream = run.find_stream(name, kind)) return *stream;
   const Stream* stream = run.find_stream(name);
-  if (stream != nullptr && stream->kind == kind) return *stream;
   if (stream == nullptr && !run.damage().empty()) throw lost_in(run.damage(), name);
 
   std::string others;
   for (const auto& other : run.streams) {
-    if (other && other->kind == kind) others += (others.empty() ? "" : ", ") + other->name;
+    if (!other || run.find_stream(other->name, kind) != other.get()) continue;
+    others += (others.empty() ? "" : ", ") + other->name;
   }
   const char* wanted = kind == StreamKind::table ? "table" : "output";
   const std::string choice =

@@ -19,7 +19,8 @@ struct WrittenId {
   std::uint64_t number = 0;
 };
 
-// These throw Code::not_found, or Code::corrupt if the run has damage, unless it has such a stream.
+// These give the latest such stream. If the run has none they throw Code::not_found, or
+// Code::corrupt if it has damage.
 const Stream& output_named(const RunIndex& run, std::string_view name);
 const Stream& table_named(const RunIndex& run, std::string_view name);
 

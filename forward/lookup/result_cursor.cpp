@@ -4,46 +4,6 @@
 #include "forward/wire/event_parts.hpp"
 
 namespace hw {
-namespace {
-
-using Condition = ResultCursor::Condition;
-
-bool may_hold(const SegmentIndex::Span& span, const Condition& condition) {
-  SegmentIndex::Key key = condition.key;
-  if (key.stream == ResultCursor::kAnyView) key.stream = span.key.stream;
-  return span.key == key && span.first <= condition.last && condition.first <= span.last;
-}
-
-bool may_hold(const ResultSummary& results, const Condition& condition) {
-  const auto has = [&](SegmentIndex::Key key, std::uint64_t first, std::uint64_t last) {
-    return may_hold({key, 0, first, last}, condition);
-  };
-  const auto has_edge = [&](const IdSpan& span) {
-    return has({SpanKind::edges, span.partition.stream, span.partition.partition}, span.first,
-               span.last);
-  };
-  return has({SpanKind::results, results.view}, results.first_number, results.last_number) ||
-         has({SpanKind::times, results.view}, ordered(results.first_time),
-             ordered(results.last_time)) ||
-         std::ranges::any_of(results.edges, has_edge);
-}
-
-bool meets(const Explanations& all, std::size_t result, const Condition& condition) {
-  const SegmentIndex::Key& key = condition.key;
-  if (key.kind == SpanKind::edges) {
-    bool has_edge = false;
-    for_each_partition(all, result, [&](std::uint32_t partition, auto numbers) {
-      has_edge |= all.partitions[partition] == PartitionId{key.stream, key.partition} &&
-                  std::ranges::binary_search(numbers, condition.first);
-    });
-    return has_edge;
-  }
-  const std::uint64_t number =
-      key.kind == SpanKind::times ? ordered(all.times[result]) : all.numbers[result];
-  return condition.first <= number && number <= condition.last;
-}
-
-}  // namespace
 
 struct ResultCursor::Block {
   BlockReader reader;
@@ -55,7 +15,10 @@ ResultCursorPtr ResultCursor::open(RunIndexPtr run, const Condition& condition) 
 }
 
 ResultCursor::ResultCursor(RunIndexPtr run, const Condition& condition)
-    : run_(std::move(run)), condition_(condition), inputs_(run_) {}
+    : run_(std::move(run)),
+      condition_(condition),
+      streams_(run_->namesakes(condition.key.stream)),
+      inputs_(run_) {}
 
 ResultCursor::~ResultCursor() = default;
 
@@ -89,11 +52,51 @@ void ResultCursor::read_ancestry() {
   has_ancestry_ = true;
 }
 
+bool ResultCursor::is_meant(std::uint32_t stream) const {
+  return condition_.key.stream == kAnyView || std::ranges::binary_search(streams_, stream);
+}
+
+bool ResultCursor::may_hold(const SegmentIndex::Span& span) const {
+  return span.key.kind == condition_.key.kind && span.key.partition == condition_.key.partition &&
+         span.first <= condition_.last && condition_.first <= span.last &&
+         is_meant(span.key.stream);
+}
+
+bool ResultCursor::may_hold(const ResultSummary& results) const {
+  const auto has = [&](SegmentIndex::Key key, std::uint64_t first, std::uint64_t last) {
+    return may_hold(SegmentIndex::Span{key, 0, first, last});
+  };
+  const auto has_edge = [&](const IdSpan& span) {
+    return has({SpanKind::edges, span.partition.stream, span.partition.partition}, span.first,
+               span.last);
+  };
+  return has({SpanKind::results, results.view}, results.first_number, results.last_number) ||
+         has({SpanKind::times, results.view}, ordered(results.first_time),
+             ordered(results.last_time)) ||
+         std::ranges::any_of(results.edges, has_edge);
+}
+
+bool ResultCursor::meets(const Explanations& all, std::size_t result) const {
+  const SegmentIndex::Key& key = condition_.key;
+  if (key.kind == SpanKind::edges) {
+    bool has_edge = false;
+    for_each_partition(all, result, [&](std::uint32_t partition, auto numbers) {
+      const PartitionId& id = all.partitions[partition];
+      has_edge |= id.partition == key.partition && is_meant(id.stream) &&
+                  std::ranges::binary_search(numbers, condition_.first);
+    });
+    return has_edge;
+  }
+  const std::uint64_t number =
+      key.kind == SpanKind::times ? ordered(all.times[result]) : all.numbers[result];
+  return condition_.first <= number && number <= condition_.last;
+}
+
 bool ResultCursor::open_next_block() {
   while (position_.segment < run_->segments.size()) {
     const RunIndex::IndexedSegment& segment = run_->segments[position_.segment];
     const auto& spans = segment.index->spans;
-    while (next_span_ < spans.size() && !may_hold(spans[next_span_], condition_)) ++next_span_;
+    while (next_span_ < spans.size() && !may_hold(spans[next_span_])) ++next_span_;
     if (next_span_ < spans.size()) {
       // A segment that cannot be opened is given up as a whole.
       std::size_t span = std::exchange(next_span_, spans.size());
@@ -118,7 +121,7 @@ bool ResultCursor::find_in_block() {
       report(std::exchange(block_, nullptr)->reader.damage());
       return false;
     }
-    if (!event->is_results() || !may_hold(summary_of(*event), condition_)) continue;
+    if (!event->is_results() || !may_hold(summary_of(*event))) continue;
     position_.event = block_->reader.position();
     has_ancestry_ = false;
     read_results(*event, run_->streams, kMaxResultLinks, Detail::rows, batch_);
@@ -132,7 +135,7 @@ bool ResultCursor::find_in_block() {
 bool ResultCursor::find_in_batch() {
   const Explanations& all = has_ancestry_ ? ancestry_ : batch_;
   while (next_in_batch_ < batch_size_) {
-    if (meets(all, next_in_batch_++, condition_)) return true;
+    if (meets(all, next_in_batch_++)) return true;
   }
   return false;
 }

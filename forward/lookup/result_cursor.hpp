@@ -13,6 +13,7 @@ class ResultCursor {
   static constexpr std::uint32_t kAnyView = UINT32_MAX;
 
   // A result has a number, a time or an edge between `first` and `last`, as the key's kind says.
+  // The key's stream stands for its namesakes too.
   struct Condition {
     SegmentIndex::Key key;
     std::uint64_t first = 0;
@@ -40,6 +41,11 @@ class ResultCursor {
 
   ResultCursor(RunIndexPtr run, const Condition& condition);
 
+  bool is_meant(std::uint32_t stream) const;
+  bool may_hold(const SegmentIndex::Span& span) const;
+  bool may_hold(const ResultSummary& results) const;
+  bool meets(const Explanations& all, std::size_t result) const;
+
   bool open_next_block();
   bool find_in_block();
   bool find_in_batch();
@@ -48,6 +54,7 @@ class ResultCursor {
 
   RunIndexPtr run_;
   Condition condition_;
+  std::vector<std::uint32_t> streams_;  // those that its key stands for
   InputFinder inputs_;
 
   EventPosition position_;

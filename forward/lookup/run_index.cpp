@@ -108,17 +108,39 @@ std::string RunIndex::damage() const {
 }
 
 const Stream* RunIndex::find_stream(std::string_view name) const {
-  for (const auto& stream : streams) {
-    if (stream && stream->name == name) return stream.get();
+  const auto found = std::find_if(streams.rbegin(), streams.rend(), [&](const auto& stream) {
+    return stream && stream->name == name;
+  });
+  return found != streams.rend() ? found->get() : nullptr;
+}
+
+const Stream* RunIndex::find_stream(std::string_view name, StreamKind kind) const {
+  const auto found = std::find_if(streams.rbegin(), streams.rend(), [&](const auto& stream) {
+    return stream && stream->name == name && stream->kind == kind;
+  });
+  return found != streams.rend() ? found->get() : nullptr;
+}
+
+std::vector<std::uint32_t> RunIndex::namesakes(std::uint32_t stream) const {
+  if (stream >= streams.size() || !streams[stream]) return {stream};
+  std::vector<std::uint32_t> all;
+  for (const auto& other : streams) {
+    if (other && other->name == streams[stream]->name && other->kind == streams[stream]->kind) {
+      all.push_back(other->index);
+    }
   }
-  return nullptr;
+  return all;
 }
 
 std::optional<RunIndex::Extent> RunIndex::extent(const SegmentIndex::Key& key) const {
   std::optional<Extent> all;
+  const std::vector<std::uint32_t> meant = namesakes(key.stream);
   for (const IndexedSegment& indexed : segments) {
     for (const SegmentIndex::Span& span : indexed.index->spans) {
-      if (span.key != key) continue;
+      if (span.key.kind != key.kind || span.key.partition != key.partition ||
+          !std::ranges::binary_search(meant, span.key.stream)) {
+        continue;
+      }
       if (!all) all = Extent{span.first, span.last};
       all = Extent{std::min(all->first, span.first), std::max(all->last, span.last)};
     }

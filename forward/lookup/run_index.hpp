@@ -32,9 +32,14 @@ struct RunIndex {
   // The first, or empty.
   std::string damage() const;
 
-  // NULL if there is none.
+  // The latest of that name, or NULL. A changed query may declare a name again, with other columns
+  // or as another kind.
   const Stream* find_stream(std::string_view name) const;
-  // The least and greatest number of all the key's spans.
+  const Stream* find_stream(std::string_view name, StreamKind kind) const;
+  // The indices of the streams of this one's name and kind, its own too, ascending. They share one
+  // series of ids.
+  std::vector<std::uint32_t> namesakes(std::uint32_t stream) const;
+  // The least and greatest number of all the key's spans, in its stream's namesakes too.
   std::optional<Extent> extent(const SegmentIndex::Key& key) const;
 
   RunId id;

@@ -6,6 +6,7 @@ gtests += {
         'feed/changed_test.cpp',
         'feed/client.cpp',
         'feed/journal_test.cpp',
+        'feed/namesakes_test.cpp',
         'feed/packing_test.cpp',
         'feed/reader_test.cpp',
         'feed/repeats_test.cpp',

@@ -1,9 +1,23 @@
 # Tests that run the command. ./dev runs those that need more than Meson builds: cluster, docs,
 # interop and package.
 here = meson.current_source_dir()
-foreach name : ['cli', 'investigate', 'postgres', 'restart']
+foreach name : ['cli', 'postgres', 'restart']
   pytests += {'system_' + name: {'folder': here / name}}
 endforeach
+
+changed_journal = executable(
+  'changed_journal',
+  'investigate/changed_journal.cpp',
+  dependencies: headwater_internals,
+  kwargs: test_defaults,
+)
+pytests += {
+  'system_investigate': {
+    'folder': here / 'investigate',
+    'env': {'CHANGED_JOURNAL': changed_journal.full_path()},
+    'needs': changed_journal,
+  },
+}
 
 if built_modules.length() == modules.keys().length()
   positions = executable(

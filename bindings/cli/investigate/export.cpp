@@ -1,12 +1,14 @@
+#include <algorithm>
 #include <bitset>
 #include <map>
-#include <tuple>
+#include <vector>
 
 #include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/base/spelling.hpp"
 #include "bindings/cli/investigate/destination.hpp"
 #include "bindings/cli/investigate/graph_writer.hpp"
 #include "bindings/cli/investigate/selection.hpp"
+#include "bindings/cli/investigate/stream_versions.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/interrupt.hpp"
 
@@ -32,7 +34,7 @@ class GraphBuilder {
     for (const headwater::Row step : why.steps()) writer_.node({"step", id_of(step), step});
     for (const headwater::Row input : why.inputs()) {
       const std::string id = input.id();
-      if (is_new(input)) writer_.node({"input", id, input});
+      add_input({"input", id, input});
       writer_.cause(result, id);
     }
     add_edges(why.result());
@@ -42,16 +44,30 @@ class GraphBuilder {
  private:
   static constexpr std::size_t kPage = 256;
 
-  bool is_new(headwater::Row input) {
-    const headwater_id& id = input->id;
-    auto& page = written_[{id.number / kPage, id.partition, std::string(input.stream().name())}];
-    const bool was_written = page[id.number % kPage];
-    page.set(id.number % kPage);
-    return !was_written;
+  struct WrittenInputs {
+    StreamVersions versions;
+    // By page and partition, and then by version.
+    std::map<std::pair<std::uint64_t, std::uint32_t>, std::vector<std::bitset<kPage>>> pages;
+  };
+
+  void add_input(const GraphWriter::Node& input) {
+    const headwater_id& id = input.row->id;
+    WrittenInputs& table = written_[std::string(input.row.stream().name())];
+    const std::size_t version = table.versions.add(input.row.stream()).number;
+    auto& pages = table.pages[{id.number / kPage, id.partition}];
+    pages.resize(table.versions.count());
+    const std::size_t bit = id.number % kPage;
+    if (pages[version][bit]) return;
+    if (std::ranges::any_of(pages, [&](const auto& page) { return page[bit]; })) {
+      writer_.node_again(input);
+    } else {
+      writer_.node(input);
+    }
+    pages[version].set(bit);
   }
 
   GraphWriter& writer_;
-  std::map<std::tuple<std::uint64_t, std::uint32_t, std::string>, std::bitset<kPage>> written_;
+  std::map<std::string, WrittenInputs> written_;
 };
 
 std::unique_ptr<GraphWriter> make_writer(const std::string& format, const Destination& destination,

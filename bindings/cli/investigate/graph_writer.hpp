@@ -21,6 +21,8 @@ class GraphWriter {
   virtual ~GraphWriter() = default;
 
   virtual void node(const Node& node) = 0;
+  // An input that has come, with the columns that a changed query gave its table.
+  virtual void node_again(const Node& /*node*/) {}
   virtual void edge(const std::string& child, const std::string& parent) = 0;
   // From a result straight to each of its inputs, for a format in which paths are hard to follow.
   virtual void cause(const std::string& /*result*/, const std::string& /*input*/) {}

@@ -23,7 +23,9 @@ investigate_sources = files(
   'prov_writer.cpp',
   'questions.cpp',
   'result_message.cpp',
+  'result_printer.cpp',
   'selection.cpp',
   'sqlite_writer.cpp',
+  'stream_versions.cpp',
   'view.cpp',
 ) + [page]

@@ -2,6 +2,7 @@
 
 #include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/base/spelling.hpp"
+#include "bindings/cli/investigate/result_printer.hpp"
 #include "bindings/cli/investigate/selection.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/text.hpp"
@@ -79,15 +80,11 @@ int print_impact(const Inquiry& inquiry) {
 int print_results(const Inquiry& inquiry) {
   Selection selection(inquiry);
   Output output;
-  Printer printer(output, inquiry.printing);
+  ResultPrinter printer(output, inquiry.printing, inquiry.explain);
+  if (inquiry.printing.format == Format::csv) printer.survey(selection.open_cursor());
   bool is_empty = true;
   selection.for_each_row([&](headwater::Row result, headwater::Cursor& cursor) {
-    printer.expect(result.stream(), inquiry.explain);
-    if (inquiry.explain) {
-      printer.print_why(cursor);
-    } else {
-      printer.print(result);
-    }
+    printer.print(result, cursor);
     is_empty = false;
   });
   output.flush();

@@ -86,7 +86,7 @@ Selection::Selection(const Inquiry& inquiry)
 }
 
 void Selection::for_each_row(const std::function<void(headwater::Row, headwater::Cursor&)>& visit) {
-  headwater::Cursor cursor = journal_.results(inquiry_.view, from_, to_);
+  headwater::Cursor cursor = open_cursor();
   losses_ = for_each_result(cursor, [&](headwater::Row result) { visit(result, cursor); });
 }
 

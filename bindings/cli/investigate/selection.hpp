@@ -22,6 +22,7 @@ class Selection {
   const std::string& run() const { return run_; }
   headwater::Journal& journal() { return journal_; }
 
+  headwater::Cursor open_cursor() { return journal_.results(inquiry_.view, from_, to_); }
   // The cursor is at that result. Ids are not looked at.
   void for_each_row(const std::function<void(headwater::Row, headwater::Cursor&)>& visit);
   void for_each_explanation(const std::function<void(headwater::ExplanationView)>& visit);

@@ -8,6 +8,7 @@
 #include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/base/spelling.hpp"
 #include "bindings/cli/investigate/graph_writer.hpp"
+#include "bindings/cli/investigate/stream_versions.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/text.hpp"
 
@@ -82,10 +83,10 @@ class SqliteWriter final : public GraphWriter {
     const headwater::Stream stream = node.row.stream();
     insert(nodes_, {node.id, node.kind, stream.name(),
                     node.row->time == HEADWATER_NO_TIME ? headwater::Value() : node.row.time()});
-    auto table = tables_.find(stream.name());
-    if (table == tables_.end()) table = tables_.emplace(stream.name(), create_table(stream)).first;
-    insert(table->second, {node.id}, {node.row->values, stream->column_count});
+    store_cells(node);
   }
+
+  void node_again(const Node& node) override { store_cells(node); }
 
   void edge(const std::string& child, const std::string& parent) override {
     insert(parents_, {child, parent});
@@ -98,6 +99,15 @@ class SqliteWriter final : public GraphWriter {
   void finish() override { execute(kIndexes); }
 
  private:
+  // It has the columns of all the streams of one name.
+  struct StreamTable {
+    std::string name;  // these are quoted
+    std::vector<std::string> columns;
+    std::set<std::string> used_names{"_id"};
+    StreamVersions versions;
+    std::vector<Statement> writers;  // by version
+  };
+
   void check(int status) const {
     if (status == SQLITE_OK || status == SQLITE_DONE) return;
     fail("cannot write the database: {}", sqlite3_errmsg(database_.get()));
@@ -110,23 +120,59 @@ class SqliteWriter final : public GraphWriter {
   Statement inserter(const std::string& table, std::size_t columns) {
     std::string sql = fmt::format("INSERT INTO {} VALUES (?", identifier(table));
     while (--columns > 0) sql += ",?";
+    return prepare(sql + ')');
+  }
+
+  Statement prepare(const std::string& sql) {
     sqlite3_stmt* made = nullptr;
-    check(sqlite3_prepare_v2(database_.get(), (sql += ')').c_str(), -1, &made, nullptr));
+    check(sqlite3_prepare_v2(database_.get(), sql.c_str(), -1, &made, nullptr));
     return {made, sqlite3_finalize};
   }
 
-  Statement create_table(headwater::Stream stream) {
-    const std::string table = unused_name(stream.name(), table_names_);
-    std::set<std::string> names{"_id"};
-    std::string columns = "_id TEXT PRIMARY KEY";
-    for (const headwater_field& column : stream.columns()) {
-      columns +=
-          fmt::format(", {} {}", identifier(unused_name(headwater::view(column.name), names)),
-                      affinity(column.type));
+  void store_cells(const Node& node) {
+    const headwater::Stream stream = node.row.stream();
+    StreamTable& table = tables_[std::string(stream.name())];
+    const StreamVersions::Version& version = table.versions.add(stream);
+    if (version.number == table.writers.size()) {
+      define_columns(table, stream.name());
+      table.writers.push_back(writer_of(table, version));
     }
-    execute(fmt::format("CREATE TABLE {} ({})", identifier(table), columns));
-    insert(streams_, {stream.name(), table});
-    return inserter(table, 1 + stream->column_count);
+    insert(table.writers[version.number], {node.id}, {node.row->values, stream->column_count});
+  }
+
+  // Creates the table, or adds the columns that it lacks.
+  void define_columns(StreamTable& table, std::string_view stream) {
+    std::string creation;
+    for (const headwater_field& column :
+         std::span(table.versions.columns()).subspan(table.columns.size())) {
+      const std::string& name = table.columns.emplace_back(
+          identifier(unused_name(headwater::view(column.name), table.used_names)));
+      if (table.name.empty()) {
+        creation += fmt::format(", {} {}", name, affinity(column.type));
+      } else {
+        execute(fmt::format("ALTER TABLE {} ADD {} {}", table.name, name, affinity(column.type)));
+      }
+    }
+    if (!table.name.empty()) return;
+    const std::string name = unused_name(stream, table_names_);
+    table.name = identifier(name);
+    execute(fmt::format("CREATE TABLE {} (_id TEXT PRIMARY KEY{})", table.name, creation));
+    insert(streams_, {stream, name});
+  }
+
+  // An input that comes again fills in the columns that its row lacked.
+  Statement writer_of(const StreamTable& table, const StreamVersions::Version& version) {
+    std::string names = "_id";
+    std::string values = "?";
+    std::string updates;
+    for (const std::size_t place : version.places) {
+      names += ", " + table.columns[place];
+      values += ", ?";
+      updates += fmt::format("{0}{1} = excluded.{1}", updates.empty() ? "UPDATE SET " : ", ",
+                             table.columns[place]);
+    }
+    return prepare(fmt::format("INSERT INTO {} AS known ({}) VALUES ({}) ON CONFLICT (_id) DO {}",
+                               table.name, names, values, updates.empty() ? "NOTHING" : updates));
   }
 
   void insert(const Statement& statement, std::initializer_list<headwater::Value> first,
@@ -161,7 +207,7 @@ class SqliteWriter final : public GraphWriter {
   Statement nodes_{nullptr, sqlite3_finalize};
   Statement parents_{nullptr, sqlite3_finalize};
   Statement causes_{nullptr, sqlite3_finalize};
-  std::map<std::string, Statement, std::less<>> tables_;
+  std::map<std::string, StreamTable> tables_;
   std::set<std::string> table_names_{"run", "streams", "nodes", "parents", "causes"};
 };
 

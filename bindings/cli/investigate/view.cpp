@@ -7,6 +7,7 @@
 #include "bindings/cli/base/spelling.hpp"
 #include "bindings/cli/investigate/destination.hpp"
 #include "bindings/cli/investigate/selection.hpp"
+#include "bindings/cli/investigate/stream_versions.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/text.hpp"
 #include "page_text.hpp"
@@ -71,28 +72,39 @@ class PageData {
 
  private:
   // It outlasts the explanation that brought it.
-  struct KnownStream {
-    std::size_t place;
-    headwater_stream name_only;
+  struct KnownName {
+    StreamVersions versions;
+    std::vector<std::size_t> places;  // of each version, among the page's streams
+    headwater_stream name_only{};
   };
 
-  const KnownStream& known(headwater::Stream stream) {
-    if (const auto old = known_.find(stream.name()); old != known_.end()) return old->second;
-    auto& [name, added] = *known_.emplace(stream.name(), KnownStream{known_.size(), {}}).first;
-    added.name_only.name = headwater::text(name);
-    append_json_string(next_item(streams_) += R"({"name":)", name);
+  struct KnownStream {
+    std::size_t place;
+    const headwater_stream* name_only;
+  };
+
+  KnownStream known(headwater::Stream stream) {
+    auto& [name, entry] = *known_.try_emplace(std::string(stream.name())).first;
+    entry.name_only.name = headwater::text(name);
+    const std::size_t version = entry.versions.add(stream).number;
+    if (version == entry.places.size()) entry.places.push_back(add_stream(stream));
+    return {entry.places[version], &entry.name_only};
+  }
+
+  std::size_t add_stream(headwater::Stream stream) {
+    append_json_string(next_item(streams_) += R"({"name":)", stream.name());
     streams_ += fmt::format(R"(,"timeColumn":{},"columns":[)", stream->time_column);
     for (const headwater_field& column : stream.columns()) {
       append_json_string(next_item(streams_) += R"({"name":)", headwater::view(column.name));
       streams_ += fmt::format(R"(,"type":"{}"}})", type_name(column.type));
     }
     streams_ += "]}";
-    return added;
+    return stream_count_++;
   }
 
   std::int64_t place_of(headwater::Row input) {
-    const KnownStream& table = known(input.stream());
-    const headwater_id id{&table.name_only, input->id.number, input->id.partition};
+    const KnownStream table = known(input.stream());
+    const headwater_id id{table.name_only, input->id.number, input->id.partition};
     const auto [entry, is_new] =
         places_.try_emplace({table.place, id.partition, id.number}, ids_.size());
     if (is_new) {
@@ -134,7 +146,8 @@ class PageData {
         kMostDataBytes >> 20, reached);
   }
 
-  std::map<std::string, KnownStream, std::less<>> known_;
+  std::map<std::string, KnownName> known_;
+  std::size_t stream_count_ = 0;
   std::map<std::tuple<std::size_t, std::uint32_t, std::uint64_t>, std::int64_t> places_;
   std::vector<headwater_id> ids_;
   std::string streams_;

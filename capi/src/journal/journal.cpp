@@ -63,19 +63,25 @@ std::unique_ptr<headwater_cursor> cursor_of(Lookup::Impact impact) {
   return cursor;
 }
 
-// A table that the run lacks gets an index that no input has.
-std::vector<InputId> ids_in(const RunIndex& run, std::span<const headwater_id> inputs) {
-  std::vector<InputId> ids;
+// Each input's id in every table of its name, with its position among `inputs`, in the ids' order.
+std::vector<std::pair<InputId, std::size_t>> ids_in(const RunIndex& run,
+                                                    std::span<const headwater_id> inputs) {
+  std::vector<std::pair<InputId, std::size_t>> ids;
   ids.reserve(inputs.size());
   const headwater_stream* named = nullptr;
-  const Stream* table = nullptr;
+  std::vector<std::uint32_t> tables;
   for (const headwater_id& input : inputs) {
     if (&required(input.stream, "an input's stream") != named) {
       named = input.stream;
-      table = run.find_stream(bytes_of(named->name, "a stream's name"));
+      const Stream* table =
+          run.find_stream(bytes_of(named->name, "a stream's name"), StreamKind::table);
+      tables = table != nullptr ? run.namesakes(table->index) : std::vector<std::uint32_t>();
     }
-    ids.push_back({table != nullptr ? table->index : UINT32_MAX, input.partition, input.number});
+    for (const std::uint32_t table : tables) {
+      ids.emplace_back(InputId{table, input.partition, input.number}, &input - inputs.data());
+    }
   }
+  std::ranges::sort(ids);
   return ids;
 }
 
@@ -166,13 +172,15 @@ headwater_error* headwater_journal_live(headwater_journal* journal, const headwa
     if (count == 0) return;
     required(live, "live");
     const RunIndexPtr run = self.lookup.latest_run();
-    const std::vector<InputId> ids = ids_in(*run, {&required(inputs, "inputs"), count});
-    std::vector<InputId> distinct = ids;
-    std::ranges::sort(distinct);
-    distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+    const auto ids = ids_in(*run, {&required(inputs, "inputs"), count});
+    std::vector<InputId> distinct;
+    for (const auto& [id, position] : ids) {
+      if (distinct.empty() || distinct.back() != id) distinct.push_back(id);
+    }
     const std::vector<bool> answers = InputFinder(run).are_live(distinct);
-    for (std::size_t i = 0; i < count; ++i) {
-      live[i] = answers[std::ranges::lower_bound(distinct, ids[i]) - distinct.begin()];
+    std::fill_n(live, count, 0);
+    for (const auto& [id, position] : ids) {
+      if (answers[std::ranges::lower_bound(distinct, id) - distinct.begin()]) live[position] = 1;
     }
   });
 }

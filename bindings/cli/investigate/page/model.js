@@ -73,8 +73,11 @@ function inputsOf(row) {
   return [...ancestors].filter((ancestor) => ancestor.kind === "input").sort(byTime);
 }
 
+// If a change of the query gave its table other columns, one input may be here with each set.
 function causedBy(input) {
-  const isChild = (row) => row.parents.includes(input);
+  const isSame = (row) =>
+    row.kind === "input" && row.suffix === input.suffix && row.stream.name === input.stream.name;
+  const isChild = (row) => row.parents.some(isSame);
   return results.filter((result) => isChild(result) || result.steps.some(isChild));
 }
 

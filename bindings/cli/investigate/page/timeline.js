@@ -7,7 +7,7 @@ class Timeline {
 
   constructor(canvas, { pick, zoom }) {
     this.canvas = canvas;
-    this.views = [...new Set(results.map((result) => result.stream))];
+    this.views = [...new Set(results.map((result) => result.stream.name))];
     canvas.style.height = `${this.views.length * Timeline.LANE + Timeline.AXIS}px`;
 
     canvas.onpointerdown = (event) => {
@@ -33,7 +33,7 @@ class Timeline {
   }
 
   placeOf(result) {
-    const lane = this.views.indexOf(result.stream);
+    const lane = this.views.indexOf(result.stream.name);
     return [this.scale.place(result.milliseconds), (lane + 0.5) * Timeline.LANE];
   }
 
@@ -43,7 +43,7 @@ class Timeline {
     if (results.length === 0) return;
     const { pen, width, height } = startDrawing(this.canvas);
     const whole = extentOf(results.map((result) => result.milliseconds));
-    const names = this.views.map((view) => shortened(view.name, 24));
+    const names = this.views.map((view) => shortened(view, 24));
     const left = Math.max(...names.map((name) => pen.measureText(name).width)) + 30;
     this.scale = new Scale(shown.range ?? whole, left, width - 36, HOUR);
     drawTimeAxis(pen, this.scale, 0, height - Timeline.AXIS);
