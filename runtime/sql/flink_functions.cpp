@@ -1,18 +1,10 @@
 #include "runtime/sql/flink_functions.hpp"
 
-#include <numbers>
-
-#include "runtime/sql/decimals.hpp"
 #include "runtime/sql/typing.hpp"
-#include "runtime/syntax/lexer.hpp"
 #include "runtime/syntax/limits.hpp"
 
 namespace hw::sql {
 namespace {
-
-BoundExprPtr make_real(double value, SqlLocation location) {
-  return make_constant(Type::real, {.type = Type::real, .real = value}, location);
-}
 
 BoundExprPtr bind_if(const FunctionCall& call) {
   BoundExprs arguments = call.arguments(3, 3);
@@ -40,80 +32,24 @@ BoundExprPtr bind_strict(const FunctionCall& call) {
       call.name(), location);
 }
 
-// A start of 0 is the first character, and one below that counts from the end.
-BoundExprPtr bind_flink_substring(const FunctionCall& call) {
-  BoundExprs arguments = call.arguments(2, 3);
-  const SqlLocation location = call.location();
-  const BoundExprPtr zero = make_integer(0, location);
-  const BoundExprPtr start = coerce(arguments[1], Type::bigint, call.name());
-  if (!start->is_value() || start->number < 1) {
-    const BoundExprPtr end =
-        call.call("+", {call.call("length", {arguments[0]}), make_integer(1, location)});
-    const BoundExprPtr from_end = call.call("+", {end, start});
-    arguments[1] =
-        make_case({call.call("<", {zero, start}), start, call.call("=", {zero, start}),
-                   make_integer(1, location), call.call("<=", {from_end, zero}), end, from_end},
-                  call.name(), location);
-  }
-  return try_or_null(call.call("substring", arguments));
+// Too many digits before the point give NULL.
+BoundExprPtr cast_to_decimal(const BoundExprPtr& number, Type type, SqlLocation location) {
+  BoundExprPtr made = cast(number, type, location);
+  if (!made->can_fail) return made;
+  if (!number->can_fail) return try_or_null(made);
+  // The test keeps the number's own faults from being hidden.
+  return make_case({is_null(number), make_null(location), try_or_null(made)}, "CAST", location);
 }
 
-BoundExprPtr bind_locate(const FunctionCall& call) {
-  const BoundExprs arguments = call.arguments(2, call.name() == "locate" ? 3 : 2);
-  if (call.name() == "instr") return call.call("strpos", arguments);
-  if (arguments.size() == 2) return call.call("strpos", {arguments[1], arguments[0]});
-  const SqlLocation location = call.location();
-  const BoundExprPtr zero = make_integer(0, location);
-  const BoundExprPtr found =
-      call.call("strpos", {call.call("substring", {arguments[1], arguments[2]}), arguments[0]});
-  const BoundExprPtr skipped = make_expr(
-      ExprKind::greatest, Type::bigint,
-      {call.call("-", {coerce(arguments[2], Type::bigint, "LOCATE"), make_integer(1, location)}),
-       zero},
-      location);
-  return make_case({call.call("=", {found, zero}), zero, call.call("+", {found, skipped})},
-                   "LOCATE", location);
-}
-
-BoundExprPtr bind_regexp(const FunctionCall& call) {
-  const SqlLocation location = call.location();
-  if (call.name() == "regexp")
-    return call_regex("regexp_like", call.arguments(2, 2) + BoundExprs{make_text("", location)},
-                      location);
-  BoundExprs arguments = call.arguments(3, 3);
-  // The replacement is plain text.
-  arguments[2] =
-      call.call("replace", {arguments[2], make_text("\\", location), make_text("\\\\", location)});
-  return call_regex("regexp_replace", arguments + BoundExprs{make_text("g", location)}, location);
-}
-
-// These keep the type of their argument, and round its decimal digits with ties away from zero.
-BoundExprPtr bind_rounding(const FunctionCall& call) {
-  const tree::Exprs& written = call.written.operands;
-  if (written.size() == 2 && written[1]->kind == tree::Expr::Kind::named)
-    return bind_time_rounding(call);
-  const bool has_digits = is_among(call.name(), "round truncate");
-  BoundExprs arguments = call.arguments(1, has_digits ? 2 : 1);
-  const std::string_view function =
-      call.name() == "truncate" ? "trunc" : std::string_view(call.name());
-  const BoundExprPtr number = arguments[0];
-  const SqlLocation location = call.location();
-  if (number->type == Type::bigint) {
-    arguments[0] = as_decimal(number);
-    return arguments.size() == 1 ? number
-                                 : cast(call.call(function, arguments), Type::bigint, location);
-  }
-  if (number->type != Type::real || !has_digits) return call.call(function, arguments);
-  const BoundExprPtr inexact = call.call(function, arguments);
-  arguments[0] = cast(number, decimal_type({Digits::kMost, 20}), location);
-  return make_coalesce(
-      {try_or_null(cast(call.call(function, arguments), Type::real, location)), inexact}, location);
-}
-
-BoundExprPtr bind_logarithm(const FunctionCall& call) {
-  const BoundExprs arguments = call.arguments(1, call.name() == "log" ? 2 : 1);
-  if (call.name() == "log2") return call.call("log", {make_real(2, call.location()), arguments[0]});
-  return call.call(arguments.size() == 1 ? "ln" : "log", arguments);
+// A fraction is dropped.
+BoundExprPtr cast_text_to_integer(const BoundExprPtr& text, SqlLocation location) {
+  const BoundExprPtr nothing = make_text("", location);
+  const BoundExprPtr cut = call_regex(
+      "regexp_replace", {text, make_text(R"(\.\d*\s*$)", location), nothing, nothing}, location);
+  BoundExprPtr whole = cast(cut, Type::bigint, location);
+  if (text->kind == ExprKind::constant) return whole;
+  // Most rows then need no regular expression.
+  return make_coalesce({try_or_null(cast(text, Type::bigint, location)), whole}, location);
 }
 
 template <const std::string_view& function, std::size_t count>
@@ -132,18 +68,22 @@ constexpr SpecialFunction kFunctions[] = {
     {"substring substr", bind_flink_substring},
     {"locate instr", bind_locate},
     {"split_index", bind_as<kSplitIndex, 3>},
-    {"split",
-     [](const FunctionCall& call) { return call.call("string_to_array", call.arguments(2, 2)); }},
+    {"split", bind_split},
     {"startswith", bind_as<kStartsWith, 2>},
     {"endswith", bind_as<kEndsWith, 2>},
-    {"regexp regexp_replace", bind_regexp},
+    {"left right", bind_end_of_text},
+    {"lpad rpad", bind_padding},
+    {"replace", bind_replace},
+    {"regexp", bind_regexp},
+    {"regexp_replace", bind_regexp_replace},
+    {"is_digit is_alpha is_decimal", bind_text_test},
+    {"parse_url", bind_parse_url},
     {"round truncate floor ceil ceiling", bind_rounding},
-    {"log log2", bind_logarithm},
-    {"e",
-     [](const FunctionCall& call) {
-       call.expect_arguments(0, 0);
-       return make_real(std::numbers::e, call.location());
-     }},
+    {"sqrt asin acos", bind_partial_function},
+    {"power", bind_power},
+    {"exp", bind_exp},
+    {"ln log log2 log10", bind_logarithm},
+    {"e", bind_e},
     {"proctime",
      [](const FunctionCall& call) {
        call.expect_arguments(0, 0);
@@ -153,6 +93,7 @@ constexpr SpecialFunction kFunctions[] = {
      bind_time_field},
     {"date_format to_timestamp from_unixtime unix_timestamp", bind_time_spelling},
     {"to_timestamp_ltz", bind_to_timestamp_ltz},
+    {"convert_tz", bind_convert_tz},
     {"timestampadd", bind_timestamp_add},
     {"timestampdiff", bind_timestamp_diff},
     {"json_value json_query json_exists", bind_json_function},
@@ -162,11 +103,19 @@ constexpr SpecialFunction kFunctions[] = {
 
 std::span<const SpecialFunction> flink_functions() { return kFunctions; }
 
+BoundExprPtr is_negative(const BoundExprPtr& number) {
+  return call("<", {number, make_integer(0, number->location)}, number->location);
+}
+
 BoundExprPtr cast_as_flink(const BoundExprPtr& value, Type type, const QuerySettings& settings,
                            SqlLocation location) {
-  if (type == Type::bigint && (value->type == Type::real || is_decimal(value->type))) {
+  const bool has_fraction = value->type == Type::real || is_decimal(value->type);
+  if (type == Type::bigint && has_fraction)
     return cast(call("trunc", {value}, location), type, location);
-  }
+  if (type == Type::bigint && value->type == Type::text)
+    return cast_text_to_integer(value, location);
+  if (is_decimal(type) && (has_fraction || value->type == Type::bigint))
+    return cast_to_decimal(value, type, location);
   if (type != Type::text) return nullptr;
   if (value->type == Type::real) return call(kJavaNumber, {value}, location);
   if (value->type == Type::boolean) return call("upper", {cast(value, type, location)}, location);

@@ -8,7 +8,8 @@
 namespace hw::sql {
 namespace {
 
-// A path such as 'lax $.a[0]['b c']'. What a strict one lacks is an error, and not just empty.
+// A path such as 'lax $.a[0]['b c']'. What a strict one lacks is an error. To a lax one it is
+// empty, as is text that is not JSON.
 struct JsonPath {
   bool is_lax = false;
   BoundExprs steps;
@@ -49,6 +50,14 @@ JsonPath read_path(const BoundExpr& written) {
          kMaxPathSteps);
 }
 
+BoundExprPtr without_spaces(const BoundExprPtr& json) {
+  const SqlLocation location = json->location;
+  return call_regex("regexp_replace",
+                    {json, make_text(R"(("(?:[^"\\]|\\.)*")|\s+)", location),
+                     make_text(R"(\1)", location), make_text("g", location)},
+                    location);
+}
+
 }  // namespace
 
 BoundExprPtr bind_json_function(const FunctionCall& call) {
@@ -77,8 +86,6 @@ BoundExprPtr bind_json_function(const FunctionCall& call) {
       apply_builtin(*find_builtin("cast", {Type::text}, kJson), {text}, kJson, location);
   BoundExprPtr part = whole;
   for (const BoundExprPtr& step : path.steps) part = call.call("->", {part, step});
-  const BoundExprPtr is_empty =
-      path.is_lax ? negate(is_null(try_or_null(whole))) : make_boolean(false, location);
   const BoundExprPtr is_nested = call.call(
       "regexp_like",
       {retyped(part, Type::text), make_text("^\\s*[[{]", location), make_text("", location)});
@@ -92,7 +99,8 @@ BoundExprPtr bind_json_function(const FunctionCall& call) {
     on_empty = make_boolean(false, location);
     on_error = clause("on error", on_empty);
   } else if (call.name() == "json_query") {
-    found = make_case({is_nested, retyped(part, Type::text), null}, call.name(), location);
+    found = make_case({is_nested, without_spaces(retyped(part, Type::text)), null}, call.name(),
+                      location);
   } else {
     const Type type = clause("returning", text)->type;
     found =
@@ -102,9 +110,9 @@ BoundExprPtr bind_json_function(const FunctionCall& call) {
     on_error = cast(on_error, type, location);
   }
   found = try_or_null(found);
-  if (on_empty->is_null && on_error->is_null) return found;
-  return make_coalesce({found, make_case({is_null(text), null, is_empty, on_empty, on_error},
-                                         call.name(), location)},
+  const BoundExprPtr& otherwise = path.is_lax ? on_empty : on_error;
+  if (otherwise->is_null) return found;
+  return make_coalesce({found, make_case({is_null(text), null, otherwise}, call.name(), location)},
                        location);
 }
 

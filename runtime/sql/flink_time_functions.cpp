@@ -1,4 +1,5 @@
 #include "runtime/base/text.hpp"
+#include "runtime/expr/zone.hpp"
 #include "runtime/sql/flink_functions.hpp"
 #include "runtime/sql/literals.hpp"
 #include "runtime/sql/typing.hpp"
@@ -6,6 +7,8 @@
 
 namespace hw::sql {
 namespace {
+
+constexpr std::string_view kPlainPattern = "yyyy-MM-dd HH:mm:ss";
 
 BoundExprPtr epoch(SqlLocation location) {
   return make_constant(Type::timestamp, {Type::timestamp}, location);
@@ -30,6 +33,32 @@ BoundExprPtr add_units(const FunctionCall& call, const BoundExprPtr& time,
   return by_months ? by_months : call.call("+", {time, length});
 }
 
+BoundExprPtr start_of_day(const FunctionCall& call, const BoundExprPtr& time) {
+  return bind_calendar("date_trunc", {make_text("day", call.location()), time}, call.settings(),
+                       call.location());
+}
+
+BoundExprPtr one_of(const std::string& unit, SqlLocation location) {
+  return as_interval(make_expr(
+      {.type = Type::text, .location = location, .text = "1 " + unit, .is_untyped = true}));
+}
+
+// The months between the two dates. If that many lead to a later time on the day of `to`, Flink
+// takes one off, even from a count of zero or less.
+BoundExprPtr count_months(const FunctionCall& call, const BoundExprPtr& from,
+                          const BoundExprPtr& to) {
+  const SqlLocation location = call.location();
+  const BoundExprPtr last_day = start_of_day(call, to);
+  const BoundExprPtr months = call.call(
+      kMonthsBetween, {start_of_day(call, from), last_day, zone_of(*from, call.settings())});
+  const BoundExprPtr reached = add_units(call, from, months, one_of("month", location));
+  const BoundExprPtr overshoots = make_expr(
+      ExprKind::all_of, Type::boolean,
+      {call.call("<", {to, reached}), call.call("=", {start_of_day(call, reached), last_day})},
+      location);
+  return call.call("-", {months, cast(overshoots, Type::bigint, location)});
+}
+
 // An INTERVAL of one of the unit that a bare word names.
 BoundExprPtr bind_unit(const tree::Expr& written) {
   const std::string unit =
@@ -38,8 +67,7 @@ BoundExprPtr bind_unit(const tree::Expr& written) {
     refuse(written.location,
            "write a unit here: SECOND, MINUTE, HOUR, DAY, WEEK, MONTH, QUARTER or YEAR");
   }
-  return as_interval(make_expr(
-      {.type = Type::text, .location = written.location, .text = "1 " + unit, .is_untyped = true}));
+  return one_of(unit, written.location);
 }
 
 BoundExprPtr bind_time(const FunctionCall& call, std::size_t argument) {
@@ -68,6 +96,10 @@ BoundExprPtr bind_time_field(const FunctionCall& call) {
   const BoundExprPtr exact = bind_calendar(
       "extract", {make_text(field, location), arguments.back()}, call.settings(), location);
   BoundExprPtr whole = cast(call.call("trunc", {exact}), Type::bigint, location);
+  // These count from the start of the second, and not of the minute.
+  if (is_among(field, "millisecond microsecond"))
+    return call.call("%",
+                     {whole, make_integer(field == "millisecond" ? 1000 : 1'000'000, location)});
   // Sunday is day 1.
   return field == "dow" ? call.call("+", {whole, make_integer(1, location)}) : whole;
 }
@@ -90,7 +122,10 @@ BoundExprPtr bind_time_rounding(const FunctionCall& call) {
   BoundExprPtr floor =
       field == "week" ? move(truncate(move(time, 1, day)), -1, day) : truncate(time);
   if (call.name() == "floor") return floor;
-  return make_case({call.call("=", {floor, time}), time, move(floor, 1, unit)}, call.name(),
+  // Units longer than a day take no notice of the time of day.
+  const BoundExprPtr seen =
+      is_among(field, "week month quarter year") ? start_of_day(call, time) : time;
+  return make_case({call.call("=", {floor, seen}), floor, move(floor, 1, unit)}, call.name(),
                    location);
 }
 
@@ -102,12 +137,12 @@ BoundExprPtr bind_time_spelling(const FunctionCall& call) {
   if (call.name() == "to_timestamp") return read_time(call, arguments);
   if (call.name() == "unix_timestamp") {
     const BoundExprPtr seconds =
-        count_units(call, epoch(location), read_time(call, arguments), kSecond);
+        count_units(call, epoch(location), cut_as_flink(read_time(call, arguments), 0), kSecond);
     return make_case({is_null(arguments[0]), make_null(location),
                       make_coalesce({seconds, make_integer(INT64_MIN, location)}, location)},
                      call.name(), location);
   }
-  arguments.resize(2, make_text("yyyy-MM-dd HH:mm:ss", location));
+  arguments.resize(2, make_text(kPlainPattern, location));
   const BoundExprPtr time =
       call.name() == "from_unixtime"
           ? add_units(call, epoch(location), arguments[0], make_interval(kSecond, location))
@@ -126,9 +161,26 @@ BoundExprPtr bind_to_timestamp_ltz(const FunctionCall& call) {
       (precision.number != 0 && precision.number != 3)) {
     refuse(precision.location, "write 0 here for seconds, or 3 for milliseconds");
   }
-  return try_or_null(
-      add_units(call, epoch(location), arguments[0],
-                make_interval(precision.number == 0 ? kSecond : kMillisecond, location)));
+  BoundExprPtr count = arguments[0];
+  Duration unit = precision.number == 0 ? kSecond : kMillisecond;
+  // Of a fraction, Flink keeps only the milliseconds of a DOUBLE.
+  if (count->type == Type::real && unit == kSecond) {
+    count = call.call("*", {count, make_integer(kSecond / kMillisecond, location)});
+    unit = kMillisecond;
+  }
+  if (count->type == Type::real || is_decimal(count->type)) count = call.call("trunc", {count});
+  return try_or_null(add_units(call, epoch(location), count, make_interval(unit, location)));
+}
+
+BoundExprPtr bind_convert_tz(const FunctionCall& call) {
+  const BoundExprs arguments = call.arguments(3, 3);
+  for (const BoundExprPtr& zone : std::span(arguments).subspan(1)) {
+    if (!zone->is_value() || !TimeZone::find(zone->text))
+      refuse(zone->location, "write a time zone's name here, in quotes, such as 'Europe/Berlin'");
+  }
+  const BoundExprPtr time =
+      try_or_null(call.call("cast", {coerce(arguments[0], Type::text, call.name()), arguments[1]}));
+  return call.call(kWriteJavaTime, {time, make_text(kPlainPattern, call.location()), arguments[2]});
 }
 
 BoundExprPtr bind_timestamp_add(const FunctionCall& call) {
@@ -145,8 +197,7 @@ BoundExprPtr bind_timestamp_diff(const FunctionCall& call) {
   const BoundExprPtr from = bind_time(call, 1);
   const BoundExprPtr to = bind_time(call, 2);
   if (unit->type == kInterval) return count_units(call, from, to, unit->number);
-  return call.call("/", {call.call(kMonthsBetween, {from, to, zone_of(*from, call.settings())}),
-                         retyped(unit, Type::bigint)});
+  return call.call("/", {count_months(call, from, to), retyped(unit, Type::bigint)});
 }
 
 }  // namespace hw::sql
