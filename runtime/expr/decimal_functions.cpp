@@ -1,12 +1,13 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "runtime/expr/casts.hpp"
 #include "runtime/expr/decimal_math.hpp"
 #include "runtime/expr/kernel.hpp"
 
-// The planner chooses each call's result type, and gives comparisons operands of one scale.
+// The planner chooses each call's result type, and gives = operands of one scale.
 namespace hw::kernel {
 namespace {
 
@@ -16,6 +17,20 @@ DecimalText spelt(CallContext& call, const std::optional<Decimal>& number,
                   RowError otherwise = "the result has too many digits for its DECIMAL") {
   if (!number) call.error = otherwise;
   return DecimalText(number.value_or(Decimal()));
+}
+
+// Of two canonical spellings, with any scales.
+int compare(Text a, Text b) {
+  if (a.starts_with('-') != b.starts_with('-')) return a.starts_with('-') ? -1 : 1;
+  if (a.starts_with('-')) std::swap(a, b);
+  const auto point = [](Text number) { return std::ranges::find(number, '.') - number.begin(); };
+  if (const auto longer = point(a) - point(b); longer != 0) return static_cast<int>(longer);
+  const std::size_t shared = std::min(a.size(), b.size());
+  if (const int order = a.substr(0, shared).compare(b.substr(0, shared)); order != 0) return order;
+  const auto has_more = [&](Text number) {
+    return number.find_first_not_of(".0", shared) != Text::npos;
+  };
+  return int{has_more(a)} - int{has_more(b)};
 }
 
 Decimal negated(Decimal number) {
@@ -75,11 +90,17 @@ void add_decimal_casts(FunctionRegistry& registry) {
 
 void add_decimal_functions(FunctionRegistry& registry) {
   registry.add("=", {kDecimal, kDecimal}, kBool, [](Text a, Text b) -> Bool { return a == b; });
-  registry.add("<>", {kDecimal, kDecimal}, kBool, [](Text a, Text b) -> Bool { return a != b; });
+  // For an operand of =. One that does not fit keeps its own scale, and so equals no other.
+  registry.add("to scale", {kDecimal}, kDecimal, [](CallContext& call, Text text) {
+    const Decimal number = read_decimal(text);
+    return DecimalText(decimal::fit(number, call.digits()).value_or(number));
+  });
+  registry.add("<>", {kDecimal, kDecimal}, kBool,
+               [](Text a, Text b) -> Bool { return compare(a, b) != 0; });
   registry.add("<", {kDecimal, kDecimal}, kBool,
-               [](Text a, Text b) -> Bool { return decimal_less(a, b); });
+               [](Text a, Text b) -> Bool { return compare(a, b) < 0; });
   registry.add("<=", {kDecimal, kDecimal}, kBool,
-               [](Text a, Text b) -> Bool { return !decimal_less(b, a); });
+               [](Text a, Text b) -> Bool { return compare(a, b) <= 0; });
 
   add_operator<decimal::add>(registry, "+");
   add_operator<subtract>(registry, "-");

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <charconv>
 
 #include "runtime/base/format.hpp"
@@ -11,13 +12,14 @@ namespace hw::kernel {
 namespace {
 
 constexpr RowError kNotJson = "not JSON";
+constexpr RowError kTooDeep = "the JSON is nested deeper than the limit of 256";
 
 // Gives what `read` makes of the call's reader, and fails the row if the text was malformed.
 template <class Read>
 auto with_reader(CallContext& call, Read read) {
   auto& reader = call.state<JsonReader>();
   const auto result = read(reader);
-  if (reader.is_malformed) call.error = kNotJson;
+  if (reader.is_malformed) call.error = reader.is_too_deep ? kTooDeep : kNotJson;
   return result;
 }
 
@@ -44,9 +46,22 @@ void add_accessors(FunctionRegistry& registry, Type step_type) {
 // A step of a path, as #> takes it: a key, or in an array an index.
 std::optional<Text> follow(JsonReader& reader, Text json, Text step) {
   Int index = 0;
-  const bool is_index = trimmed(json).starts_with('[') && !step.empty() &&
-                        std::from_chars(step.begin(), step.end(), index).ptr == step.end();
+  const auto [end, error] = std::from_chars(step.begin(), step.end(), index);
+  const bool is_index = trimmed(json).starts_with('[') && error == std::errc() && end == step.end();
   return is_index ? reader.element(json, index) : reader.member(json, step);
+}
+
+// As in PostgreSQL, a string counts as a key, alone or in an array.
+bool has_key(JsonReader& reader, Text json, Text key) {
+  if (trimmed(json).starts_with('"')) return reader.as_text(json) == key;
+  if (!trimmed(json).starts_with('[')) return reader.member(json, key).has_value();
+  const std::vector<Text>* all = reader.elements(json);
+  if (all == nullptr) return false;
+  // Copies, as reading a string with escapes ends the loan of the elements.
+  const std::vector<std::string> elements(all->begin(), all->end());
+  return std::ranges::any_of(elements, [&](const std::string& element) {
+    return element.starts_with('"') && reader.as_text(element) == key;
+  });
 }
 
 Text kind_of(Text json) {
@@ -95,13 +110,21 @@ void add_json_functions(FunctionRegistry& registry) {
     if (all == nullptr && call.error == nullptr) call.error = "not a JSON array";
     return all == nullptr ? 0 : std::ssize(*all);
   });
-  registry.add("json_typeof", {kJson}, kText, [](Text json) { return kind_of(trimmed(json)); });
+  registry.add("?", {kJson, kText}, kBool, [](CallContext& call, Text json, Text key) -> Bool {
+    return with_reader(call, [&](JsonReader& reader) { return has_key(reader, json, key); });
+  });
+  registry.add("json_typeof", {kJson}, kText, [](CallContext& call, Text json) {
+    return with_reader(call, [&](JsonReader& reader) {
+      reader.validate(json, JsonReader::Numbers::python);
+      return kind_of(trimmed(json));
+    });
+  });
   registry.alias("jsonb_array_length", "json_array_length");
   registry.alias("jsonb_typeof", "json_typeof");
 
   registry.add("cast", {kText}, kJson, [](CallContext& call, Text text) {
     return with_reader(call, [&](JsonReader& reader) {
-      reader.validate(text);
+      reader.validate(text, JsonReader::Numbers::standard);
       return text;
     });
   });

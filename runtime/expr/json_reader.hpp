@@ -19,8 +19,9 @@ class JsonReader {
   JsonReader();
   ~JsonReader();
 
-  // Reads all of it.
-  void validate(Text json);
+  // Reads all of it. Files may have Python's NaN and Infinity, which the other calls also accept.
+  enum class Numbers { standard, python };
+  void validate(Text json, Numbers numbers);
 
   // Each gives nothing if there is no such part. A negative index counts from the end.
   std::optional<Text> member(Text json, Text key);
@@ -32,6 +33,7 @@ class JsonReader {
   std::optional<Text> as_text(Text json);
 
   bool is_malformed = false;
+  bool is_too_deep = false;  // the reason, if that is why it is malformed
 
  private:
   class Parser;

@@ -17,10 +17,11 @@ std::optional<std::int64_t> parse_months(std::string_view text) {
   const std::string lower = ascii_lower(text);
   std::optional<std::int64_t> total;
   for (std::string_view rest = trimmed(lower); !rest.empty(); rest = trimmed(rest)) {
+    if (rest.starts_with('+') && !rest.starts_with("+-")) rest.remove_prefix(1);
     std::int32_t count = 0;
     const auto [end, error] = std::from_chars(rest.begin(), rest.end(), count);
     rest = trimmed({end, rest.end()});
-    std::string_view unit = rest.substr(0, rest.find_first_of(" -0123456789"));
+    std::string_view unit = rest.substr(0, rest.find_first_of(" +-0123456789"));
     rest.remove_prefix(unit.size());
     if (unit.ends_with('s')) unit.remove_suffix(1);
     const auto* known = std::ranges::find_if(kUnits, [&](auto& one) { return one.first == unit; });

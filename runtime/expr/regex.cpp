@@ -15,6 +15,16 @@ namespace hw {
 namespace kernel {
 namespace {
 
+// \C matches one byte, and so could cut a character in two. RE2 has no option against it.
+bool matches_bytes(Text pattern) {
+  for (std::size_t at = pattern.find('\\'); at != Text::npos; at = pattern.find('\\', at + 2)) {
+    if (pattern.substr(at).starts_with("\\C")) return true;
+    if (pattern.substr(at).starts_with("\\Q"))
+      at = std::min(pattern.find("\\E", at), pattern.size());
+  }
+  return false;
+}
+
 // The pattern that a call used last, which is compiled again only if the next row has another.
 class Regex {
  public:
@@ -23,12 +33,11 @@ class Regex {
     if (!compiled_ || pattern != pattern_ || flags != flags_) replace(pattern, flags);
     if (flags.find_first_not_of("cgimnqs") != Text::npos) {
       error = "the flags of a regular expression are c, g, i, m, n, q and s";
-    } else if (!compiled_->ok()) {
-      error = "the pattern is not a regular expression of RE2";
+    } else if (!fault_.empty()) {
+      error = fault_.c_str();
     }
     return error == nullptr;
   }
-  const std::string& fault() const { return compiled_->error(); }
 
   Int group_count() const { return std::ssize(groups_) - 1; }
   // Of the last match. Nothing for a group that took no part in it.
@@ -78,10 +87,17 @@ class Regex {
     compiled_.emplace(options.dot_nl() || options.literal() ? pattern_ : "(?m)" + pattern_,
                       options);
     groups_.resize(1 + std::max(compiled_->NumberOfCapturingGroups(), 0));
+    fault_.clear();
+    if (!compiled_->ok()) {
+      fault_ = "the pattern is not a regular expression of RE2: " + excerpt(compiled_->error());
+    } else if (!options.literal() && matches_bytes(pattern_)) {
+      fault_ = "a regular expression matches whole characters; write . in place of \\C";
+    }
   }
 
   std::string pattern_;
   std::string flags_;
+  std::string fault_;
   std::optional<RE2> compiled_;
   std::vector<re2::StringPiece> groups_;
 };
@@ -105,17 +121,24 @@ void append_replacement(const Regex& regex, Text replacement, std::string& resul
   }
 }
 
-std::string replace(CallContext& call, Text text, Text pattern, Text replacement, Text flags) {
+// Replaces the `nth` match from the character `first` on, or all of them if that is 0.
+std::string replace(CallContext& call, Text text, Text pattern, Text replacement, Int first,
+                    Int nth, Text flags) {
   std::string result;
+  if (first < 1 || nth < 0) call.error = "the start and the number of a match count from 1";
   Regex* regex = regex_for(call, pattern, flags);
   if (regex == nullptr) return result;
+  if (first > 1 && first - 1 > length(text)) return std::string(text);
   std::size_t copied = 0;
-  regex->for_each_match(text, 0, [&](std::size_t start, std::size_t end) {
-    result += text.substr(copied, start - copied);
-    copied = end;
-    append_replacement(*regex, replacement, result);
-    return flags.find('g') != Text::npos && result.size() <= kMaxRowBytes;
-  });
+  Int count = 0;
+  regex->for_each_match(text, head(text, first - 1).size(),
+                        [&](std::size_t start, std::size_t end) {
+                          if (++count < nth) return true;
+                          result += text.substr(copied, start - copied);
+                          copied = end;
+                          append_replacement(*regex, replacement, result);
+                          return nth == 0 && result.size() <= kMaxRowBytes;
+                        });
   return within_limit(call.error, result.append(text.substr(copied)));
 }
 
@@ -145,7 +168,7 @@ std::string split(CallContext& call, Text text, Text pattern, Text flags) {
     if (start == text.size() || end == from) return true;
     append_element(array, text.substr(from, start - from));
     from = end;
-    return true;
+    return array.size() <= kMaxRowBytes;
   });
   append_element(array, text.substr(from));
   return within_limit(call.error, array += ']');
@@ -162,8 +185,13 @@ void add_regex_functions(FunctionRegistry& registry) {
                });
   registry.add("regexp_replace", {kText, kText, kText, kText}, kText,
                [](CallContext& call, Text text, Text pattern, Text replacement, Text flags) {
-                 return replace(call, text, pattern, replacement, flags);
+                 const Int nth = flags.find('g') == Text::npos ? 1 : 0;
+                 return replace(call, text, pattern, replacement, 1, nth, flags);
                });
+  registry.add(
+      "regexp_replace", {kText, kText, kText, kInt, kInt, kText}, kText,
+      [](CallContext& call, Text text, Text pattern, Text replacement, Int start, Int nth,
+         Text flags) { return replace(call, text, pattern, replacement, start, nth, flags); });
   registry.add("regexp_count", {kText, kText, kInt, kText}, kInt,
                [](CallContext& call, Text text, Text pattern, Int start, Text flags) {
                  Int count = 0;
@@ -206,8 +234,7 @@ void add_regex_functions(FunctionRegistry& registry) {
 std::string regex_fault(std::string_view pattern, std::string_view flags) {
   kernel::Regex regex;
   kernel::RowError error = nullptr;
-  if (regex.compile(error, pattern, flags)) return {};
-  return regex.fault().empty() ? error : fmt::format("{}: {}", error, excerpt(regex.fault()));
+  return regex.compile(error, pattern, flags) ? "" : error;
 }
 
 }  // namespace hw

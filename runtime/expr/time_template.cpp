@@ -22,15 +22,17 @@ struct Code {
 
 // Longer codes come before those that they start with. A field of '?' is not supported.
 constexpr Code kPostgresCodes[] = {
-    {"hh24", 'H', 2},  {"hh12", 'I', 2}, {"hh", 'I', 2},      {"mi", 'M', 2},   {"ssss", '?', 0},
-    {"ss", 'S', 2},    {"ms", 'f', 3},   {"us", 'f', 6},      {"ff1", 'f', 1},  {"ff2", 'f', 2},
-    {"ff3", 'f', 3},   {"ff4", 'f', 4},  {"ff5", 'f', 5},     {"ff6", 'f', 6},  {"am", 'p', 0},
-    {"pm", 'p', 0},    {"yyyy", 'Y', 4}, {"yyy", '?', 0},     {"yy", 'y', 2},   {"iyyy", 'G', 4},
-    {"month", 'B', 9}, {"mon", 'b', 0},  {"mm", 'm', 2},      {"day", 'A', 9},  {"dy", 'a', 0},
-    {"ddd", 'j', 3},   {"dd", 'd', 2},   {"iw", 'V', 2},      {"iddd", '?', 0}, {"id", 'u', 1},
-    {"d", 'w', 1},     {"q", 'q', 1},    {"tzh:tzm", 'z', 5}, {"of", 'z', 2},   {"tz", '?', 0},
-    {"ww", '?', 0},    {"w", '?', 0},    {"cc", '?', 0},      {"j", '?', 0},    {"rm", '?', 0},
-    {"y", '?', 0},     {"th", '?', 0},   {"tm", '?', 0},      {"fx", '?', 0},
+    {"hh24", 'H', 2},  {"hh12", 'I', 2}, {"hh", 'I', 2},      {"mi", 'M', 2},     {"ssss", '?', 0},
+    {"ss", 'S', 2},    {"ms", 'f', 3},   {"us", 'f', 6},      {"ff1", 'f', 1},    {"ff2", 'f', 2},
+    {"ff3", 'f', 3},   {"ff4", 'f', 4},  {"ff5", 'f', 5},     {"ff6", 'f', 6},    {"am", 'p', 0},
+    {"pm", 'p', 0},    {"yyyy", 'Y', 4}, {"yyy", '?', 0},     {"yy", 'y', 2},     {"iyyy", 'G', 4},
+    {"month", 'B', 9}, {"mon", 'b', 0},  {"mm", 'm', 2},      {"day", 'A', 9},    {"dy", 'a', 0},
+    {"ddd", 'j', 3},   {"dd", 'd', 2},   {"iw", 'V', 2},      {"iddd", '?', 0},   {"id", 'u', 1},
+    {"d", 'w', 1},     {"q", 'q', 1},    {"tzh:tzm", 'z', 5}, {"tzhtzm", 'z', 4}, {"tzh", 'z', 1},
+    {"of", 'z', 2},    {"tz", '?', 0},   {"ww", '?', 0},      {"w", '?', 0},      {"cc", '?', 0},
+    {"j", '?', 0},     {"rm", '?', 0},   {"y", '?', 0},       {"th", '?', 0},     {"tm", '?', 0},
+    {"fx", '?', 0},    {"a.m.", '?', 0}, {"p.m.", '?', 0},    {"ad", '?', 0},     {"a.d.", '?', 0},
+    {"bc", '?', 0},    {"b.c.", '?', 0}, {"iyy", '?', 0},     {"iy", '?', 0},     {"i", '?', 0},
 };
 
 // A run of one letter, as in Java's DateTimeFormatter.
@@ -72,11 +74,12 @@ std::int64_t number_of(char field, Time time) {
   return time_field(kMeanings[kFields.find(field)], time);
 }
 
-// The width is that of "01", "0130" or "01:30". The first gives minutes only if there are any.
+// The width is that of "01", "0130" or "01:30". The first gives minutes only if there are any, and
+// a width of 1 never does.
 std::string spelt_offset(Duration offset, int width) {
   const std::int64_t minutes = std::abs(offset) / kMinute;
   const std::string hours = fmt::format("{}{:02}", offset < 0 ? '-' : '+', minutes / 60);
-  if (width == 2 && minutes % 60 == 0) return hours;
+  if (width == 1 || (width == 2 && minutes % 60 == 0)) return hours;
   return fmt::format("{}{}{:02}", hours, width == 4 ? "" : ":", minutes % 60);
 }
 
@@ -118,14 +121,19 @@ void TimeTemplate::add_text(std::string_view text) {
 void TimeTemplate::read_postgres(std::string_view pattern) {
   const std::string lower = ascii_lower(pattern);
   bool is_padded = true;
+  bool is_quoted = false;
   for (std::size_t at = 0; at < pattern.size() && fault_.empty();) {
     const std::string_view rest = std::string_view(lower).substr(at);
     const auto* code = std::ranges::find_if(
         kPostgresCodes, [&](const Code& known) { return rest.starts_with(known.letters); });
-    if (rest.starts_with('"')) {
-      const std::size_t end = std::min(pattern.find('"', at + 1), pattern.size());
-      add_text(pattern.substr(at + 1, end - at - 1));
-      at = end + 1;
+    if (rest.starts_with("\\\"") || (is_quoted && rest.starts_with('\\') && rest.size() > 1)) {
+      add_text(pattern.substr(at + 1, 1));
+      at += 2;
+    } else if (rest.starts_with('"')) {
+      is_quoted = !is_quoted;
+      ++at;
+    } else if (is_quoted) {
+      add_text(pattern.substr(at++, 1));
     } else if (rest.starts_with("fm")) {
       is_padded = false;
       at += 2;
@@ -134,7 +142,8 @@ void TimeTemplate::read_postgres(std::string_view pattern) {
     } else {
       const std::string_view written = pattern.substr(at, code->letters.size());
       if (code->field == '?') fault_ = written;
-      const bool keeps_width = std::exchange(is_padded, true) || code->field == 'f';
+      const bool keeps_width =
+          std::exchange(is_padded, true) || code->field == 'f' || code->field == 'z';
       parts_.push_back({code->field, keeps_width ? code->width : 0,
                         written[0] >= 'a'      ? Part::Case::lower
                         : written.back() < 'a' ? Part::Case::upper
@@ -175,6 +184,7 @@ std::string TimeTemplate::as_strptime() const {
   for (const Part& part : parts_) {
     // strptime has no quarter, and counts weekdays from 0. It refuses %q.
     if (part.field != 0) pattern.append(1, '%').append(1, part.field == 'w' ? 'q' : part.field);
+    if ((part.field == 'A' || part.field == 'B') && part.width > 0) pattern += ' ';  // its padding
     for (const char byte : part.text) pattern.append(byte == '%' ? 2 : 1, byte);
   }
   return pattern;

@@ -84,6 +84,9 @@ void bind_arguments(const FunctionCall& call, BoundExpr& made) {
     }
     made.order.push_back(sort_key_of(item, made.children.size(), call.settings().dialect));
     made.children.push_back(default_to_text(call.binder.bind(*item.expr)));
+    if (made.is_distinct && !same_expr(*made.children.back(), *default_to_text(made.children[0]))) {
+      refuse(item.expr->location, "with DISTINCT, string_agg can be ordered only by its own text");
+    }
   }
 }
 

@@ -104,7 +104,7 @@ BoundExprPtr bind_node(const Binder& binder, const tree::Expr& node) {
       return bind_case(binder, node);
     case Kind::subscript:
       return subscript(binder.bind(*node.operands[0]), binder.bind(*node.operands[1]),
-                       node.location);
+                       binder.catalog.settings, node.location);
     case Kind::field:
       return bind_field(binder, node);
     case Kind::star:

@@ -1,7 +1,9 @@
 #include "runtime/sql/decimals.hpp"
 
 #include <algorithm>
+#include <charconv>
 
+#include "runtime/expr/casts.hpp"
 #include "runtime/sql/typing.hpp"
 #include "runtime/syntax/lexer.hpp"
 
@@ -32,17 +34,30 @@ BoundExprPtr apply_exact(std::string_view name, const BoundExprs& arguments, Typ
   return apply_builtin(*find_builtin(name, parameters), arguments, result, location);
 }
 
-BoundExprPtr exact_literal(const BoundExpr& written) {
-  const std::string_view text = written.written_digits;
-  if (text.empty() || text.find_first_of("eE") != text.npos) return nullptr;
-  const std::size_t scale = text.size() - std::min(text.find('.'), text.size() - 1) - 1;
+// With the places that it was written with. Null if no DECIMAL holds it.
+BoundExprPtr exact_literal(std::string_view text, SqlLocation location) {
+  const std::size_t end = std::min(text.find_first_of("eE"), text.size());
+  std::int32_t exponent = 0;
+  if (end < text.size()) {
+    std::from_chars(text.begin() + end + (text.substr(end + 1).starts_with('+') ? 2 : 1),
+                    text.end(), exponent);
+  }
+  const std::size_t point = text.find('.');
+  const std::int64_t places = point < end ? static_cast<std::int64_t>(end - point - 1) : 0;
+  const std::int64_t scale = std::max<std::int64_t>(places - exponent, 0);
   if (scale > Digits::kMost) return nullptr;
   const std::optional<Decimal> number =
       parse_decimal(text, {Digits::kMost, static_cast<int>(scale)});
   if (!number) return nullptr;
   const DecimalText spelt(*number);
   return make_constant(decimal_type(digits_of(spelt).value()),
-                       {.type = Type::decimal, .bytes = spelt}, written.location);
+                       {.type = Type::decimal, .bytes = spelt}, location);
+}
+
+// A quoted number keeps its digits too.
+BoundExprPtr exact_operand(const BoundExprPtr& operand) {
+  return operand->is_untyped ? exact_literal(trimmed(operand->text), operand->location)
+                             : as_decimal(operand);
 }
 
 BoundExprPtr round_decimal(std::string_view name, const BoundExprs& arguments,
@@ -59,21 +74,31 @@ BoundExprPtr round_decimal(std::string_view name, const BoundExprs& arguments,
                      decimal_type(result), location);
 }
 
-// The kernels compare digits, so the operands need one scale, but not one precision.
-BoundExprPtr compare_decimals(std::string_view name, BoundExprs operands, Type common,
-                              SqlLocation location) {
+// = compares bytes, so that it can be a join's key. Its operands need one scale, but not one
+// precision.
+BoundExprPtr equate_decimals(BoundExprs operands, Type common, SqlLocation location) {
   for (BoundExprPtr& operand : operands) {
-    if (digits_of(operand->type).scale != digits_of(common).scale)
+    if (digits_of(operand->type).scale == digits_of(common).scale) continue;
+    if (digits_of(operand->type).whole() <= digits_of(common).whole()) {
       operand = cast(operand, common, location);
+      continue;
+    }
+    const bool can_fail = operand->can_fail;
+    operand = amended(apply_exact("to scale", {operand}, common, location),
+                      [&](BoundExpr& scaled) { scaled.can_fail = can_fail; });
   }
-  return apply_exact(name, operands, Type::boolean, location);
+  return apply_exact("=", operands, Type::boolean, location);
 }
 
 }  // namespace
 
 BoundExprPtr as_decimal(const BoundExprPtr& number) {
   if (is_decimal(number->type)) return number;
-  if (number->type != Type::bigint) return exact_literal(*number);
+  if (number->type != Type::bigint) {
+    const std::string_view digits = number->written_digits;
+    return digits.find_first_of("eE") == digits.npos ? exact_literal(digits, number->location)
+                                                     : nullptr;
+  }
   const bool is_small = number->is_value() && std::in_range<std::int32_t>(number->number);
   return cast(number, decimal_type({is_small ? 10 : 19, 0}), number->location);
 }
@@ -84,9 +109,7 @@ std::optional<Type> common_decimal(const BoundExprs& exprs) {
   int whole = 0;
   int scale = 0;
   for (const BoundExprPtr& expr : exprs) {
-    // A quoted number keeps its digits too.
-    const BoundExprPtr exact =
-        expr->is_untyped ? exact_literal({.written_digits = expr->text}) : as_decimal(expr);
+    const BoundExprPtr exact = exact_operand(expr);
     if (!exact && expr->type == Type::real) return {};
     whole = std::max(whole, exact ? digits_of(exact->type).whole() : 0);
     scale = std::max(scale, exact ? digits_of(exact->type).scale : 0);
@@ -112,10 +135,12 @@ BoundExprPtr call_on_decimals(std::string_view name, const BoundExprs& arguments
   BoundExprs operands;
   for (const BoundExprPtr& argument : arguments) {
     const bool is_untyped = argument->is_untyped || argument->type == Type::null;
-    operands.push_back(is_untyped ? cast(argument, *common, location) : as_decimal(argument));
-    if (!operands.back()) return nullptr;
+    const BoundExprPtr exact = exact_operand(argument);
+    if (!exact && !is_untyped) return nullptr;
+    operands.push_back(exact ? exact : cast(argument, *common, location));
   }
-  if (is_among(name, "= <> < <=")) return compare_decimals(name, operands, *common, location);
+  if (name == "=") return equate_decimals(operands, *common, location);
+  if (is_among(name, "<> < <=")) return apply_exact(name, operands, Type::boolean, location);
   const Digits result = result_of(name, digits_of(operands[0]->type), digits_of(operands[1]->type));
   return apply_exact(name, operands, decimal_type(result), location);
 }

@@ -137,6 +137,21 @@ FromItem bind_join(Catalog& catalog, FromItem left, const tree::TableRef& item,
   return made;
 }
 
+// Whether it is an UNNEST, or joins that begin with one and keep no unmatched right row.
+bool begins_with_unnest(const tree::TableRef& item) {
+  if (item.kind != tree::TableRef::Kind::join) return is_unnest(item);
+  return (item.join == Join::inner || item.join == Join::left) && begins_with_unnest(*item.left);
+}
+
+// JOIN binds more tightly than a comma, but in `t, UNNEST(t.a) JOIN u` the UNNEST needs t first.
+FromItem bind_after_comma(Catalog& catalog, FromItem left, const tree::TableRef& item) {
+  if (item.kind != tree::TableRef::Kind::join || !begins_with_unnest(item)) {
+    return bind_join(catalog, std::move(left), item, nullptr);
+  }
+  return bind_join(catalog, bind_after_comma(catalog, std::move(left), *item.left), *item.right,
+                   &item);
+}
+
 }  // namespace
 
 FromItem pair_up(Catalog& catalog, FromItem::Kind kind, FromItem left, FromItem right) {
@@ -193,7 +208,7 @@ FromItem bind_from(Catalog& catalog, const tree::TableRefs& items) {
     refuse(items[kMaxDepth]->location, "a FROM may list up to {} streams", kMaxDepth);
   FromItem from = bind_item(catalog, *items.front());
   for (const tree::TableRef* item : std::span(items).subspan(1))
-    from = bind_join(catalog, std::move(from), *item, nullptr);
+    from = bind_after_comma(catalog, std::move(from), *item);
   return from;
 }
 

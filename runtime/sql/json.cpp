@@ -6,12 +6,15 @@
 
 namespace hw::sql {
 
-BoundExprPtr from_json(const BoundExprPtr& json, Type type) {
+BoundExprPtr from_json(const BoundExprPtr& json, Type type, const QuerySettings& settings) {
   const SqlLocation location = json->location;
   if (type == kJson) return json;
   // The text of an array or object is itself, and null becomes NULL.
   const BoundExprPtr text = json->is_call("->") ? call("->>", json->children, location)
                                                 : call(kJsonAsText, {json}, location);
+  if (type == Type::timestamp && !settings.time_zone.empty()) {
+    return call("cast", {text, make_text(settings.time_zone, location)}, location);
+  }
   return is_stored_as_json(type) ? retyped(text, type) : cast(text, type, location);
 }
 
@@ -29,11 +32,12 @@ BoundExprPtr is_json(const BoundExprPtr& text, std::string_view kind) {
   return make_case({is("object"), no, is("array"), no, negate(is_null(json))}, "IS JSON", location);
 }
 
-BoundExprPtr subscript(const BoundExprPtr& whole, const BoundExprPtr& index, SqlLocation location) {
+BoundExprPtr subscript(const BoundExprPtr& whole, const BoundExprPtr& index,
+                       const QuerySettings& settings, SqlLocation location) {
   if (whole->type == kJson) return call("->", {whole, index}, location);
   if (container_of(whole->type) == Container::map) {
     return from_json(call("->", {whole, coerce(index, Type::text, "a MAP's key")}, location),
-                     element_of(whole->type));
+                     element_of(whole->type), settings);
   }
   if (container_of(whole->type) != Container::array) {
     refuse(location, "{} has no elements; [ ] is for arrays, maps and JSON", sql_name(whole->type));
@@ -46,7 +50,7 @@ BoundExprPtr subscript(const BoundExprPtr& whole, const BoundExprPtr& index, Sql
     from_zero = make_case({call("<=", {one, place}, location), from_zero, make_null(location)},
                           "an index", location);
   }
-  return from_json(call("->", {whole, from_zero}, location), element_of(whole->type));
+  return from_json(call("->", {whole, from_zero}, location), element_of(whole->type), settings);
 }
 
 BoundExprPtr field_of(const Catalog& catalog, const BoundExprPtr& row, const tree::Name& field) {
@@ -59,7 +63,7 @@ BoundExprPtr field_of(const Catalog& catalog, const BoundExprPtr& row, const tre
     known.push_back(declared.name);
     if (declared.name != field.text) continue;
     return from_json(call("->", {row, make_text(field.text, field.location)}, field.location),
-                     declared.type);
+                     declared.type, catalog.settings);
   }
   refuse(field.location, "this ROW has no field {}{}", field.text, suggest(field.text, known));
 }

@@ -7,6 +7,7 @@
 #include "runtime/expr/months.hpp"
 #include "runtime/sql/decimals.hpp"
 #include "runtime/sql/flink_functions.hpp"
+#include "runtime/sql/json.hpp"
 #include "runtime/sql/typing.hpp"
 #include "runtime/syntax/lexer.hpp"
 
@@ -141,6 +142,7 @@ BoundExprPtr cast_to_type(Catalog& catalog, const BoundExprPtr& value, const tre
       !settings.time_zone.empty()) {
     made = call("cast", {value, make_text(settings.time_zone, location)}, location);
   }
+  if (target == Type::timestamp && value->type == kJson) made = from_json(value, target, settings);
   if (!made) made = cast(value, target, location);
   return is_flink && type.modifiers.size() == 1 ? cut_as_flink(made, type.modifiers[0]) : made;
 }
@@ -177,7 +179,11 @@ BoundExprPtr as_interval(const BoundExprPtr& value) {
 }
 
 BoundExprPtr bind_cast(Catalog& catalog, const BoundExprPtr& value, const tree::Expr& written) {
-  const BoundExprPtr made = cast_to_type(catalog, value, written);
+  // A quoted literal that cannot be read would be refused, where TRY_CAST promises NULL.
+  const bool is_tried =
+      written.text == "try_cast" && value->is_untyped && written.type->name.text != "interval";
+  const BoundExprPtr made =
+      cast_to_type(catalog, is_tried ? default_to_text(value) : value, written);
   // After a cast, the type is the same in PostgreSQL.
   return amended(written.text == "try_cast" ? try_or_null(made) : made, [](BoundExpr& expr) {
     expr.facts.is_fractional_in_postgres = false;

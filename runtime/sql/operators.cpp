@@ -19,8 +19,7 @@ BoundExprPtr bind_search(std::string_view symbol, const BoundExprs& operands,
   }
   if (is_among(symbol, "#> #>>"))
     return follow_path(operands[0], read_path_literal(*operands[1]), symbol == "#>>");
-  if (symbol != "?") return nullptr;
-  return negate(is_null(call("->", {operands[0], coerce(operands[1], Type::text, "?")}, location)));
+  return nullptr;
 }
 
 BoundExprPtr bind_symbol(std::string_view symbol, BoundExprs operands,
@@ -58,14 +57,19 @@ BoundExprPtr not_distinct(const BoundExprPtr& left, const BoundExprPtr& right,
 // x IN (a, b, ...), given x and then the list. Constants share one lookup, and the other items
 // become equalities.
 BoundExprPtr member_of(BoundExprs exprs, SqlLocation location) {
-  unify(exprs, "IN");
+  const BoundExprs written = exprs;
+  const Type type = unify(exprs, "IN");
+  // No DECIMAL may have the digits for them all, whereas any two can be compared.
+  const BoundExprs& compared = is_decimal(type) ? written : exprs;
+  const BoundExprPtr exact = is_decimal(type) ? as_decimal(written.front()) : nullptr;
+  const bool fits = !exact || digits_of(exact->type).whole() <= digits_of(type).whole();
   BoundExprs constants{exprs.front()};
   BoundExprs tests;
-  for (const BoundExprPtr& item : std::span(exprs).subspan(1)) {
-    if (item->is_value()) {
-      constants.push_back(item);
+  for (std::size_t i = 1; i < exprs.size(); ++i) {
+    if (fits && exprs[i]->is_value()) {
+      constants.push_back(exprs[i]);
     } else {
-      tests.push_back(compare("=", exprs.front(), item, location));
+      tests.push_back(compare("=", compared.front(), compared[i], location));
     }
   }
   if (constants.size() > 1) {

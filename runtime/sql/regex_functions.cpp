@@ -15,7 +15,11 @@ constexpr std::pair<std::string_view, std::string_view> kParameters[] = {
     {"regexp_split_to_array", "f"},
 };
 
-std::string_view parameters_of(std::string_view function) {
+std::string_view parameters_of(std::string_view function, const BoundExprs& arguments) {
+  if (function == "regexp_replace" && arguments.size() > 3 &&
+      (arguments.size() > 4 || arguments[3]->type == Type::bigint)) {
+    return "rssf";
+  }
   return std::ranges::find_if(kParameters, [&](auto& one) { return one.first == function; })
       ->second;
 }
@@ -25,11 +29,15 @@ std::string_view parameters_of(std::string_view function) {
 BoundExprPtr call_regex(std::string_view function, BoundExprs arguments, SqlLocation location) {
   const BoundExprPtr pattern = coerce(arguments[1], Type::text, function);
   const BoundExprPtr flags =
-      coerce(arguments[2 + parameters_of(function).find('f')], Type::text, function);
+      coerce(arguments[2 + parameters_of(function, arguments).find('f')], Type::text, function);
   const bool is_constant = pattern->is_value() && flags->is_value();
   if (const std::string fault = is_constant ? regex_fault(pattern->text, flags->text) : "";
       !fault.empty()) {
     refuse(pattern->location, "{}", fault);
+  }
+  if (function != "regexp_replace" && flags->is_value() &&
+      flags->text.find('g') != std::string::npos) {
+    refuse(flags->location, "only regexp_replace takes the flag g; remove it");
   }
   BoundExprPtr made = call(function, arguments, location);
   if (!is_constant || function != "regexp_like") return made;
@@ -46,8 +54,10 @@ BoundExprPtr bind_regex_function(const FunctionCall& call) {
     return call_regex("regexp_substr",
                       {given[0], given[1], one, one, make_text("", location), given[2]}, location);
   }
-  const std::string_view parameters = parameters_of(call.name());
-  BoundExprs arguments = call.arguments(parameters.starts_with('r') ? 3 : 2, 2 + parameters.size());
+  BoundExprs arguments = call.name() == "regexp_replace"
+                             ? call.arguments(3, 6)
+                             : call.arguments(2, 2 + parameters_of(call.name(), {}).size());
+  const std::string_view parameters = parameters_of(call.name(), arguments);
   for (const char letter : parameters.substr(arguments.size() - 2)) {
     arguments.push_back(letter == 'f' ? make_text("", location)
                                       : make_integer(letter == 's' ? 1 : 0, location));

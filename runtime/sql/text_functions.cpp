@@ -62,7 +62,9 @@ BoundExprPtr bind_substring(const FunctionCall& written) {
   }
   const BoundExprPtr groups =
       call_regex("regexp_match", {arguments[0], pattern, make_text("", location)}, location);
-  return amended(subscript(groups, make_integer(1, location), location), [&](BoundExpr& first) {
+  const BoundExprPtr group =
+      subscript(groups, make_integer(1, location), written.settings(), location);
+  return amended(group, [&](BoundExpr& first) {
     first.can_fail = arguments[0]->can_fail || !pattern->is_value();
   });
 }

@@ -49,6 +49,29 @@ TimeField bind_field(const BoundExpr& name, bool truncates, bool of_interval) {
   refuse(name.location, "write one of these fields here: {}{}", known, time_field_name(last));
 }
 
+// Why to_char or to_timestamp cannot use a pattern, in terms of their own codes. Empty if they can.
+std::string fault_of(const TimeTemplate& spelling, std::string_view pattern, bool reads) {
+  if (!spelling.fault().empty()) {
+    return fmt::format("{} is not supported; {}", spelling.fault(),
+                       pattern.find('%') != pattern.npos
+                           ? "write codes such as 'YYYY-MM-DD HH24:MI:SS', with no %"
+                           : "put literal text in double quotes, as in 'YYYY-MM-DD\"T\"HH24'");
+  }
+  if (!reads) return {};
+  const TimePattern reader(spelling.as_strptime());
+  std::string fault = reader.fault();
+  if (fault.find("%q") != fault.npos) return "Q and D cannot be read";
+  if (fault.find("strptime") != fault.npos || (fault.empty() && !reader.has_year()))
+    return "it has no year, YYYY";
+  constexpr std::pair<std::string_view, std::string_view> kCodes[] = {
+      {"%Y", "YYYY"}, {"%m", "MM"}, {"%b", "Mon"}, {"%H", "HH24"}, {"%I", "HH12"}, {"%p", "AM"},
+      {"%M", "MI"},   {"%S", "SS"}, {"%f", "US"},  {"%G", "IYYY"}, {"%V", "IW"},   {"%u", "ID"}};
+  for (const auto& [directive, code] : kCodes) {
+    while (fault.find(directive) != fault.npos) fault.replace(fault.find(directive), 2, code);
+  }
+  return fault;
+}
+
 }  // namespace
 
 // The field's name is checked here, and passed on as a number.
@@ -99,7 +122,7 @@ BoundExprPtr bind_time_text(std::string_view function, const BoundExprPtr& value
   }
   const TimeTemplate spelling(
       pattern->text, is_java ? TimeTemplate::Syntax::java : TimeTemplate::Syntax::postgres);
-  std::string fault = spelling.fault();
+  std::string fault = is_java ? spelling.fault() : fault_of(spelling, pattern->text, reads);
   if (fault.empty() && reads) fault = TimePattern(spelling.as_strptime()).fault();
   if (!fault.empty()) refuse(location, "this pattern cannot be used: {}", fault);
   const BoundExprPtr typed = coerce(value, reads ? Type::text : Type::timestamp, "a pattern");

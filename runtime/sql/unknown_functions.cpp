@@ -54,6 +54,11 @@ constexpr Equivalent kEquivalents[] = {
     {"json_value json_query json_extract json_extract_scalar json_extract_string get_json_object "
      "extractjsonfield json_exists jsonb_path_query",
      "write json ->> 'key' for text, json -> 'key' for JSON, or json #>> '{key,0}' for a path"},
+    {"json_build_object jsonb_build_object json_build_array jsonb_build_array to_json to_jsonb "
+     "row_to_json",
+     "JSON cannot be built in a query; use separate columns, which a .jsonl output writes as an "
+     "object"},
+    {"mode", "count each value with GROUP BY in a view, and write arg_max(value, n) over that"},
     {"parse_json from_json", "write text::json"},
     {"unnest explode flatten json_array_elements json_array_elements_text jsonb_array_elements "
      "regexp_split_to_table",

@@ -71,7 +71,7 @@ FromItem bind_unnest(Catalog& catalog, FromItem source, const tree::TableRef& it
   from.left = std::make_unique<FromItem>(std::move(source));
   from.end_column = catalog.next_column;
 
-  Scope added = name_elements(catalog, item, from_json(from.columns[0], type));
+  Scope added = name_elements(catalog, item, from_json(from.columns[0], type, catalog.settings));
   const std::string qualifier = added[0].qualifier;
   if (item.has_ordinality) added.push_back({qualifier, "ordinality", from.columns[1]});
   const tree::Names& names = item.alias.columns;

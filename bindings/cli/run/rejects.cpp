@@ -89,7 +89,8 @@ void append_member(std::string& out, std::string_view key, std::string_view text
 }
 
 // `table` is not needed for a malformed row.
-std::string source_members(const headwater_stream* table, const Source& source) {
+std::string source_members(const headwater::Pipeline& pipeline, const headwater_stream* table,
+                           const Source& source) {
   std::string out;
   append_member(out, "file", source.partition->input->name());
   if (source.line != 0) out += fmt::format(",\"line\":{}", source.line);
@@ -101,11 +102,17 @@ std::string source_members(const headwater_stream* table, const Source& source) 
       out += '"';
     }
   } else {
-    std::vector<headwater_value> values(table->column_count);
-    for (std::size_t column = 0; column < values.size(); ++column) {
-      values[column] = source.partition->batch.value(*source.row, column);
+    std::vector<headwater_field> fields;
+    std::vector<headwater_value> values;
+    for (const headwater_field& field : std::span(table->columns, table->column_count)) {
+      // The batch lacks the generated columns.
+      const std::string option = std::string(view(field.name)) + ".generated";
+      if (pipeline.table_option(source.partition->table, option) == "true") continue;
+      fields.push_back(field);
+      values.push_back(source.partition->batch.value(*source.row, values.size()));
     }
-    append_json_cells(out += ",\"row\":", *table, values.data());
+    append_json_cells(out += ",\"row\":", {.columns = fields.data(), .column_count = fields.size()},
+                      values.data());
   }
   return out;
 }
@@ -166,11 +173,11 @@ void Rejects::pull(headwater::Pipeline& pipeline, const Partition* current) {
     } else if (current != nullptr && current->batch.malformed()) {
       const MalformedRow& row = *current->batch.malformed();
       replayed_sources_[{current->table, current->number, row.number}] =
-          source_members(nullptr, malformed_source(*current));
+          source_members(pipeline, nullptr, malformed_source(*current));
     }
   }
   for (std::size_t i = 0; i < rejections.size(); ++i) {
-    add(rejections[i], current, [&]() -> const headwater_row* {
+    add(pipeline, rejections[i], current, [&]() -> const headwater_row* {
       const std::optional<headwater::Row> row = pipeline.rejected_row(i);
       return row ? &**row : nullptr;
     });
@@ -178,8 +185,8 @@ void Rejects::pull(headwater::Pipeline& pipeline, const Partition* current) {
   if (!rejections.empty()) replayed_sources_.clear();
 }
 
-void Rejects::add(const headwater_rejection& rejection, const Partition* current,
-                  const std::function<const headwater_row*()>& find_row) {
+void Rejects::add(const headwater::Pipeline& pipeline, const headwater_rejection& rejection,
+                  const Partition* current, const std::function<const headwater_row*()>& find_row) {
   const std::string_view stream = view(rejection.stream->name);
   Tally& tally = tallies_[{std::string(stream), rejection.reason}];
   Entry entry;
@@ -188,7 +195,7 @@ void Rejects::add(const headwater_rejection& rejection, const Partition* current
     const Source source = source_of(rejection, current);
     append_rejection(entry.json, rejection);
     if (source.partition != nullptr) {
-      entry.json += source_members(rejection.inputs[0].stream, source);
+      entry.json += source_members(pipeline, rejection.inputs[0].stream, source);
       entry.may_be_repeated = source.partition->input->can_replay();
     } else if (const headwater_row* row = find_row()) {
       append_json_cells(entry.json += ",\"row\":", *row->id.stream, row->values);

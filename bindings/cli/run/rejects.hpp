@@ -61,8 +61,8 @@ class Rejects {
     std::string moved_by;
   };
 
-  void add(const headwater_rejection& rejection, const Partition* current,
-           const std::function<const headwater_row*()>& find_row);
+  void add(const headwater::Pipeline& pipeline, const headwater_rejection& rejection,
+           const Partition* current, const std::function<const headwater_row*()>& find_row);
   static std::string advice_on(const Tally& tally);
   void record(Tally& tally, Entry entry);
 

@@ -91,7 +91,8 @@ std::size_t CsvBlockReader::read_column(std::size_t column, std::size_t rows, Ro
   if (cells.type() == HEADWATER_BIGINT || cells.type() == HEADWATER_TIMESTAMP) {
     return read_integers(column, places, rows, batch);
   }
-  if (cells.type() == HEADWATER_TEXT) return read_texts(column, places, rows, batch);
+  if (cells.type() == HEADWATER_TEXT && !cells_.table().columns[column].is_json)
+    return read_texts(column, places, rows, batch);
   const std::size_t first = batch.size();
   for (std::size_t row = 0; row < rows; ++row) {
     if (!cells_.parse(unquoted(places[row]), column, batch, first + row)) return row;

@@ -88,7 +88,9 @@ bool CellParser::parse(std::string_view text, std::size_t column, RowBatch& batc
                        std::size_t row) {
   ColumnCells& cells = batch.column(column);
   if (cells.type() == HEADWATER_TEXT) {
-    if (!text.empty() && text != table_->null_text) {
+    const bool is_null =
+        table_->columns[column].is_json ? spells_null(trimmed(text)) : text.empty();
+    if (!is_null && text != table_->null_text) {
       cells.set_text(row, text);
       return is_utf8(text);
     }

@@ -129,6 +129,14 @@ std::optional<double> NumberParser::real(std::string_view text) {
 std::optional<std::string_view> NumberParser::digits(std::string_view text) {
   const char decimal = decimal_in(text);
   if (!std::isfinite(real(text).value_or(NAN)) || !make_plain(text, decimal)) return std::nullopt;
+  // A rejected row is reported with these digits, in JSON, which has no 007, .5 or 5.
+  const std::size_t first = plain_.starts_with('-') ? 1 : 0;
+  plain_.erase(first, std::min(plain_.find_first_not_of('0', first), plain_.size()) - first);
+  if (leading_digits(std::string_view(plain_).substr(first)) == 0) plain_.insert(first, 1, '0');
+  const std::size_t point = plain_.find('.');
+  if (point != kNone && leading_digits(std::string_view(plain_).substr(point + 1)) == 0) {
+    plain_.erase(point, 1);
+  }
   return plain_;
 }
 
