@@ -21,6 +21,7 @@ Value cell_of(headwater_type type, int row, bool is_event_time) {
   constexpr std::int64_t kIntegers[] = {1, 0, 7, -1, INT64_MAX, 2, INT64_MIN};
   constexpr double kReals[] = {0.5, -3, 0, 2, Reals::max(), Reals::quiet_NaN(), -Reals::infinity()};
   constexpr std::string_view kTexts[] = {"a", "12", "a", "", "é%_ 😀", "a", "2026-01-31 12:00"};
+  constexpr std::string_view kDecimals[] = {"1.5", "0", "-0.005", "7", "1e30", "-2", "x"};
   if (is_event_time) return kStart + std::chrono::seconds(row == 7 ? 0 : 2 * row - row % 3 * 2);
   if (row % 8 == 5) return {};
   if (type == HEADWATER_BOOLEAN) return row % 3 != 0;
@@ -28,6 +29,7 @@ Value cell_of(headwater_type type, int row, bool is_event_time) {
   if (type == HEADWATER_DOUBLE) return kReals[row % 7];
   if (type == HEADWATER_BYTEA) return Bytes{std::string_view("\0\xff", row % 3)};
   if (type == HEADWATER_TIMESTAMP) return kStart - std::chrono::hours(row * row * row * 3000);
+  if (type == HEADWATER_DECIMAL) return Decimal{kDecimals[row % 7]};
   return kTexts[row % 7];
 }
 
@@ -83,7 +85,9 @@ void Workload::push_rows(Stream table, Source source, int step) {
   std::vector<headwater_column> columns;
   builders.reserve(table->column_count);
   for (const headwater_field& field : table.columns()) {
-    const bool is_event_time = std::ssize(builders) == table->time_column;
+    const std::string option = std::string(view(field.name)) + ".generated";
+    if (pipeline_.table_option(table.name(), option) == "true") continue;
+    const bool is_event_time = &field - table->columns == table->time_column;
     ColumnBuilder& builder = builders.emplace_back(field.type);
     for (int row = 0; row < kRowsInStep; ++row) {
       builder.add(cell_of(field.type, step * kRowsInStep + row, is_event_time));

@@ -16,3 +16,9 @@ SELECT s.*, names.name FROM (SELECT ts, k AS "Key", E'\t' AS tab, $$x$$ AS quote
 SELECT a.n, c.x FROM TUMBLE(t, ts, INTERVAL '1 minute') a JOIN TUMBLE((SELECT * FROM t WHERE b), ts, INTERVAL '1 minute') c ON a.window_end = c.window_end
 SELECT DISTINCT k, rank() OVER (), (SELECT 1), ARRAY[1] FROM t FULL JOIN names USING (k) GROUP BY ROLLUP (1) ORDER BY k DESC LIMIT 1
 CREATE TABLE u (at TIMESTAMPTZ NOT NULL, seen DATETIME, v VARCHAR(20)) WITH (event_time = 'at', max_future = 'off', idle_timeout = '1 minute', time_unit = 'ms', time_format = '%F', time_zone = 'UTC', null_text = '-'); CREATE VIEW w (a, c) AS SELECT seen - INTERVAL '36500 days', v FROM u
+SELECT k ~ '^a+$', k !~* k, regexp_replace(k, '(.)', '\1\&', 'g'), regexp_count(k, 'a*', n), regexp_instr(k, '\d', 1, 2), regexp_extract(k, '(a)|b', 1), (regexp_match(k, '(.)(.)?'))[2] FROM t
+SELECT to_char(ts, 'FMDay DD Mon IYYY "w"IW HH12:MI:SS.US AM OF'), to_timestamp(k, 'YYYY-MM-DD HH24:MI'), ts - n * INTERVAL '1 year 2 months' FROM t
+SELECT n::DECIMAL(38, 2) * 1.19, round(x::DECIMAL(9, 4) / 3, 2), n::DECIMAL(38) % 0.7, n::DECIMAL(38) = TRY_CAST(k AS DECIMAL(38, 30)) FROM t
+SELECT j -> 'a' ->> -1, j #>> '{a,0}', j ? k, json_typeof(j), (j -> 'a')::BIGINT[], (j::ROW(a TEXT[])).a[n] FROM (SELECT k, n, ('{"a": [1, ' || k || ']}')::json AS j FROM t) AS made WHERE k IS JSON
+SELECT part, place, e FROM t, UNNEST(regexp_split_to_array(k, '')) WITH ORDINALITY AS u (part, place) LEFT JOIN json_array_elements_text(('[' || n || ']')::json) AS e ON true
+CREATE TABLE g (given TIMESTAMP, d DECIMAL(6, 2), r ROW(a BIGINT, j JSON), twice DECIMAL(7, 2) GENERATED ALWAYS AS (d * 2) STORED) WITH (event_time = 'given'); SELECT twice, r.a, r.j -> 0 FROM g
