@@ -134,6 +134,7 @@ void add_flags(App& app, RunArguments& arguments) {
   add_repeated(app, "--input", inputs.inputs, "TABLE=FILE|URL",
                "A file, a topic, or - for standard input; several are a table's partitions");
   add_repeated(app, "--sort", inputs.sorted_tables, "TABLE", "Order its files by event time first");
+  app.add_flag("--follow", inputs.follow, "Wait for files to grow, and follow their rotation");
   add_repeated(app, "--output", arguments.outputs, "[VIEW=]FILE|URL",
                "Write results to a .csv or .jsonl file, or send them to a topic");
   add_text(app, "--rejects", arguments.rejects, "FILE",
@@ -171,6 +172,7 @@ void add_flags(App& app, RunArguments& arguments) {
       add_text(app, "--journal", outlets.journal.directory, "DIR", "Write the feed to disk");
   for (Option* option : add_journal_flags(app, outlets.journal)) option->needs(journal);
   add_restart_flags(app, arguments.restart);
+  app.add_flag("--keep-open", inputs.keep_open, "Stop at the end of the files, to --resume later");
   app.get_option("--group")->needs("--journal");
   add_server_flags(app, outlets.server);
 }
@@ -178,7 +180,7 @@ void add_flags(App& app, RunArguments& arguments) {
 void add_flags(App& app, ClusterArguments& arguments) {
   add_flags(app, arguments.run);
   // They stay, so that using one is answered with the reason.
-  for (const char* name : {"--checkpoint-every", "--resume", "--group"})
+  for (const char* name : {"--checkpoint-every", "--resume", "--group", "--keep-open"})
     app.get_option(name)->group("");
   arguments.run.restart.every = "off";
   start_group(app, "The cluster");

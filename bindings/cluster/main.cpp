@@ -27,6 +27,9 @@ std::uint64_t fingerprint(const cluster_job& job, const cluster_layout& layout) 
 }
 
 int run_cluster(const ClusterArguments& arguments) {
+  if (arguments.run.inputs.keep_open) {
+    refuse("a cluster has no checkpoints, so --keep-open needs `headwater run`");
+  }
   check_usage(arguments.run);
   if (arguments.run.restart.resume || arguments.run.restart.every != "off" ||
       !arguments.run.inputs.topics.group.empty()) {

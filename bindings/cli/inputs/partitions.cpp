@@ -41,6 +41,25 @@ void refuse_unused(const TopicFlags& flags, const std::vector<std::string>& path
   if (!has_kafka && !flags.group.empty()) refuse("--group needs an --input from Kafka");
 }
 
+AtEnd at_end(const InputFlags& flags) {
+  return flags.follow ? AtEnd::wait : flags.keep_open ? AtEnd::stop : AtEnd::close;
+}
+
+void refuse_what_cannot_stay_open(const InputFlags& flags, const std::string& path,
+                                  const Table& table, bool is_sorted) {
+  const bool is_topic = transport_for(path).is_endless();
+  if (is_sorted && (flags.keep_open || (flags.follow && !is_topic))) {
+    refuse(
+        "--sort {} needs all the rows at once, so it cannot go with {}; give the table a lateness",
+        table.name, flags.follow ? "--follow" : "--keep-open");
+  }
+  if (flags.keep_open && is_topic && !table.is_lookup() && !flags.topics.stop_at_end &&
+      flags.topics.stop_at.empty()) {
+    refuse(
+        "--keep-open stops at the end of the inputs, so a topic needs --stop-at-end or --stop-at");
+  }
+}
+
 }  // namespace
 
 Partitions::Partitions(headwater::Pipeline& pipeline, const InputFlags& flags,
@@ -93,6 +112,9 @@ Partitions::Partitions(headwater::Pipeline& pipeline, const InputFlags& flags)
     for (Location& location : locations_) location.is_sorted |= location.table == table;
   }
   refuse_unused(flags.topics, paths());
+  for (const Location& location : locations_) {
+    refuse_what_cannot_stay_open(flags, location.path, tables_[location.table], location.is_sorted);
+  }
 }
 
 std::vector<std::string> Partitions::paths() const {
@@ -106,7 +128,7 @@ void Partitions::open(Location& location, const std::vector<KnownPartition>& kno
   const Table& table = tables_[location.table];
   const Transport& transport = transport_for(location.path);
   InputOptions options{file_options(flags_.files, tables_, table), flags_.bus_config,
-                       topic_options(flags_.topics, tables_, table), threads};
+                       topic_options(flags_.topics, tables_, table), threads, at_end(flags_)};
   if (location.is_sorted && transport.is_endless() && !options.topic.stop_at_end &&
       !options.topic.stop_time) {
     refuse("--sort {}: a topic needs --stop-at-end or --stop-at", table.name);

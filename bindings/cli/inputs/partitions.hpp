@@ -27,6 +27,8 @@ struct InputFlags {
   std::size_t batch_rows = 0;  // 0 chooses by the table's width
   std::size_t threads = 0;     // 0 for the cores that the process may run on
   std::string bus_config;
+  bool follow = false;     // files are waited for at their end
+  bool keep_open = false;  // inputs stop at their end, and a resumed run reads on
 };
 
 // A partition of the run that is being resumed.

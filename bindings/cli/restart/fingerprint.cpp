@@ -62,6 +62,10 @@ std::string Fingerprint::difference(const File& file) const {
   return {};
 }
 
+bool Fingerprint::is_start_of(const File& file) const {
+  return file.size() >= size && hash_of_start(file, size) == hash;
+}
+
 Digest::Digest() : state_(XXH3_createState()) {
   if (!state_) throw std::bad_alloc();
   XXH3_64bits_reset(state_.get());
@@ -87,6 +91,11 @@ void Digest::extend(const File& file, std::uint64_t size) {
     if (bytes.empty()) return;
     append(bytes);
   }
+}
+
+void Digest::clear() {
+  XXH3_64bits_reset(state_.get());
+  size_ = 0;
 }
 
 Digest::Value Digest::current() const {

@@ -18,6 +18,8 @@ struct Fingerprint {
   static Fingerprint of(const File& file);
   // How the file differs other than by having grown; empty if it does not.
   std::string difference(const File& file) const;
+  // Whatever its time of modification, which a copy does not keep.
+  bool is_start_of(const File& file) const;
 
   std::uint64_t size = 0;
   std::int64_t modified = 0;  // nanoseconds
@@ -34,6 +36,8 @@ class Digest {
   void add(const File& file, std::uint64_t offset, std::string_view bytes);
   // Reads on to `size`, or to the end of the file.
   void extend(const File& file, std::uint64_t size);
+  // Starts again, for another file. Nothing may be adding to it.
+  void clear();
 
   struct Value {
     std::uint64_t size;

@@ -34,13 +34,23 @@ std::string name_of(const Partition& partition) {
 }
 
 void check_file(const Partition& partition, const Saved& saved, Digest& digest) {
+  const bool was_rotated =
+      !saved.has_ended &&
+      partition.input->turn_back(saved.bookmark, saved.print.modified,
+                                 [&](const File& file) { return saved.print.is_start_of(file); });
   const File& file = *partition.input->file();
-  std::string difference = saved.print.difference(file);
+  std::string difference = was_rotated ? "" : saved.print.difference(file);
   if (difference.empty()) {
     digest.extend(file, saved.read_size);
     if (digest.current().hash != saved.read_hash) difference = "what had been read of it differs";
   }
   if (!difference.empty()) {
+    if (!saved.bookmark.identity.empty() && !saved.has_ended) {
+      difference += fmt::format(
+          ". If it was rotated, resume with --follow or --keep-open, and with the old file beside "
+          "it, uncompressed, under a name such as {}.1. If that is gone, start a new run",
+          file.name());
+    }
     fail("the input {} has changed since the checkpoint was made: {}", file.name(), difference);
   }
   if (file.size() == saved.print.size) return;
@@ -72,6 +82,8 @@ SavedInputs parse(std::string_view text) {
       Origin& origin = one.origin.emplace();
       in >> origin.flag >> origin.index >> std::quoted(one.bookmark.identity);
     }
+    one.bookmark.rows_before = 0;
+    if (in.peek() == ' ') in >> one.bookmark.rows_before;
     all.partitions[name] = one;
   }
   return all;
@@ -99,12 +111,25 @@ Positions::Positions(std::deque<Partition>& partitions, const FileFlags& flags)
 
 void Positions::watch_files() {
   if (std::exchange(is_watching_, true)) return;  // other threads may be reading by now
+  for (std::size_t i = 0; i < partitions_.size(); ++i) watch_file(i);
+}
+
+void Positions::watch_file(std::size_t partition) {
+  const File* file = partitions_[partition].input->file();
+  if (file == nullptr) return;
+  file->watch([file, &digest = digests_[partition]](std::size_t offset, std::string_view bytes) {
+    digest.add(*file, offset, bytes);
+  });
+}
+
+void Positions::note_rotations() {
+  rotations_.resize(partitions_.size());
   for (std::size_t i = 0; i < partitions_.size(); ++i) {
-    const File* file = partitions_[i].input->file();
-    if (file == nullptr) continue;
-    file->watch([file, &digest = digests_[i]](std::size_t offset, std::string_view bytes) {
-      digest.add(*file, offset, bytes);
-    });
+    const std::uint64_t rotations = partitions_[i].input->rotations();
+    if (std::exchange(rotations_[i], rotations) == rotations) continue;
+    prints_[i] = {};
+    digests_[i].clear();
+    watch_file(i);
   }
 }
 
@@ -112,6 +137,7 @@ std::string Positions::save() {
   watch_files();
   prints_.resize(partitions_.size());
   digests_.resize(partitions_.size());
+  note_rotations();
   std::ostringstream out;
   out << kHeading << '\n' << std::quoted(reading_) << '\n';
   for (std::size_t i = 0; i < partitions_.size(); ++i) {
@@ -119,10 +145,13 @@ std::string Positions::save() {
     Fingerprint& print = prints_[i];
     // Rows may have been read from what was added, unless the file was sorted without them.
     const File* file = partition.input->file();
-    if (file != nullptr && !partition.has_ended && file->size() > print.size &&
+    if (file != nullptr && !partition.has_ended &&
+        (file->size() > print.size || print.modified == 0) &&
         (!partition.is_sorted || print.size == 0)) {
       print = Fingerprint::of(*file);
     }
+    // What was just examined may already be the next file of a log.
+    if (file != nullptr && partition.input->turn_to_copy()) print = Fingerprint::of(*file);
     const Bookmark& at = partition.bookmark;
     const auto [read_size, read_hash] = digests_[i].current();
     out << std::quoted(name_of(partition)) << ' ' << std::quoted(partition.input->kind())
@@ -130,13 +159,15 @@ std::string Positions::save() {
                        at.offset, at.line, at.in_skipped_line, print.size, print.modified,
                        print.hash, read_size, read_hash);
     const bool is_topic = file == nullptr && partition.input->can_replay();
-    if (is_topic || at.parser != ParserState()) {
+    const bool is_log = file != nullptr && (!at.identity.empty() || at.rows_before > 0);
+    if (is_topic || is_log || at.parser != ParserState()) {
       out << ' ' << at.parser.context << ' ' << std::quoted(at.parser.learnt);
     }
-    if (is_topic) {
+    if (is_topic || is_log) {
       out << ' ' << partition.origin.flag << ' ' << partition.origin.index << ' '
           << std::quoted(at.identity);
     }
+    if (is_log) out << ' ' << at.rows_before;
     out << '\n';
   }
   return out.str();

@@ -24,11 +24,14 @@ class Positions {
 
  private:
   void watch_files();
+  void watch_file(std::size_t partition);
+  void note_rotations();
 
   std::deque<Partition>& partitions_;  // it may grow
   std::string reading_;                // the flags that decide which rows the bytes are
   std::vector<Fingerprint> prints_;
   std::deque<Digest> digests_;
+  std::vector<std::uint64_t> rotations_;  // of each input, when its print and digest were begun
   bool is_watching_ = false;
 };
 

@@ -47,6 +47,7 @@ bool InputScheduler::run() {
     if (interrupted() != 0) return false;
     if (!turn()) wait();
   }
+  if (has_kept_open_) return false;
   pipeline_.finish();
   delivery_.deliver(nullptr);
   return true;
@@ -87,7 +88,12 @@ bool InputScheduler::step() {
     if (files_held && partition.input->descriptor() < 0) continue;
 
     partition.batch.clear();
+    const std::uint64_t rotations = partition.input->rotations();
     entry->state = entry->answer = partition.input->read(partition.batch);
+    if (partition.input->rotations() != rotations) {
+      partition.bookmark = partition.input->bookmark(partition.batch);
+      on_rotation();
+    }
     // Ctrl-C stops the writer of a pipe too, and then neither its end nor its last row is real.
     if (interrupted() != 0) return true;
     partition.bookmark = partition.input->bookmark(partition.batch);
@@ -155,8 +161,12 @@ void InputScheduler::push(OpenInput& entry) {
 
 void InputScheduler::close(std::vector<OpenInput>::iterator entry) {
   if (open_.size() == 1) before_end();
-  pipeline_.close_source(entry->partition->source);
-  entry->partition->has_ended = true;
+  if (keeps_open && !is_lookup(*entry->partition)) {
+    has_kept_open_ = true;
+  } else {
+    pipeline_.close_source(entry->partition->source);
+    entry->partition->has_ended = true;
+  }
   open_.erase(entry);
   delivery_.deliver(nullptr);
 }

@@ -32,11 +32,17 @@ class InputScheduler {
   // wait may be, or kForever.
   std::function<headwater::Duration()> on_tick = [] { return headwater::kForever; };
 
+  // Runs when an input has turned to a new file, before any row of that is read.
+  std::function<void()> on_rotation = [] {};
+  // If so, only lookup tables are closed at their end.
+  bool keeps_open = false;
+
   // A partition that a topic has gained. Not during a turn, except from `on_tick`.
   void add(Partition& partition);
 
   // Returns true when every input has ended and the pipeline is finished, and false on an
-  // interrupt. Then open windows stay open, as their results would be wrong.
+  // interrupt or if some are kept open. Then open windows stay open, as their results would be
+  // wrong.
   bool run();
 
   // The parts of that, for a caller that has other things to wait for. A turn reads at most one
@@ -69,6 +75,7 @@ class InputScheduler {
   headwater::Pipeline& pipeline_;
   Delivery& delivery_;
   bool has_rivals_;
+  bool has_kept_open_ = false;
   std::vector<OpenInput> open_;  // the open ones, in the order to ask them
   Clock::time_point now_;
   Clock::time_point last_tick_;

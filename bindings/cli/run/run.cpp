@@ -74,6 +74,14 @@ void check_usage(const RunArguments& arguments) {
     refuse("a feed cannot be printed as CSV; use --format jsonl");
   }
   if (arguments.rejects == "-") refuse("--rejects needs a file, such as /dev/stderr");
+  if (!arguments.inputs.keep_open) return;
+  if (arguments.inputs.follow) {
+    refuse("--keep-open stops at the end of a file, and --follow waits there; choose one");
+  }
+  if (arguments.outlets.journal.directory.empty() ||
+      !parse_period("--checkpoint-every", arguments.restart.every)) {
+    refuse("--keep-open leaves a checkpoint, so it needs --journal, and no --checkpoint-every off");
+  }
 }
 
 Run::Run(const RunArguments& arguments, const Query& query, const WorkerRole& role)
@@ -141,6 +149,8 @@ InputScheduler& Run::begin() {
   InputScheduler& scheduler =
       scheduler_.emplace(pipeline_, partitions_.all(), delivery_, has_rivals_);
   if (arguments_.stats) scheduler.before_end = [this] { stats_.sample_state(); };
+  scheduler.keeps_open = arguments_.inputs.keep_open;
+  scheduler.on_rotation = [this] { checkpoints_.save(); };
   scheduler.on_tick = [this] {
     add_new_partitions();
     return sooner(checkpoints_.tick(), tick());
@@ -169,7 +179,7 @@ int Run::end(bool finished) {
   attempt([&] { delivery_.flush(); });
   // After a failure, the pipeline may have taken part of a batch.
   if (!failure_) attempt([&] { checkpoints_.end(); });
-  if (feed_) attempt([&] { drain(finished); });
+  if (feed_) attempt([&] { drain(finished || (!failure_ && interrupted() == 0)); });
   attempt([&] { report(finished); });
   if (failure_) std::rethrow_exception(failure_);
   return rejects_.lost_any() ? kExitFailure : 0;

@@ -45,6 +45,14 @@ File File::to_read(const std::string& path) {
   return file;
 }
 
+std::optional<File> File::if_regular(const std::string& path, std::string name) {
+  if (!identity(path, STDIN_FILENO)) return std::nullopt;
+  File file(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), std::move(name));
+  if (file.descriptor_ < 0 && errno != ENOENT) fail_to("open", path);
+  if (!file.size()) return std::nullopt;
+  return file;
+}
+
 File File::to_write(const std::string& path, int flags) {
   // Opening a FIFO waits for its reader.
   const auto descriptor = static_cast<int>(unless_stalled(

@@ -14,6 +14,8 @@ class File {
  public:
   // "-" is standard input. Opening a FIFO does not wait for its writer.
   static File to_read(const std::string& path);
+  // Nothing unless it is a regular file. Messages call it `name`.
+  static std::optional<File> if_regular(const std::string& path, std::string name);
   // Private to its owner if it is new. `flags` says what becomes of an old one.
   static File to_write(const std::string& path, int flags);
   // Has no name on disk, so it goes when the process does.

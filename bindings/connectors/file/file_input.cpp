@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "bindings/connectors/base/failure.hpp"
+#include "bindings/connectors/file/followed_file.hpp"
 #include "bindings/connectors/file/read_ahead.hpp"
 #include "bindings/connectors/format/format.hpp"
 #include "bindings/connectors/text/line_chunks.hpp"
@@ -21,17 +22,21 @@ constexpr std::size_t kLeastCellsInChunk = 512;
 
 class FileInput final : public Input {
  public:
-  FileInput(const std::string& path, Table table, FileOptions options,
-            std::shared_ptr<ReaderThreads> threads)
+  FileInput(File file, Table table, FileOptions options, std::shared_ptr<ReaderThreads> threads,
+            Growth* growth = nullptr)
       : table_(std::move(table)),
         options_(std::move(options)),
         threads_(std::move(threads)),
-        text_(path, options_.encoding),
-        size_(text_.file().size()) {}
+        text_(std::move(file), options_.encoding, growth),
+        size_(text_.file().size()),
+        growth_(growth) {}
 
   State read(RowBatch& batch) override {
     if (passed_) return pass_over();
-    if (size_ && batch.capacity() * table_.columns.size() >= kLeastCellsInChunk) use_chunks(batch);
+    if (size_ && growth_ == nullptr &&
+        batch.capacity() * table_.columns.size() >= kLeastCellsInChunk) {
+      use_chunks(batch);
+    }
     return read_on(batch);
   }
 
@@ -53,6 +58,7 @@ class FileInput final : public Input {
     if (passed_) return resume_at_;
     Bookmark bookmark = text_.bookmark();
     bookmark.rows = batch.next_number() - 1;
+    bookmark.rows_before = resume_at_.rows_before;
     bookmark.parser = parser_ ? parser_->state() : resume_at_.parser;
     return bookmark;
   }
@@ -60,7 +66,7 @@ class FileInput final : public Input {
   void resume(const Bookmark& bookmark, RowBatch& batch) override {
     batch.count_on_from(bookmark.rows);
     resume_at_ = bookmark;
-    if (can_replay() && bookmark.rows > 0) passed_.emplace(table_, 1);
+    if (can_replay() && bookmark.rows > bookmark.rows_before) passed_.emplace(table_, 1);
   }
 
  private:
@@ -100,28 +106,38 @@ class FileInput final : public Input {
 
   // Old rows are read, one at a time, only until they have shown how the file is written.
   State pass_over() {
-    for (std::size_t count = 0; passed_->next_number() <= resume_at_.rows; ++count) {
+    const std::uint64_t rows = resume_at_.rows - resume_at_.rows_before;
+    for (std::size_t count = 0; !is_skipping_ && passed_->next_number() <= rows; ++count) {
       if (count == kRowsPassedAtOnce) return State::busy;
       if (size_ && parser_ && parser_->is_settled()) break;
       passed_->clear();
       const State state = read_on(*passed_);
       if (state == State::ended) fail("{} ends before the place of the checkpoint", name());
-      if (state == State::waiting) return State::gathering;
+      if (state != State::waiting) continue;
+      if (growth_ == nullptr) return State::gathering;
+      if (!parser_ || is_truncated()) return State::waiting;
+      break;  // an earlier run took an unfinished last row for a whole one
     }
     if (size_) {
+      is_skipping_ = true;
       text_.skip_to(resume_at_, *text_.bytes());
+      if (is_truncated()) return State::waiting;
       parser_->restore(resume_at_.parser);
     }
     passed_.reset();
     return State::busy;
   }
 
+  bool is_truncated() const { return growth_ != nullptr && !growth_->is_in(text_.file()); }
+
   void parse(RowBatch& batch) {
     if (!parser_) {
-      const TextFormat* format = format_of(text_, options_);
+      const TextFormat* format =
+          growth_ != nullptr ? format_of_growing(text_, options_) : format_of(text_, options_);
       if (format == nullptr) return;
       parser_ = format->make_parser(table_, options_);
-      if (!can_replay() && resume_at_.rows > 0) parser_->restore({0, resume_at_.parser.learnt});
+      // A new pipe or a rotated file goes on from what the last had taught.
+      if (!passed_ && resume_at_.rows > 0) parser_->restore({0, resume_at_.parser.learnt});
     }
     parser_->parse(text_, batch);
   }
@@ -132,10 +148,12 @@ class FileInput final : public Input {
   std::unique_ptr<RowParser> parser_;
   TextFile text_;
   std::optional<std::size_t> size_;
+  const Growth* growth_;  // if it may grow
   std::uint64_t reads_ = 0;
   ReadAhead* ahead_ = nullptr;  // the text's bytes, if they are read ahead
   Bookmark resume_at_;
   std::optional<RowBatch> passed_;  // until it has come that far
+  bool is_skipping_ = false;        // those rows have shown enough
 };
 
 class FileTransport final : public Transport {
@@ -151,7 +169,16 @@ class FileTransport final : public Transport {
   std::vector<std::unique_ptr<Input>> open(const std::string& path, const Table& table,
                                            const InputOptions& options) const override {
     std::vector<std::unique_ptr<Input>> inputs;
-    inputs.push_back(open_file(path, table, options.file, options.threads));
+    File file = File::to_read(path);
+    if (options.at_end == AtEnd::close || table.is_lookup() || !file.size()) {
+      inputs.push_back(
+          std::make_unique<FileInput>(std::move(file), table, options.file, options.threads));
+    } else if (path == "-") {
+      refuse(
+          "standard input is a file, whose name --follow and --keep-open need; give it to --input");
+    } else {
+      inputs.push_back(follow_file(std::move(file), table, options.file, options.at_end));
+    }
     return inputs;
   }
 };
@@ -166,7 +193,12 @@ const Transport& file_transport() {
 std::unique_ptr<Input> open_file(const std::string& path, const Table& table,
                                  const FileOptions& options,
                                  std::shared_ptr<ReaderThreads> threads) {
-  return std::make_unique<FileInput>(path, table, options, std::move(threads));
+  return std::make_unique<FileInput>(File::to_read(path), table, options, std::move(threads));
+}
+
+std::unique_ptr<Input> open_growing(File file, const Table& table, const FileOptions& options,
+                                    Growth& growth) {
+  return std::make_unique<FileInput>(std::move(file), table, options, nullptr, &growth);
 }
 
 }  // namespace hw::connectors

@@ -7,6 +7,7 @@
 
 namespace hw::connectors {
 
+class Growth;
 class ReaderThreads;
 
 // Rows in any text format, perhaps gzipped, from a file or a pipe. "-" is standard input. A
@@ -14,5 +15,9 @@ class ReaderThreads;
 std::unique_ptr<Input> open_file(const std::string& path, const Table& table,
                                  const FileOptions& options,
                                  std::shared_ptr<ReaderThreads> threads = {});
+// The same for a regular file that is still being written. It waits as a pipe does, but has no
+// descriptor to wait on. `growth` must outlive it.
+std::unique_ptr<Input> open_growing(File file, const Table& table, const FileOptions& options,
+                                    Growth& growth);
 
 }  // namespace hw::connectors

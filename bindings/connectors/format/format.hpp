@@ -55,6 +55,8 @@ const TextFormat* format_named(std::string_view name);
 // The format that `options` names, or else the one that the file's name or first line shows. Skips
 // blank lines. Null if that line has yet to arrive.
 const TextFormat* format_of(LineBuffer& text, const FileOptions& options);
+// The same for a file that may grow. Refuses a JSON array, to which rows cannot be appended.
+const TextFormat* format_of_growing(LineBuffer& text, const FileOptions& options);
 
 // For parsers. Rejects the first line alone, so that the rows after it are still read.
 void reject_line(LineBuffer& text, RowBatch& batch, Problem problem);

@@ -60,4 +60,16 @@ const TextFormat* format_of(LineBuffer& text, const FileOptions& options) {
   return is_whole ? kFormats.front() : nullptr;
 }
 
+const TextFormat* format_of_growing(LineBuffer& text, const FileOptions& options) {
+  const TextFormat* format = format_of(text, options);
+  const bool is_whole = !text.lines().empty() || text.exhausted();
+  const std::string_view line = trimmed(text.first_line());
+  if (format != &kJson || line.starts_with('{')) return format;
+  if (kJson.recognises(line, is_whole)) {
+    refuse("{} is a JSON array, which cannot grow; --follow and --keep-open need JSON Lines",
+           text.name());
+  }
+  return is_whole ? format : nullptr;
+}
+
 }  // namespace hw::connectors

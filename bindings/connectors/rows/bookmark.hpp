@@ -20,7 +20,8 @@ struct Bookmark {
   std::uint64_t line = 0;    // or the rows given of the message at that position
   bool in_skipped_line = false;
   ParserState parser{};
-  std::string identity{};  // tells a topic from a later one of the same name
+  std::string identity{};  // tells a topic or a growing file from a later one of the same name
+  std::uint64_t rows_before = 0;  // those of `rows` that were in files which have been rotated away
 };
 
 }  // namespace hw::connectors

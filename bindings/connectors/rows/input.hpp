@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -52,6 +53,18 @@ class Input {
   virtual void resume(const Bookmark& bookmark, RowBatch& batch) = 0;
   // A checkpoint with this bookmark is on disk.
   virtual void commit(const Bookmark& /*bookmark*/) {}
+
+  // How often `file` has become another. The `read` in which it does gives no rows, and no earlier
+  // bookmark is sure to be good after it.
+  virtual std::uint64_t rotations() const { return 0; }
+  // If `file` has been copied and truncated, makes it that copy and returns true.
+  virtual bool turn_to_copy() { return false; }
+  // Before `resume`. If its file was rotated after the bookmark was made, turns back to the old one
+  // and returns true. That one `matches`, and was `modified` then or later, in nanoseconds.
+  virtual bool turn_back(const Bookmark& /*bookmark*/, std::int64_t /*modified*/,
+                         const std::function<bool(const File&)>& /*matches*/) {
+    return false;
+  }
 
   // The partitions that its location has gained, in order. The caller must keep asking one of the
   // location's inputs, as they hold newer rows back until then.

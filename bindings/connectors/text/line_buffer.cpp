@@ -64,7 +64,7 @@ void LineBuffer::skip_to(const Bookmark& to, Bytes& bytes) {
   if (to.offset > total_ + 1 && bytes.jump(to.offset - 1 - total_)) total_ = to.offset - 1;
   while (total_ < to.offset && !ended_) {
     consume(end_ - begin_, 0);
-    fill(bytes);
+    if (!fill(bytes)) break;  // a growing file lacks the line end that an earlier run supplied
   }
   consume(std::clamp(to.offset, offset(), total_) - offset(), 0);
   if (begin_ < end_ && buffer_[begin_ - 1] == '\r' && buffer_[begin_] == '\n') consume(1, 0);

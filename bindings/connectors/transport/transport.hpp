@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -16,11 +17,19 @@ namespace hw::connectors {
 
 class ReaderThreads;
 
+// What the end of a regular file means.
+enum class AtEnd : std::uint8_t {
+  close,  // it is whole
+  stop,   // it may grow, for a later run to read
+  wait,   // it may grow, and is followed
+};
+
 struct InputOptions {
   FileOptions file;
   std::string bus_config;  // the file of TLS settings and credentials, if there is one
   TopicOptions topic{};
   std::shared_ptr<ReaderThreads> threads{};  // null to read on the caller's thread alone
+  AtEnd at_end = AtEnd::close;
 };
 
 // A kind of location that rows are read from. transports.cpp lists those that exist.

@@ -242,6 +242,7 @@ def test_processes_that_disagree_do_not_start(cluster, run, more):
         ("# none\n", [], "no line"),
         ("\ufeff127.0.0.1:1 # first\r\n\r\n 127.0.0.1:2\r\n", ["--process=2"], "are 0 to 1"),
         ("127.0.0.1:1", ["--journal=j", "--resume"], "no checkpoints"),
+        ("127.0.0.1:1", ["--journal=j", "--keep-open"], "no checkpoints"),
         ("127.0.0.1:1", ["--rejects=hosts"], "overwrite"),
         ("127.0.0.1:1", ["--workers=4", "--rejects=2.csv"], "overwrite"),
     ],
