@@ -55,6 +55,20 @@ def test_a_resumed_run_does_not_start_at_the_newest_again(headwater, log, topic)
     assert read(headwater, log, topic, *flags, "--stop-at-end") == [2, 3]
 
 
+def test_a_topic_that_is_kept_open_is_read_on(headwater, log, topic):
+    log.create(topic)
+    log.publish(topic, counting(0, 2))
+    between = now()
+    log.publish(topic, counting(2, 4))
+    flags = ("--journal", "j", "--resume", "--keep-open")
+    command = run(headwater, ECHO, log.url(topic), *flags)
+    assert "needs --stop-at-end" in headwater(*command, status=2).stderr
+    assert read(headwater, log, topic, *flags, "--stop-at", between) == [0, 1]
+    assert read(headwater, log, topic, *flags, "--stop-at-end") == [2, 3]
+    log.publish(topic, counting(4, 6))
+    assert read(headwater, log, topic, *flags, "--stop-at-end") == [4, 5]
+
+
 def test_it_waits_for_a_stop_that_is_yet_to_come(headwater, log, topic):
     log.create(topic)
     stop = datetime.datetime.now(datetime.UTC) + datetime.timedelta(hours=1)
