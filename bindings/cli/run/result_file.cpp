@@ -42,6 +42,7 @@ ResultFile::ResultFile(headwater::Pipeline& pipeline, const FileRoute& route, bo
     : pipeline_(pipeline),
       view_(route.view),
       is_explained_(is_explained),
+      is_csv_(route.format == Format::csv),
       file_(route.path, fmt::format("{} of {}", format_name(route), view_.name())),
       printer_(
           [this](std::string_view piece) {
@@ -57,6 +58,7 @@ void ResultFile::start() {
 void ResultFile::resume(std::span<const OutputMark> marks, const std::string& journal) {
   if (file_.is_stream()) return start();
   const std::optional<OutputMark> mark = file_.find_mark(marks);
+  if (mark && is_csv_) refuse_other_header();
   if (!mark && file_.size() > 0) {
     refuse_to_lose_results(journal);
     say(file_.name() + " does not match the checkpoint, so it is written again from the journal");
@@ -77,6 +79,20 @@ void ResultFile::print_header(bool is_written) {
   is_muted_ = false;
 }
 
+// A changed query may have given the view other columns.
+void ResultFile::refuse_other_header() const {
+  std::string header;
+  headwater::Printer([&](std::string_view piece) { header += piece; },
+                     headwater::Options().set("format", "csv"))
+      .print_header(view_, is_explained_);
+  if (file_.read_at(0, header.size()) == header) return;
+  fail(
+      "cannot resume {0}: its header does not have the columns that {1} has now. Move it away, and "
+      "a "
+      "new {0} will get the results that have them",
+      file_.name(), view_.name());
+}
+
 void ResultFile::refuse_to_lose_results(const std::string& journal) {
   if (pipeline_.stat(view_.name(), HEADWATER_ROWS_OUT) == 0) return;
   std::optional<headwater::Cursor> all = results_in(journal, view_, headwater::Time::min());
@@ -89,14 +105,25 @@ void ResultFile::refuse_to_lose_results(const std::string& journal) {
 
 void ResultFile::copy_from(const std::string& journal, headwater::Time from) {
   std::optional<headwater::Cursor> cursor = results_in(journal, view_, from);
+  bool has_left_out = false;
   while (const std::optional<std::uint64_t> number = next_number(cursor)) {
     if (*number <= last_number_) continue;
     try {
       printer_.print_why(*cursor);
       advance_to(*number, *number);
     } catch (const headwater::Error& error) {
-      if (error.code() != HEADWATER_CORRUPT) throw;
+      if (error.code() == HEADWATER_CORRUPT) continue;
+      // CSV refuses a result that lacks the header's columns.
+      if (error.code() != HEADWATER_INVALID_ARGUMENT || !is_csv_) throw;
+      last_number_ = *number;
+      has_left_out = true;
     }
+  }
+  if (has_left_out) {
+    say(
+        fmt::format("{} leaves out the results from when {} had other columns; `headwater results` "
+                    "has them all",
+                    file_.name(), view_.name()));
   }
 }
 

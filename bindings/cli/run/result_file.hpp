@@ -32,6 +32,7 @@ class ResultFile {
 
  private:
   void print_header(bool is_written);
+  void refuse_other_header() const;
   void refuse_to_lose_results(const std::string& journal);
   void copy_from(const std::string& journal, headwater::Time from);
   void advance_to(std::uint64_t first, std::uint64_t last);
@@ -39,6 +40,7 @@ class ResultFile {
   headwater::Pipeline& pipeline_;
   headwater::Stream view_;
   bool is_explained_;
+  bool is_csv_;
   OutputFile file_;
   bool is_muted_ = false;
   headwater::Printer printer_;

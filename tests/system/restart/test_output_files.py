@@ -40,6 +40,15 @@ def test_a_line_cut_short_is_completed(headwater, whole, how):
     assert contents(headwater) == whole
 
 
+def test_rows_are_not_added_under_another_header(headwater, whole):
+    stop_partway(headwater, *FLAGS, lines=200)
+    headwater.write("o.csv", contents(headwater)["o.csv"].replace(b",k,", b",j,", 1))
+    assert "Move it away" in headwater(*RUN, *FLAGS, *QUIET, "--resume", status=1).stderr
+    (headwater.folder / "o.csv").unlink()
+    headwater(*RUN, *FLAGS, *QUIET, "--resume")
+    assert contents(headwater) == whole
+
+
 def test_lines_that_the_journal_never_heard_of_are_not_repeated(headwater, whole):
     stop_partway(headwater, *FLAGS, lines=100)
     for name in FILES:
