@@ -29,6 +29,10 @@ forward_sources = []
 foreach folder : ['system', 'packing', 'wire', 'live', 'journal', 'lookup', 'net', 'feed']
   subdir(folder)
 endforeach
+if get_option('sql')
+  subdir('recording')
+  subdir('replay')
+endif
 
 forward = static_library(
   'forward',

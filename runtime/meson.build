@@ -14,7 +14,7 @@ if get_option('sql')
   runtime_dependencies += sql_dependencies
   foreach folder : [
     'expr', 'plan', 'syntax', 'sql', 'provenance/columnar', 'checkpoint', 'state', 'aggregates',
-    'results', 'operators', 'executor', 'recovery', 'exchange', 'pipeline',
+    'results', 'operators', 'executor', 'recovery', 'exchange', 'pipeline', 'questions', 'change',
   ]
     subdir(folder)
   endforeach

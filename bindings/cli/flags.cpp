@@ -125,16 +125,32 @@ void add_restart_flags(App& app, RestartFlags& flags) {
       ->needs("--journal");
   app.add_flag("--resume", flags.resume, "Go on from the journal's checkpoint, if it has one")
       ->needs("--journal");
+  app.add_flag("--changed", flags.changed, "Go on even if the query or a lookup file has changed")
+      ->needs("--resume");
+  app.add_flag("--start-empty", flags.start_empty, "Go on even if state cannot be rebuilt")
+      ->needs("--changed");
+}
+
+void add_input_flags(App& app, InputFlags& inputs) {
+  add_repeated(app, "--input", inputs.inputs, "TABLE=FILE|URL",
+               "A file, a topic, or - for standard input; several are a table's partitions");
+  add_repeated(app, "--sort", inputs.sorted_tables, "TABLE", "Order its files by event time first");
+  app.add_flag("--follow", inputs.follow, "Wait for files to grow, and follow their rotation");
+}
+
+void add_reading_flags(App& app, InputFlags& inputs) {
+  add_file_flags(app, inputs.files);
+  add_repeated(app, "--field", inputs.files.fields, "[TABLE.]COLUMN=NAME",
+               "A column's name in the header, or its path in JSON");
+  start_group(app, "Buses: kafka://, nats:// or mqtt://HOST:PORT/TOPIC");
+  add_topic_flags(app, inputs.topics);
 }
 
 void add_flags(App& app, RunArguments& arguments) {
   InputFlags& inputs = arguments.inputs;
   add_text(app, "query", arguments.query, "FILE", "The SQL to run")->required();
   add_dialect(app, arguments.dialect);
-  add_repeated(app, "--input", inputs.inputs, "TABLE=FILE|URL",
-               "A file, a topic, or - for standard input; several are a table's partitions");
-  add_repeated(app, "--sort", inputs.sorted_tables, "TABLE", "Order its files by event time first");
-  app.add_flag("--follow", inputs.follow, "Wait for files to grow, and follow their rotation");
+  add_input_flags(app, inputs);
   add_repeated(app, "--output", arguments.outputs, "[VIEW=]FILE|URL",
                "Write results to a .csv or .jsonl file, or send them to a topic");
   add_text(app, "--rejects", arguments.rejects, "FILE",
@@ -156,11 +172,7 @@ void add_flags(App& app, RunArguments& arguments) {
       ->check(CLI::Range(1, 1024).description(""));
   app.add_flag("--stats", arguments.stats, "Print counts and state by table and view at the end");
   add_text(app, "--stats-every", arguments.stats_every, "DURATION", "Print them while running");
-  add_file_flags(app, inputs.files);
-  add_repeated(app, "--field", inputs.files.fields, "[TABLE.]COLUMN=NAME",
-               "A column's name in the header, or its path in JSON");
-  start_group(app, "Buses: kafka://, nats:// or mqtt://HOST:PORT/TOPIC");
-  add_topic_flags(app, inputs.topics);
+  add_reading_flags(app, inputs);
   add_repeated(app, "--output-key", arguments.output_keys, "[VIEW=]COLUMN",
                "The Kafka key of a result; its id by default");
   add_bus_config(app, inputs.bus_config);
@@ -171,6 +183,12 @@ void add_flags(App& app, RunArguments& arguments) {
   Option* journal =
       add_text(app, "--journal", outlets.journal.directory, "DIR", "Write the feed to disk");
   for (Option* option : add_journal_flags(app, outlets.journal)) option->needs(journal);
+  Option* record = add_text(app, "--record", outlets.journal.record, "DURATION",
+                            "Keep all rows of so much event time, for why-not")
+                       ->needs(journal);
+  add_text(app, "--record-size", outlets.journal.record_size, "SIZE",
+           "Keep fewer rather than take more")
+      ->needs(record);
   add_restart_flags(app, arguments.restart);
   app.add_flag("--keep-open", inputs.keep_open, "Stop at the end of the files, to --resume later");
   app.get_option("--group")->needs("--journal");
@@ -180,7 +198,8 @@ void add_flags(App& app, RunArguments& arguments) {
 void add_flags(App& app, ClusterArguments& arguments) {
   add_flags(app, arguments.run);
   // They stay, so that using one is answered with the reason.
-  for (const char* name : {"--checkpoint-every", "--resume", "--group", "--keep-open"})
+  for (const char* name : {"--checkpoint-every", "--resume", "--group", "--keep-open", "--changed",
+                           "--start-empty", "--record", "--record-size"})
     app.get_option(name)->group("");
   arguments.run.restart.every = "off";
   start_group(app, "The cluster");
@@ -228,6 +247,26 @@ void add_flags(App& app, BridgeArguments& arguments) {
 void add_flags(App& app, CheckArguments& arguments) {
   add_text(app, "query", arguments.query, "FILE", "The SQL to check")->required();
   add_dialect(app, arguments.dialect);
+  add_text(app, "--against", arguments.against, "DIR",
+           "Say what the run in this journal would keep if changed to it");
+}
+
+void add_flags(App& app, WhyNotArguments& arguments) {
+  add_text(app, "source", arguments.source, "DIR|FILE", "A journal with a recording, or a query")
+      ->required();
+  add_text(app, "view", arguments.view, "VIEW", "Where the row is missing")->required();
+  add_text(app, "condition", arguments.condition, "CONDITION",
+           "What it would have been, such as \"meter = 7\"")
+      ->required();
+  add_text(app, "--run", arguments.run, "ID", "One run of several; the start of its id will do");
+  add_print_flags(app, arguments.printing, {"text", "jsonl"});
+  app.get_option("--all")->description("Give every row, and not only the nearest misses");
+  start_group(app, "For a query");
+  add_dialect(app, arguments.dialect);
+  add_input_flags(app, arguments.inputs);
+  add_reading_flags(app, arguments.inputs);
+  app.remove_option(app.get_option("--group"));
+  add_bus_config(app, arguments.inputs.bus_config);
 }
 
 void add_flags(App& app, DescribeArguments& arguments) {
@@ -304,6 +343,7 @@ int dispatch(int argc, char** argv) {
   add_command(app, status, "describe", describe, "Print a CREATE TABLE for a file");
   add_command(app, status, "tail", tail, "Print a feed from its start to its end");
   add_investigations(app, status);
+  add_command(app, status, "why-not", why_not, "Explain why a view has no such row");
   add_command(app, status, "serve", serve, "Serve a journal to subscribers");
   add_command(app, status, "bridge", bridge, "Copy a feed to a bus");
   add_command(app, status, "collect", collect, "Write the journal of a Flink job");

@@ -30,6 +30,9 @@ int run_cluster(const ClusterArguments& arguments) {
   if (arguments.run.inputs.keep_open) {
     refuse("a cluster has no checkpoints, so --keep-open needs `headwater run`");
   }
+  if (!arguments.run.outlets.journal.record.empty()) {
+    refuse("a cluster's workers take rows in no fixed order, so --record needs `headwater run`");
+  }
   check_usage(arguments.run);
   if (arguments.run.restart.resume || arguments.run.restart.every != "off" ||
       !arguments.run.inputs.topics.group.empty()) {

@@ -15,7 +15,9 @@
 
 #pragma once
 
+#include "headwater/answers.hpp"
 #include "headwater/base.hpp"
+#include "headwater/change.hpp"
 #include "headwater/feed.hpp"
 #include "headwater/journal.hpp"
 #include "headwater/log.hpp"

@@ -437,6 +437,7 @@ typedef uint32_t headwater_stat;
 #define HEADWATER_BYTES_HELD 4
 #define HEADWATER_WATERMARK 5         /* INT64_MAX once the stream has ended */
 #define HEADWATER_LAGGING_PARTITION 6 /* of a table: the one that holds time back, else -1 */
+#define HEADWATER_REPLAYING 7 /* 1 until a restored pipeline has caught up with its journal */
 
 /* One figure of a table or view, as it stands. */
 headwater_error* headwater_pipeline_stat(const headwater_pipeline* pipeline, headwater_text stream,
@@ -802,6 +803,184 @@ headwater_error* headwater_cursor_why(headwater_cursor* cursor,
                                       headwater_explanation** explanation);
 void headwater_cursor_free(headwater_cursor* cursor);
 
+/* ---- Questions ------------------------------------------------------------------------------- */
+
+/* What else can be asked of a journal: docs/questions.md explains the answers. Most need the run's
+ * RECORDING, which headwater_feed_journal keeps with the option `record`. If there is none, or it
+ * does not cover the question, the error is HEADWATER_NOT_FOUND, or HEADWATER_CORRUPT if damage is
+ * the cause, and says what is covered. A condition is one SQL expression; a bad one is
+ * HEADWATER_INVALID_SQL. Add the functions that the query was opened with to `options` again. */
+
+/* SQL that has been in force in a run. */
+typedef struct headwater_query {
+  headwater_text sql;
+  headwater_text dialect;
+  int64_t since; /* the watermark at which it replaced the one before, or HEADWATER_NO_TIME */
+} headwater_query;
+
+/* Gives the run's queries, oldest first; or, unless `result` is empty, the one that gave the result
+ * with that id. A tracker's run has none. They are borrowed until the journal's next call. */
+headwater_error* headwater_journal_queries(headwater_journal* journal, headwater_text result,
+                                           const headwater_query** queries, size_t* count);
+
+/* The results that any input of `table` which passes the condition caused. It needs no recording.
+ */
+headwater_error* headwater_journal_impact_where(headwater_journal* journal, headwater_text table,
+                                                headwater_text condition,
+                                                const headwater_options* options,
+                                                headwater_cursor** cursor);
+
+typedef uint32_t headwater_finding_kind;
+#define HEADWATER_FINDING_RESULT 1    /* the rows match after all */
+#define HEADWATER_FINDING_DIFFERENT 2 /* the view has them, but they fail `condition` */
+#define HEADWATER_FINDING_DROPPED 3   /* by a WHERE, a HAVING, a rank or a pattern */
+#define HEADWATER_FINDING_UNMATCHED 4 /* a join gave them no partner */
+#define HEADWATER_FINDING_REJECTED 5
+#define HEADWATER_FINDING_WAITING 6 /* in a window or join that is still open */
+#define HEADWATER_FINDING_ABSENT 7  /* the table had no candidate */
+
+/* What became of some of the CANDIDATES: the rows that might have led to a missing one. */
+typedef struct headwater_finding {
+  headwater_finding_kind kind;
+  uint32_t reserved;
+  headwater_text view;
+  headwater_text condition; /* the first AND term that they failed, as it was written; or empty */
+  headwater_text message;   /* for people; it may be empty */
+  uint64_t count;
+  /* The nearest misses. Each has the values that were compared as its result, and no steps. */
+  const headwater_explanation* const* rows;
+  size_t row_count;
+} headwater_finding;
+
+/* An immutable copy, as an explanation is. Those nearest to the view in question come first. */
+typedef struct headwater_findings {
+  const headwater_finding* findings;
+  size_t count;
+} headwater_findings;
+
+void headwater_findings_free(headwater_findings* findings);
+
+/* Says why `view` has no row that passes the condition. Options:
+ *   rows  the most to give for each finding; 10 by default */
+headwater_error* headwater_journal_why_not(headwater_journal* journal, headwater_text view,
+                                           headwater_text condition,
+                                           const headwater_options* options,
+                                           headwater_findings** findings);
+/* Asks the same of the rows that a pipeline gets from now on, in place of any earlier question. No
+ * result changes. With provenance off it is HEADWATER_OUT_OF_ORDER. */
+headwater_error* headwater_pipeline_watch(headwater_pipeline* pipeline, headwater_text view,
+                                          headwater_text condition,
+                                          const headwater_options* options);
+/* Gives what has become of candidates since the last such call, and what is WAITING or ABSENT now.
+ * Before headwater_pipeline_watch it is HEADWATER_OUT_OF_ORDER. */
+headwater_error* headwater_pipeline_why_not(headwater_pipeline* pipeline,
+                                            headwater_findings** findings);
+
+/* The inputs that gave an aggregate behind the result its value. */
+typedef struct headwater_deciding {
+  headwater_text view;
+  headwater_text aggregate;
+  const headwater_row* const* inputs;
+  size_t input_count;
+} headwater_deciding;
+
+typedef struct headwater_column_summary {
+  uint64_t null_count;
+  headwater_value least; /* both are NULL unless it has numbers or times */
+  headwater_value greatest;
+  const headwater_value* commonest;
+  const uint64_t* counts; /* of those values */
+  size_t commonest_count;
+} headwater_column_summary;
+
+typedef struct headwater_table_summary {
+  const headwater_stream* table;
+  uint64_t input_count;
+  int64_t first_time; /* HEADWATER_NO_TIME for a lookup table */
+  int64_t last_time;
+  const headwater_column_summary* columns; /* one for each of the table's */
+} headwater_table_summary;
+
+/* A value that is far commoner among the inputs than among the other rows of their time. */
+typedef struct headwater_trait {
+  const headwater_stream* table;
+  size_t column;
+  headwater_value value;
+  double share;
+  double share_elsewhere;
+} headwater_trait;
+
+/* An immutable copy, as an explanation is. */
+typedef struct headwater_summary {
+  const headwater_explanation* explanation;
+  const headwater_deciding* deciding;
+  size_t deciding_count;
+  const headwater_table_summary* tables;
+  size_t table_count;
+  const headwater_trait* traits; /* greatest difference first */
+  size_t trait_count;
+  const headwater_text* notes; /* for people: what could not be found out, and why */
+  size_t note_count;
+} headwater_summary;
+
+void headwater_summary_free(headwater_summary* summary);
+
+/* Says what stands out among a result's inputs. Only the traits need a recording. */
+headwater_error* headwater_journal_summary(headwater_journal* journal, headwater_text result,
+                                           const headwater_options* options,
+                                           headwater_summary** summary);
+
+/* A recording on its way through its own query and another. It does not need its journal. */
+typedef struct headwater_comparison headwater_comparison;
+
+/* Compares the results with `from` <= time < `to`. `note`, which may be NULL, says so if the
+ * comparison must start later than the run did, and is borrowed from it. Options:
+ *   dialect  of `sql`; by default that of the run */
+headwater_error* headwater_journal_what_if(headwater_journal* journal, headwater_text sql,
+                                           int64_t from, int64_t to,
+                                           const headwater_options* options, headwater_text* note,
+                                           headwater_comparison** comparison);
+/* Gives the next result that only one query has, in order of time, or NULL after the last.
+ * `is_added` is 1 if that is the new query. After an error the comparison can only be freed. */
+headwater_error* headwater_comparison_next(headwater_comparison* comparison, uint8_t* is_added,
+                                           headwater_explanation** explanation);
+void headwater_comparison_free(headwater_comparison* comparison);
+
+/* ---- Changing a query ------------------------------------------------------------------------ */
+
+/* What it would take for a run to go on from its checkpoint with other SQL. */
+typedef struct headwater_change {
+  headwater_query old_query;
+  headwater_text positions; /* those of the checkpoint */
+  headwater_text report;    /* for people: a line for each operator, which is kept or rebuilt */
+  headwater_text refusal;   /* why the change cannot be made; empty if it can */
+  /* The run went on after the checkpoint, or has results to pull. Restore it with the old query,
+   * let it catch up, pull its results, and change the checkpoint that it then saves. */
+  uint8_t is_behind;
+  uint8_t reserved[7];
+} headwater_change;
+
+/* `options` has the functions of both queries. A checkpoint that does not have its query, as one of
+ * release 0.1 does not, is HEADWATER_UNSUPPORTED: restore it and save it first. Options:
+ *   dialect      of `sql`; by default that of the run
+ *   journal      the run's journal. Give it if there is one
+ *   reread       another journal, in which you have recorded a run of `sql` from the start. Its
+ *                rows stand in for the recording. If it has only those of lookup tables, these
+ *                replace the tables' old rows
+ *   start_empty  true to let an operator that cannot be rebuilt start without the earlier rows */
+headwater_error* headwater_change_open(headwater_text checkpoint, headwater_text sql,
+                                       const headwater_options* options, headwater_change** change);
+void headwater_change_free(headwater_change* change);
+/* The name that a table of the new query had, or empty text if it is new. Borrowed from `change`.
+ */
+headwater_text headwater_change_old_table(const headwater_change* change, headwater_text table);
+/* Makes the checkpoint from which a pipeline with the new SQL goes on as the same run. It changes
+ * no file, so the old run can be resumed until you store this in place of its checkpoint. A change
+ * that is refused is HEADWATER_INVALID_ARGUMENT. One that is behind, or whose journal is being
+ * written, is HEADWATER_OUT_OF_ORDER. */
+headwater_error* headwater_change_apply(headwater_change* change, headwater_text positions,
+                                        headwater_checkpoint** checkpoint);
+
 /* ---- Printers -------------------------------------------------------------------------------- */
 
 /* Writes rows, explanations and events as the `headwater` command does. However large they are, it
@@ -849,6 +1028,15 @@ headwater_error* headwater_print_cursor_why(headwater_printer* printer, headwate
  * of the last one, or 0 after a timeout. If reading fails, the events before are still printed. */
 headwater_error* headwater_print_events(headwater_printer* printer, headwater_reader* reader,
                                         int64_t timeout, headwater_event_kind* last);
+
+/* These print the answers to questions, as the library gave them, in text or JSON Lines. */
+headwater_error* headwater_print_finding(headwater_printer* printer,
+                                         const headwater_findings* findings, size_t index);
+headwater_error* headwater_print_summary(headwater_printer* printer,
+                                         const headwater_summary* summary);
+/* The explanation may be one that you have put together. */
+headwater_error* headwater_print_difference(headwater_printer* printer, uint8_t is_added,
+                                            const headwater_explanation* explanation);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

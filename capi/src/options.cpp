@@ -35,3 +35,11 @@ headwater_error* headwater_options_set_double(headwater_options* options, headwa
 }
 
 void headwater_options_free(headwater_options* options) { delete options; }
+
+hw::sql::Dialect hw::capi::dialect_of(const headwater_options* options, sql::Dialect otherwise) {
+  const std::string name = settings_of(options).text("dialect", name_of(otherwise));
+  for (const sql::Dialect dialect : {sql::Dialect::headwater, sql::Dialect::flink}) {
+    if (name == name_of(dialect)) return dialect;
+  }
+  fail(Code::invalid_argument, "dialect must be headwater or flink, not '{}'", name);
+}

@@ -111,6 +111,7 @@ std::string Feed::open_journal(const std::string& directory, JournalSettings set
     fail(Code::out_of_order, "attach the journal right after a restore, before any other outlet");
   }
   settings.resume_from = restored_from_;
+  recording_ = settings.recording;
   const RunId run = is_restored_ ? RunId{restored_from_->run} : run_;
   journal_ = std::make_unique<Journal>(
       directory, run, std::move(settings),
@@ -123,6 +124,12 @@ std::string Feed::open_journal(const std::string& directory, JournalSettings set
   directory_ = journal_->directory();
   for (const auto& outlet : outlets_) outlet->use_journal(directory_, false);
   return journal_->notice();
+}
+
+std::optional<Feed::JournalInfo> Feed::journal_info() const {
+  const std::lock_guard lock(setup_mutex_);
+  if (!journal_) return std::nullopt;
+  return JournalInfo{directory_, run_, recording_};
 }
 
 void Feed::replay(const std::string& directory) {

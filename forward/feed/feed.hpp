@@ -36,6 +36,14 @@ class Feed : public std::enable_shared_from_this<Feed> {
   std::string open_journal(const std::string& directory, JournalSettings settings);
   void replay(const std::string& directory);
 
+  struct JournalInfo {
+    std::string directory;
+    RunId run;
+    std::optional<RecordingLimits> recording;
+  };
+  // Nothing until it writes a journal.
+  std::optional<JournalInfo> journal_info() const;
+
   // The listener keeps the feed alive.
   std::shared_ptr<ResumableListener> claim();
 
@@ -69,6 +77,7 @@ class Feed : public std::enable_shared_from_this<Feed> {
   bool is_claimed_ = false;
   bool has_queues_ = false;
   std::string directory_;
+  std::optional<RecordingLimits> recording_;
   bool is_replay_ = false;
   std::optional<RunId> predecessor_;           // until it has been sent
   std::optional<FeedPosition> restored_from_;  // until the pipeline has asked what followed

@@ -19,8 +19,16 @@ constexpr std::uint64_t kStreamCopyGrowth = 8;
 }  // namespace
 
 JournalSettings JournalSettings::from(const Options& options) {
-  options.allow_only({"segment_size", "retain_size", "retain_age", "sync_every_frame", "io_uring"});
+  options.allow_only({"segment_size", "retain_size", "retain_age", "sync_every_frame", "io_uring",
+                      "record", "record_size"});
   JournalSettings settings;
+  if (options.has("record")) {
+    settings.recording = {options.duration("record", 0),
+                          static_cast<std::uint64_t>(options.bytes("record_size", 0))};
+    if (settings.recording->duration == 0) fail(Code::invalid_option, "option record cannot be 0");
+  } else if (options.has("record_size")) {
+    fail(Code::invalid_option, "option record_size needs the option record");
+  }
   settings.retention.bytes = options.bytes("retain_size", 0);
   settings.retention.age = options.duration("retain_age", 0);
   if (settings.retention.bytes != 0) {

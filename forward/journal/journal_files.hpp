@@ -13,11 +13,18 @@
 
 namespace hw {
 
+// How much of a pipeline's calls to keep: at least so much event time, within so many bytes.
+struct RecordingLimits {
+  Duration duration = 0;
+  std::uint64_t bytes = 0;  // 0 for no bound
+};
+
 struct JournalSettings {
   static JournalSettings from(const Options& options);
 
   std::uint64_t segment_bytes = std::uint64_t{64} << 20;
   Retention retention;
+  std::optional<RecordingLimits> recording;
   bool sync_every_frame = false;
   std::unique_ptr<Disk> disk;
   std::optional<FeedPosition> resume_from;

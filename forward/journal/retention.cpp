@@ -6,7 +6,6 @@
 
 #include "forward/journal/index_file.hpp"
 #include "forward/journal/segment_reader.hpp"
-#include "forward/journal/sync_marks.hpp"
 #include "runtime/base/error.hpp"
 #include "runtime/base/log.hpp"
 
@@ -75,7 +74,10 @@ void apply_retention(const std::string& directory, const Retention& limits, std:
     log(LogLevel::info, "retention deleted {}", segments[i].path);
     total -= files[i].st_size;
     if (segments[i].run == segments[i + 1].run) continue;
-    remove_sync_marks(directory, [&](const RunId& run) { return run == segments[i].run; });
+    // Its sync mark, queries and recording are named after it.
+    for_each_file(directory, [&, run = segments[i].run.hex()](std::string_view name) {
+      if (name.starts_with(run + '-')) unlink(fmt::format("{}/{}", directory, name).c_str());
+    });
   }
 }
 

@@ -12,6 +12,7 @@ class Lookup {
   // `run` is a run's id or the start of one, or else empty.
   Lookup(const std::string& directory, const std::string& run);
 
+  const std::string& directory() const { return directory_; }
   // Oldest first, and never empty.
   std::vector<RunIndexPtr> runs();
   RunIndexPtr latest_run();

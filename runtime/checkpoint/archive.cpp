@@ -11,7 +11,8 @@ constexpr std::uint32_t kAbsent = ~std::uint32_t{0};
 
 std::size_t width_of(Type type) { return type == Type::boolean ? 1 : kWord; }
 
-// Parents first.
+}  // namespace
+
 std::vector<Store*> stores_by_rank(Ancestry& ancestry) {
   std::vector<Store*> stores;
   for (Store& store : ancestry.stores()) stores.push_back(&store);
@@ -19,8 +20,6 @@ std::vector<Store*> stores_by_rank(Ancestry& ancestry) {
                     [](const Store* store) { return std::pair(store->rank, store->partition); });
   return stores;
 }
-
-}  // namespace
 
 void Saver::columns(Views columns, std::size_t rows) {
   for (const ColumnView& column : columns) {
@@ -36,15 +35,17 @@ void Saver::id(const std::optional<InputId>& id) {
   if (id) (*this)(id->stream, id->partition, id->number);
 }
 
+void Saver::stored_rows() { stored_rows(stores_by_rank(ancestry_)); }
+
 // Each store is a list of pieces, which ends with one of no rows. A row is known from then on by
 // its position among all that were saved, which its mark holds meanwhile.
-void Saver::stored_rows() {
+void Saver::stored_rows(std::span<Store* const> stores) {
   std::uint32_t saved = 0;
   Buffer<std::uint32_t> live;
   Buffer<std::int64_t> stamps;
   Buffer<std::uint32_t> parent_counts;
   Buffer<Ref> parents;
-  for (const Store* store : stores_by_rank(ancestry_)) {
+  for (const Store* store : stores) {
     if (store->is_chain) {
       chain(*store, saved);
       continue;
@@ -176,8 +177,10 @@ std::optional<InputId> Loader::id(std::size_t streams) {
   return id;
 }
 
-void Loader::stored_rows() {
-  for (Store* store : stores_by_rank(ancestry_)) {
+void Loader::stored_rows() { stored_rows(stores_by_rank(ancestry_)); }
+
+void Loader::stored_rows(std::span<Store* const> stores) {
+  for (Store* store : stores) {
     if (store->is_chain) {
       load_chain(*store);
       continue;

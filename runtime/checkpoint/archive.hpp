@@ -12,6 +12,11 @@ namespace hw::engine {
 
 class Ancestry;
 
+inline constexpr std::int64_t kCheckpointVersion = 3;
+
+// Parents first.
+std::vector<Store*> stores_by_rank(Ancestry& ancestry);
+
 class Saver : public WordWriter {
  public:
   explicit Saver(Ancestry& ancestry) : ancestry_(ancestry) {}
@@ -21,6 +26,8 @@ class Saver : public WordWriter {
 
   // Every stored row that is held or pinned, once. It comes before any `refs`.
   void stored_rows();
+  // The same for some stores, parents first.
+  void stored_rows(std::span<Store* const> stores);
   void refs(Refs refs);
   // The members of a window's groups: `rows`, and the group that each is in.
   void members(Refs rows, Selection groups);
@@ -51,6 +58,7 @@ class Loader : public WordReader {
   std::optional<InputId> id(std::size_t streams);
 
   void stored_rows();
+  void stored_rows(std::span<Store* const> stores);
   // Appends `size` references, or none with provenance off. The loader holds them until finish().
   void refs(std::size_t size, Buffer<Ref>& into, bool may_be_absent = false);
   // The same, with a hold for the caller.
@@ -59,7 +67,7 @@ class Loader : public WordReader {
   Selection members(std::size_t group_count, Buffer<Ref>& rows);
   void finish();
 
-  std::int64_t version = 0;  // of the checkpoint's format
+  std::int64_t version = kCheckpointVersion;
 
  private:
   void load_chain(Store& store);

@@ -30,7 +30,7 @@ struct Field {
 enum class StreamKind : std::uint32_t { table = 1, view, output };
 enum class Reason : std::uint32_t { late = 1, future, malformed, error };
 
-// A table or a view. Its name is unique in its run, and has no '.' or ':', as ids use them.
+// A table or a view. Its name is unique in its query, and has no '.' or ':', as ids use them.
 struct Stream {
   std::uint32_t index = 0;  // its place among the run's streams
   std::string name;

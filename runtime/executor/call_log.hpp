@@ -37,6 +37,9 @@ struct Call {
     upgrade = 16,  // a run that was restored from a checkpoint of version 1 leaves its rules behind
   };
 
+  // Whether it bears on what the operators compute, and so is recorded.
+  bool is_input() const { return kind <= Kind::tick && kind != Kind::mark; }
+
   Kind kind;
   std::uint32_t table = 0;  // its stream's index
   std::uint32_t partition = 0;

@@ -24,11 +24,27 @@ void Executor::report_to(std::shared_ptr<ResumableListener> listener) {
   context_.reporter->explainer().on_growth = context_.check_memory;
 }
 
+void Executor::show_outranked_rows() {
+  for (plan::PlanNode& node : plan_.nodes) {
+    if (auto* rank = std::get_if<plan::Rank>(&node.operation)) rank->limit.reset();
+  }
+}
+
 Source& Executor::source_for(Table& table, std::uint32_t partition) {
   for (Source& source : sources_) {
     if (source.table == &table && source.number == partition) return source;
   }
   return sources_.emplace_back(Source{&table, partition});
+}
+
+void Executor::adopt_partitions() {
+  for (Table* table : dataflow_.tables()) {
+    for (Table::Partition& partition : table->partitions()) {
+      Source& source = source_for(*table, partition.number());
+      source.partition = &partition;
+      source.was_closed_by_caller = source.is_closed();
+    }
+  }
 }
 
 Table& Executor::table_of(const Call& call) const {
@@ -60,7 +76,7 @@ void Executor::perform(const Call& call, Source* source, const Payload& payload)
   if (call.kind == Kind::open) source->partition = &source->table->open(call.partition);
   is_fresh_ = false;
   change([&] {
-    log(call, source);
+    log(call, source, payload);
     context_.weight_before_call = context_.outbox.waiting_weight();
     // A tick goes on with the work of the last call, where that had to wait.
     if (call.kind > Kind::push && call.kind < Kind::tick) context_.ticks.begin_other_call();
@@ -77,8 +93,10 @@ void Executor::apply(const Call& call, Source* source, const Payload& payload) {
     case Kind::push:
       Table::wake(*partition);
       dataflow_.begin_push(*source->table);
-      return source->table->offer(*partition, payload.columns, call.count, payload.numbers,
-                                  payload.owner, call.time);
+      source->table->offer(*partition, payload.columns, call.count, payload.numbers, payload.owner,
+                           call.time);
+      if (recorder) recorder->note_times(*source->table);
+      return;
     case Kind::malformed:
       Table::wake(*partition);
       return source->table->offer_malformed(*partition, payload.numbers,
@@ -165,6 +183,7 @@ std::optional<Duration> Executor::poll() {
     if (has_changed) log({Kind::tick});
     context_.weight_before_call = context_.outbox.waiting_weight();
     advance();
+    if (recorder) recorder->poll(now);
   });
   if (context_.reporter) next = std::min(next, context_.reporter->deadline());
   if (next == kEndOfTime) return std::nullopt;
@@ -185,7 +204,9 @@ void Executor::start_logging() {
   };
 }
 
-void Executor::log(const Call& call, Source* source) {
+void Executor::log(const Call& call, Source* source, const Payload& payload) {
+  if (recorder) recorder->record(call, payload);
+  if (call.is_input()) ++history.position;
   if (!log_) return;
   if (log_->size() >= kLongestUnsentLog) context_.reporter->send_calls();
   log_->add(call);

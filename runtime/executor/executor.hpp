@@ -3,6 +3,7 @@
 #include "runtime/executor/call_log.hpp"
 #include "runtime/executor/clock.hpp"
 #include "runtime/executor/memory_limit.hpp"
+#include "runtime/executor/run_history.hpp"
 #include "runtime/operators/dataflow.hpp"
 
 namespace hw::engine {
@@ -24,6 +25,21 @@ struct Source {
   bool needs_mark = false;            // it has changed since the log was last sent
 };
 
+// Keeps an executor's calls together with their rows, so that they can be made again.
+class CallRecorder {
+ public:
+  virtual ~CallRecorder() = default;
+
+  // Before the call is performed and counted.
+  virtual void record(const Call& call, const Payload& payload) = 0;
+  // After a table has been offered the rows of that call.
+  virtual void note_times(const Table& table) = 0;
+  // Called now and then, also while no rows come. `now` is a steady clock's.
+  virtual void poll(Time now) = 0;
+  // Puts all the calls so far on disk.
+  virtual void sync() = 0;
+};
+
 // Runs a plan. Every change is a Call, which it logs if the run can be resumed, and then performs.
 // It does not care whether a call comes from the program, a replay or another worker.
 class Executor {
@@ -31,6 +47,9 @@ class Executor {
   Executor(plan::Plan plan, const Settings& settings);
 
   void report_to(std::shared_ptr<ResumableListener> listener);
+
+  // Has ranks pass on the rows that the filter after them will drop. No result changes.
+  void show_outranked_rows();
 
   const plan::Plan& plan() const { return plan_; }
   Context& context() { return context_; }
@@ -41,6 +60,8 @@ class Executor {
 
   std::deque<Source>& sources() { return sources_; }
   Source& source_for(Table& table, std::uint32_t partition);
+  // Makes sources of the partitions that the tables have been loaded with.
+  void adopt_partitions();
   Table& table_of(const Call& call) const;
   // Throws unless the lookup tables are complete, as they must be before a row of `table`.
   void require_lookups_loaded(const Table& table) const;
@@ -50,7 +71,7 @@ class Executor {
   std::optional<Duration> poll();
 
   void start_logging();
-  void log(const Call& call, Source* source = nullptr);
+  void log(const Call& call, Source* source = nullptr, const Payload& payload = {});
   // Whether nothing has been done to it yet.
   bool is_fresh() const { return is_fresh_ && !log_ && !context_.is_replaying; }
 
@@ -67,6 +88,8 @@ class Executor {
   std::function<void(Source*, const Payload&)> before_advance;
   // Set on a worker, whose feed must follow the whole cluster. It takes a steady clock's time.
   std::function<Progress(Time)> cluster_progress;
+  RunHistory history;
+  std::unique_ptr<CallRecorder> recorder;  // optional
 
  private:
   void apply(const Call& call, Source* source, const Payload& payload);

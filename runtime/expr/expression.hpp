@@ -45,6 +45,10 @@ class Expression {
     }
   }
 
+  // The same for expressions that compute the same from the same columns, whatever their names.
+  // It means nothing to another process.
+  std::uint64_t meaning = 0;
+
  private:
   Type type_;
 };

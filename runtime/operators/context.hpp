@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "runtime/operators/probe.hpp"
 #include "runtime/operators/tick_clock.hpp"
 #include "runtime/operators/worker_topology.hpp"
 #include "runtime/provenance/columnar/ancestor_walk.hpp"
@@ -46,6 +47,7 @@ struct Context {
 
   void reject(Rejection rejection) {
     ++rejected[rejection.stream->index];
+    if (probe != nullptr) probe->on_rejection(rejection);
     if (reporter) {
       reporter->count_rejections(*rejection.stream, rejection.reason, 1);
     } else if (settings.topology && settings.topology->has_feed) {
@@ -83,6 +85,7 @@ struct Context {
   AncestorWalk walk{ancestry};
   Outbox outbox;
   std::optional<Reporter> reporter;
+  Probe* probe = nullptr;
   std::vector<std::uint64_t> results;  // counts, by stream
   std::vector<std::uint64_t> rejected;
   // Of a worker whose feed is on another.

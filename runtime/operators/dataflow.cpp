@@ -39,6 +39,7 @@ void Dataflow::advance() {
   }
   if (context_.reporter) context_.reporter->send_results();
   context_.ancestry.release_closed();
+  if (context_.probe != nullptr) context_.probe->on_advance();
 }
 
 Time Dataflow::quiet_until() const {
@@ -64,23 +65,31 @@ bool Dataflow::can_save() const {
 }
 
 // Tables come first, as each partition has a store.
-void Dataflow::save(Saver& saver) {
+void Dataflow::save_operators(Saver& saver) {
   for (Table* table : tables_) table->save(saver);
   saver.stored_rows();
   for (const auto& op : operators_) {
     if (!op->inputs().empty()) op->save(saver);
   }
+}
+
+void Dataflow::save(Saver& saver) {
+  save_operators(saver);
   context_.outbox.save(saver);
   saver.array<std::uint64_t>(context_.results);
   saver.array<std::uint64_t>(context_.rejected);
 }
 
-void Dataflow::load(Loader& loader) {
+void Dataflow::load_operators(Loader& loader) {
   for (Table* table : tables_) table->load(loader);
   loader.stored_rows();
   for (const auto& op : operators_) {
     if (!op->inputs().empty()) op->load(loader);
   }
+}
+
+void Dataflow::load(Loader& loader) {
+  load_operators(loader);
   context_.outbox.load(loader, context_.streams);
   for (auto* counts : {&context_.results, &context_.rejected}) {
     std::ranges::copy(loader.array<std::uint64_t>(counts->size()), counts->begin());

@@ -25,6 +25,7 @@ class Dataflow {
   Dataflow(std::vector<std::unique_ptr<Operator>> operators, Context& context);
 
   std::span<Table* const> tables() const { return tables_; }
+  Operator& at(std::size_t node) const { return *operators_[node]; }
 
   template <class Kind>
   std::vector<Kind*> all_of_type() const {
@@ -53,7 +54,10 @@ class Dataflow {
 
   // False while an operator has stopped in the middle of a batch.
   bool can_save() const;
-  // With the ancestry and the outbox.
+  // With the ancestry.
+  void save_operators(Saver& saver);
+  void load_operators(Loader& loader);
+  // The same, with the outbox and the counts of results.
   void save(Saver& saver);
   void load(Loader& loader);
 

@@ -40,6 +40,7 @@ void Operator::load(Loader& loader) {
 void Operator::emit(const Batch& batch) {
   if (batch.rows.empty()) return;
   rows_out_ += batch.rows.size();
+  if (context_.probe != nullptr) context_.probe->on_emit(*this, batch);
   for (const auto [reader, port] : readers_) reader->push(port, batch);
 }
 
@@ -56,6 +57,7 @@ Store& Operator::add_store() {
 }
 
 Batch Operator::transform(plan::Transform& transform, Batch batch) {
+  if (context_.probe != nullptr) context_.probe->on_transform(*this, batch);
   const Operands operands{batch.columns, batch.size, batch.times};
   if (transform.filter && !batch.rows.empty()) {
     transform.filter->select(operands, batch.rows, filtered_, failures_);
@@ -80,6 +82,7 @@ void Operator::reject_failed(Batch& batch, Failures& failures, Buffer<std::uint3
   for (auto& [row, message] : failures) {
     if (failed[row]) continue;
     failed[row] = true;
+    if (context_.probe != nullptr) context_.probe->on_failure(*this, batch, {row, message});
     context_.reject({.reason = Reason::error,
                      .stream = &stream(),
                      .inputs = inputs_of(*batch.lineage, row),

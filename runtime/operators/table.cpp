@@ -41,6 +41,7 @@ void Table::offer(Partition& partition, Views columns, std::size_t count,
   const NewRows rows{columns, times, {numbers, partition.last_number + 1}, owner};
   partition.last_number = rows.numbers[count - 1];
   rows_in_ += count;
+  offered_times_ = {times, count};
   find_held_numbers(partition, rows.numbers, count);
   const bool follows_jump = plan_.max_jump && screen_jumps(partition, rows, count, now);
   if (follows_jump) find_held_numbers(partition, rows.numbers, count);
@@ -138,7 +139,8 @@ void Table::reject_untimely(const Partition& partition, const NewRows& rows, std
 }
 
 void Table::reject_row(Rejection made, const NewRows& rows, std::size_t row) {
-  if (context_.settings.keep_rejections) made.cells = pack_row(rows.columns, row);
+  if (context_.settings.keep_rejections || context_.probe != nullptr)
+    made.cells = pack_row(rows.columns, row);
   context_.reject(std::move(made));
 }
 
@@ -183,6 +185,24 @@ void Table::load_state(Loader& loader) {
   }
 }
 
+void Table::go_on_from(const Table& old) {
+  for (const Partition& from : old.partitions_) {
+    const auto found = std::ranges::find(partitions_, from.number(), &Partition::number);
+    const bool is_new = found == partitions_.end();
+    Partition& to = is_new ? open(from.number()) : *found;
+    to.state = from.state;
+    to.last_number = from.last_number;
+    to.watermark = std::max(to.watermark, from.watermark);
+    if (!is_new || !from.jump || !plan_.max_jump || stream().columns != old.stream().columns)
+      continue;
+    to.jump = Jump{Columns(types()), from.jump->number, from.jump->time};
+    to.jump->cells.append(from.jump->cells.views(), first_rows(1));
+  }
+  rows_in_ = old.rows_in_;
+  rows_out_ = old.rows_out_;
+  watermark_ = std::max(watermark_, old.watermark_);
+}
+
 void Table::close_all() {
   for (Partition& partition : partitions_) {
     confirm_jump(partition, kEndOfTime);
@@ -207,6 +227,7 @@ Time Table::furthest() const {
 }
 
 void Table::raise(Time watermark, const std::optional<InputId>& moved_by) {
+  watermark = std::min(watermark, watermark_limit_);
   if (watermark <= watermark_) return;
   watermark_ = watermark;
   moved_by_ = moved_by;

@@ -70,6 +70,19 @@ class Table final : public Operator {
   const Partition* slowest() const;
   // The greatest watermark of any partition.
   Time furthest() const;
+  // No row that it has accepted is later, and unless it has ended neither is its watermark.
+  Time latest() const {
+    return std::max(watermark_ == kEndOfTime ? kNoTime : watermark_,
+                    shifted(furthest(), plan_.lateness));
+  }
+  // The times of the rows that were offered last. Good while the caller keeps their cells.
+  std::span<const Time> offered_times() const { return offered_times_; }
+
+  // ---- For a changed query
+  // Takes over the partitions of the old query's table, where they stand. No watermark goes back.
+  void go_on_from(const Table& old);
+  // Keeps the watermark from passing `limit`.
+  void hold_back(Time limit) { watermark_limit_ = limit; }
 
   void push(std::size_t, const Batch&) override {}
   void advance() override;
@@ -109,6 +122,8 @@ class Table final : public Operator {
   std::deque<Partition> partitions_;
   std::optional<InputId> moved_by_;
   std::uint64_t rows_in_ = 0;
+  std::span<const Time> offered_times_;
+  Time watermark_limit_ = kEndOfTime;
   bool has_remote_rows_ = false;
   Time drifted_until_ = kNoTime;  // on the steady clock, while all partitions are idle
 

@@ -28,10 +28,10 @@ std::size_t count_before_repeat(std::span<const std::uint64_t> numbers) {
 
 }  // namespace
 
-Pipeline::Pipeline(std::string_view sql, plan::Plan plan, const Settings& settings)
-    : sql_hash_(checksum(sql)),
-      executor_(std::move(plan), settings),
-      explainer_(executor_.context().ancestry, nullptr) {}
+Pipeline::Pipeline(sql::QueryText query, plan::Plan plan, const Settings& settings)
+    : executor_(std::move(plan), settings), explainer_(executor_.context().ancestry, nullptr) {
+  executor_.history.query = std::move(query);
+}
 
 const Stream& Pipeline::stream(std::string_view name) const {
   for (const Stream& stream : plan().streams) {
@@ -239,13 +239,13 @@ void Pipeline::explain(std::size_t first_row, std::size_t count, Explanations& i
 std::optional<Buffer<char>> Pipeline::save(std::string_view positions) {
   flush_staged();
   if (!catch_up() || !executor_.dataflow().can_save()) return std::nullopt;
-  return save_checkpoint(executor_, sql_hash_, positions);
+  return save_checkpoint(executor_, positions);
 }
 
 std::string Pipeline::restore(std::string_view checkpoint) {
   if (!executor_.is_fresh())
     fail(Code::out_of_order, "only a pipeline that is new can be restored");
-  std::string positions = load_checkpoint(executor_, sql_hash_, checkpoint);
+  std::string positions = load_checkpoint(executor_, checkpoint);
   recovery_.emplace(executor_, lost_);
   return positions;
 }

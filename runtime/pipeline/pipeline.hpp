@@ -9,7 +9,7 @@ namespace hw::engine {
 // executor. headwater.h says what each means.
 class Pipeline {
  public:
-  Pipeline(std::string_view sql, plan::Plan plan, const Settings& settings);
+  Pipeline(sql::QueryText query, plan::Plan plan, const Settings& settings);
 
   Executor& executor() { return executor_; }
   const plan::Plan& plan() const { return executor_.plan(); }
@@ -50,13 +50,14 @@ class Pipeline {
   // Returns the last number that the source had used.
   std::uint64_t skip(std::uint32_t source);
 
+  // Replays as far as the rows allow. False while there is more of an earlier run to replay.
+  bool catch_up();
+
   // Whether a call failed part of the way through its work, which leaves the state unusable.
   bool is_broken() const { return executor_.is_broken(); }
 
  private:
   Source& find(std::uint32_t source);
-  // False while it still replays an earlier run.
-  bool catch_up();
   void flush_staged();
   void submit(const Call& call, Source* source, const Payload& payload = {});
   // Submits as many of the rows from `first` on as may go at once, and returns how many.
@@ -64,7 +65,6 @@ class Pipeline {
                           Time now);
   void wake(Source& source);
 
-  std::uint64_t sql_hash_;
   Executor executor_;
   StagedRows staged_{executor_};
   LostRows lost_{executor_};

@@ -290,4 +290,10 @@ struct Plan {
   std::vector<std::string> warnings;  // about SQL that runs, but may not mean what it says
 };
 
+// Whether a node's rows come from lookup tables alone. A join has any stream on its left.
+inline bool is_of_lookups(const Plan& plan, std::size_t node) {
+  while (!plan.nodes[node].inputs.empty()) node = plan.nodes[node].inputs[0];
+  return plan.streams[plan.nodes[node].stream].time_column < 0;
+}
+
 }  // namespace hw::plan

@@ -25,12 +25,16 @@ void JsonPrinter::row(const RowView& row) {
 
 void JsonPrinter::explanation(const ExplanationCursor& why) {
   out_.add('{');
+  members(why);
+  out_.add("}\n");
+}
+
+void JsonPrinter::members(const ExplanationCursor& why) {
   members(why.result());
   out_.add(R"(,"inputs":[)");
   for (const ExplanationCursor::InputRun& run : why.input_runs()) inputs(run);
   out_.add(']');
   parents_and_steps(why);
-  out_.add("}\n");
 }
 
 // Most of an explanation's text comes from this loop and that of `input_ids`.
@@ -166,5 +170,7 @@ inline void JsonPrinter::cell(const ColumnView& column, std::size_t row) {
       return out_.add('"');
   }
 }
+
+void JsonPrinter::value(const ColumnView& column, std::size_t row) { cell(column, row); }
 
 }  // namespace hw::print

@@ -21,8 +21,11 @@ class JsonPrinter final : public Printer {
   void time(Time time);
   void id(const Stream& stream, std::uint32_t partition, std::uint64_t number,
           char separator = ':');
+  void value(const ColumnView& column, std::size_t row);
   // "id":…,"time":…,"row":{…}
   void members(const RowView& row);
+  // All that `explanation` has between its braces.
+  void members(const ExplanationCursor& why);
   // "readings:1","readings:2"
   void input_ids(const ExplanationCursor& why);
   // ,"parents":[…],"steps":[…]

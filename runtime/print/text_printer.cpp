@@ -142,6 +142,8 @@ inline void TextPrinter::cell(const ColumnView& column, std::size_t row) {
   }
 }
 
+void TextPrinter::value(const ColumnView& column, std::size_t row) { cell(column, row); }
+
 [[gnu::noinline]] void TextPrinter::text_or_bytes(Type type, std::string_view whole) {
   const std::string_view start = shows_all_ ? whole : cut_to(whole, kCellBytes);
   if (type == Type::bytes) {

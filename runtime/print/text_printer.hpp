@@ -23,6 +23,7 @@ class TextPrinter final : public Printer {
   // The parts of those, from which a feed's events are made too.
   void id(const Stream& stream, std::uint32_t partition, std::uint64_t number,
           char separator = ':');
+  void value(const ColumnView& column, std::size_t row);
   // How many of a list's items fit in its lines, the last of which may have to count the rest.
   std::size_t shown_of(std::size_t count, std::size_t lines = kListLines) const {
     return shows_all_ || count <= lines ? count : lines - 1;

@@ -3,7 +3,7 @@
 namespace hw::engine {
 namespace {
 
-constexpr CheckpointHeader kHeader{"HWCHKPNT", 2};
+constexpr CheckpointHeader kHeader{"HWCHKPNT", kCheckpointVersion};
 
 // State is saved operator by operator, so it fits only the same operators.
 std::string shape_of(const plan::Plan& plan) {
@@ -18,16 +18,36 @@ std::string shape_of(const plan::Plan& plan) {
   return shape;
 }
 
+// A checkpoint belongs to one text in one dialect.
+std::uint64_t hash_of(const sql::QueryText& query) {
+  return checksum(query.dialect == sql::Dialect::flink ? "flink:" + query.sql : query.sql);
+}
+
 }  // namespace
 
-Buffer<char> save_checkpoint(Executor& executor, std::uint64_t sql_hash,
-                             std::string_view positions) {
+CheckpointQuery query_of_checkpoint(std::string_view checkpoint) {
+  WordReader reader(checkpoint);
+  const std::int64_t version = kHeader.read(checkpoint, reader);
+  reader.word();
+  reader.word();
+  const auto mode = static_cast<Mode>(reader.count(2));
+  if (version < 3) return {mode, std::nullopt};
+  reader.bytes();
+  RunHistory history;
+  history.load(reader);
+  return {mode, std::move(history.query)};
+}
+
+Buffer<char> save_checkpoint(Executor& executor, std::string_view positions) {
   Context& context = executor.context();
   Saver saver(context.ancestry);
   kHeader.begin(saver);
-  saver(sql_hash, checksum(shape_of(executor.plan())), context.settings.mode);
+  saver(hash_of(executor.history.query), checksum(shape_of(executor.plan())),
+        context.settings.mode);
   saver.bytes(positions);
+  executor.history.save(saver);
   executor.change([&] {
+    if (executor.recorder) executor.recorder->sync();
     if (context.reporter) {
       executor.start_logging();
       context.reporter->send_calls();
@@ -41,15 +61,16 @@ Buffer<char> save_checkpoint(Executor& executor, std::uint64_t sql_hash,
   return CheckpointHeader::finish(saver);
 }
 
-std::string load_checkpoint(Executor& executor, std::uint64_t sql_hash,
-                            std::string_view checkpoint) {
+std::string load_checkpoint(Executor& executor, std::string_view checkpoint) {
   Context& context = executor.context();
   Buffer<char> aligned;
   aligned.append(checkpoint);
   Loader loader({aligned.data(), aligned.size()}, context.ancestry);
   loader.version = kHeader.read(checkpoint, loader);
-  if (static_cast<std::uint64_t>(loader.word()) != sql_hash) {
-    fail(Code::invalid_argument, "the query has changed since the checkpoint was made");
+  if (static_cast<std::uint64_t>(loader.word()) != hash_of(executor.history.query)) {
+    fail(Code::invalid_argument,
+         "the query has changed since the checkpoint was made; to go on with the new one, change "
+         "the run (--changed)");
   }
   if (static_cast<std::uint64_t>(loader.word()) != checksum(shape_of(executor.plan()))) {
     fail(Code::invalid_argument,
@@ -59,6 +80,7 @@ std::string load_checkpoint(Executor& executor, std::uint64_t sql_hash,
   std::string positions(loader.bytes());
 
   executor.change([&] {
+    if (loader.version >= 3) executor.history.load(loader);
     FeedPosition position;
     if (context.reporter) {
       std::ranges::copy(loader.array<std::uint8_t>(position.run.size()), position.run.begin());
@@ -67,13 +89,7 @@ std::string load_checkpoint(Executor& executor, std::uint64_t sql_hash,
     }
     executor.dataflow().load(loader);
     loader.finish();
-    for (Table* table : executor.dataflow().tables()) {
-      for (Table::Partition& partition : table->partitions()) {
-        Source& source =
-            executor.sources().emplace_back(Source{table, partition.number(), &partition});
-        source.was_closed_by_caller = source.is_closed();
-      }
-    }
+    executor.adopt_partitions();
     if (context.reporter) context.reporter->outlet().resume(position);
     context.is_replaying = true;
     context.replays_version_1 = loader.version == 1;

@@ -33,7 +33,8 @@ void LostRows::report(const Source* pushed, const Payload& rows) {
 void LostRows::send(const Loss& loss, Time to) {
   std::optional<Reporter>& reporter = executor_.context().reporter;
   if (!reporter || reporter->has_ended()) return;
-  reporter->listener().on_missing(loss.source->table->stream(), loss.source->number, loss.from, to);
+  reporter->listener().on_missing(reporter->streams().of(loss.source->table->stream().index),
+                                  loss.source->number, loss.from, to);
 }
 
 }  // namespace hw::engine

@@ -14,6 +14,8 @@ void Recovery::read_journal() {
   executor_.change([&] {
     if (std::optional<JournalTail> journal_tail = reporter->outlet().journal_tail()) {
       logged_ = CallLog::read(journal_tail->calls);
+      // A change is announced before any call that follows it.
+      executor_.history.is_change_unannounced &= logged_.empty();
       reporter->begin_replay(std::move(*journal_tail));
     } else {
       reporter->start_new_run();
@@ -49,6 +51,7 @@ bool Recovery::replay(const Call& call) {
   } else if (is_lost) {
     // From here on, results would not be those that were sent.
     context.drops_results = true;
+    ++executor_.history.position;  // which leaves a gap in any recording
     Table::wake(*source->partition);
   } else {
     const auto item = backlog_.take(call, source->table->stream(), source->partition->last_number);
@@ -64,11 +67,18 @@ void Recovery::end_replay() {
   context.outbox.drop_pulled();
   if (context.reporter) {
     if (context.drops_results) {
-      for (const auto& [view, sent] : context.reporter->replayed()->results) {
-        context.results.at(view) = std::max(context.results.at(view), sent);
+      const auto& sent = context.reporter->replayed()->results;
+      for (std::uint32_t view = 0; view < context.results.size(); ++view) {
+        const auto last = sent.find(context.reporter->streams().of(view).index);
+        if (last != sent.end())
+          context.results[view] = std::max(context.results[view], last->second);
       }
     }
     context.reporter->end_replay(std::exchange(context.drops_results, false));
+    if (std::exchange(executor_.history.is_change_unannounced, false)) {
+      context.reporter->listener().on_changed(executor_.history.query.sql,
+                                              executor_.dataflow().watermark());
+    }
     executor_.start_logging();
   }
   context.is_replaying = false;

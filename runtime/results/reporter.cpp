@@ -12,17 +12,18 @@ constexpr std::size_t kBytesPerAncestor = 16;
 Reporter::Reporter(std::shared_ptr<ResumableListener> listener, std::span<const Stream> streams,
                    Ancestry& ancestry, std::size_t working_bytes)
     : listener_(std::move(listener)),
+      planned_(streams),
       streams_(streams),
       ancestry_(ancestry),
       working_bytes_(working_bytes),
       announcer_([this]() -> GraphListener& { return this->listener(); }),
-      citations_(ancestry, announcer_),
+      citations_(ancestry, announcer_, streams_),
       sender_(ancestry, citations_) {}
 
 // The streams wait for the first other event, as outlets can be attached until then.
 ResumableListener& Reporter::listener() {
   if (!std::exchange(has_sent_streams_, true)) {
-    for (const Stream& stream : streams_) listener_->on_stream(stream);
+    for (const Stream& stream : streams_.declared()) listener_->on_stream(stream);
   }
   send_calls();
   made_events_ = true;
@@ -36,7 +37,7 @@ void Reporter::send_calls() {
 
 void Reporter::add_results(const Stream& view, Batch batch, std::uint64_t first_number, Refs refs) {
   if (replayed_) {
-    const std::uint64_t sent = replayed_->results[view.index];
+    const std::uint64_t sent = replayed_->results[streams_.of(view.index).index];
     const std::size_t known = sent - std::min(sent, first_number - 1);
     if (known >= refs.size()) return;
     batch.rows = batch.rows.subspan(known);
@@ -53,7 +54,7 @@ void Reporter::send_results() {
 }
 
 void Reporter::count_rejections(const Stream& stream, Reason reason, std::uint64_t count) {
-  rejected_[{stream.index, reason}].total += count;
+  rejected_[{streams_.of(stream.index).index, reason}].total += count;
 }
 
 void Reporter::expire_before(Time horizon) { announcer_.expire_before(horizon); }
@@ -63,7 +64,7 @@ void Reporter::report_progress(Time watermark, Time now) {
   announcer_.send_expiries();
   for (auto& [kind, count] : rejected_) {
     if (count.sent == count.total) continue;
-    listener().on_rejected(streams_[kind.first], kind.second, count.total);
+    listener().on_rejected(streams_.declared()[kind.first], kind.second, count.total);
     count.sent = count.total;
   }
   watermark_ = std::max(watermark, sent_watermark_);

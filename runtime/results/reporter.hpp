@@ -52,6 +52,10 @@ class Reporter {
   bool any_is_void(std::span<const InputId> inputs) const;
   void start_new_run() { void_.clear(); }
 
+  const FeedStreams& streams() const { return streams_; }
+  // Takes over from the reporter of the query that this one's replaces.
+  void go_on_from(const Reporter& old);
+
   void save(Saver& saver);
   void load(Loader& loader);
 
@@ -62,7 +66,8 @@ class Reporter {
   };
 
   std::shared_ptr<ResumableListener> listener_;
-  std::span<const Stream> streams_;
+  std::span<const Stream> planned_;
+  FeedStreams streams_;  // whose indices are those of all the ids and counts below
   Ancestry& ancestry_;
   const std::size_t working_bytes_;
   Announcer announcer_;

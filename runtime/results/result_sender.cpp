@@ -6,6 +6,14 @@ namespace {
 constexpr std::size_t kMostKeptExplanations = 8;
 constexpr std::size_t kAncestorsInCache = 12 << 10;
 
+// Its inputs have the feed's indices already, as their order depends on them.
+void renumber(Explanations& results, const FeedStreams& streams) {
+  results.view = &streams.of(results.view->index);
+  for (std::uint32_t& view : results.steps.items) view = streams.of(view).index;
+  for (Explanations::Cells& cells : results.step_cells)
+    cells.stream = &streams.of(cells.stream->index);
+}
+
 }  // namespace
 
 void ResultSender::add(const Stream& view, const Batch& batch, std::uint64_t first_number,
@@ -53,7 +61,10 @@ void ResultSender::send(GraphListener& listener, std::size_t most_ancestors) {
 
 void ResultSender::send_explained(GraphListener& listener, std::size_t count) {
   citations_.announce();
-  for (std::size_t i = 0; i < count; ++i) listener.on_results(explained_[i].results);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (!citations_.streams.are_as_planned()) renumber(explained_[i].results, citations_.streams);
+    listener.on_results(explained_[i].results);
+  }
 }
 
 }  // namespace hw::engine

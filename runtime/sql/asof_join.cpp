@@ -114,6 +114,7 @@ SelectBuilder plan_asof_join(PlanBuilder& builder, std::uint32_t stream, const F
                       builder.compiler().compile_all_of(pairing, select.layout)};
   select.node =
       builder.add_node({std::move(join), {left.select.node, right.select.node}, {}, stream});
+  builder.notes(select.node).conditions = pairing;
   builder.add_description(
       select.node, fmt::format("{}join with the latest right {} at left {}{}",
                                from.keeps_unmatched ? "left " : "", describe(*bound.right),

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "runtime/base/words.hpp"
 #include "runtime/expr/make.hpp"
 #include "runtime/sql/interval_days.hpp"
 #include "runtime/syntax/limits.hpp"
@@ -24,12 +25,24 @@ std::optional<expr::Comparison> comparison_of(const BoundExpr& bound, bool is_mi
   return std::nullopt;
 }
 
+void write_meaning(const BoundExpr& bound, const RowLayout& layout, WordWriter& out) {
+  if (const auto index = layout.find(bound); index && bound.kind != ExprKind::constant)
+    return out(ExprKind::column, *index);
+  out(bound.kind, bound.type, bound.number, bound.real, bound.is_null, bound.text,
+      bound.children.size());
+  if (bound.window_spec) out(bound.window_spec->description, bound.window_spec->resolution);
+  for (const BoundExprPtr& child : bound.children) write_meaning(*child, layout, out);
+}
+
 }  // namespace
 
 ExpressionPtr ExprCompiler::compile(const BoundExpr& bound, const RowLayout& layout) {
   ExpressionPtr whole = build(bound, layout);
-  return bound.can_fail && !layout.find(bound) ? expr::null_on_failure(std::move(whole))
-                                               : std::move(whole);
+  if (bound.can_fail && !layout.find(bound)) whole = expr::null_on_failure(std::move(whole));
+  WordWriter words;
+  write_meaning(bound, layout, words);
+  whole->meaning = checksum({words.output().data(), words.output().size()});
+  return whole;
 }
 
 ExpressionPtr ExprCompiler::compile_all_of(const BoundExprs& conditions, const RowLayout& layout) {

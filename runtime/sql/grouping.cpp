@@ -77,6 +77,7 @@ std::size_t add_window(SelectBuilder& select, plan::Window window, const BoundEx
   }
   const std::size_t node =
       select.builder->add_node({std::move(window), {select.node}, {}, select.stream});
+  select.builder->notes(node).aggregates = aggregates;
   select.builder->add_description(
       node, fmt::format("{}{}{}{}", description, describe_keys(keys),
                         aggregates.empty() ? "" : ": ", describe(aggregates)));
@@ -168,6 +169,7 @@ SelectBuilder plan_window(PlanBuilder& builder, std::uint32_t stream, const From
                                        .overhang = window_spec.overhang},
                                       time, keys.exprs(), aggregates,
                                       window_spec.description + " on " + describe(*time));
+  builder.notes(node).window = grouped->window_spec;
   const auto* grid = std::get_if<WindowGrid>(&window_spec.shape);
   const auto longest = grid != nullptr ? std::optional(grid->longest()) : std::nullopt;
   const Lateness& lateness = select.lateness;

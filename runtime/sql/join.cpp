@@ -144,6 +144,7 @@ struct Pairing {
     join.condition = builder.compiler().compile_all_of(conditions, select.layout);
     select.node = builder.add_node(
         {std::move(join), {left.select.node, right.select.node}, {}, select.stream});
+    builder.notes(select.node).conditions = conditions;
     describe_join(builder, select.node, left, right, bound, conditions, is_test);
     return select;
   }
@@ -180,6 +181,8 @@ SelectBuilder plan_full_join(PlanBuilder& builder, std::uint32_t stream, const F
   std::erase_if(columns, [&](const BoundExprPtr& column) { return !from.supplies(*column); });
   SelectBuilder first = matched.plan(columns);
   SelectBuilder second = unmatched.plan(columns);
+  for (const std::size_t half : {first.node, second.node})
+    builder.notes(half).is_half_of_full_join = true;
   first.project(columns);
   second.project(columns);
 

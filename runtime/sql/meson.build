@@ -9,6 +9,7 @@ layers += static_library(
   'binder_names.cpp',
   'bound_expr.cpp',
   'compile.cpp',
+  'condition.cpp',
   'decimals.cpp',
   'describe.cpp',
   'flink_functions.cpp',

@@ -68,6 +68,7 @@ class OverPlanner {
                                                            : make_frame(order, arguments);
     select_.node =
         select_.builder->add_node({std::move(operation), {select_.node}, types, select_.stream});
+    select_.builder->notes(select_.node).aggregates = functions_;
     describe_operator();
     select_.lateness = select_.lateness.after_waiting();
     select_.ranks.clear();

@@ -27,13 +27,13 @@ std::uint32_t PlanBuilder::add_stream(std::string name, StreamRole role, SqlLoca
   if (name.find_first_of(".:") != std::string::npos) {
     refuse(location, "a stream's name cannot have '.' or ':', which ids use; write '_' instead");
   }
-  if (stream_infos_.size() == kMaxStreams) {
+  if (notes_.streams.size() == kMaxStreams) {
     refuse(location, "the query has more than {} tables, views and subqueries", kMaxStreams);
   }
-  const auto index = static_cast<std::uint32_t>(stream_infos_.size());
+  const auto index = static_cast<std::uint32_t>(notes_.streams.size());
   plan_.streams.push_back(
       {index, std::move(name), role == StreamRole::table ? StreamKind::table : StreamKind::view});
-  stream_infos_.push_back({role, location});
+  notes_.streams.push_back({role, location});
   return index;
 }
 
@@ -46,29 +46,29 @@ void PlanBuilder::complete_stream(std::uint32_t stream, const Relation& relation
     if (!names.insert(column.name).second) {
       refuse(column.location, "{} has two columns called {}; give one another name{}",
              plan_.streams[stream].name, column.name,
-             stream_infos_[stream].role == StreamRole::table ? "" : " with AS");
+             notes_.streams[stream].role == StreamRole::table ? "" : " with AS");
     }
     plan_.streams[stream].columns.push_back(
         {column.name, stored_type(column.type), digits_of(column.type)});
   }
-  stream_infos_[stream].relation = relation;
+  notes_.streams[stream].relation = relation;
 }
 
 std::size_t PlanBuilder::add_node(plan::PlanNode node) {
   if (plan_.nodes.size() == kMaxNodes) {
-    refuse(stream_infos_[node.stream].location, "the query needs more than {} operators",
+    refuse(notes_.streams[node.stream].location, "the query needs more than {} operators",
            kMaxNodes);
   }
   std::size_t path = 0;
   for (const std::size_t input : node.inputs) path = std::max(path, depths_[input] + 1);
   if (path > kMaxPath) {
-    refuse(stream_infos_[node.stream].location,
+    refuse(notes_.streams[node.stream].location,
            "a row may pass through up to {} operators; merge views that read one another",
            kMaxPath);
   }
   depths_.push_back(path);
   plan_.nodes.push_back(std::move(node));
-  descriptions_.emplace_back();
+  notes_.nodes.emplace_back();
   return plan_.nodes.size() - 1;
 }
 
@@ -80,7 +80,7 @@ void PlanBuilder::count_expr_nodes(std::size_t exprs, SqlLocation location) {
   }
 }
 
-plan::Plan PlanBuilder::finish(SqlLocation end, bool drops_unread) && {
+std::pair<plan::Plan, PlanNotes> PlanBuilder::finish(SqlLocation end, bool drops_unread) && {
   std::vector<bool> is_live = choose_outputs(drops_unread);
   for (const Stream& stream : plan_.streams) {
     if (stream.kind == StreamKind::output) add_output(stream.index);
@@ -92,7 +92,7 @@ plan::Plan PlanBuilder::finish(SqlLocation end, bool drops_unread) && {
   name_subqueries();
   describe(is_live);
   keep_only(is_live);
-  return std::move(plan_);
+  return {std::move(plan_), std::move(notes_)};
 }
 
 // Marks the output streams, and returns which nodes they need. Nodes come after their inputs, so
@@ -101,7 +101,7 @@ std::vector<bool> PlanBuilder::choose_outputs(bool drops_unread) {
   std::vector<bool> is_live(plan_.nodes.size());
   for (std::size_t index = plan_.nodes.size(); index-- > 0;) {
     const plan::PlanNode& node = plan_.nodes[index];
-    const StreamInfo& info = stream_infos_[node.stream];
+    const StreamNotes& info = notes_.streams[node.stream];
     const bool is_wanted =
         drops_unread ? info.role == StreamRole::output : info.role != StreamRole::subquery;
     if (is_wanted && info.relation.node == index) {
@@ -117,7 +117,7 @@ std::vector<bool> PlanBuilder::choose_outputs(bool drops_unread) {
 }
 
 void PlanBuilder::add_output(std::uint32_t stream) {
-  const StreamInfo& info = stream_infos_[stream];
+  const StreamNotes& info = notes_.streams[stream];
   if (info.relation.is_lookup) {
     refuse(info.location,
            "the output {} reads only lookup tables, so its rows have no time; declare a table "
@@ -138,10 +138,10 @@ void PlanBuilder::add_output(std::uint32_t stream) {
 void PlanBuilder::name_subqueries() {
   std::map<std::string, int> uses;
   for (const Stream& stream : plan_.streams) {
-    if (stream_infos_[stream.index].role != StreamRole::subquery) uses[stream.name] = 1;
+    if (notes_.streams[stream.index].role != StreamRole::subquery) uses[stream.name] = 1;
   }
   for (Stream& stream : plan_.streams) {
-    if (stream_infos_[stream.index].role != StreamRole::subquery) continue;
+    if (notes_.streams[stream.index].role != StreamRole::subquery) continue;
     const std::string wanted = stream.name;
     while (!uses.emplace(stream.name, 1).second) {
       stream.name = fmt::format("{}_{}", wanted, ++uses[wanted]);
@@ -150,7 +150,7 @@ void PlanBuilder::name_subqueries() {
 }
 
 void PlanBuilder::describe(const std::vector<bool>& is_live) {
-  std::vector<std::string> bodies(stream_infos_.size());
+  std::vector<std::string> bodies(notes_.streams.size());
   for (std::size_t index = 0; index < plan_.nodes.size(); ++index) {
     const plan::PlanNode& node = plan_.nodes[index];
     if (!is_live[index]) continue;
@@ -159,8 +159,8 @@ void PlanBuilder::describe(const std::vector<bool>& is_live) {
       const Stream& upstream = plan_.streams[plan_.nodes[input].stream];
       if (upstream.index != node.stream) body += fmt::format("  read {}\n", excerpt(upstream.name));
     }
-    for (const std::string& line : descriptions_[index]) body += fmt::format("  {}\n", line);
-    const StreamInfo& info = stream_infos_[node.stream];
+    for (const std::string& line : notes(index).description) body += fmt::format("  {}\n", line);
+    const StreamNotes& info = notes_.streams[node.stream];
     if (info.relation.node != index) continue;
 
     const Stream& stream = plan_.streams[node.stream];
@@ -179,9 +179,11 @@ void PlanBuilder::describe(const std::vector<bool>& is_live) {
 // Drops the other nodes and their streams, and renumbers the rest.
 void PlanBuilder::keep_only(const std::vector<bool>& is_live) {
   plan::Plan kept{.description = std::move(plan_.description)};
+  PlanNotes kept_notes;
   std::vector<std::uint32_t> stream_at(plan_.streams.size());
   for (Stream& stream : plan_.streams) {
-    if (!is_live[stream_infos_[stream.index].relation.node]) continue;
+    if (!is_live[notes_.streams[stream.index].relation.node]) continue;
+    kept_notes.streams.push_back(std::move(notes_.streams[stream.index]));
     stream_at[stream.index] = static_cast<std::uint32_t>(kept.streams.size());
     stream.index = stream_at[stream.index];
     kept.streams.push_back(std::move(stream));
@@ -194,7 +196,11 @@ void PlanBuilder::keep_only(const std::vector<bool>& is_live) {
     for (std::size_t& input : node.inputs) input = node_at[input];
     node_at[index] = kept.nodes.size();
     kept.nodes.push_back(std::move(node));
+    kept_notes.nodes.push_back(std::move(notes(index)));
   }
+  for (StreamNotes& stream : kept_notes.streams)
+    stream.relation.node = node_at[stream.relation.node];
+  notes_ = std::move(kept_notes);
   plan_ = std::move(kept);
 }
 

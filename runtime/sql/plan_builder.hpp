@@ -40,6 +40,31 @@ struct Relation {
 // How a stream was declared. A view becomes an output if nothing reads it.
 enum class StreamRole { table, view, output, subquery };
 
+// The SQL behind an operator, which questions about a run need and the run itself does not.
+struct NodeNotes {
+  std::vector<std::string> description{};  // its lines of `headwater check`
+  // Of its Transform, if it has one: the columns that it reads, its filter, and what it gives.
+  std::optional<RowLayout> layout{};
+  BoundExprs filters{};
+  BoundExprs columns{};
+  BoundExprs conditions{};  // of a join's ON, besides its keys and its time bound
+  BoundExprs aggregates{};  // of a window, or the functions of an OVER; in the plan's order
+  std::shared_ptr<const WindowSpec> window{};
+  bool is_half_of_full_join = false;
+};
+
+struct StreamNotes {
+  StreamRole role;
+  SqlLocation location;
+  Relation relation;
+};
+
+// Each list is in the order of the plan's.
+struct PlanNotes {
+  std::vector<StreamNotes> streams;
+  std::vector<NodeNotes> nodes;
+};
+
 // Collects the streams and operators of a query as its statements are planned, and enforces the
 // limits on their number.
 class PlanBuilder {
@@ -54,8 +79,9 @@ class PlanBuilder {
   plan::PlanNode& node(std::size_t index) { return plan_.nodes[index]; }
   // Adds a line about a node to the text that `headwater check` prints.
   void add_description(std::size_t node, std::string line) {
-    descriptions_[node].push_back(std::move(line));
+    notes(node).description.push_back(std::move(line));
   }
+  NodeNotes& notes(std::size_t node) { return notes_.nodes[node]; }
 
   // Counts towards kMaxExprNodes, and refuses the query beyond it.
   void count_expr_nodes(std::size_t exprs, SqlLocation location);
@@ -64,15 +90,9 @@ class PlanBuilder {
   // Chooses the outputs, drops what they do not need, and returns the plan. `end` is the end of the
   // SQL text, where a query with no output is refused. If `drops_unread`, a table or view that
   // nothing reads is neither an input nor an output.
-  plan::Plan finish(SqlLocation end, bool drops_unread) &&;
+  std::pair<plan::Plan, PlanNotes> finish(SqlLocation end, bool drops_unread) &&;
 
  private:
-  struct StreamInfo {
-    StreamRole role;
-    SqlLocation location;
-    Relation relation;
-  };
-
   std::vector<bool> choose_outputs(bool drops_unread);
   void add_output(std::uint32_t stream);
   void name_subqueries();
@@ -80,8 +100,7 @@ class PlanBuilder {
   void keep_only(const std::vector<bool>& is_live);
 
   plan::Plan plan_;
-  std::vector<StreamInfo> stream_infos_;                // by stream
-  std::vector<std::vector<std::string>> descriptions_;  // by node
+  PlanNotes notes_;
   std::vector<std::size_t> depths_;  // by node: the most operators from a table to it
   ExprCompiler compiler_;
   std::size_t exprs_ = 0;

@@ -4,6 +4,7 @@
 
 #include "runtime/base/error.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/sql/bound_query.hpp"
 #include "runtime/sql/flink_tables.hpp"
 #include "runtime/syntax/advice.hpp"
 #include "runtime/syntax/parser.hpp"
@@ -32,10 +33,8 @@ bool is_job(const tree::Statement& statement) {
 // Plans the statements of a query in order.
 class ScriptPlanner {
  public:
-  ScriptPlanner(const tree::Script& script, const UserFunctions& functions, Dialect dialect)
-      : statements_(script.statements),
-        looked_up_(script.looked_up),
-        catalog_{functions, {dialect}} {
+  ScriptPlanner(const tree::Script& script, Catalog& catalog)
+      : statements_(script.statements), looked_up_(script.looked_up), catalog_(catalog) {
     for (const tree::Statement& statement : statements_) {
       const auto* table = std::get_if<const tree::CreateTable*>(&statement.body);
       has_watermark_ |= table != nullptr && (*table)->watermark != nullptr;
@@ -44,7 +43,7 @@ class ScriptPlanner {
     }
   }
 
-  plan::Plan plan(std::string_view sql) && {
+  std::pair<plan::Plan, PlanNotes> plan(std::string_view sql) && {
     const bool is_flink = catalog_.settings.dialect == Dialect::flink;
     const auto first_job = std::ranges::find_if(statements_, is_job);
     // Flink plans a job when it is submitted, with the settings of that moment.
@@ -58,7 +57,7 @@ class ScriptPlanner {
       }
     }
     const auto end = static_cast<SqlLocation>(sql.find_last_not_of(" \t\r\n") + 1);
-    plan::Plan plan =
+    auto [plan, notes] =
         std::move(catalog_.builder).finish(end, is_flink && first_job != statements_.end());
     for (const Stream& stream : plan.streams) {
       const auto table = tables_.find(stream.name);
@@ -66,7 +65,7 @@ class ScriptPlanner {
         note_connector(catalog_.warnings, table->second, stream.kind == StreamKind::output);
     }
     plan.warnings = catalog_.warnings.in_context(sql);
-    return plan;
+    return {std::move(plan), std::move(notes)};
   }
 
  private:
@@ -165,7 +164,7 @@ class ScriptPlanner {
   const tree::Expr no_time_{.kind = tree::Expr::Kind::column,
                             .names = {{std::string(kNoTimeColumn)}}};
   std::vector<tree::Statement>::const_iterator at_;
-  Catalog catalog_;
+  Catalog& catalog_;
   std::map<std::string, tree::CreateTable, std::less<>> tables_;
   std::map<std::string, std::vector<const tree::NamedQuery*>, std::less<>> inserts_;  // by table
 };
@@ -192,18 +191,26 @@ tree::Script parse_or_name_other(std::string_view sql, Dialect dialect) {
 }
 
 }  // namespace
+
+BoundQuery::BoundQuery(QueryText query, UserFunctions given)
+    : text(std::move(query)), functions(std::move(given)), catalog{functions, {text.dialect}} {
+  read_sql(text.sql, [&] {
+    script = parse_or_name_other(text.sql, text.dialect);
+    std::tie(plan, notes) = ScriptPlanner(script, catalog).plan(text.sql);
+  });
+}
+
+plan::Plan BoundQuery::plan_again() const { return plan_query(text.sql, functions, text.dialect); }
+
 }  // namespace sql
 
 plan::Plan plan_query(std::string_view sql, const UserFunctions& functions, sql::Dialect dialect) {
   plan::Plan plan;
-  try {
-    sql::run_on_own_stack([&] {
-      const sql::tree::Script script = sql::parse_or_name_other(sql, dialect);
-      plan = sql::ScriptPlanner(script, functions, dialect).plan(sql);
-    });
-  } catch (const sql::Refusal& refusal) {
-    throw Error(Code::invalid_sql, sql::in_context(sql, refusal.location(), refusal.what()));
-  }
+  sql::read_sql(sql, [&] {
+    const sql::tree::Script script = sql::parse_or_name_other(sql, dialect);
+    sql::Catalog catalog{functions, {dialect}};
+    plan = sql::ScriptPlanner(script, catalog).plan(sql).first;
+  });
   return plan;
 }
 

@@ -145,8 +145,10 @@ void SelectBuilder::transform(const BoundExprs& columns) {
   builder->node(node).types = std::move(types);
   if (!filters.empty()) builder->add_description(node, "keep " + describe(filters, " AND "));
   if (!computed.empty()) builder->add_description(node, "compute " + describe(computed));
-  layout = RowLayout(columns);
-  filters.clear();
+  NodeNotes& notes = builder->notes(node);
+  notes.layout = std::exchange(layout, RowLayout(columns));
+  notes.filters = std::exchange(filters, {});
+  notes.columns = layout.exprs();
   awaits_transform = false;
 }
 

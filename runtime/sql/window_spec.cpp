@@ -1,6 +1,7 @@
 #include "runtime/sql/window_spec.hpp"
 
 #include "runtime/base/error.hpp"
+#include "runtime/base/text.hpp"
 #include "runtime/sql/literals.hpp"
 #include "runtime/sql/typing.hpp"
 #include "runtime/syntax/advice.hpp"
@@ -29,7 +30,7 @@ WindowArguments put_in_order(const tree::Expr& call, bool is_flink) {
   names.insert(names.end(), {window == "session" ? "gap" : "size", "offset"});
   WindowArguments arguments;
   for (const tree::Expr* argument : call.operands) {
-    const std::size_t place = std::ranges::find(names, argument->text) - names.begin();
+    const std::size_t place = std::ranges::find(names, ascii_lower(argument->text)) - names.begin();
     if (argument->kind != Kind::named) {
       arguments.given.push_back(argument);
     } else if (is_flink && place < names.size()) {

@@ -30,18 +30,15 @@ void check_text(std::string_view sql) {
     refuse(static_cast<SqlLocation>(bad), "a query must be UTF-8, with no zero byte");
 }
 
-}  // namespace
-
-tree::Script parse(std::string_view sql, Dialect dialect) {
-  check_text(sql);
-  const Tokens words = scan(sql, dialect);
-  refuse_foreign_syntax(words, dialect);
+// Errors point into `written`, which are the user's own among `words`.
+tree::Script parse_words(const Tokens& words, const Tokens& written, Dialect dialect) {
+  refuse_foreign_syntax(written, dialect);
   const Tokens tokens = classify(words, dialect);
   TreeBuilder builder(tokens, dialect);
   try {
     hw_sql_parse(builder);
   } catch (const SyntaxError& error) {
-    refuse_syntax(words, error.location, dialect);
+    refuse_syntax(written, error.location, dialect);
   }
   return std::move(builder.script);
 }
@@ -83,6 +80,38 @@ void run_on_own_stack(const std::function<void()>& work) {
   }
   pthread_join(thread, nullptr);
   if (job.thrown) std::rethrow_exception(job.thrown);
+}
+
+}  // namespace
+
+tree::Script parse(std::string_view sql, Dialect dialect) {
+  check_text(sql);
+  const Tokens words = scan(sql, dialect);
+  return parse_words(words, words, dialect);
+}
+
+// It is read as SELECT (text), so the text must not close that parenthesis.
+tree::Script parse_expression(std::string_view text, Dialect dialect) {
+  check_text(text);
+  const Tokens written = scan(text, dialect);
+  int depth = 0;
+  for (const Token& token : written) {
+    depth += (token.word == "(") - (token.word == ")");
+    if (depth < 0 || token.word == ";") refuse(token.location, "write one condition, and no more");
+  }
+  Tokens words = scan("SELECT ()", dialect);
+  for (std::size_t i = 0; i < words.size(); ++i)
+    words[i].location = i < 2 ? 0 : written.back().location;
+  words.insert(words.begin() + 2, written.begin(), written.end() - 1);
+  return parse_words(words, written, dialect);
+}
+
+void read_sql(std::string_view text, const std::function<void()>& work) {
+  try {
+    run_on_own_stack(work);
+  } catch (const Refusal& refusal) {
+    throw Error(Code::invalid_sql, in_context(text, refusal.location(), refusal.what()));
+  }
 }
 
 }  // namespace hw::sql

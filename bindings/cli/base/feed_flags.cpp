@@ -45,6 +45,8 @@ headwater::Options journal_options(const JournalFlags& flags) {
   options.set("sync_every_frame", flags.sync_every_frame);
   set_if_given(options, "retain_size", flags.retain_size);
   set_if_given(options, "retain_age", flags.retain_age);
+  set_if_given(options, "record", flags.record);
+  set_if_given(options, "record_size", flags.record_size);
   return options;
 }
 

@@ -29,6 +29,8 @@ struct JournalFlags {
   bool sync_every_frame = false;
   std::string retain_size;
   std::string retain_age;
+  std::string record;
+  std::string record_size;
 };
 
 struct OutletFlags {

@@ -44,8 +44,20 @@ int bridge(const BridgeArguments& arguments);
 struct CheckArguments {
   std::string query;
   std::string dialect = "headwater";
+  std::string against;  // a journal
 };
 int check(const CheckArguments& arguments);
+
+struct WhyNotArguments {
+  std::string source;  // a journal, or a query
+  std::string view;
+  std::string condition;
+  std::string run;
+  std::string dialect = "headwater";
+  InputFlags inputs;
+  PrintOptions printing;
+};
+int why_not(const WhyNotArguments& arguments);
 
 struct DescribeArguments {
   std::string path;

@@ -18,6 +18,10 @@ struct Inquiry {
   std::string from;
   std::string to;
   bool explain = false;
+  bool summarise = false;
+  std::string condition;
+  std::string query;  // a file
+  std::string dialect;
   PrintOptions printing;
   std::string export_format;
   std::string output = "-";
@@ -27,6 +31,8 @@ int print_why(const Inquiry& inquiry);
 int print_impact(const Inquiry& inquiry);
 int print_results(const Inquiry& inquiry);
 int print_runs(const Inquiry& inquiry);
+int print_queries(const Inquiry& inquiry);
+int print_what_if(const Inquiry& inquiry);
 int export_graph(const Inquiry& inquiry);
 int write_page(const Inquiry& inquiry);
 

@@ -32,6 +32,29 @@ class InquiryFlags {
     return *this;
   }
 
+  InquiryFlags& optional_id(const char* help) {
+    id(help).app_.get_option("id")->required(false);
+    return *this;
+  }
+
+  InquiryFlags& summarised() {
+    app_.add_flag("--summary", inquiry_->summarise, "Say what stands out among its inputs");
+    return *this;
+  }
+
+  InquiryFlags& where() {
+    text("--where", inquiry_->condition, "CONDITION",
+         "All the table's inputs that pass it, such as \"meter = 7\"");
+    return *this;
+  }
+
+  InquiryFlags& other_query() {
+    text("query", inquiry_->query, "FILE", "The SQL to try")->required();
+    text("--dialect", inquiry_->dialect, "", "Whose SQL it is; the run's by default")
+        ->check(CLI::IsMember({"headwater", "flink"}));
+    return *this;
+  }
+
   InquiryFlags& filters() {
     text("--view", inquiry_->view, "VIEW", "Only the results of this output");
     text("--from", inquiry_->from, "TIME", "Only those at or after it, as 2024-03-01T06:00:00Z");
@@ -93,12 +116,23 @@ class InquiryFlags {
 inline void add_investigations(CLI::App& app, int& status) {
   InquiryFlags(app, status, "why", print_why, "Explain one result in a journal")
       .id("A result, such as alerts:7, or its message from a bus")
+      .summarised()
       .printing({"text", "jsonl", "csv"})
       .unshortened();
-  InquiryFlags(app, status, "impact", print_impact, "Print the results that one input caused")
-      .id("An input, such as readings:42")
+  InquiryFlags(app, status, "impact", print_impact, "Print the results that some inputs caused")
+      .id("An input, such as readings:42; or with --where, a table")
+      .where()
       .printing({"text", "jsonl"})
       .unshortened();
+  InquiryFlags(app, status, "what-if", print_what_if,
+               "Print the results that another query would change")
+      .other_query()
+      .filters()
+      .printing({"text", "jsonl"})
+      .unshortened();
+  InquiryFlags(app, status, "query", print_queries, "Print the SQL that was in force")
+      .optional_id("Only that which gave this result")
+      .printing({"text", "jsonl"});
   InquiryFlags(app, status, "results", print_results, "List a journal's results")
       .filters()
       .explained()

@@ -28,4 +28,5 @@ investigate_sources = files(
   'sqlite_writer.cpp',
   'stream_versions.cpp',
   'view.cpp',
+  'what_if.cpp',
 ) + [page]

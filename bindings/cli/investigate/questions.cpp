@@ -41,17 +41,39 @@ std::string json_time(std::int64_t time) {
   return time == HEADWATER_NO_TIME ? "null" : '"' + format_time(time) + '"';
 }
 
+int print_impact_where(const Inquiry& inquiry) {
+  const std::string& table = inquiry.ids.front();
+  const Inquiry of_run{.directory = inquiry.directory, .run = inquiry.run};
+  headwater::Cursor cursor = Selection(of_run).journal().impact_where(table, inquiry.condition);
+  Output output;
+  Printer printer(output, inquiry.printing);
+  std::uint64_t count = 0;
+  const auto losses = for_each_result(cursor, [&](headwater::Row) {
+    ++count;
+    printer.print_why(cursor);
+  });
+  output.flush();
+  say(fmt::format("those inputs of {} caused {}", table, counted(count, "result")));
+  return losses.empty() ? 0 : kExitFailure;
+}
+
 }  // namespace
 
 int print_why(const Inquiry& inquiry) {
   headwater::Journal journal = open_journal(inquiry.directory, inquiry.run);
   Output output;
-  Printer(output, inquiry.printing).print_why(journal, inquiry.ids.front());
+  Printer printer(output, inquiry.printing);
+  if (inquiry.summarise) {
+    printer.print(journal.summary(inquiry.ids.front()));
+  } else {
+    printer.print_why(journal, inquiry.ids.front());
+  }
   output.flush();
   return 0;
 }
 
 int print_impact(const Inquiry& inquiry) {
+  if (!inquiry.condition.empty()) return print_impact_where(inquiry);
   auto impact = open_journal(inquiry.directory, inquiry.run).impact(inquiry.ids.front());
   Output output;
   Printer printer(output, inquiry.printing);

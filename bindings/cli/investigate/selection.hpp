@@ -21,6 +21,8 @@ class Selection {
 
   const std::string& run() const { return run_; }
   headwater::Journal& journal() { return journal_; }
+  headwater::Time from() const { return from_; }
+  headwater::Time to() const { return to_; }
 
   headwater::Cursor open_cursor() { return journal_.results(inquiry_.view, from_, to_); }
   // The cursor is at that result. Ids are not looked at.

@@ -28,23 +28,30 @@ std::uint64_t hash_of(std::string_view bytes) { return XXH3_64bits(bytes.data(),
 
 }  // namespace
 
+std::optional<std::string> read_checkpoint(const std::string& journal) {
+  const std::string path = checkpoint_path(journal);
+  if (::access(path.c_str(), F_OK) != 0 && errno == ENOENT) return std::nullopt;
+  const File file = File::to_read(path);
+  return file.read_at(0, file.size().value_or(0));
+}
+
 Checkpoints::Checkpoints(headwater::Pipeline& pipeline, const JournalFlags& journal,
                          const RestartFlags& flags)
     : pipeline_(pipeline),
       directory_(journal.directory),
-      has_retention_(!journal.retain_size.empty() || !journal.retain_age.empty()) {
+      has_retention_(!journal.retain_size.empty() || !journal.retain_age.empty()),
+      allows_other_lookups_(flags.changed) {
   if (directory_.empty()) return;
   period_ = parse_period("--checkpoint-every", flags.every);
   if (!flags.resume) return;
-  if (::access(path().c_str(), F_OK) != 0 && errno == ENOENT) {
+  const std::optional<std::string> bytes = read_checkpoint(directory_);
+  if (!bytes) {
     say(fmt::format("{} has no checkpoint, so the run starts from the beginning", directory_));
     return;
   }
-  const File file = File::to_read(path());
-  const std::string bytes = file.read_at(0, file.size().value_or(0));
-  stored_hash_ = hash_of(bytes);
+  stored_hash_ = hash_of(*bytes);
   try {
-    restored_ = pipeline_.restore(bytes);
+    restored_ = pipeline_.restore(*bytes);
     restored_outputs_ = take_marks(*restored_);
     restored_partitions_ = Positions::partitions_in(*restored_);
   } catch (const std::runtime_error& error) {
@@ -57,7 +64,7 @@ void Checkpoints::set_inputs(std::deque<Partition>& partitions, const FileFlags&
   positions_.emplace(partitions, flags);
   if (!restored_) return;
   try {
-    positions_->restore(*restored_);
+    positions_->restore(*restored_, allows_other_lookups_);
   } catch (const std::runtime_error& error) {
     fail("cannot resume from {}: {}", path(), error.what());
   }

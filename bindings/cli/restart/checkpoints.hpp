@@ -18,7 +18,13 @@ namespace hw::cli {
 struct RestartFlags {
   std::string every = "10s";  // or "off"
   bool resume = false;
+  bool changed = false;  // the query or a lookup file may differ from the checkpoint's
+  bool start_empty = false;
 };
+
+inline std::string checkpoint_path(const std::string& journal) { return journal + "/checkpoint"; }
+// Nothing if the journal has none.
+std::optional<std::string> read_checkpoint(const std::string& journal);
 
 // Keeps a run's latest checkpoint in its journal's directory, and takes a run up from there.
 class Checkpoints {
@@ -49,7 +55,7 @@ class Checkpoints {
  private:
   using Clock = std::chrono::steady_clock;
 
-  std::string path() const { return directory_ + "/checkpoint"; }
+  std::string path() const { return checkpoint_path(directory_); }
   std::size_t count_ended() const;
   std::string newest_segment() const;
   void store(std::string_view bytes);
@@ -57,6 +63,7 @@ class Checkpoints {
   headwater::Pipeline& pipeline_;
   std::string directory_;
   bool has_retention_;
+  bool allows_other_lookups_;
   std::optional<headwater::Duration> period_;
   std::optional<std::string> restored_;  // the positions
   std::vector<KnownPartition> restored_partitions_;

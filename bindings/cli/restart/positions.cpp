@@ -22,6 +22,7 @@ struct Saved {
   std::uint64_t read_size = 0;
   std::uint64_t read_hash = 0;
   std::optional<Origin> origin;
+  std::string text;  // of its line, after its name
 };
 
 struct SavedInputs {
@@ -29,9 +30,13 @@ struct SavedInputs {
   std::map<std::string, Saved> partitions;
 };
 
-std::string name_of(const Partition& partition) {
-  return fmt::format("partition {} of {}", partition.number, partition.table);
+std::string name_of(std::uint32_t partition, std::string_view table) {
+  return fmt::format("partition {} of {}", partition, table);
 }
+std::string name_of(const Partition& partition) {
+  return name_of(partition.number, partition.table);
+}
+std::string table_in(const std::string& name) { return name.substr(name.find(" of ") + 4); }
 
 void check_file(const Partition& partition, const Saved& saved, Digest& digest) {
   const bool was_rotated =
@@ -70,10 +75,12 @@ SavedInputs parse(std::string_view text) {
     fail("the checkpoint was not made by `headwater run`, or by a later release of it");
   }
   std::string name;
-  for (Saved one; in >> std::quoted(name) >> std::quoted(one.kind) >> one.has_ended >>
-                  one.bookmark.rows >> one.bookmark.offset >> one.bookmark.line >>
-                  one.bookmark.in_skipped_line >> one.print.size >> one.print.modified >>
-                  one.print.hash >> one.read_size >> one.read_hash;) {
+  std::streamoff start = 0;
+  for (Saved one; in >> std::quoted(name) &&
+                  (start = in.tellg(), in >> std::quoted(one.kind)) >> one.has_ended >>
+                      one.bookmark.rows >> one.bookmark.offset >> one.bookmark.line >>
+                      one.bookmark.in_skipped_line >> one.print.size >> one.print.modified >>
+                      one.print.hash >> one.read_size >> one.read_hash;) {
     ParserState& parser = one.bookmark.parser = {};
     if (in.peek() == ' ') in >> parser.context >> std::quoted(parser.learnt);
     one.origin.reset();
@@ -84,6 +91,7 @@ SavedInputs parse(std::string_view text) {
     }
     one.bookmark.rows_before = 0;
     if (in.peek() == ' ') in >> one.bookmark.rows_before;
+    one.text = text.substr(start, in.tellg() - start);
     all.partitions[name] = one;
   }
   return all;
@@ -97,7 +105,7 @@ std::vector<KnownPartition> Positions::partitions_in(std::string_view saved) {
     KnownPartition partition{.kind = one.kind, .origin = one.origin, .has_ended = one.has_ended};
     std::string word;
     std::istringstream(name) >> word >> partition.number;
-    partition.table = name.substr(name.find(" of ") + 4);
+    partition.table = table_in(name);
     known.push_back(std::move(partition));
   }
   return known;
@@ -173,7 +181,7 @@ std::string Positions::save() {
   return out.str();
 }
 
-void Positions::restore(std::string_view text) {
+void Positions::restore(std::string_view text, bool allows_other_lookups) {
   auto [flags, all] = parse(text);
   if (flags != reading_) fail("the flags for reading inputs have changed: they were {}", flags);
   for (std::size_t i = 0; i < partitions_.size(); ++i) {
@@ -185,7 +193,10 @@ void Positions::restore(std::string_view text) {
       fail("the inputs have changed: {} was {}, and is now {}", entry.key(), saved.kind,
            partition.input->kind());
     }
-    if (partition.input->file() != nullptr) check_file(partition, saved, digests_[i]);
+    const bool may_differ =
+        allows_other_lookups && saved.has_ended && partition.time_column == Table::kNoTime;
+    if (partition.input->file() != nullptr && !may_differ)
+      check_file(partition, saved, digests_[i]);
     prints_[i] = saved.print;
     partition.bookmark = saved.bookmark;
     partition.has_ended = saved.has_ended;
@@ -199,6 +210,46 @@ void Positions::restore(std::string_view text) {
   }
   if (!all.empty()) fail("the inputs have changed: none is given for {}", all.begin()->first);
   watch_files();
+}
+
+std::uint64_t Positions::rows_in(std::string_view saved, const std::string& table,
+                                 std::uint32_t partition) {
+  return parse(saved).partitions[name_of(partition, table)].bookmark.rows;
+}
+
+bool Positions::has_other_files(std::string_view saved, const std::string& table,
+                                const std::string& old_name) const {
+  auto all = parse(saved).partitions;
+  std::erase_if(all, [&](const auto& entry) { return table_in(entry.first) != old_name; });
+  for (const Partition& partition : partitions_) {
+    if (partition.table != table) continue;
+    const auto entry = all.extract(name_of(partition.number, old_name));
+    if (!entry || entry.mapped().kind != partition.input->kind()) return true;
+    const Fingerprint& print = entry.mapped().print;
+    const File* file = partition.input->file();
+    if (file != nullptr && (file->size() != print.size || !print.difference(*file).empty()))
+      return true;
+  }
+  return !all.empty();
+}
+
+std::string Positions::merged(std::string_view saved,
+                              const std::map<std::string, std::string>& old_names,
+                              std::string_view fresh, const FileFlags& flags) {
+  std::ostringstream out;
+  out << kHeading << '\n' << std::quoted(describe(flags)) << '\n';
+  for (const auto& [name, one] : parse(saved).partitions) {
+    for (const auto& [table, old_name] : old_names) {
+      if (table_in(name) == old_name)
+        out << std::quoted(name.substr(0, name.size() - old_name.size()) + table) << one.text
+            << '\n';
+    }
+  }
+  if (fresh.empty()) return out.str();
+  for (const auto& [name, one] : parse(fresh).partitions) {
+    if (!old_names.contains(table_in(name))) out << std::quoted(name) << one.text << '\n';
+  }
+  return out.str();
 }
 
 }  // namespace hw::cli

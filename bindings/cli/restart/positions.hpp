@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,7 +21,20 @@ class Positions {
   // It or `restore` comes before the first row.
   std::string save();
   // Moves the inputs that can replay to where they were. Fails if they are not the same inputs.
-  void restore(std::string_view saved);
+  // With `allows_other_lookups`, the file of a lookup table that has been loaded may be another.
+  void restore(std::string_view saved, bool allows_other_lookups = false);
+
+  // ---- For a changed query, whose table may have had another name
+  // How many rows of the partition had been read.
+  static std::uint64_t rows_in(std::string_view saved, const std::string& table,
+                               std::uint32_t partition);
+  // Whether the table's files are not all as they were then.
+  bool has_other_files(std::string_view saved, const std::string& table,
+                       const std::string& old_name) const;
+  // Takes the lines of the tables in `old_names` from `saved`, and the others from `fresh`.
+  static std::string merged(std::string_view saved,
+                            const std::map<std::string, std::string>& old_names,
+                            std::string_view fresh, const FileFlags& flags);
 
  private:
   void watch_files();

@@ -44,7 +44,7 @@ void InputScheduler::add(Partition& partition) {
 
 bool InputScheduler::run() {
   while (!open_.empty()) {
-    if (interrupted() != 0) return false;
+    if (interrupted() != 0 || is_done()) return false;
     if (!turn()) wait();
   }
   if (has_kept_open_) return false;

@@ -34,6 +34,8 @@ class InputScheduler {
 
   // Runs when an input has turned to a new file, before any row of that is read.
   std::function<void()> on_rotation = [] {};
+  // Asked before each batch. Once it says so, `run` returns false.
+  std::function<bool()> is_done = [] { return false; };
   // If so, only lookup tables are closed at their end.
   bool keeps_open = false;
 

@@ -74,6 +74,8 @@ void check_usage(const RunArguments& arguments) {
     refuse("a feed cannot be printed as CSV; use --format jsonl");
   }
   if (arguments.rejects == "-") refuse("--rejects needs a file, such as /dev/stderr");
+  if (arguments.restart.changed && !parse_period("--checkpoint-every", arguments.restart.every))
+    refuse("--changed replaces the checkpoint, so it cannot go with --checkpoint-every off");
   if (!arguments.inputs.keep_open) return;
   if (arguments.inputs.follow) {
     refuse("--keep-open stops at the end of a file, and --follow waits there; choose one");
@@ -108,6 +110,13 @@ Run::Run(const RunArguments& arguments, const Query& query, const WorkerRole& ro
     delivery_.print_results(views_to_print(pipeline_, arguments.view),
                             provenance(arguments) != "off");
   }
+}
+
+void Run::check(const RunArguments& arguments, const Query& query) {
+  headwater::Pipeline pipeline = open_query(query);
+  views_to_print(pipeline, arguments.view);
+  parse_outputs(pipeline, arguments.outputs, arguments.output_keys);
+  Partitions::check(std::move(pipeline), arguments.inputs);
 }
 
 void Run::open_outputs() {
@@ -157,6 +166,19 @@ InputScheduler& Run::begin() {
   };
   add_new_partitions();
   return scheduler;
+}
+
+void Run::catch_up() {
+  InputScheduler& scheduler = begin();
+  scheduler.is_done = [this, stream = pipeline_.streams()[0].name()] {
+    return pipeline_.stat(stream, HEADWATER_REPLAYING) == 0;
+  };
+  scheduler.run();
+  delivery_.deliver(nullptr);
+  delivery_.flush();
+  checkpoints_.end();
+  feed_->drain();
+  if (interrupted() != 0) fail("interrupted; the query has not been changed");
 }
 
 void Run::add_new_partitions() {

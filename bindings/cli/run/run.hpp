@@ -23,7 +23,12 @@ class Run {
   // Opens the inputs, and writes nothing.
   Run(const RunArguments& arguments, const Query& query, const WorkerRole& role = {});
 
+  // Refuses flags that do not fit the query, and opens nothing.
+  static void check(const RunArguments& arguments, const Query& query);
+
   void open_outputs();
+  // In place of `begin` and `end`: a resumed run goes as far as its journal does, and is saved.
+  void catch_up();
   // Waits for subscribers, if it was asked to.
   InputScheduler& begin();
   // Keeps the first failure for end().

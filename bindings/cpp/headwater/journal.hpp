@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "headwater/answers.hpp"
 #include "headwater/base.hpp"
 #include "headwater/options.hpp"
 #include "headwater/rows.hpp"
@@ -92,6 +93,41 @@ class Journal {
     std::vector<std::uint8_t> live(inputs.size());
     check(headwater_journal_live(get(), inputs.data(), inputs.size(), live.data()));
     return {live.begin(), live.end()};
+  }
+
+  // Oldest first; or, given a result's id, the one that gave it. Borrowed until the next call.
+  std::span<const headwater_query> queries(std::string_view result = {}) {
+    const headwater_query* queries = nullptr;
+    std::size_t count = 0;
+    check(headwater_journal_queries(get(), text(result), &queries, &count));
+    return {queries, count};
+  }
+
+  // Each of these takes the query's own functions again in `options`.
+  Cursor impact_where(std::string_view table, std::string_view condition,
+                      const Options& options = {}) {
+    headwater_cursor* made = nullptr;
+    check(
+        headwater_journal_impact_where(get(), text(table), text(condition), options.get(), &made));
+    return Cursor(made);
+  }
+  Findings why_not(std::string_view view, std::string_view condition, const Options& options = {}) {
+    headwater_findings* made = nullptr;
+    check(headwater_journal_why_not(get(), text(view), text(condition), options.get(), &made));
+    return Findings(made);
+  }
+  Summary summary(std::string_view result, const Options& options = {}) {
+    headwater_summary* made = nullptr;
+    check(headwater_journal_summary(get(), text(result), options.get(), &made));
+    return Summary(made);
+  }
+  Comparison what_if(std::string_view sql, Time from = Time::min(), Time to = Time::max(),
+                     const Options& options = {}) {
+    headwater_text note{};
+    headwater_comparison* made = nullptr;
+    check(headwater_journal_what_if(get(), text(sql), from.time_since_epoch().count(),
+                                    to.time_since_epoch().count(), options.get(), &note, &made));
+    return {made, view(note)};
   }
 
   headwater_journal* get() const { return handle_.get(); }

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "headwater/answers.hpp"
 #include "headwater/base.hpp"
 #include "headwater/checkpoint.hpp"
 #include "headwater/feed.hpp"
@@ -161,6 +162,17 @@ class Pipeline {
     const headwater_row* row = nullptr;
     check(headwater_pipeline_rejected_row(get(), index, &row));
     return row == nullptr ? std::nullopt : std::optional(Row(row));
+  }
+
+  // Asks why `view` gets no row that passes the condition, of the rows from now on.
+  void watch(std::string_view view, std::string_view condition, const Options& options = {}) {
+    check(headwater_pipeline_watch(get(), text(view), text(condition), options.get()));
+  }
+  // What has become of candidates since the last call, and what is waiting or absent now.
+  Findings why_not() {
+    headwater_findings* made = nullptr;
+    check(headwater_pipeline_why_not(get(), &made));
+    return Findings(made);
   }
 
   std::int64_t stat(std::string_view stream, headwater_stat stat) const {

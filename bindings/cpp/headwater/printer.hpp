@@ -42,6 +42,17 @@ class Printer {
   void print(Row row) { finish(headwater_print_row(get(), &*row)); }
   void print(Results results) { finish(headwater_print_results(get(), &*results)); }
   void print(ExplanationView why) { finish(headwater_print_explanation(get(), &*why)); }
+  void print(const Findings& findings, std::size_t index) {
+    finish(headwater_print_finding(get(), findings.get(), index));
+  }
+  void print(const Findings& findings) {
+    for (std::size_t index = 0; index < findings.size(); ++index) print(findings, index);
+  }
+  void print(const Summary& summary) { finish(headwater_print_summary(get(), &*summary)); }
+  void print(const Difference& difference) {
+    finish(
+        headwater_print_difference(get(), difference.is_added ? 1 : 0, &*difference.explanation));
+  }
 
   // Each prints what the object's `why` would give, at much less cost.
   void print_why(Pipeline& pipeline, std::size_t first_row, std::size_t count) {
@@ -88,7 +99,7 @@ class Printer {
   detail::Owned<headwater_printer, headwater_printer_free> handle_;
 };
 
-// A Row, some Results or an explanation as a Printer with these options writes it, line ends too.
+// Whatever a Printer with these options can print, as it writes it, line ends too.
 template <class Printable>
 std::string to_text(const Printable& printable, const Options& options = {}) {
   std::string all;

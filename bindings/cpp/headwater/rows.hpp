@@ -187,6 +187,7 @@ using Rows = List<Row, headwater_row>;
 class ExplanationView : public detail::Borrowed<headwater_explanation> {
  public:
   using Borrowed::Borrowed;
+  explicit ExplanationView(const headwater_explanation* explanation) : Borrowed(*explanation) {}
   Row result() const { return *(*this)->result; }
   Rows steps() const { return {(*this)->steps, (*this)->step_count}; }
   Rows inputs() const { return {(*this)->inputs, (*this)->input_count}; }

@@ -1,34 +1,13 @@
 #include <algorithm>
-#include <deque>
 
 #include "capi/src/explanation.hpp"
 #include "capi/src/guard.hpp"
+#include "capi/src/journal/handle.hpp"
 #include "capi/src/options.hpp"
 #include "capi/src/print/printer.hpp"
-#include "forward/lookup/lookup.hpp"
 
 using namespace hw;
 using namespace hw::capi;
-
-struct headwater_journal {
-  Lookup lookup;
-  std::deque<std::string> run_ids;
-  std::vector<headwater_run> runs;
-};
-
-struct headwater_cursor {
-  ResultCursorPtr results;
-  StreamCatalog catalog;
-  headwater_row result;
-  std::vector<headwater_value> result_values;
-
-  // Of an impact.
-  headwater_impact impact;
-  std::string run;
-  std::shared_ptr<const Columns> input_cells;
-  headwater_row input;
-  std::vector<headwater_value> input_values;
-};
 
 namespace {
 
@@ -139,6 +118,7 @@ headwater_error* headwater_print_journal_why(headwater_printer* printer, headwat
   return guard_printing(printer, [&](headwater_printer& self) {
     const ResultCursorPtr found =
         required(journal, "journal").lookup.find(text_of(result, "the id"));
+    print_deciding(self, *journal, *found);
     self.print(found->explain());
   });
 }
@@ -190,6 +170,8 @@ headwater_error* headwater_cursor_next(headwater_cursor* cursor, const headwater
     auto& row = out(result, "result");
     auto& self = required(cursor, "cursor");
     const RowView* next = self.results->next();
+    while (next != nullptr && self.is_wanted && !self.is_wanted(self.results->explain()))
+      next = self.results->next();
     if (next == nullptr) return;
     self.result_values.clear();
     for (const ColumnView& column : Views(next->columns, next->stream->columns.size())) {

@@ -9,10 +9,14 @@
 #include "runtime/exchange/worker_exchange.hpp"
 #include "runtime/pipeline/pipeline.hpp"
 
+namespace hw::capi {
+struct Question;
+}
+
 struct headwater_pipeline {
-  headwater_pipeline(std::string_view sql, hw::plan::Plan plan,
+  headwater_pipeline(hw::sql::QueryText query, hw::plan::Plan plan,
                      const hw::engine::Settings& settings)
-      : pipeline(sql, std::move(plan), settings) {
+      : pipeline(std::move(query), std::move(plan), settings) {
     for (const hw::Stream& stream : pipeline.plan().streams) streams.share(stream);
     if (settings.topology) worker.emplace(pipeline.executor());
   }
@@ -24,6 +28,8 @@ struct headwater_pipeline {
   hw::engine::Pipeline pipeline;
   std::optional<hw::engine::WorkerExchange> worker;
   hw::capi::StreamCatalog streams;
+  hw::UserFunctions functions;
+  std::shared_ptr<hw::capi::Question> question;  // of headwater_pipeline_watch
   // For calls that take the pipeline as const, but must first let its staged rows through.
   mutable std::mutex const_calls;
   bool is_in_call = false;

@@ -1,21 +1,10 @@
+#include "capi/src/no_sql.hpp"
 #include "capi/src/arrow/abi.hpp"
 #include "capi/src/callback.hpp"
-#include "capi/src/guard.hpp"
 
 // Pipelines in a build without SQL. None can be opened, so no other call can be given one.
 using namespace hw;
 using namespace hw::capi;
-
-namespace {
-
-// Clears the out-parameters that were given.
-template <class... Outs>
-headwater_error* unsupported(Outs*... outs) {
-  ((outs != nullptr ? void(*outs = {}) : void()), ...);
-  return guard([] { fail(Code::unsupported, "this build of Headwater has no SQL"); });
-}
-
-}  // namespace
 
 headwater_error* headwater_pipeline_open(headwater_text, const headwater_options*, headwater_feed*,
                                          headwater_pipeline** pipeline) {
@@ -142,4 +131,27 @@ headwater_error* headwater_pipeline_push_arrow(headwater_pipeline*, headwater_so
                                                const ArrowSchema*, const ArrowArray*,
                                                size_t* taken) {
   return unsupported(taken);
+}
+
+headwater_error* headwater_pipeline_watch(headwater_pipeline*, headwater_text, headwater_text,
+                                          const headwater_options*) {
+  return unsupported();
+}
+
+headwater_error* headwater_pipeline_why_not(headwater_pipeline*, headwater_findings** findings) {
+  return unsupported(findings);
+}
+
+headwater_error* headwater_change_open(headwater_text, headwater_text, const headwater_options*,
+                                       headwater_change** change) {
+  return unsupported(change);
+}
+
+void headwater_change_free(headwater_change*) {}
+
+headwater_text headwater_change_old_table(const headwater_change*, headwater_text) { return {}; }
+
+headwater_error* headwater_change_apply(headwater_change*, headwater_text,
+                                        headwater_checkpoint** checkpoint) {
+  return unsupported(checkpoint);
 }

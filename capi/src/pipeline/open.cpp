@@ -1,6 +1,8 @@
 #include "capi/src/feed/claim.hpp"
+#include "capi/src/feed/handle.hpp"
 #include "capi/src/options.hpp"
 #include "capi/src/pipeline/handle.hpp"
+#include "forward/recording/recorder.hpp"
 #include "runtime/exchange/stage_planner.hpp"
 #include "runtime/sql/planner.hpp"
 
@@ -16,13 +18,6 @@ Settings pipeline_settings(const Options& options, bool has_feed) {
   return {provenance_mode(options, has_feed),
           static_cast<std::size_t>(options.bytes("memory_limit", 0)),
           options.flag("keep_results", true), options.flag("keep_rejections", true)};
-}
-
-sql::Dialect dialect_of(const Options& options) {
-  const std::string_view name = options.text("dialect", "headwater");
-  if (name == "headwater" || name == "flink")
-    return name == "flink" ? sql::Dialect::flink : sql::Dialect::headwater;
-  fail(Code::invalid_argument, "dialect must be headwater or flink, not '{}'", name);
 }
 
 std::int64_t pick_stat(const Stats& stats, headwater_stat stat) {
@@ -56,15 +51,17 @@ headwater_error* headwater_pipeline_open(headwater_text sql, const headwater_opt
       settings.has_user_functions = !options->functions.empty();
     }
     const std::string_view text = bytes_of(sql, "sql");
-    const sql::Dialect dialect = dialect_of(settings_of(options));
-    plan::Plan plan =
-        plan_query(text, options != nullptr ? options->functions : UserFunctions(), dialect);
+    const sql::Dialect dialect = dialect_of(options, sql::Dialect::headwater);
+    plan::Plan plan = plan_query(text, functions_of(options), dialect);
     if (settings.topology) plan = plan::cut_into_stages(std::move(plan));
-    // A checkpoint belongs to one text in one dialect.
-    const std::string identity =
-        fmt::format("{}{}", dialect == sql::Dialect::flink ? "flink:" : "", text);
-    auto made = std::make_unique<headwater_pipeline>(identity, std::move(plan), settings);
-    if (feed != nullptr) made->pipeline.executor().report_to(claim_feed(*feed));
+    auto made = std::make_unique<headwater_pipeline>(sql::QueryText{std::string(text), dialect},
+                                                     std::move(plan), settings);
+    made->functions = functions_of(options);
+    if (feed != nullptr) {
+      Executor& executor = made->pipeline.executor();
+      executor.recorder = std::make_unique<Recorder>(executor, feed->feed);
+      executor.report_to(claim_feed(*feed));
+    }
     opened = made.release();
   });
 }
@@ -108,6 +105,7 @@ headwater_error* headwater_pipeline_stat(const headwater_pipeline* pipeline, hea
     const std::lock_guard lock(required(pipeline, "pipeline").const_calls);
     use(const_cast<headwater_pipeline*>(pipeline), [&](headwater_pipeline& handle) {
       const Stream& asked = handle.pipeline.stream(text_of(stream, "stream"));
+      if (stat == HEADWATER_REPLAYING) return void(answer = handle.pipeline.catch_up() ? 0 : 1);
       answer = pick_stat(handle.pipeline.dataflow().stats(asked), stat);
     });
   });

@@ -9,6 +9,8 @@
 #include "capi/src/print/row_reader.hpp"
 #include "runtime/base/options.hpp"
 #include "runtime/print/event_printer.hpp"
+#include "runtime/print/json_printer.hpp"
+#include "runtime/print/text_printer.hpp"
 
 struct headwater_printer {
   headwater_printer(hw::capi::Callbacks<headwater_sink> callbacks, const hw::Options& options);
@@ -23,6 +25,16 @@ struct headwater_printer {
   void print(const hw::ExplanationCursor& why) const {
     begin(*why.result().stream, true);
     printer->explanation(why);
+  }
+
+  // Calls `print` with the printer for text or for JSON. CSV has no form for answers.
+  template <class Print>
+  void print_answer(Print print) {
+    printer->recheck_streams();
+    if (auto* text = dynamic_cast<hw::print::TextPrinter*>(printer.get())) return print(*text);
+    if (auto* json = dynamic_cast<hw::print::JsonPrinter*>(printer.get())) return print(*json);
+    hw::fail(hw::Code::invalid_argument,
+             "this cannot be printed as CSV; use the format text or jsonl");
   }
 
   hw::capi::Callbacks<headwater_sink> sink;

@@ -2,6 +2,7 @@
 
 #include "capi/src/rows.hpp"
 #include "capi/src/print/printer.hpp"
+#include "runtime/base/overloaded.hpp"
 
 using namespace hw;
 using namespace hw::capi;
@@ -42,5 +43,23 @@ headwater_error* headwater_print_explanation(headwater_printer* printer,
                                              const headwater_explanation* explanation) {
   return guard_printing(printer, [&](headwater_printer& self) {
     self.print(self.rows.read(required(explanation, "explanation")));
+  });
+}
+
+headwater_error* headwater_print_difference(headwater_printer* printer, uint8_t is_added,
+                                            const headwater_explanation* explanation) {
+  return guard_printing(printer, [&](headwater_printer& self) {
+    self.cursor.open(self.rows.read(required(explanation, "explanation")));
+    self.cursor.next();
+    const std::string_view change = is_added != 0 ? "added" : "removed";
+    self.print_answer(Overloaded{[&](print::TextPrinter& text) {
+                                   self.out.add(fmt::format("{}  ", change));
+                                   text.explanation(self.cursor);
+                                 },
+                                 [&](print::JsonPrinter& json) {
+                                   self.out.add(fmt::format(R"({{"change":"{}",)", change));
+                                   json.members(self.cursor);
+                                   self.out.add("}\n");
+                                 }});
   });
 }

@@ -111,6 +111,10 @@ struct Store {
   };
 
   bool is_numbered() const { return kind == Kind::input || next_step_number; }
+  // Each operator has two ranks. The lower is for inputs, or for links between its rows and their
+  // parents.
+  std::size_t node() const { return rank / 2; }
+  bool is_helper() const { return rank % 2 == 0; }
 
   Kind kind = Kind::link;
   const Stream* stream = nullptr;

@@ -5,7 +5,8 @@
 namespace hw::engine {
 
 Announcer::Partition& Citations::partition_of(Store& store) {
-  Announcer::Partition& partition = announcer_.partition(*store.stream, store.partition);
+  Announcer::Partition& partition =
+      announcer_.partition(streams.of(store.stream->index), store.partition);
   partition.expires_by_time = ancestry_.has_copies();
   if (!partition.expires_by_time) store.announced = &partition.live;
   return partition;

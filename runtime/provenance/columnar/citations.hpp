@@ -2,6 +2,7 @@
 
 #include "runtime/provenance/columnar/ancestry.hpp"
 #include "runtime/provenance/model/announcer.hpp"
+#include "runtime/provenance/model/feed_streams.hpp"
 
 namespace hw::engine {
 
@@ -9,8 +10,8 @@ namespace hw::engine {
 // order, and then announced in the order that they lie there.
 class Citations {
  public:
-  Citations(Ancestry& ancestry, Announcer& announcer)
-      : ancestry_(ancestry), announcer_(announcer) {}
+  Citations(Ancestry& ancestry, Announcer& announcer, const FeedStreams& declared)
+      : streams(declared), ancestry_(ancestry), announcer_(announcer) {}
 
   void cite(RowLocation input) {
     if (!input.chunk->is_cited) [[unlikely]] {
@@ -26,6 +27,8 @@ class Citations {
   // Where the feed follows a store's inputs. They expire with their last hold, unless they have
   // copies on other workers.
   Announcer::Partition& partition_of(Store& store);
+
+  const FeedStreams& streams;
 
  private:
   void announce(Chunk& chunk);

@@ -104,7 +104,9 @@ std::uint32_t InputLister::add_edge(Ref ref, RowLocation at) {
 
 std::uint32_t InputLister::partition_index(Store& store) {
   std::vector<PartitionId>& partitions = out_->partitions;
-  const PartitionId id{store.stream->index, store.partition};
+  const std::uint32_t planned = store.stream->index;
+  const PartitionId id{citations_ != nullptr ? citations_->streams.of(planned).index : planned,
+                       store.partition};
   if (store.mark < partitions.size() && partitions[store.mark] == id) return store.mark;
   if (partitions.size() == 1) out_->input_partitions.assign(out_->inputs.items.size(), 0);
   partitions.push_back(id);

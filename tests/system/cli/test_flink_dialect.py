@@ -38,7 +38,6 @@ FAILING = {
     "json/size_of_a_map": (2, "cardinality counts the elements of an array"),
     "numbers/double_by_zero": (1, "division by zero"),
     "numbers/power_that_overflows": (1, "out of range"),
-    "windows/named_offset": (2, "the only named argument"),
 }
 
 

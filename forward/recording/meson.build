@@ -1,0 +1,7 @@
+forward_sources += files(
+  'query_files.cpp',
+  'recorded_calls.cpp',
+  'recorder.cpp',
+  'recording.cpp',
+  'recording_file.cpp',
+)

@@ -1,0 +1,13 @@
+#pragma once
+
+namespace hw {
+
+// A visitor for std::visit, made of lambdas.
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+}  // namespace hw

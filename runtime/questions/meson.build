@@ -1,0 +1,15 @@
+runtime_sources += files(
+  'candidates.cpp',
+  'column_flow.cpp',
+  'deciding.cpp',
+  'failed_terms.cpp',
+  'findings.cpp',
+  'held_candidates.cpp',
+  'input_condition.cpp',
+  'print_findings.cpp',
+  'print_summary.cpp',
+  'summary.cpp',
+  'time_range.cpp',
+  'why_not.cpp',
+  'why_not_plan.cpp',
+)
