@@ -80,6 +80,13 @@ gtests += {
     'needs': [property_model, dependency('sqlite3')],
   },
 
+  'questions': {
+    'sources': files(
+      'questions/recorded_run.cpp', 'questions/replay_test.cpp', 'questions/why_not_test.cpp',
+    ),
+    'needs': property_model,
+  },
+
   'stages': {
     'sources': files('cluster/workers.cpp', 'cluster/stages_test.cpp'),
     'needs': [headwater_host, property_model],

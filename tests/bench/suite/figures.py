@@ -10,6 +10,7 @@ from harness import Harness, pinned, ratios
 from ingest import push, threads
 from nexmark import nexmark
 from ordered import ordered
+from recording import recording
 from report import MEGABYTE, SLACK, Table, at_most
 from scale import hot_keys, large_result, limits
 from workloads import ACCIDENTS, ANOMALIES, BLACKOUTS, Data, Workload
@@ -96,7 +97,7 @@ def expiry(harness: Harness) -> Table:
 FIGURES: dict[str, Callable[[Harness], Table]] = {
     figure.__name__: figure
     for figure in (
-        *(ordered, nexmark),
+        *(ordered, nexmark, recording),
         *(threads, push, buses, hot_keys, large_result, limits, growth, idle, latency, expiry),
         *(cluster, cluster_bytes, cluster_memory, flink, flink_rocksdb, flink_growth),
     )

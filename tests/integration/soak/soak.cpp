@@ -1,5 +1,6 @@
-// soak ROWS: runs a query with a journal, retention and checkpoints, while one subscriber stays and
-// others come and go. Fails if one of them sees a fault, or if memory, descriptors or disk grow.
+// soak ROWS: runs a query with a journal, a recording, retention and checkpoints, while one
+// subscriber stays and others come and go. Fails if one of them sees a fault, or if memory,
+// descriptors or disk grow.
 
 #include <dirent.h>
 #include <fmt/core.h>
@@ -28,6 +29,7 @@ constexpr std::int64_t kMiB = 1 << 20;
 struct Listing {
   std::int64_t entries = 0;
   std::int64_t bytes = 0;
+  std::int64_t recorded_bytes = 0;
 };
 
 Listing list(const std::string& path) {
@@ -38,7 +40,9 @@ Listing list(const std::string& path) {
     if (entry->d_name[0] == '.') continue;
     ++listing.entries;
     struct stat file {};
-    if (fstatat(dirfd(folder), entry->d_name, &file, 0) == 0) listing.bytes += file.st_size;
+    if (fstatat(dirfd(folder), entry->d_name, &file, 0) != 0) continue;
+    (std::string_view(entry->d_name).ends_with(".recording") ? listing.recorded_bytes
+                                                             : listing.bytes) += file.st_size;
   }
   closedir(folder);
   return listing;
@@ -121,7 +125,10 @@ class Soak {
         retained_(std::min(rows / 16, 32 * kMiB)),
         pipeline_(kQuery, {}, &feed_),
         source_(pipeline_.open_source("readings")) {
-    feed_.journal(journal_.path(), Options().set("retain_size", retained_));
+    feed_.journal(journal_.path(), Options()
+                                       .set("retain_size", retained_)
+                                       .set("record", "3650 days")
+                                       .set("record_size", retained_));
     served_ = feed_.serve("tcp://127.0.0.1:*", {{"timeout", "10 minutes"}});
     published_ = feed_.publish("tcp://127.0.0.1:*", {{"snapshot_every", "20ms"}});
   }
@@ -132,7 +139,9 @@ class Soak {
         {"resident, KiB", 1024, 32 * kMiB, resident_bytes},
         {"descriptors", 1, 4, [] { return list("/proc/self/fd").entries; }},
         {"threads", 1, 0, [] { return list("/proc/self/task").entries; }},
-        {"journal, KiB", 1024, retained_, [&] { return list(journal_.path()).bytes; }}};
+        {"journal, KiB", 1024, retained_, [&] { return list(journal_.path()).bytes; }},
+        {"recording, KiB", 1024, retained_ / 2,
+         [&] { return list(journal_.path()).recorded_bytes; }}};
     Subscriber steady(served_, {{"timeout", "10 minutes"}}, [](const Auditor&) { return false; });
     feed_.wait_for_subscribers(1);
     const auto start = std::chrono::steady_clock::now();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <regex>
 #include <span>
 
 #include "tests/support/property/model_rows.hpp"
@@ -193,6 +194,11 @@ void Model::add_view() {
   }
   for (const ModelRow& row : view.stream.rows) hold(row, INT64_MIN, row.time + 1);
   view.stream.name = format("v{}", streams.size());
+  for (const std::string& name : {a.name, b.name, lookup.name}) {
+    if (std::regex_search(view.sql, std::regex("\\b" + name + "\\b")))
+      view.stream.sources.push_back(name);
+  }
+  view.stream.passes_key = !std::regex_search(view.sql, std::regex("min\\(k\\)|FULL"));
   view.stream.is_output = draw(0, 2) == 0;
   if (view.ttl) sql += format("SET state_ttl = '{} ms';\n", *view.ttl / 1000);
   sql += format("CREATE {}VIEW {} AS {};\n", view.stream.is_output ? "MATERIALIZED " : "",
@@ -210,7 +216,10 @@ Model::View Model::filter(const ModelStream& source) {
             text,
             {.lag = source.lag, .has_one_order = source.has_one_order, .offset = source.offset}};
   for (ModelRow row : source.rows) {
-    if (row.v && *row.v <= least) continue;
+    if (row.v && *row.v <= least) {
+      view.stream.lost.push_back({"dropped", row});
+      continue;
+    }
     if (row.v) *row.v %= 5;
     view.stream.rows.push_back(row);
   }
@@ -239,7 +248,8 @@ void Model::close(const std::vector<ModelRow>& group, Micros start, Micros end,
     // Text keys have two digits, so they sort as their numbers do.
     if (row.k && (!result.k || *row.k < *result.k)) result.k = row.k;
   }
-  if (group.size() >= summary.fewest) into.rows.push_back(result);
+  if (group.size() < summary.fewest) return into.lost.push_back({"dropped", result});
+  into.rows.push_back(result);
 }
 
 Model::View Model::hop(const ModelStream& source) {
@@ -343,6 +353,7 @@ Model::View Model::unnest(const ModelStream& source) {
              source.name),
       {.lag = source.lag, .has_one_order = false, .offset = source.offset}};
   for (const ModelRow& row : source.rows) {
+    if (row.v <= -3) view.stream.lost.push_back({"dropped", row});
     for (std::int64_t element = 1; element <= 2 && row.v > 6 * element - 9; ++element) {
       *view.stream.rows.emplace_back(row).v += element;
     }

@@ -27,6 +27,12 @@ struct ModelRow {
   std::set<std::string> inputs;
 };
 
+// A row that a view has let go, as why-not calls it.
+struct LostRow {
+  std::string finding;
+  ModelRow row;
+};
+
 struct ModelStream {
   std::string name;
   std::vector<ModelRow> rows;
@@ -34,6 +40,9 @@ struct ModelStream {
   bool has_one_order = true;  // so that lag() over it has one answer
   bool is_output = false;
   Cell offset{};  // time - ts, if that is the same for all rows
+  std::vector<std::string> sources{};
+  bool passes_key = true;  // whether its k is that of its sources' rows
+  std::vector<LostRow> lost{};
 };
 
 struct ModelTable {

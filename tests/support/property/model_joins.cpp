@@ -62,9 +62,12 @@ Model::View Model::join(const ModelStream& left, const ModelStream& right) {
 
   for (const ModelRow& b : right.rows) {
     hold(b, b.ts - on.low + 1, b.ts - on.low + 1 + left.lag);
-    if (kind != kFull || std::ranges::any_of(left.rows, [&](auto& a) { return on.holds(a, b); }))
-      continue;
-    view.stream.rows.push_back(timed(paired(b, {}), b.ts - on.low));
+    if (std::ranges::any_of(left.rows, [&](auto& a) { return on.holds(a, b); })) continue;
+    if (kind == kFull) {
+      view.stream.rows.push_back(timed(paired(b, {}), b.ts - on.low));
+    } else {
+      view.stream.lost.push_back({"unmatched", b});
+    }
   }
   for (const ModelRow& a : left.rows) {
     hold(a, a.ts + on.high + 1, a.ts + on.high + 1 + right.lag);
@@ -74,6 +77,7 @@ Model::View Model::join(const ModelStream& left, const ModelStream& right) {
     }
     if (kind != kInner && view.stream.rows.size() == before)
       view.stream.rows.push_back(timed(paired(a, {}), a.ts + on.high));
+    if (view.stream.rows.size() == before) view.stream.lost.push_back({"unmatched", a});
   }
   return view;
 }
@@ -97,7 +101,10 @@ Model::View Model::exists(const ModelStream& left, const ModelStream& right) {
     const auto witness = std::ranges::find_if(partners, [&](auto& b) { return on.holds(a, b); });
     const bool is_matched = witness != partners.end();
     hold(a, is_matched ? INT64_MIN : a.ts + on.high + 1, a.ts + on.high + 1 + right.lag);
-    if (is_matched == is_negated) continue;
+    if (is_matched == is_negated) {
+      view.stream.lost.push_back({is_negated ? "dropped" : "unmatched", a});
+      continue;
+    }
     if (is_matched) a.inputs.insert(witness->inputs.begin(), witness->inputs.end());
     view.stream.rows.push_back(timed(a, is_matched ? witness->time : a.ts + on.high));
   }
@@ -127,14 +134,24 @@ Model::View Model::join_as_of(const ModelStream& left, const ModelStream& right)
       hold_until(rows[i], std::min(replaced, ttl ? rows[i].ts + *ttl : kNever), slower);
     }
   }
+  std::set<const ModelRow*> were_met;
   for (const ModelRow& a : left.rows) {
     hold_until(a, a.ts, slower);
     const ModelRow* met = nullptr;
     for (const ModelRow& b : versions[a.k]) {
       if (a.k && a.ts - b.ts >= least && a.ts - b.ts <= ttl.value_or(kNever)) met = &b;
     }
-    if (met != nullptr || outer)
+    were_met.insert(met);
+    if (met != nullptr || outer) {
       view.stream.rows.push_back(paired(a, met != nullptr ? *met : ModelRow{}));
+    } else {
+      view.stream.lost.push_back({"unmatched", a});
+    }
+  }
+  for (const auto& [key, rows] : versions) {
+    for (const ModelRow& b : rows) {
+      if (!were_met.contains(&b)) view.stream.lost.push_back({"unmatched", b});
+    }
   }
   return view;
 }
@@ -145,13 +162,18 @@ Model::View Model::look_up(const ModelStream& source) {
       format("SELECT a.ts AS ts, a.k AS k, a.v - b.v AS v FROM {} a {}JOIN names b ON a.k = b.k",
              source.name, outer ? "LEFT " : "");
   View view{text, text, {.lag = source.lag, .has_one_order = false}};
-  for (const ModelRow& entry : lookup.offered) hold(entry, kNever, kNever);
+  for (const ModelRow& entry : lookup.offered) {
+    hold(entry, kNever, kNever);
+    if (!entry.k || std::ranges::count(source.rows, entry.k, &ModelRow::k) == 0)
+      view.stream.lost.push_back({"unmatched", entry});
+  }
   for (const ModelRow& row : source.rows) {
     const std::size_t before = view.stream.rows.size();
     for (const ModelRow& entry : lookup.offered) {
       if (row.k && row.k == entry.k) view.stream.rows.push_back(paired(row, entry));
     }
     if (outer && view.stream.rows.size() == before) view.stream.rows.push_back(paired(row, {}));
+    if (view.stream.rows.size() == before) view.stream.lost.push_back({"unmatched", row});
   }
   return view;
 }

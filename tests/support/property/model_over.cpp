@@ -48,7 +48,8 @@ constexpr const char* kRanks[] = {"row_number", "rank", "dense_rank"};
 
 // Replaces each row's v by its number, and appends those up to a limit. Peers have the same key.
 template <class Key>
-void number_rows(Rows rows, std::int64_t function, std::int64_t limit, Key key_of, Rows& into) {
+void number_rows(Rows rows, std::int64_t function, std::int64_t limit, Key key_of,
+                 ModelStream& into) {
   std::ranges::stable_sort(rows, {}, key_of);
   std::int64_t numbers[3] = {};
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -57,7 +58,11 @@ void number_rows(Rows rows, std::int64_t function, std::int64_t limit, Key key_o
       numbers[1] = numbers[0];
       ++numbers[2];
     }
-    if (numbers[function] <= limit) into.emplace_back(rows[i]).v = numbers[function];
+    if (numbers[function] <= limit) {
+      into.rows.emplace_back(rows[i]).v = numbers[function];
+    } else {
+      into.lost.push_back({"dropped", rows[i]});
+    }
   }
 }
 
@@ -159,7 +164,7 @@ Model::View Model::rank_by_time(const ModelStream& source) {
       number_rows(
           {std::exchange(first, last), last}, function, limit,
           [&](const ModelRow& row) { return std::pair(row.ts, by_value ? descending(row) : 0); },
-          view.stream.rows);
+          view.stream);
     }
   }
   for (const ModelRow& row : source.rows) hold_until(row, row.ts, source);
@@ -189,7 +194,7 @@ Model::View Model::rank_in_window(const ModelStream& source) {
     windows[row.ts].push_back(row);
   }
   for (const auto& [end, rows] : windows)
-    number_rows(rows, function, limit, descending, view.stream.rows);
+    number_rows(rows, function, limit, descending, view.stream);
   return view;
 }
 

@@ -68,14 +68,17 @@ struct Attempt {
     }
   }
 
+  std::size_t first_input() const {
+    return terms[taken[0]].condition == Term::kFalls ? start - 1 : start;
+  }
+
   ModelRow result() const {
     ModelRow made{rows[start + taken.size() - 1].ts,
                   rows[start].k,
                   100 * std::ssize(taken) + std::ranges::count(taken, 0U),
                   decided,
                   {}};
-    const std::size_t first = terms[taken[0]].condition == Term::kFalls ? start - 1 : start;
-    for (std::size_t i = first; i < start + taken.size(); ++i)
+    for (std::size_t i = first_input(); i < start + taken.size(); ++i)
       made.inputs.insert(rows[i].inputs.begin(), rows[i].inputs.end());
     return made;
   }
@@ -117,10 +120,13 @@ Model::View Model::match(const ModelStream& source) {
             {.lag = within, .has_one_order = false}};
   const bool looks_back = std::ranges::count(terms, Term::kFalls, &Term::condition) > 0;
   for (const auto& [key, rows] : in_order_by_key(source.rows, true)) {
+    std::vector<bool> is_matched(rows.size());
     for (Attempt attempt{terms, within, rows}; attempt.start < rows.size(); attempt.taken.clear()) {
       std::size_t skipped = 1;
       if (attempt.matches(0, 0)) {
         view.stream.rows.push_back(attempt.result());
+        for (std::size_t i = attempt.first_input(); i < attempt.start + attempt.taken.size(); ++i)
+          is_matched[i] = true;
         const auto [first, last] = std::ranges::equal_range(attempt.taken, needed);
         const auto to = skip == 0   ? attempt.taken.end()
                         : skip == 1 ? attempt.taken.begin()
@@ -131,6 +137,7 @@ Model::View Model::match(const ModelStream& source) {
       attempt.start += skipped;
     }
     for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (!is_matched[i]) view.stream.lost.push_back({"dropped", rows[i]});
       const std::size_t reader = looks_back ? i + 1 : i;
       hold_until(rows[i], reader == rows.size() ? kNever : rows[reader].ts, source);
       if (reader < rows.size()) hold(rows[i], INT64_MIN, rows[reader].ts + within + 1 + source.lag);
