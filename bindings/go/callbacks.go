@@ -15,12 +15,24 @@ import (
 	"weak"
 )
 
-func (p *Pipeline) addFunction(set *C.headwater_options, f function) error {
+// functionSet keeps functions alive for the object that the library calls them from.
+type functionSet struct {
+	functions []*function
+	caller    caller
+}
+
+// caller is the resource whose lock is held while a function runs.
+type caller interface {
+	setCallbackThread(id int)
+	abandon()
+}
+
+func (s *functionSet) add(set *C.headwater_options, f function) error {
 	if err := f.inspect(); err != nil {
 		return about("function "+f.name, err)
 	}
-	f.pipeline = p
-	p.functions = append(p.functions, &f)
+	f.set = s
+	s.functions = append(s.functions, &f)
 
 	types := make([]C.headwater_type, len(f.arguments))
 	for i, argument := range f.arguments {
@@ -58,17 +70,17 @@ func pinnedText(pinner *runtime.Pinner, text string) C.headwater_text {
 //export headwaterGoCall
 func headwaterGoCall(context C.uintptr_t, arguments *C.headwater_batch, call *C.headwater_call) {
 	f := cgo.Handle(context).Value().(weak.Pointer[function]).Value()
-	f.pipeline.callbackThread.Store(int64(syscall.Gettid()))
+	f.set.caller.setCallbackThread(syscall.Gettid())
 	staged := newStagedBatch(0)
 	hasReturned := false
 	defer func() {
 		if cause := recover(); cause != nil {
 			C.headwater_call_fail(call, cText(fmt.Sprint("panic: ", cause)))
 		} else if !hasReturned {
-			f.pipeline.c.detach() // runtime.Goexit abandons the library in mid-call
+			f.set.caller.abandon() // runtime.Goexit abandons the library in mid-call
 		}
 		staged.done()
-		f.pipeline.callbackThread.Store(0)
+		f.set.caller.setCallbackThread(0)
 	}()
 
 	answer := staged.begin(f.result.sql)
@@ -84,16 +96,20 @@ func headwaterGoCall(context C.uintptr_t, arguments *C.headwater_batch, call *C.
 //export headwaterGoFinalize
 func headwaterGoFinalize(context C.uintptr_t) { cgo.Handle(context).Delete() }
 
+func (r *resource[P]) setCallbackThread(id int) { r.callbackThread.Store(int64(id)) }
+
+func (r *resource[P]) abandon() { r.detach() }
+
 // refuseOwnFunction turns a deadlock into an error. A callback has its thread to itself, so a
 // caller on that thread is the callback.
-func (p *Pipeline) refuseOwnFunction() error {
-	if p.callbackThread.Load() == 0 {
+func (r *resource[P]) refuseOwnFunction() error {
+	if r.callbackThread.Load() == 0 {
 		return nil
 	}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	if p.callbackThread.Load() == int64(syscall.Gettid()) {
-		return &Error{Code: ErrOutOfOrder, Message: "a function must not use the pipeline that is calling it"}
+	if r.callbackThread.Load() == int64(syscall.Gettid()) {
+		return &Error{Code: ErrOutOfOrder, Message: "a function must not use the pipeline or other object that is calling it"}
 	}
 	return nil
 }

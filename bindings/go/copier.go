@@ -73,6 +73,14 @@ func (c copier) rows(start *C.headwater_row, count C.size_t) []Row {
 	return rows
 }
 
+// copyEach copies an array of the library's.
+func copyEach[From, To any](start *From, count C.size_t, copyOne func(From) To) (copies []To) {
+	for _, item := range unsafe.Slice(start, count) {
+		copies = append(copies, copyOne(item))
+	}
+	return copies
+}
+
 func valueOf(from C.headwater_value) value {
 	switch sql := Type(from._type); {
 	case sql == TypeDouble:

@@ -10,6 +10,7 @@ type Cursor struct {
 	c           resource[*C.headwater_cursor]
 	streamCache streamCache
 	loops       loops
+	functions   *functionSet // those of its condition
 }
 
 func newCursor(made *C.headwater_cursor) *Cursor {

@@ -38,7 +38,8 @@ func (f *Feed) Publish(endpoint string, options ...Option) (bound string, err er
 }
 
 // Journal writes every frame to a directory before a subscriber sees it. The notice says what had
-// to be repaired on opening, if anything.
+// to be repaired on opening, if anything. With the option record, a length of event time, it also
+// keeps the recording that [Journal.WhyNot] and others replay; record_size bounds that in bytes.
 func (f *Feed) Journal(directory string, options ...Option) (notice string, err error) {
 	return f.attach(options, func(c *C.headwater_feed, set *C.headwater_options, text *C.headwater_text) error {
 		return check(C.headwater_feed_journal(c, cText(directory), set, text))

@@ -31,7 +31,7 @@ type function struct {
 	closure     reflect.Value
 	isAggregate bool
 
-	pipeline  *Pipeline
+	set       *functionSet
 	arguments []*converter
 	result    *converter
 }

@@ -70,6 +70,33 @@ func (j *Journal) Runs() (runs []Run, err error) {
 	return runs, err
 }
 
+// Query is SQL that has been in force in a run.
+type Query struct {
+	_ keyed
+
+	SQL, Dialect string
+	Since        time.Time // the watermark at which it replaced the one before, else zero
+}
+
+func queryOf(from C.headwater_query) Query {
+	return Query{SQL: goText(from.sql), Dialect: goText(from.dialect), Since: timeOf(from.since)}
+}
+
+// Queries gives the one query that gave a result, or if that is "", all of the run's, oldest first.
+// A tracker's run has none.
+func (j *Journal) Queries(result string) (queries []Query, err error) {
+	err = j.c.exclusive(func(c *C.headwater_journal) error {
+		var borrowed *C.headwater_query
+		var count C.size_t
+		if err := check(C.headwater_journal_queries(c, cText(result), &borrowed, &count)); err != nil {
+			return err
+		}
+		queries = copyEach(borrowed, count, queryOf)
+		return nil
+	})
+	return queries, err
+}
+
 // Why explains a result.
 func (j *Journal) Why(result string) (why *Explanation, err error) {
 	err = j.c.exclusive(func(c *C.headwater_journal) error {
@@ -84,24 +111,32 @@ func (j *Journal) Why(result string) (why *Explanation, err error) {
 // Results finds the results of one output, or of all if it is "", whose times are at or after
 // `from` and before `to`. A zero time is no bound.
 func (j *Journal) Results(output string, from, to time.Time) (*Cursor, error) {
-	bounds := [2]C.int64_t{math.MinInt64, math.MaxInt64}
-	for i, bound := range []time.Time{from, to} {
-		timestamp, err := timestampOf(bound)
-		if err != nil {
-			return nil, err
-		}
-		if !bound.IsZero() {
-			bounds[i] = timestamp
-		}
+	bounds, err := boundsOf(from, to)
+	if err != nil {
+		return nil, err
 	}
 	var made *C.headwater_cursor
-	err := j.c.exclusive(func(c *C.headwater_journal) error {
+	err = j.c.exclusive(func(c *C.headwater_journal) error {
 		return check(C.headwater_journal_results(c, cText(output), bounds[0], bounds[1], &made))
 	})
 	if err != nil {
 		return nil, err
 	}
 	return newCursor(made), nil
+}
+
+func boundsOf(from, to time.Time) ([2]C.int64_t, error) {
+	bounds := [2]C.int64_t{math.MinInt64, math.MaxInt64}
+	for i, bound := range []time.Time{from, to} {
+		timestamp, err := timestampOf(bound)
+		if err != nil {
+			return bounds, err
+		}
+		if !bound.IsZero() {
+			bounds[i] = timestamp
+		}
+	}
+	return bounds, nil
 }
 
 // Impact is an input as a journal has it.
@@ -129,6 +164,22 @@ func (j *Journal) Impact(input string) (Impact, *Cursor, error) {
 		IsLive: borrowed.is_live != 0, IsPartial: borrowed.is_partial != 0,
 	}
 	return impact, newCursor(made), nil
+}
+
+// ImpactWhere finds the results that any input of the table which passes a SQL condition caused. It
+// needs no recording, and takes the functions that the condition calls.
+func (j *Journal) ImpactWhere(table, condition string, options ...Option) (*Cursor, error) {
+	var made *C.headwater_cursor
+	functions := new(functionSet)
+	err := j.c.exclusiveWith(options, functions, func(c *C.headwater_journal, set *C.headwater_options) *C.headwater_error {
+		return C.headwater_journal_impact_where(c, cText(table), cText(condition), set, &made)
+	})
+	if err != nil {
+		return nil, err
+	}
+	cursor := newCursor(made)
+	cursor.functions, functions.caller = functions, &cursor.c
+	return cursor, nil
 }
 
 // Live tells for each input whether it has caused a result and has not expired.

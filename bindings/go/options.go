@@ -26,7 +26,12 @@ func WithFeed(feed *Feed) Option { return Option{feed: feed} }
 
 // withOptions runs a call that takes only named options.
 func withOptions(options []Option, call func(*C.headwater_options) error) error {
-	return withProducerOptions(options, nil, func(set *C.headwater_options, feed *C.headwater_feed) error {
+	return withFunctions(options, nil, call)
+}
+
+// withFunctions runs a call that takes functions too, unless `functions` is nil.
+func withFunctions(options []Option, functions *functionSet, call func(*C.headwater_options) error) error {
+	return withProducerOptions(options, functions, func(set *C.headwater_options, feed *C.headwater_feed) error {
 		if feed != nil {
 			return &Error{Code: ErrUnknownOption, Message: "only a pipeline or a tracker takes a feed"}
 		}
@@ -34,8 +39,8 @@ func withOptions(options []Option, call func(*C.headwater_options) error) error 
 	})
 }
 
-// withProducerOptions runs a call that takes a feed too, and functions if it opens a pipeline.
-func withProducerOptions(options []Option, opening *Pipeline,
+// withProducerOptions runs a call that takes a feed too.
+func withProducerOptions(options []Option, functions *functionSet,
 	call func(*C.headwater_options, *C.headwater_feed) error) error {
 	var set *C.headwater_options
 	if err := check(C.headwater_options_new(&set)); err != nil {
@@ -49,10 +54,10 @@ func withProducerOptions(options []Option, opening *Pipeline,
 		switch {
 		case option.feed != nil:
 			feed = option.feed
-		case option.function != nil && opening == nil:
-			err = &Error{Code: ErrUnknownOption, Message: "only a pipeline takes functions"}
+		case option.function != nil && functions == nil:
+			err = &Error{Code: ErrUnknownOption, Message: "only a pipeline, a change or a question to a journal takes functions"}
 		case option.function != nil:
-			err = opening.addFunction(set, *option.function)
+			err = functions.add(set, *option.function)
 		case option.name != "" || option.value != nil:
 			err = setOption(set, option.name, option.value)
 		}

@@ -5,19 +5,17 @@ import "C"
 
 import (
 	"slices"
-	"sync/atomic"
 	"time"
 )
 
 // Pipeline is a running SQL query. It works inside your calls, which take turns.
 type Pipeline struct {
-	c              resource[*C.headwater_pipeline]
-	streamCache    streamCache
-	streams        []*Stream
-	plan           string
-	warnings       []string
-	functions      []*function
-	callbackThread atomic.Int64 // the thread on which one of the functions is running, else 0
+	c           resource[*C.headwater_pipeline]
+	streamCache streamCache
+	streams     []*Stream
+	plan        string
+	warnings    []string
+	functions   functionSet
 
 	results    queue[Result]
 	loops      loops
@@ -34,8 +32,9 @@ type Pipeline struct {
 //	dialect          "headwater" or "flink"; by default headwater
 func Open(sql string, options ...Option) (*Pipeline, error) {
 	p := new(Pipeline)
+	p.functions.caller = &p.c
 	var made *C.headwater_pipeline
-	err := withProducerOptions(options, p, func(set *C.headwater_options, feed *C.headwater_feed) error {
+	err := withProducerOptions(options, &p.functions, func(set *C.headwater_options, feed *C.headwater_feed) error {
 		return check(C.headwater_pipeline_open(cText(sql), set, feed, &made))
 	})
 	if err != nil {
@@ -64,16 +63,10 @@ func Open(sql string, options ...Option) (*Pipeline, error) {
 // Close frees the pipeline. Without [Pipeline.Finish], open windows are dropped and the feed gets
 // no end.
 func (p *Pipeline) Close() error {
-	if err := p.refuseOwnFunction(); err != nil {
-		return err
-	}
 	return p.c.close()
 }
 
 func (p *Pipeline) use(call func(*C.headwater_pipeline) error) error {
-	if err := p.refuseOwnFunction(); err != nil {
-		return err
-	}
 	return p.c.exclusive(call)
 }
 
@@ -131,6 +124,7 @@ type Stats struct {
 	BytesHeld                     int64
 	Watermark                     time.Time // zero until set, and later than any row after the end
 	LaggingPartition              int64     // of a table: the one that holds time back, else -1
+	IsReplaying                   bool      // the pipeline was restored, and has yet to catch up with its journal
 }
 
 // Stats gives the counts of a table or a view.
@@ -150,6 +144,7 @@ func (p *Pipeline) Stats(stream string) (stats Stats, err error) {
 			BytesHeld:        get(C.HEADWATER_BYTES_HELD),
 			Watermark:        timeOf(C.int64_t(get(C.HEADWATER_WATERMARK))),
 			LaggingPartition: get(C.HEADWATER_LAGGING_PARTITION),
+			IsReplaying:      get(C.HEADWATER_REPLAYING) != 0,
 		}
 		return err
 	})

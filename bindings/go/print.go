@@ -15,23 +15,36 @@ import (
 
 // Text gives the explanation as the headwater command prints it. With the option all, long lists
 // and cells are not shortened.
-func (e *Explanation) Text(options ...Option) (string, error) { return e.print(options) }
+func (e *Explanation) Text(options ...Option) (string, error) { return printed(e.print, options...) }
 
 // JSON gives the object that the command's --format jsonl prints, without a line end.
-func (e *Explanation) JSON() (string, error) { return e.print([]Option{With("format", "jsonl")}) }
+func (e *Explanation) JSON() (string, error) { return printed(e.print, asJSON) }
 
-func (e *Explanation) print(options []Option) (string, error) {
+func (e *Explanation) print(printer *C.headwater_printer) error {
+	return e.lend(func(lent *C.headwater_explanation) *C.headwater_error {
+		return C.headwater_print_explanation(printer, lent)
+	})
+}
+
+func (e *Explanation) lend(call func(*C.headwater_explanation) *C.headwater_error) error {
 	lender := lender{streams: map[*Stream]*C.headwater_stream{}}
 	defer lender.pinner.Unpin()
 	lent, err := lender.explanation(e)
 	if err != nil {
-		return "", err
+		return err
 	}
-	printed := new(strings.Builder)
-	err = withOptions(options, func(set *C.headwater_options) error {
+	return check(call(lent))
+}
+
+var asJSON = With("format", "jsonl")
+
+// printed gives what a call writes with a printer that has these options.
+func printed(write func(*C.headwater_printer) error, options ...Option) (string, error) {
+	text := new(strings.Builder)
+	err := withOptions(options, func(set *C.headwater_options) error {
 		sink := C.headwater_sink{
 			size:     C.sizeof_headwater_sink,
-			context:  C.uintptr_t(cgo.NewHandle(printed)),
+			context:  C.uintptr_t(cgo.NewHandle(text)),
 			write:    (*[0]byte)(C.headwaterGoWrite),
 			finalize: (*[0]byte)(C.headwaterGoFinalize),
 		}
@@ -40,9 +53,9 @@ func (e *Explanation) print(options []Option) (string, error) {
 			return err
 		}
 		defer C.headwater_printer_free(printer)
-		return check(C.headwater_print_explanation(printer, lent))
+		return write(printer)
 	})
-	return strings.TrimSuffix(printed.String(), "\n"), err
+	return strings.TrimSuffix(text.String(), "\n"), err
 }
 
 //export headwaterGoWrite

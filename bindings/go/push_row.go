@@ -61,7 +61,7 @@ type flatRow struct {
 // memory limit, to be pushed as a batch: only that call says whether taking results would make room.
 func (s *Source) pushRow(writer *layout, row unsafe.Pointer) (needsBatch bool, err error) {
 	p := s.pipeline
-	if err := p.refuseOwnFunction(); err != nil {
+	if err := p.c.refuseOwnFunction(); err != nil {
 		return false, err
 	}
 	p.c.mutex.Lock()

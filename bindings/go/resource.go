@@ -8,6 +8,7 @@ import (
 	"iter"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -19,6 +20,8 @@ type resource[P comparable] struct {
 	pointer P
 	free    func(P)
 	cleanup runtime.Cleanup
+
+	callbackThread atomic.Int64 // the thread on which it is running a function, else 0
 }
 
 func (r *resource[P]) own(pointer P, free func(P)) {
@@ -49,9 +52,23 @@ func orNil[T any](made *T, err error) (*T, error) {
 
 // exclusive runs a call that needs the object to itself.
 func (r *resource[P]) exclusive(call func(P) error) error {
+	if err := r.refuseOwnFunction(); err != nil {
+		return err
+	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	return r.callIfOpen(call)
+}
+
+// exclusiveWith is exclusive for a call that takes options, whose functions go into `functions`.
+// If the call makes an object that runs them later, that must keep them and become their caller.
+func (r *resource[P]) exclusiveWith(options []Option, functions *functionSet,
+	call func(P, *C.headwater_options) *C.headwater_error) error {
+	functions.caller = r
+	defer runtime.KeepAlive(functions)
+	return withFunctions(options, functions, func(set *C.headwater_options) error {
+		return r.exclusive(func(c P) error { return check(call(c, set)) })
+	})
 }
 
 // shared runs a call that the library allows from any thread at any time.
@@ -70,6 +87,9 @@ func (r *resource[P]) callIfOpen(call func(P) error) error {
 }
 
 func (r *resource[P]) close() error {
+	if err := r.refuseOwnFunction(); err != nil {
+		return err
+	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.rwMutex.Lock()

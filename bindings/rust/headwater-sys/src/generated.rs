@@ -42,6 +42,7 @@ pub const HEADWATER_ROWS_REJECTED: u32 = 3;
 pub const HEADWATER_BYTES_HELD: u32 = 4;
 pub const HEADWATER_WATERMARK: u32 = 5;
 pub const HEADWATER_LAGGING_PARTITION: u32 = 6;
+pub const HEADWATER_REPLAYING: u32 = 7;
 pub const HEADWATER_NO_STEP: u32 = 0;
 pub const HEADWATER_EVENT_STREAM: u32 = 1;
 pub const HEADWATER_EVENT_INPUTS: u32 = 2;
@@ -58,6 +59,13 @@ pub const HEADWATER_EVENT_CHANGED: u32 = 12;
 pub const HEADWATER_RUN_WRITING: u32 = 1;
 pub const HEADWATER_RUN_ENDED: u32 = 2;
 pub const HEADWATER_RUN_STOPPED: u32 = 3;
+pub const HEADWATER_FINDING_RESULT: u32 = 1;
+pub const HEADWATER_FINDING_DIFFERENT: u32 = 2;
+pub const HEADWATER_FINDING_DROPPED: u32 = 3;
+pub const HEADWATER_FINDING_UNMATCHED: u32 = 4;
+pub const HEADWATER_FINDING_REJECTED: u32 = 5;
+pub const HEADWATER_FINDING_WAITING: u32 = 6;
+pub const HEADWATER_FINDING_ABSENT: u32 = 7;
 extern "C" {
     pub fn headwater_version() -> u32;
 }
@@ -968,6 +976,195 @@ extern "C" {
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
+pub struct headwater_query {
+    pub sql: headwater_text,
+    pub dialect: headwater_text,
+    pub since: i64,
+}
+extern "C" {
+    pub fn headwater_journal_queries(
+        journal: *mut headwater_journal,
+        result: headwater_text,
+        queries: *mut *const headwater_query,
+        count: *mut usize,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_journal_impact_where(
+        journal: *mut headwater_journal,
+        table: headwater_text,
+        condition: headwater_text,
+        options: *const headwater_options,
+        cursor: *mut *mut headwater_cursor,
+    ) -> *mut headwater_error;
+}
+pub type headwater_finding_kind = u32;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_finding {
+    pub kind: headwater_finding_kind,
+    pub reserved: u32,
+    pub view: headwater_text,
+    pub condition: headwater_text,
+    pub message: headwater_text,
+    pub count: u64,
+    pub rows: *const *const headwater_explanation,
+    pub row_count: usize,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_findings {
+    pub findings: *const headwater_finding,
+    pub count: usize,
+}
+extern "C" {
+    pub fn headwater_findings_free(findings: *mut headwater_findings);
+}
+extern "C" {
+    pub fn headwater_journal_why_not(
+        journal: *mut headwater_journal,
+        view: headwater_text,
+        condition: headwater_text,
+        options: *const headwater_options,
+        findings: *mut *mut headwater_findings,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_pipeline_watch(
+        pipeline: *mut headwater_pipeline,
+        view: headwater_text,
+        condition: headwater_text,
+        options: *const headwater_options,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_pipeline_why_not(
+        pipeline: *mut headwater_pipeline,
+        findings: *mut *mut headwater_findings,
+    ) -> *mut headwater_error;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_deciding {
+    pub view: headwater_text,
+    pub aggregate: headwater_text,
+    pub inputs: *const *const headwater_row,
+    pub input_count: usize,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_column_summary {
+    pub null_count: u64,
+    pub least: headwater_value,
+    pub greatest: headwater_value,
+    pub commonest: *const headwater_value,
+    pub counts: *const u64,
+    pub commonest_count: usize,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_table_summary {
+    pub table: *const headwater_stream,
+    pub input_count: u64,
+    pub first_time: i64,
+    pub last_time: i64,
+    pub columns: *const headwater_column_summary,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_trait {
+    pub table: *const headwater_stream,
+    pub column: usize,
+    pub value: headwater_value,
+    pub share: f64,
+    pub share_elsewhere: f64,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_summary {
+    pub explanation: *const headwater_explanation,
+    pub deciding: *const headwater_deciding,
+    pub deciding_count: usize,
+    pub tables: *const headwater_table_summary,
+    pub table_count: usize,
+    pub traits: *const headwater_trait,
+    pub trait_count: usize,
+    pub notes: *const headwater_text,
+    pub note_count: usize,
+}
+extern "C" {
+    pub fn headwater_summary_free(summary: *mut headwater_summary);
+}
+extern "C" {
+    pub fn headwater_journal_summary(
+        journal: *mut headwater_journal,
+        result: headwater_text,
+        options: *const headwater_options,
+        summary: *mut *mut headwater_summary,
+    ) -> *mut headwater_error;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_comparison {
+    _unused: [u8; 0],
+}
+extern "C" {
+    pub fn headwater_journal_what_if(
+        journal: *mut headwater_journal,
+        sql: headwater_text,
+        from: i64,
+        to: i64,
+        options: *const headwater_options,
+        note: *mut headwater_text,
+        comparison: *mut *mut headwater_comparison,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_comparison_next(
+        comparison: *mut headwater_comparison,
+        is_added: *mut u8,
+        explanation: *mut *mut headwater_explanation,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_comparison_free(comparison: *mut headwater_comparison);
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_change {
+    pub old_query: headwater_query,
+    pub positions: headwater_text,
+    pub report: headwater_text,
+    pub refusal: headwater_text,
+    pub is_behind: u8,
+    pub reserved: [u8; 7usize],
+}
+extern "C" {
+    pub fn headwater_change_open(
+        checkpoint: headwater_text,
+        sql: headwater_text,
+        options: *const headwater_options,
+        change: *mut *mut headwater_change,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_change_free(change: *mut headwater_change);
+}
+extern "C" {
+    pub fn headwater_change_old_table(
+        change: *const headwater_change,
+        table: headwater_text,
+    ) -> headwater_text;
+}
+extern "C" {
+    pub fn headwater_change_apply(
+        change: *mut headwater_change,
+        positions: headwater_text,
+        checkpoint: *mut *mut headwater_checkpoint,
+    ) -> *mut headwater_error;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
 pub struct headwater_printer {
     _unused: [u8; 0],
 }
@@ -1042,5 +1239,25 @@ extern "C" {
         reader: *mut headwater_reader,
         timeout: i64,
         last: *mut headwater_event_kind,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_print_finding(
+        printer: *mut headwater_printer,
+        findings: *const headwater_findings,
+        index: usize,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_print_summary(
+        printer: *mut headwater_printer,
+        summary: *const headwater_summary,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_print_difference(
+        printer: *mut headwater_printer,
+        is_added: u8,
+        explanation: *const headwater_explanation,
     ) -> *mut headwater_error;
 }

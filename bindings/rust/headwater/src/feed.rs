@@ -46,7 +46,9 @@ impl Feed {
     }
 
     /// Writes every frame to a journal before a subscriber sees it. Returns a notice if the
-    /// journal had to be repaired.
+    /// journal had to be repaired. With the option `record`, a length of event time, it also keeps
+    /// the recording that [`Journal::why_not`](crate::Journal::why_not) and others replay;
+    /// `record_size` bounds that in bytes.
     pub fn journal(
         &self,
         directory: impl AsRef<Path>,

@@ -124,6 +124,12 @@ pub(crate) unsafe fn string(text: headwater_text) -> String {
     String::from_utf8_lossy(unsafe { bytes(text) }).into_owned()
 }
 
+/// Safety: as for [`string`].
+pub(crate) unsafe fn string_if_any(text: headwater_text) -> Option<String> {
+    // SAFETY: the caller's promise.
+    (text.size != 0).then(|| unsafe { string(text) })
+}
+
 #[inline]
 pub(crate) fn text(bytes: &(impl AsRef<[u8]> + ?Sized)) -> headwater_text {
     let bytes = bytes.as_ref();

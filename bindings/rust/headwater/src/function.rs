@@ -1,6 +1,7 @@
 //! Closures as SQL functions.
 
 use std::any::Any;
+use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -63,6 +64,12 @@ impl Function {
     }
 }
 
+impl fmt::Debug for Function {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.name)
+    }
+}
+
 fn describe(panic: Box<dyn Any + Send>) -> String {
     let text = panic.downcast_ref::<String>().map(String::as_str);
     let message = match text.or(panic.downcast_ref::<&str>().copied()) {
@@ -78,8 +85,8 @@ unsafe extern "C" fn call(
     arguments: *const headwater_batch,
     call: *mut headwater_call,
 ) {
-    // SAFETY: the pipeline that calls keeps the function alive, and lends both pointers until we
-    // return. The closure cannot keep its borrow, nor reach a pipeline that is borrowed mutably.
+    // SAFETY: the object that calls keeps the function alive, and lends both pointers until we
+    // return. The closure cannot keep its borrow, nor reach an object that is borrowed mutably.
     unsafe {
         let function = &*std::ptr::with_exposed_provenance::<Function>(context);
         match function.run(&Batch::from_raw(&*arguments)) {

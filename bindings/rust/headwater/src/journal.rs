@@ -1,20 +1,22 @@
 //! Looking results and inputs up in a journal.
 
 use std::collections::BTreeMap;
-use std::ops::{Bound, RangeBounds};
+use std::ops::RangeBounds;
 use std::path::Path;
+use std::sync::Arc;
 
 use headwater_sys::*;
 
 use crate::ffi::{self, Owned, constants};
+use crate::function::Function;
 use crate::stream::{RawStream, StreamCache};
-use crate::{ErrorKind, Explanation, Id, Options, Result, Row, Timestamp};
+use crate::{ErrorKind, Explanation, Id, Options, Result, Row, Timestamp, time};
 
 /// A journal's directory. Each call sees all that has been written so far.
 #[derive(Debug)]
 pub struct Journal {
     // Every call on it needs `&mut self`.
-    raw: Owned<headwater_journal>,
+    pub(crate) raw: Owned<headwater_journal>,
 }
 
 constants! {
@@ -45,6 +47,32 @@ pub struct Run {
     pub last_time: Option<Timestamp>,
 }
 
+/// SQL that has been in force in a run.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Query {
+    /// Its text.
+    pub sql: String,
+    /// Its option `dialect`.
+    pub dialect: String,
+    /// The watermark at which it replaced the one before, if there was one.
+    pub since: Option<Timestamp>,
+}
+
+impl Query {
+    /// Safety: `raw` is the library's.
+    pub(crate) unsafe fn from_raw(raw: &headwater_query) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe {
+            Self {
+                sql: ffi::string(raw.sql),
+                dialect: ffi::string(raw.dialect),
+                since: Timestamp::from_raw(raw.since),
+            }
+        }
+    }
+}
+
 /// An input, and what it caused.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -65,8 +93,9 @@ pub struct Impact {
 /// [`ErrorKind::Corrupt`] says where some may have been lost, and the rest follow it.
 #[derive(Debug)]
 pub struct Cursor {
-    // Every call on it needs `&mut self`.
+    // Every call on it needs `&mut self`. It is dropped before the functions.
     raw: Owned<headwater_cursor>,
+    _functions: Vec<Arc<Function>>,
     has_failed: bool,
 }
 
@@ -98,6 +127,20 @@ impl Journal {
         }
     }
 
+    /// The run's queries, oldest first, or only the one that gave the result with this id. A
+    /// tracker's run has none.
+    pub fn queries(&mut self, result: Option<&str>) -> Result<Vec<Query>> {
+        let (journal, result) = (self.raw.get(), ffi::text(result.unwrap_or_default()));
+        let mut count = 0;
+        // SAFETY: the journal is ours alone, and the queries are copied at once.
+        unsafe {
+            let first =
+                ffi::fetch(|to| headwater_journal_queries(journal, result, to, &mut count))?;
+            let queries = ffi::slice(first, count).iter();
+            Ok(queries.map(|raw| Query::from_raw(raw)).collect())
+        }
+    }
+
     /// Explains the result with an id such as `alerts:7`.
     pub fn why(&mut self, result: &str) -> Result<Explanation> {
         let (journal, result) = (self.raw.get(), ffi::text(result));
@@ -111,16 +154,7 @@ impl Journal {
         view: Option<&str>,
         times: impl RangeBounds<Timestamp>,
     ) -> Result<Cursor> {
-        let from = match times.start_bound() {
-            Bound::Included(time) => time.as_micros(),
-            Bound::Excluded(time) => time.as_micros().saturating_add(1),
-            Bound::Unbounded => i64::MIN,
-        };
-        let to = match times.end_bound() {
-            Bound::Included(time) => time.as_micros().saturating_add(1),
-            Bound::Excluded(time) => time.as_micros(),
-            Bound::Unbounded => i64::MAX,
-        };
+        let (from, to) = time::bounds(times);
         let (journal, view) = (self.raw.get(), ffi::text(view.unwrap_or_default()));
         // SAFETY: the journal is ours alone.
         unsafe { Cursor::make(|made| headwater_journal_results(journal, view, from, to, made)) }
@@ -142,6 +176,28 @@ impl Journal {
                 results,
             })
         }
+    }
+
+    /// The results that any input of `table` which passes a SQL condition caused. It needs no
+    /// recording. `options` has the functions that the condition calls.
+    pub fn impact_where(
+        &mut self,
+        table: &str,
+        condition: &str,
+        options: &Options,
+    ) -> Result<Cursor> {
+        let (journal, settings) = (self.raw.get(), options.to_raw()?);
+        let (table, condition) = (ffi::text(table), ffi::text(condition));
+        // SAFETY: the journal is ours alone, and the functions outlive the cursor.
+        let cursor = unsafe {
+            Cursor::make(|made| {
+                headwater_journal_impact_where(journal, table, condition, settings.get(), made)
+            })
+        }?;
+        Ok(Cursor {
+            _functions: options.functions.clone(),
+            ..cursor
+        })
     }
 
     /// For each input, whether it has caused a result and has not expired.
@@ -188,6 +244,7 @@ impl Cursor {
         let raw = unsafe { Owned::new(headwater_cursor_free, make) }?;
         Ok(Self {
             raw,
+            _functions: Vec::new(),
             has_failed: false,
         })
     }

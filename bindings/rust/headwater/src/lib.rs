@@ -14,6 +14,7 @@
 #[cfg(feature = "arrow")]
 mod arrow;
 mod batch;
+mod change;
 #[cfg(feature = "chrono")]
 mod chrono;
 mod column;
@@ -29,6 +30,8 @@ mod journal;
 mod log;
 mod options;
 mod pipeline;
+mod print;
+mod questions;
 mod reader;
 mod row;
 #[cfg(feature = "serde")]
@@ -40,6 +43,7 @@ mod tracker;
 mod value;
 
 pub use batch::Batch;
+pub use change::Change;
 pub use column::Column;
 pub use error::{Error, ErrorKind, Result};
 pub use event::Event;
@@ -47,10 +51,14 @@ pub use event::Event;
 pub use event_stream::EventStream;
 pub use feed::{Feed, KeyPair};
 pub use headwater_derive::{FromRow, ToRow};
-pub use journal::{Cursor, Impact, Journal, Run, RunState};
+pub use journal::{Cursor, Impact, Journal, Query, Run, RunState};
 pub use log::{LogLevel, remove_logger, set_logger};
 pub use options::Options;
 pub use pipeline::{Pipeline, Reason, Rejection, Results, Source, Stats};
+pub use questions::{
+    ColumnSummary, Comparison, Deciding, Difference, Finding, FindingKind, Summary, TableSummary,
+    Trait,
+};
 pub use reader::{Canceller, Frame, Reader};
 pub use row::{Explanation, FromRow, Row, Rows};
 pub use stream::{Id, Stream, StreamKind};

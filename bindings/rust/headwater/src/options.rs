@@ -67,7 +67,7 @@ impl Options {
         self
     }
 
-    /// A pipeline that is opened with the answer must keep `functions` alive.
+    /// Whatever is opened with the answer must keep `functions` alive.
     pub(crate) fn to_raw(&self) -> Result<Owned<headwater_options>> {
         // SAFETY: the options are ours alone, and copy what they are given.
         unsafe {

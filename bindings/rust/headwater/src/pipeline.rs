@@ -49,6 +49,8 @@ pub struct Stats {
     pub watermark: Option<Timestamp>,
     /// The partition of a table that holds time back.
     pub lagging_partition: Option<u32>,
+    /// The pipeline was restored, and has yet to catch up with its journal.
+    pub is_replaying: bool,
 }
 
 impl Pipeline {
@@ -122,6 +124,7 @@ impl Pipeline {
             bytes_held: get(HEADWATER_BYTES_HELD)? as u64,
             watermark: Timestamp::from_raw(get(HEADWATER_WATERMARK)?),
             lagging_partition: get(HEADWATER_LAGGING_PARTITION)?.try_into().ok(),
+            is_replaying: get(HEADWATER_REPLAYING)? != 0,
         })
     }
 

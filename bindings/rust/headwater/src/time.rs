@@ -1,5 +1,5 @@
 use std::fmt;
-use std::ops::{Add, Sub};
+use std::ops::{Add, Bound, RangeBounds, Sub};
 use std::time::{Duration, SystemTime};
 
 use headwater_sys::HEADWATER_NO_TIME;
@@ -66,6 +66,21 @@ fn date_of(days_since_1970: i64) -> (i64, i64, i64) {
     let month = (5 * day + 2) / 153;
     let day = day - (153 * month + 2) / 5 + 1;
     (400 * era + year + month / 10, (month + 2) % 12 + 1, day)
+}
+
+/// The first time in a range, and the first after it.
+pub(crate) fn bounds(times: impl RangeBounds<Timestamp>) -> (i64, i64) {
+    let from = match times.start_bound() {
+        Bound::Included(time) => time.as_micros(),
+        Bound::Excluded(time) => time.as_micros().saturating_add(1),
+        Bound::Unbounded => i64::MIN,
+    };
+    let to = match times.end_bound() {
+        Bound::Included(time) => time.as_micros().saturating_add(1),
+        Bound::Excluded(time) => time.as_micros(),
+        Bound::Unbounded => i64::MAX,
+    };
+    (from, to)
 }
 
 pub(crate) fn micros(duration: Duration) -> i64 {

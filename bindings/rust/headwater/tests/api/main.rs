@@ -1,6 +1,7 @@
 //! The `headwater` crate, as a program uses it. One binary, so that it is linked once.
 
 mod arrow;
+mod change;
 mod checkpoint;
 mod decimal;
 mod event_stream;
@@ -11,6 +12,8 @@ mod json;
 mod log;
 mod pipeline;
 mod push;
+mod questions;
+mod recorded;
 mod rows;
 mod time;
 mod tracker;
@@ -87,6 +90,7 @@ fn types_may_cross_threads() {
         Group<i64>,
     )>();
     shareable::<(Batch, Results, Rejection, Journal, Cursor)>();
+    shareable::<(Finding, Summary, Comparison, Difference, Change)>();
     assert_eq!(size_of::<Traced<()>>(), size_of::<usize>());
     assert!(version() >= 1000);
 }

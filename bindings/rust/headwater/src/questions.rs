@@ -1,0 +1,9 @@
+//! Why not, what stands out, and what if. `docs/questions.md` explains the answers.
+
+mod summary;
+mod what_if;
+mod why_not;
+
+pub use summary::{ColumnSummary, Deciding, Summary, TableSummary, Trait};
+pub use what_if::{Comparison, Difference};
+pub use why_not::{Finding, FindingKind};
