@@ -100,6 +100,22 @@ void note_cut(IndexedSegment& last, std::uint64_t sync_mark) {
 
 }  // namespace
 
+Time RunIndex::watermark() const {
+  constexpr std::size_t kMostBlocks = 16;
+  if (has_ended()) return kEndOfTime;
+  Time found = kNoTime;
+  const std::size_t blocks = segments.empty() ? 0 : segments.back().index->blocks.size();
+  for (std::size_t back = 1; back <= std::min(blocks, kMostBlocks) && found == kNoTime; ++back) {
+    reading(segments.back().file.path, [&] {
+      BlockReader reader(segments.back(), static_cast<std::uint32_t>(blocks - back));
+      while (const auto event = reader.next()) {
+        if (event->kind == wire::Event::WATERMARK) found = event->plain.getWatermark();
+      }
+    });
+  }
+  return found;
+}
+
 std::string RunIndex::damage() const {
   for (const IndexedSegment& indexed : segments) {
     if (!indexed.damage.empty()) return indexed.damage;

@@ -29,6 +29,8 @@ struct RunIndex {
   }
   // Whether retention has taken its start.
   bool is_trimmed() const { return !segments.empty() && segments.front().file.first_sequence > 1; }
+  // The last that was written, if it lies near the end. Otherwise kNoTime.
+  Time watermark() const;
   // The first, or empty.
   std::string damage() const;
 

@@ -1,5 +1,6 @@
 #include "forward/recording/recorder.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "forward/recording/query_files.hpp"
@@ -25,6 +26,13 @@ void remove_file(const std::string& path) {
   if (unlink(path.c_str()) != 0 && errno != ENOENT) fail_system(errno, "delete", path);
 }
 
+void note_break(const std::string& directory, const RunId& run) {
+  if (Recording(directory, run).parts.empty()) return;
+  const std::string path = Recording::path_of_break(directory, run);
+  if (!Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600)))
+    fail_system(errno, "create", path);
+}
+
 }  // namespace
 
 Recorder::~Recorder() {
@@ -48,8 +56,10 @@ bool Recorder::find_journal(const Call& call) {
 void Recorder::record(const Call& call, const engine::Payload& payload) {
   if (!find_journal(call)) return;
   const engine::Context& context = executor_.context();
-  if (!context.is_replaying && !std::exchange(has_kept_query_, true))
+  if (!context.is_replaying && !std::exchange(has_kept_query_, true)) {
     keep_query(journal_->directory, journal_->run, executor_);
+    if (!journal_->recording) note_break(journal_->directory, journal_->run);
+  }
   if (!journal_->recording || context.replays_version_1 || context.drops_results) return;
   if (file_ && !is_published_ && !context.is_replaying) publish_part();
   if (!call.is_input()) return;
@@ -146,6 +156,7 @@ void Recorder::publish_part() {
   if (parts_.empty()) {
     const Recording found(journal_->directory, journal_->run);
     for (const std::string& path : found.unused_files) remove_file(path);
+    remove_file(Recording::path_of_break(journal_->directory, journal_->run));
     parts_.assign(found.parts.begin(), found.parts.end() - 1);
   }
   apply_retention();

@@ -35,6 +35,7 @@ RecordingPart read_part(std::string path, std::uint64_t number) {
   try {
     if (const auto end = file.end()) {
       add(*end);
+      part.is_closed = true;
     } else {
       while (const auto block = file.next()) add(*block);
     }
@@ -52,9 +53,14 @@ std::string Recording::path_of(const std::string& directory, const RunId& run,
   return fmt::format("{}/{}-{:010}.recording", directory, run.hex(), number);
 }
 
+std::string Recording::path_of_break(const std::string& directory, const RunId& run) {
+  return fmt::format("{}/{}-rest.unrecorded", directory, run.hex());
+}
+
 Recording::Recording(const std::string& directory, const RunId& run) : directory_(directory) {
   std::vector<std::uint64_t> numbers;
   for_each_file(directory, [&](std::string_view name) {
+    is_broken_off |= path_of_break(directory, run) == fmt::format("{}/{}", directory, name);
     std::uint64_t number = 0;
     std::from_chars(name.begin() + name.find('-') + 1, name.end(), number);
     if (path_of(directory, run, number) == fmt::format("{}/{}", directory, name))
@@ -91,6 +97,19 @@ void Recording::require_parts() const {
       "this run in {} has no recording, and its journal keeps only the inputs that caused results; "
       "start it with the option `record` (--record '2 days')",
       directory_);
+}
+
+sql::QueryText Recording::query_of(std::size_t part) const {
+  std::string damage;
+  for (auto other = parts.rbegin(); other != parts.rend(); ++other) {
+    try {
+      if (other->changes == parts[part].changes) return PartReader(*other).query();
+    } catch (const Error& error) {
+      if (error.code() != Code::corrupt) throw;
+      damage = error.what();
+    }
+  }
+  fail(Code::corrupt, "{}", damage);
 }
 
 std::vector<RecordedStretch> Recording::stretches() const {

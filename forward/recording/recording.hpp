@@ -20,6 +20,7 @@ struct RecordingPart {
   TimeRange times = TimeRange::none();  // of the rows that were offered, rejected ones too
   std::uint64_t bytes = 0;
   std::string damage{};  // which ends it early
+  bool is_closed = false;
 };
 
 // The parts [first, end), with no call missing between them.
@@ -34,9 +35,13 @@ class Recording {
   Recording(const std::string& directory, const RunId& run);
 
   static std::string path_of(const std::string& directory, const RunId& run, std::uint64_t number);
+  // An empty file, which says that the run was resumed without a recording after its last part.
+  static std::string path_of_break(const std::string& directory, const RunId& run);
 
   // Throws Code::not_found if there are none.
   void require_parts() const;
+  // If the part's own copy is damaged, that of another with the same query.
+  sql::QueryText query_of(std::size_t part) const;
   // Oldest first.
   std::vector<RecordedStretch> stretches() const;
   // The event times of which a stretch has all the rows.
@@ -47,8 +52,9 @@ class Recording {
   std::vector<RecordingPart> parts;
   std::vector<std::string> unused_files;  // unreadable, or replaced by what a resumed run did again
   std::uint64_t last_number = 0;
-  bool has_run_ended =
-      false;  // for whoever knows, so that a recording that was cut short is noticed
+  bool is_broken_off = false;
+  // For whoever knows how far the run came, so that a recording that stops short is noticed.
+  Time run_watermark = kNoTime;
 
  private:
   std::string directory_;

@@ -47,16 +47,22 @@ class RecordedWhyNot {
     plan_probes(view, condition);
     const RecordedStretch stretch = find_stretch();
     for (std::size_t part = stretch.first; part < stretch.end; ++part) visit(part);
-    const bool is_whole =
-        stretch.end == recording_.parts.size() && recording_.parts.back().damage.empty();
-    if (!is_whole && !(running_ != nullptr ? running_->is_settled() : true))
+    if (running_ != nullptr && !replay_.is_at_end_of_run() && !running_->is_settled())
       recording_.fail_uncovered("the answer lies in calls that were not recorded");
     if (running_ != nullptr) running_->add_waiting();
 
     std::set<std::string> had_some;
     for (const auto& [changes, probe] : probes_) had_some.merge(probe.tables_with_candidates());
-    (last_run_ != nullptr ? *last_run_ : probes_.rbegin()->second).add_absent(had_some);
-    return findings_.take();
+    if (!has_skipped_rows_)
+      (last_run_ != nullptr ? *last_run_ : probes_.rbegin()->second).add_absent(had_some);
+    questions::Answer answer = findings_.take();
+    if (has_skipped_rows_ && answer.findings.empty()) {
+      fail(Code::not_found,
+           "this needs the rows {}, and a query that was in force then had no view {} with such "
+           "columns; `query` gives the SQL of each",
+           describe(times_), view);
+    }
+    return answer;
   }
 
  private:
@@ -95,6 +101,7 @@ class RecordedWhyNot {
   void visit(std::size_t part) {
     const RecordingPart& own = recording_.parts[part];
     const auto probe = probes_.find(own.changes);
+    has_skipped_rows_ |= probe == probes_.end() && may_have_rows(own, times_);
     const bool is_needed =
         probe != probes_.end() &&
         (may_have_rows(own, times_) || (running_ != nullptr && !running_->is_settled()));
@@ -118,6 +125,7 @@ class RecordedWhyNot {
   TimeRange times_ = TimeRange::none();     // that a candidate of any table can have
   WhyNot* running_ = nullptr;
   WhyNot* last_run_ = nullptr;
+  bool has_skipped_rows_ = false;  // under a query that has no probe
 };
 
 }  // namespace

@@ -23,7 +23,7 @@ decltype(auto) Replay::reading(std::size_t part, Work work) const {
 sql::BoundQuery& Replay::query_of(std::size_t part) {
   const RecordingPart& own = recording_.parts[part];
   if (const auto known = queries_.find(own.changes); known != queries_.end()) return known->second;
-  const sql::QueryText text = reading(part, [&] { return PartReader(own).query(); });
+  const sql::QueryText text = reading(part, [&] { return recording_.query_of(part); });
   try {
     return queries_.try_emplace(own.changes, text, functions_).first->second;
   } catch (const Error& error) {
@@ -57,15 +57,15 @@ void Replay::open(std::size_t part) {
 }
 
 const RecordedCall* Replay::next() {
-  return reading(part_, [&] {
-    const RecordedCall* call = reader_->next();
-    if (call == nullptr && part_ + 1 == recording_.parts.size() && recording_.has_run_ended &&
-        executor_->dataflow().watermark() != kEndOfTime) {
-      fail(Code::corrupt, "the run has ended, but its recording stops short in or after {}",
-           recording_.parts[part_].path);
-    }
-    return call;
-  });
+  return reading(part_, [&] { return reader_->next(); });
+}
+
+bool Replay::is_at_end_of_run() const {
+  return part_ + 1 == recording_.parts.size() && recording_.parts.back().damage.empty() &&
+         !recording_.is_broken_off &&
+         std::ranges::all_of(executor_->dataflow().tables(), [&](const engine::Table* table) {
+           return table->watermark() >= recording_.run_watermark;
+         });
 }
 
 void Replay::run_part() {

@@ -22,6 +22,8 @@ class Replay {
   const RecordedCall* next();
   void perform(const RecordedCall& call) { translator_->perform(call.call, call.payload()); }
   void run_part();
+  // After the last call of a stretch: whether the run came no further.
+  bool is_at_end_of_run() const;
 
   const std::shared_ptr<engine::Executor>& executor() const { return executor_; }
   std::uint64_t position() const { return reader_->position(); }

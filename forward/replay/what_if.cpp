@@ -31,7 +31,9 @@ std::size_t WhatIf::choose_start() {
   stretch_ = *found;
   if (wanted_.first != kNoTime || wanted_.last != kEndOfTime) {
     const TimeRange times = recording_.times_of(stretch_);
-    if (wanted_.last < times.first || (wanted_.first > times.last && !recording_.has_run_ended))
+    is_beyond_recording_ = wanted_.first > times.last;
+    if (wanted_.last < times.first ||
+        (is_beyond_recording_ && recording_.run_watermark != kEndOfTime))
       recording_.fail_uncovered("those times are not recorded");
   }
 
@@ -70,7 +72,6 @@ void WhatIf::start_at(std::size_t part) {
   for (const Stream& stream : query_.plan.streams) {
     const Stream* old = stream.kind == StreamKind::output ? succession.old_output(stream) : nullptr;
     if (old == nullptr) continue;
-    old_names_[stream.name] = old->name;
     executor_->context().results[stream.index] = recorded.context().results[old->index];
   }
   for (const Table* table : executor_->dataflow().tables()) {
@@ -90,10 +91,17 @@ void WhatIf::open(std::size_t part) {
     if (const std::string& obstacle = translator_->obstacle(*table); !obstacle.empty())
       recording_.fail_uncovered(obstacle);
   }
+  const change::Succession succession(replay_.query_of(part), query_);
+  new_names_.clear();
+  for (const Stream& stream : query_.plan.streams) {
+    const Stream* old = stream.kind == StreamKind::output ? succession.old_output(stream) : nullptr;
+    if (old != nullptr) new_names_[old->name] = stream.name;
+  }
 }
 
 const WhatIf::Difference* WhatIf::next() {
   while (ready_.empty() && !has_ended_) has_ended_ = !step();
+  if (is_beyond_recording_) recording_.fail_uncovered("those times are not recorded");
   if (ready_.empty()) return nullptr;
   given_ = std::move(ready_.front());
   ready_.pop_front();
@@ -125,10 +133,11 @@ void WhatIf::collect(const std::shared_ptr<Executor>& executor, bool is_new) {
   Context& context = executor->context();
   for (const Results* results; (results = context.outbox.pull()) != nullptr;
        context.outbox.drop_pulled()) {
-    const auto renamed = is_new ? old_names_.find(results->view->name) : old_names_.end();
-    const std::string& view = renamed != old_names_.end() ? renamed->second : results->view->name;
+    const auto renamed = is_new ? new_names_.end() : new_names_.find(results->view->name);
+    const std::string& view = renamed != new_names_.end() ? renamed->second : results->view->name;
     for (std::uint32_t row = 0; row < results->size(); ++row) {
       if (!wanted_.contains(results->times[row])) continue;
+      is_beyond_recording_ = false;
       Key key{results->times[row], view, pack_row(results->columns.views(), row)};
       if (const auto other = unmatched_.find(key);
           other != unmatched_.end() && other->second->is_added != is_new) {
@@ -168,9 +177,7 @@ void WhatIf::release_before(Time time) {
 
 // Where the recording stops, the query that is further behind may yet give what the other has.
 void WhatIf::release_the_rest() {
-  const bool is_whole =
-      stretch_.end == recording_.parts.size() && recording_.parts.back().damage.empty();
-  if (!is_whole)
+  if (!replay_.is_at_end_of_run())
     recording_.fail_uncovered("later results cannot be compared, as some calls were not recorded");
   if (replay_.executor()->dataflow().watermark() == executor_->dataflow().watermark())
     release_before(kEndOfTime);

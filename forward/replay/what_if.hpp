@@ -50,10 +50,11 @@ class WhatIf {
   RecordedStretch stretch_;
   std::size_t part_ = 0;
   bool has_ended_ = false;
+  bool is_beyond_recording_ = false;  // unless the last windows reach into the times wanted
 
   std::shared_ptr<engine::Executor> executor_;
   std::optional<change::CallTranslator> translator_;
-  std::map<std::string, std::string> old_names_;  // of the new query's outputs
+  std::map<std::string, std::string> new_names_;  // of the open part's outputs
 
   // Those with one key are all of one query, as the other's cancel them.
   std::multimap<Key, std::shared_ptr<Difference>> unmatched_;

@@ -205,8 +205,11 @@ void Executor::start_logging() {
 }
 
 void Executor::log(const Call& call, Source* source, const Payload& payload) {
-  if (recorder) recorder->record(call, payload);
-  if (call.is_input()) ++history.position;
+  // Resuming a run that has ended leaves its checkpoint and its recording as they are.
+  if (call.kind < Kind::finish || dataflow_.watermark() != kEndOfTime) {
+    if (recorder) recorder->record(call, payload);
+    if (call.is_input()) ++history.position;
+  }
   if (!log_) return;
   if (log_->size() >= kLongestUnsentLog) context_.reporter->send_calls();
   log_->add(call);

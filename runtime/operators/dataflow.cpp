@@ -109,7 +109,9 @@ Stats Dataflow::stats(const Stream& stream) const {
     for (const Operator* input : op->inputs()) {
       if (&input->stream() != &stream) stats.rows_in += input->rows_out();
     }
-    stats.rows_out = op->rows_out();
+    // Results are numbered on when the query is changed.
+    stats.rows_out =
+        stream.kind == StreamKind::output ? context_.results[stream.index] : op->rows_out();
     stats.watermark = op->watermark();
     stats.bytes_held += op->bytes_held();
   }

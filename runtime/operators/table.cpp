@@ -186,12 +186,17 @@ void Table::load_state(Loader& loader) {
 }
 
 void Table::go_on_from(const Table& old) {
+  const auto as_own = [&](std::optional<InputId> id) {
+    if (id) id = InputId{stream().index, id->partition, id->number};
+    return id;
+  };
   for (const Partition& from : old.partitions_) {
     const auto found = std::ranges::find(partitions_, from.number(), &Partition::number);
     const bool is_new = found == partitions_.end();
     Partition& to = is_new ? open(from.number()) : *found;
     to.state = from.state;
     to.last_number = from.last_number;
+    if (from.watermark >= to.watermark) to.moved_by = as_own(from.moved_by);
     to.watermark = std::max(to.watermark, from.watermark);
     if (!is_new || !from.jump || !plan_.max_jump || stream().columns != old.stream().columns)
       continue;
@@ -200,6 +205,7 @@ void Table::go_on_from(const Table& old) {
   }
   rows_in_ = old.rows_in_;
   rows_out_ = old.rows_out_;
+  if (old.watermark_ >= watermark_) moved_by_ = as_own(old.moved_by_);
   watermark_ = std::max(watermark_, old.watermark_);
 }
 

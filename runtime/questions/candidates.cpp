@@ -66,6 +66,18 @@ BoundExprPtr before_projection(const RowLayout& layout, const BoundExpr& column)
               : nullptr;
 }
 
+bool holds_for_nulls(const BoundExprPtr& term) {
+  std::vector<Type> types;
+  const ExpressionPtr test = compile_by_place(rewritten(term, [&](const BoundExpr& column) {
+    types.push_back(stored_type(column.type));
+    return column_at(types.size() - 1, column.type);
+  }));
+  Columns row(types);
+  for (std::size_t i = 0; i < row.width(); ++i) row[i].append(Value());
+  Failures none;
+  return test->evaluate({row.views(), 1}, first_rows(1), none).value(0).integer != 0;
+}
+
 // Takes a route from an operator's inner columns to those of one of its inputs.
 class Crossing {
  public:
@@ -82,12 +94,14 @@ class Crossing {
         bound = {{join->bound->left.index, join->bound->right.index},
                  join->bound->low,
                  join->bound->high};
-      return above_join({join->left_keys, join->right_keys}, bound, inner, port, places);
+      return above_join({join->left_keys, join->right_keys}, bound,
+                        join->keeps_unmatched ? true_of_partners(inner) : inner, port, places);
     }
     if (const auto* join = std::get_if<plan::AsofJoin>(&node_.operation)) {
       const Link bound{
           {join->left.time.index, join->right_time.index}, -join->ttl.value_or(kUnbounded), 0};
-      return above_join({join->left.keys, join->right_keys}, bound, inner, port, places);
+      return above_join({join->left.keys, join->right_keys}, bound,
+                        join->keeps_unmatched ? true_of_partners(inner) : inner, port, places);
     }
     return rewritten(inner, moved_to(places));
   }
@@ -107,6 +121,19 @@ class Crossing {
       const auto found = places.find(column.number);
       return found == places.end() ? nullptr : column_at(found->second, column.type);
     };
+  }
+
+  // A term that the NULLs of an unmatched row may pass says nothing about the join's inputs.
+  Route true_of_partners(Route route) const {
+    const std::size_t left_width = query_.plan.nodes[node_.inputs[0]].types.size();
+    std::erase_if(route, [&](const Term& term) {
+      const BoundExprs columns = find_distinct({term.expr}, ExprKind::column);
+      const auto of_right = std::ranges::count_if(columns, [&](const BoundExprPtr& column) {
+        return std::cmp_greater_equal(column->number, left_width);
+      });
+      return of_right > 0 && (of_right < std::ssize(columns) || holds_for_nulls(term.expr));
+    });
+    return route;
   }
 
   Route above_window(const plan::Window& window, const Route& inner,

@@ -30,7 +30,7 @@ void print_verdict(print::TextPrinter& printer, const Finding::Key& key, const R
     add_text(out, key.kind == Kind::result     ? "this row matches"
                   : key.kind == Kind::rejected ? "rejected as " + key.message
                   : key.kind == Kind::waiting  ? "still waiting, as " + key.message
-                                               : key.message);
+                                               : on_one_line(key.message));
     return;
   }
   add_text(out, on_one_line(key.condition));

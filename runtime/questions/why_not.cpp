@@ -74,6 +74,7 @@ void WhyNot::on_transform(const Operator& op, const Batch& batch) {
   Node& node = nodes_[op.index()];
   if (!node.test || batch.rows.empty()) return;
   note_uses(op.index(), batch);
+  if (query_.notes.nodes[op.index()].is_half_of_full_join) note_lone_rows(op.index(), batch);
   if (!node.filter) return;
   node.filter->test(batch, select(*node.test, batch, batch.rows), [&](const auto& miss) {
     add_row({Kind::dropped, node.view, miss.term}, op.index(), miss, batch);
@@ -90,12 +91,34 @@ void WhyNot::note_uses(std::size_t node, const Batch& batch) {
     return;
   }
   const bool uses_all = entries.size() == 2 || std::holds_alternative<plan::Match>(operation);
+  // An outer join passes on a row with no partner, which is still lost if its NULLs fail a term.
+  const auto* join = std::get_if<plan::Join>(&operation);
+  const bool can_lose = entries.size() == 2 && (join == nullptr || !join->is_anti);
+  const Selection wanted = can_lose ? select(*nodes_[node].test, batch, batch.rows) : batch.rows;
   Buffer<Ref> parents;
   for (const std::uint32_t row : batch.rows) {
     parents.clear();
     batch.lineage->parents_of()(row, parents);
+    if (can_lose && parents.size() == 1 && !std::ranges::binary_search(wanted, row)) continue;
     for (std::size_t i = uses_all ? 0 : parents.size() - 1; i < parents.size(); ++i)
       entries[entries.size() == 2 ? i : 0]->held->note_use(parents[i]);
+  }
+}
+
+// A full join is two joins, each of which gives the rows of its left side that have no partner.
+void WhyNot::note_lone_rows(std::size_t node, const Batch& batch) {
+  const Entry& left = *nodes_[node].entries[0];
+  Buffer<std::uint32_t> candidates;
+  candidates.append(select(*left.test, batch, batch.rows));
+  const Selection wanted = select(*nodes_[node].test, batch, candidates);
+  const std::string no_term;
+  Buffer<Ref> parents;
+  for (const std::uint32_t row : candidates) {
+    parents.clear();
+    batch.lineage->parents_of()(row, parents);
+    if (parents.size() > 1 || std::ranges::binary_search(wanted, row)) continue;
+    add_row(no_partner(query_, node), node,
+            {no_term, left.shape, batch.columns.first(left.shape.columns.size()), row, 0}, batch);
   }
 }
 

@@ -67,6 +67,7 @@ class WhyNot final : public engine::Probe {
   void add_entries(std::size_t node, const NodeCandidates& candidates);
   Selection select(Expression& test, const engine::Batch& batch, Selection rows);
   void note_arrivals(const engine::Batch& batch);
+  void note_lone_rows(std::size_t node, const engine::Batch& batch);
   void note_uses(std::size_t node, const engine::Batch& batch);
   void place_malformed(std::size_t node, Time next);
   void sweep(std::size_t node);
@@ -92,5 +93,8 @@ class WhyNot final : public engine::Probe {
   bool saw_start_ = false;  // with any executor, and so saw the rows of the lookup tables
   Buffer<std::uint32_t> selected_;
 };
+
+// The finding of a candidate that this join gave no partner.
+Finding::Key no_partner(const sql::BoundQuery& query, std::size_t node);
 
 }  // namespace hw::questions

@@ -32,7 +32,7 @@ std::optional<Finding::Key> meaning_of_unused(const sql::BoundQuery& query, std:
   using Key = std::optional<Finding::Key>;
   const std::string& view = view_of(query, node).name;
   const auto dropped = [&](const char* why) { return Key({Kind::dropped, view, "", why}); };
-  const Key unmatched({Kind::unmatched, view, "", "it found no partner"});
+  const Key unmatched = no_partner(query, node);
   return std::visit(
       Overloaded{[&](const plan::Join& join) {
                    if (query.notes.nodes[node].is_half_of_full_join) return Key();
@@ -47,6 +47,16 @@ std::optional<Finding::Key> meaning_of_unused(const sql::BoundQuery& query, std:
 }
 
 }  // namespace
+
+Finding::Key no_partner(const sql::BoundQuery& query, std::size_t node) {
+  // An inner join also tests those terms of the WHERE that read both of its sides.
+  std::string lack = "it found no partner";
+  const char* separator = " with ";
+  std::vector<std::string> terms = written_terms(query.text, query.notes.nodes[node].conditions);
+  terms.erase(std::unique(terms.begin(), terms.end()), terms.end());
+  for (const std::string& term : terms) lack += std::exchange(separator, ", and with ") + term;
+  return {Kind::unmatched, view_of(query, node).name, "", lack};
+}
 
 WhyNot::WhyNot(sql::BoundQuery& query, std::string_view view, std::string_view condition,
                Findings& findings)

@@ -12,43 +12,68 @@ namespace {
 constexpr std::string_view kClauses =
     ", ; where having qualify on group order window union join inner cross asof select";
 
+// The tokens [first, end).
+struct Phrase {
+  std::size_t first;
+  std::size_t end;
+};
+
 int nesting_of(const Token& token) {
   return is_among(token.word, "( [ case") ? 1 : is_among(token.word, ") ] end") ? -1 : 0;
 }
 
 // LEFT and RIGHT are functions too.
 bool starts_clause(const Tokens& tokens, std::size_t at) {
-  if (word_at(tokens, at - 1) == ".") return false;
+  if (is_among(word_at(tokens, at - 1), ". within")) return false;
   return tokens[at].kind == Token::Kind::end || is_among(tokens[at].word, kClauses) ||
          (is_among(tokens[at].word, "left right full") && word_at(tokens, at + 1) != "(");
 }
 
-// A term knows only where its outermost operator stands. From there this widens to the clause or
-// the parentheses around it, and then cuts at each AND that is not part of something else.
+// The whole condition that has the token `at`. Nothing if that is in a select list.
+std::optional<Phrase> condition_around(const Tokens& tokens, std::size_t at) {
+  std::size_t first = at;
+  for (int depth = 0; first > 0; --first) {
+    depth = std::max(depth - nesting_of(tokens[first - 1]), 0);
+    if (depth > 0 || word_at(tokens, first - 2) == ".") continue;
+    if (tokens[first - 1].word == "select") return std::nullopt;
+    if (is_among(tokens[first - 1].word, "where having qualify on")) break;
+  }
+  std::size_t end = first;
+  for (int depth = 0; end + 1 < tokens.size(); ++end) {
+    depth += nesting_of(tokens[end]);
+    if (depth < 0 || (depth == 0 && end > first && starts_clause(tokens, end))) break;
+  }
+  return end > at ? std::optional(Phrase{first, end}) : std::nullopt;
+}
+
+// The operand of the condition's ANDs that has the token `at`, without parentheses around it.
+Phrase term_around(const Tokens& tokens, const Phrase whole, std::size_t at) {
+  Phrase term = whole;
+  bool is_in_between = false;
+  int depth = 0;
+  for (std::size_t i = whole.first; i < whole.end; ++i) {
+    depth += nesting_of(tokens[i]);
+    if (depth > 0) continue;
+    if (tokens[i].word == "or") return whole;
+    is_in_between |= tokens[i].word == "between";
+    if (tokens[i].word != "and" || std::exchange(is_in_between, false)) continue;
+    if (i < at) term.first = i + 1;
+    if (i > at) term.end = std::min(term.end, i);
+  }
+  if (tokens[term.first].word != "(" || at == term.first) return term;
+  std::size_t closed = term.first;
+  for (depth = 1; depth > 0 && closed + 1 < term.end;) depth += nesting_of(tokens[++closed]);
+  return closed + 1 == term.end ? term_around(tokens, {term.first + 1, closed}, at) : term;
+}
+
+// A term knows only where one of its operators stands.
 std::string written_term(const QueryText& query, const Tokens& tokens, const BoundExpr& term) {
   const std::size_t at =
       std::ranges::lower_bound(tokens, term.location, {}, &Token::location) - tokens.begin();
-  if (at + 1 >= tokens.size()) return describe(term);
-  std::size_t first = at;
-  for (int depth = 0; first > 0; --first) {
-    depth -= nesting_of(tokens[first - 1]);
-    if (depth < 0 || (depth == 0 && starts_clause(tokens, first - 1))) break;
-  }
-  std::size_t end = first;
-  bool is_in_between = false;
-  for (int depth = 0; end + 1 < tokens.size(); ++end) {
-    depth += nesting_of(tokens[end]);
-    if (depth < 0 || (depth == 0 && end > at && starts_clause(tokens, end))) break;
-    if (depth > 0) continue;
-    is_in_between |= tokens[end].word == "between";
-    if (tokens[end].word != "and" || std::exchange(is_in_between, false) ||
-        term.kind == ExprKind::any_of) {
-      continue;
-    }
-    if (end > at) break;
-    first = end + 1;
-  }
-  if (end <= first) return describe(term);
+  const std::optional<Phrase> whole =
+      at + 1 < tokens.size() ? condition_around(tokens, at) : std::nullopt;
+  if (!whole) return describe(term);
+  const auto [first, end] = term_around(tokens, *whole, at);
   const auto start = static_cast<std::size_t>(tokens[first].location);
   return query.sql.substr(start, tokens[end - 1].location + tokens[end - 1].written.size() - start);
 }

@@ -9,6 +9,24 @@ namespace hw::cli {
 
 using headwater::view;
 
+namespace {
+
+// --view names an output of the other query, or else one of the run.
+void check_view(const Inquiry& inquiry, Selection& selection, const std::string& sql) {
+  const auto queries = selection.journal().queries("");
+  if (inquiry.view.empty() || queries.empty()) return;
+  const std::string dialect(inquiry.dialect.empty() ? view(queries.back().dialect)
+                                                    : inquiry.dialect);
+  const headwater::Pipeline other = open_query({inquiry.query, sql, dialect});
+  for (const headwater::Stream stream : other.streams()) {
+    if (stream->kind == HEADWATER_OUTPUT && equal_ignoring_case(inquiry.view, stream.name()))
+      return;
+  }
+  selection.open_cursor();
+}
+
+}  // namespace
+
 int print_queries(const Inquiry& inquiry) {
   Selection selection(inquiry);
   const auto queries = selection.journal().queries(inquiry.ids.empty() ? "" : inquiry.ids.front());
@@ -49,6 +67,7 @@ int print_what_if(const Inquiry& inquiry) {
     if (error.code() != HEADWATER_INVALID_SQL) throw;
     refuse("{}: {}", inquiry.query, error.what());
   }
+  check_view(inquiry, selection, sql);
   if (!comparison->note().empty()) say(comparison->note());
   Output output;
   Printer printer(output, inquiry.printing);

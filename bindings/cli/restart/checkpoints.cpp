@@ -36,7 +36,7 @@ std::optional<std::string> read_checkpoint(const std::string& journal) {
 }
 
 Checkpoints::Checkpoints(headwater::Pipeline& pipeline, const JournalFlags& journal,
-                         const RestartFlags& flags)
+                         const RestartFlags& flags, std::string_view changed)
     : pipeline_(pipeline),
       directory_(journal.directory),
       has_retention_(!journal.retain_size.empty() || !journal.retain_age.empty()),
@@ -44,7 +44,8 @@ Checkpoints::Checkpoints(headwater::Pipeline& pipeline, const JournalFlags& jour
   if (directory_.empty()) return;
   period_ = parse_period("--checkpoint-every", flags.every);
   if (!flags.resume) return;
-  const std::optional<std::string> bytes = read_checkpoint(directory_);
+  const std::optional<std::string> bytes =
+      changed.empty() ? read_checkpoint(directory_) : std::string(changed);
   if (!bytes) {
     say(fmt::format("{} has no checkpoint, so the run starts from the beginning", directory_));
     return;

@@ -30,9 +30,9 @@ std::optional<std::string> read_checkpoint(const std::string& journal);
 class Checkpoints {
  public:
   // If asked to resume, it restores the pipeline, which must be new. Without a journal it never
-  // does anything.
-  Checkpoints(headwater::Pipeline& pipeline, const JournalFlags& journal,
-              const RestartFlags& flags);
+  // does anything. A `changed` checkpoint stands in for the journal's, and the caller stores it.
+  Checkpoints(headwater::Pipeline& pipeline, const JournalFlags& journal, const RestartFlags& flags,
+              std::string_view changed = {});
 
   bool is_resumed() const { return restored_.has_value(); }
   const std::vector<KnownPartition>& restored_partitions() const { return restored_partitions_; }

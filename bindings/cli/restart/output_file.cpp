@@ -120,4 +120,14 @@ std::optional<OutputMark> OutputFile::find_mark(std::span<const OutputMark> mark
   return found;
 }
 
+std::optional<OutputMark> OutputFile::find_other_mark(std::span<const OutputMark> marks,
+                                                      std::span<const std::string> kinds) const {
+  std::vector<OutputMark> others;
+  for (const OutputMark& mark : marks) {
+    if (mark.size > 0 && std::ranges::count(kinds, mark.kind, hash_of) == 0)
+      others.emplace_back(mark).kind = kind_;
+  }
+  return find_mark(others);
+}
+
 }  // namespace hw::cli

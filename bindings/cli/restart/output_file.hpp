@@ -55,6 +55,9 @@ class OutputFile {
   OutputMark mark_at(std::uint64_t offset) const;
   // The furthest of `marks` that is of this kind, and up to which the file is unchanged.
   std::optional<OutputMark> find_mark(std::span<const OutputMark> marks) const;
+  // Likewise, of the marks that are not empty and of none of these kinds.
+  std::optional<OutputMark> find_other_mark(std::span<const OutputMark> marks,
+                                            std::span<const std::string> kinds) const;
 
  private:
   int descriptor() const { return output_.file().descriptor(); }

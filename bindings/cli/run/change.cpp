@@ -38,6 +38,17 @@ void catch_up(RunArguments arguments, const headwater_query& old) {
   }
 }
 
+void refuse_ended_run(const std::string& journal, const headwater::Change& change) {
+  std::string positions(change.positions());
+  take_marks(positions);
+  const std::vector<KnownPartition> partitions = Positions::partitions_in(positions);
+  if (partitions.empty() || !std::ranges::all_of(partitions, &KnownPartition::has_ended)) return;
+  fail(
+      "cannot change the run in {}: it has ended. Start a new run; one that stops with --keep-open "
+      "can be changed",
+      journal);
+}
+
 // The inputs of the new query, and which of them the old run had.
 class ChangedInputs {
  public:
@@ -103,27 +114,28 @@ headwater::Change open_change(const std::string& journal, std::string_view check
   }
 }
 
-void change_query(const RunArguments& arguments, const Query& query) {
+std::optional<PreparedChange> prepare_change(const RunArguments& arguments, const Query& query) {
   const std::string& journal = arguments.outlets.journal.directory;
   std::optional<std::string> checkpoint = read_checkpoint(journal);
-  if (!checkpoint) return;
+  if (!checkpoint) return std::nullopt;
   Run::check(arguments, query);
   const bool is_same_query = is_of_query(*checkpoint, query);
   std::optional<headwater::Change> change;
   try {
     change = open_change(journal, *checkpoint, query);
   } catch (const std::runtime_error&) {
-    if (is_same_query) return;
+    if (is_same_query) return std::nullopt;
     throw;
   }
   std::optional<ChangedInputs> inputs(std::in_place, query, arguments.inputs, *change);
-  if (is_same_query && !inputs->has_reread()) return;
+  if (is_same_query && !inputs->has_reread()) return std::nullopt;
   if (change->is_behind()) {
     catch_up(arguments, change->old_query());
     checkpoint = read_checkpoint(journal).value();
     change = open_change(journal, *checkpoint, query);
     inputs.emplace(query, arguments.inputs, *change);
   }
+  refuse_ended_run(journal, *change);
 
   const auto reopen = [&](bool may_start_empty) {
     headwater::Options options;
@@ -141,10 +153,12 @@ void change_query(const RunArguments& arguments, const Query& query) {
         "With --start-empty it goes on without the earlier rows",
         journal, change->refusal());
   }
-  const std::string positions = inputs->positions();
-  const headwater::Checkpoint changed = change->apply(positions);
-  replace_file(checkpoint_path(journal), changed.bytes());
-  std::string_view report = change->report();
+  return PreparedChange{change->apply(inputs->positions()), std::string(change->report())};
+}
+
+void commit_change(const std::string& journal, const PreparedChange& change) {
+  replace_file(checkpoint_path(journal), change.checkpoint.bytes());
+  std::string_view report = change.report;
   report.remove_suffix(report.empty() ? 0 : 1);
   say(fmt::format("the query has been changed{}{}", report.empty() ? "" : "\n", report));
 }

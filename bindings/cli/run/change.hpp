@@ -11,8 +11,14 @@ namespace hw::cli {
 headwater::Change open_change(const std::string& journal, std::string_view checkpoint,
                               const Query& query, headwater::Options options = {});
 
-// Replaces the journal's checkpoint with one of the query, unless it has that and its lookup files
-// already. If this fails or is killed, the old run can still be resumed.
-void change_query(const RunArguments& arguments, const Query& query);
+struct PreparedChange {
+  headwater::Checkpoint checkpoint;
+  std::string report;
+};
+
+// Nothing if the journal's checkpoint has the query and its lookup files already.
+std::optional<PreparedChange> prepare_change(const RunArguments& arguments, const Query& query);
+// Replaces the journal's checkpoint. Until then, the old run can still be resumed.
+void commit_change(const std::string& journal, const PreparedChange& change);
 
 }  // namespace hw::cli

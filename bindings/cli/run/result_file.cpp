@@ -11,6 +11,10 @@ const char* format_name(const FileRoute& route) {
   return route.format == Format::csv ? "csv" : "jsonl";
 }
 
+std::string kind_of(std::string_view format, headwater::Stream view) {
+  return fmt::format("{} of {}", format, view.name());
+}
+
 // Nothing if the run stopped before its journal had any event.
 std::optional<headwater::Cursor> results_in(const std::string& journal, headwater::Stream view,
                                             headwater::Time from) {
@@ -43,7 +47,7 @@ ResultFile::ResultFile(headwater::Pipeline& pipeline, const FileRoute& route, bo
       view_(route.view),
       is_explained_(is_explained),
       is_csv_(route.format == Format::csv),
-      file_(route.path, fmt::format("{} of {}", format_name(route), view_.name())),
+      file_(route.path, kind_of(format_name(route), view_)),
       printer_(
           [this](std::string_view piece) {
             if (!is_muted_) file_.write([&](Output& output) { output.add(piece); });
@@ -57,7 +61,8 @@ void ResultFile::start() {
 
 void ResultFile::resume(std::span<const OutputMark> marks, const std::string& journal) {
   if (file_.is_stream()) return start();
-  const std::optional<OutputMark> mark = file_.find_mark(marks);
+  std::optional<OutputMark> mark = file_.find_mark(marks);
+  if (!mark) mark = take_over(marks, journal);
   if (mark && is_csv_) refuse_other_header();
   if (!mark && file_.size() > 0) {
     refuse_to_lose_results(journal);
@@ -70,6 +75,24 @@ void ResultFile::resume(std::span<const OutputMark> marks, const std::string& jo
   copy_from(journal,
             mark ? headwater::Time(headwater::Duration(mark->extra)) : headwater::Time::min());
   file_.truncate();
+}
+
+// The file may be that of a view which a change has renamed. Its lines stay, and are followed by
+// all the results that have the new name.
+std::optional<OutputMark> ResultFile::take_over(std::span<const OutputMark> marks,
+                                                const std::string& journal) {
+  std::vector<std::string> kinds{"rejects"};
+  for (const headwater::Stream stream : pipeline_.streams()) {
+    if (stream->kind == HEADWATER_OUTPUT)
+      kinds.insert(kinds.end(), {kind_of("csv", stream), kind_of("jsonl", stream)});
+  }
+  std::optional<OutputMark> mark = file_.find_other_mark(marks, kinds);
+  if (!mark || (!is_csv_ && file_.read_at(0, 1) != "{")) return std::nullopt;
+  std::optional<headwater::Cursor> all = results_in(journal, view_, headwater::Time::min());
+  const std::optional<std::uint64_t> first = next_number(all);
+  mark->count = first ? *first - 1 : pipeline_.stat(view_.name(), HEADWATER_ROWS_OUT);
+  mark->extra = HEADWATER_NO_TIME;
+  return mark;
 }
 
 // The printer has to be told even of a header that is already written, or it would repeat it.
@@ -88,8 +111,7 @@ void ResultFile::refuse_other_header() const {
   if (file_.read_at(0, header.size()) == header) return;
   fail(
       "cannot resume {0}: its header does not have the columns that {1} has now. Move it away, and "
-      "a "
-      "new {0} will get the results that have them",
+      "a new {0} will get the results that have them",
       file_.name(), view_.name());
 }
 

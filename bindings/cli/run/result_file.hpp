@@ -31,6 +31,8 @@ class ResultFile {
   std::optional<OutputMark> sync();
 
  private:
+  std::optional<OutputMark> take_over(std::span<const OutputMark> marks,
+                                      const std::string& journal);
   void print_header(bool is_written);
   void refuse_other_header() const;
   void refuse_to_lose_results(const std::string& journal);

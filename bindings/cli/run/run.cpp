@@ -86,7 +86,8 @@ void check_usage(const RunArguments& arguments) {
   }
 }
 
-Run::Run(const RunArguments& arguments, const Query& query, const WorkerRole& role)
+Run::Run(const RunArguments& arguments, const Query& query, const WorkerRole& role,
+         std::string_view changed_checkpoint)
     : arguments_(arguments),
       has_rivals_(role.workers > 1),
       is_first_(role.worker == 0),
@@ -94,7 +95,7 @@ Run::Run(const RunArguments& arguments, const Query& query, const WorkerRole& ro
       feed_(provenance(arguments) == "forward" ? std::optional(headwater::Feed()) : std::nullopt),
       pipeline_(open_query(query, pipeline_options(arguments, role), feed_ ? &*feed_ : nullptr)),
       routes_(parse_outputs(pipeline_, arguments.outputs, arguments.output_keys)),
-      checkpoints_(pipeline_, arguments.outlets.journal, arguments.restart),
+      checkpoints_(pipeline_, arguments.outlets.journal, arguments.restart, changed_checkpoint),
       partitions_(pipeline_, arguments.inputs, arguments.memory_limit, role,
                   checkpoints_.restored_partitions()),
       delivery_(pipeline_, arguments.printing, rejects_),

@@ -20,8 +20,9 @@ std::string provenance(const RunArguments& arguments);
 // A query with all that the flags attach to it.
 class Run {
  public:
-  // Opens the inputs, and writes nothing.
-  Run(const RunArguments& arguments, const Query& query, const WorkerRole& role = {});
+  // Opens the inputs, and writes nothing. It goes on from `changed_checkpoint`, if there is one.
+  Run(const RunArguments& arguments, const Query& query, const WorkerRole& role = {},
+      std::string_view changed_checkpoint = {});
 
   // Refuses flags that do not fit the query, and opens nothing.
   static void check(const RunArguments& arguments, const Query& query);

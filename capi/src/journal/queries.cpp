@@ -3,6 +3,7 @@
 #include "capi/src/guard.hpp"
 #include "capi/src/journal/recorded.hpp"
 #include "capi/src/options.hpp"
+#include "forward/journal/directory.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/questions/input_condition.hpp"
 #include "runtime/sql/bound_query.hpp"
@@ -48,7 +49,10 @@ Recording capi::recording_of(const headwater_journal& journal, const RunIndex& r
          "Flink job's, whose operators only that program can run, or one of release 0.1",
          run.id.hex());
   }
-  recording.has_run_ended = run.has_ended();
+  // A part that is still being written lags a little behind the journal.
+  if (!recording.parts.empty() &&
+      (run.has_ended() || recording.parts.back().is_closed || !has_writer(directory)))
+    recording.run_watermark = run.watermark();
   return recording;
 }
 

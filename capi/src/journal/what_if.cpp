@@ -26,7 +26,7 @@ headwater_error* headwater_journal_what_if(headwater_journal* journal, headwater
     recording.require_parts();
     const sql::QueryText text{
         std::string(bytes_of(sql, "sql")),
-        dialect_of(options, PartReader(recording.parts.back()).query().dialect)};
+        dialect_of(options, recording.query_of(recording.parts.size() - 1).dialect)};
     made = new headwater_comparison{
         {std::move(recording), text, functions_of(options), {from, shifted(to, -1)}}};
     if (note != nullptr) *note = to_c(made->what_if.note());
