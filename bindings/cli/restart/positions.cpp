@@ -153,8 +153,8 @@ std::string Positions::save() {
     Fingerprint& print = prints_[i];
     // Rows may have been read from what was added, unless the file was sorted without them.
     const File* file = partition.input->file();
-    if (file != nullptr && !partition.has_ended &&
-        (file->size() > print.size || print.modified == 0) &&
+    const bool may_be_behind = !partition.has_ended || digests_[i].current().size > print.size;
+    if (file != nullptr && may_be_behind && (file->size() > print.size || print.modified == 0) &&
         (!partition.is_sorted || print.size == 0)) {
       print = Fingerprint::of(*file);
     }
@@ -231,6 +231,25 @@ bool Positions::has_other_files(std::string_view saved, const std::string& table
       return true;
   }
   return !all.empty();
+}
+
+std::string Positions::obstacle_to_rereading(
+    std::string_view saved, const std::map<std::string, std::string>& old_names) const {
+  auto all = parse(saved).partitions;
+  for (const Partition& partition : partitions_) {
+    if (partition.time_column == Table::kNoTime) continue;
+    const File* file = partition.input->file();
+    if (file == nullptr || !partition.input->can_replay())
+      return "its inputs are not all files that can be read again";
+    const auto old = old_names.find(partition.table);
+    if (old == old_names.end()) continue;
+    const auto entry = all.extract(name_of(partition.number, old->second));
+    if (entry &&
+        (entry.mapped().bookmark.rows_before > 0 || !entry.mapped().print.is_start_of(*file)))
+      return fmt::format("{} has been rotated or altered since its first row was read",
+                         file->name());
+  }
+  return "";
 }
 
 std::string Positions::merged(std::string_view saved,

@@ -31,6 +31,9 @@ class Positions {
   // Whether the table's files are not all as they were then.
   bool has_other_files(std::string_view saved, const std::string& table,
                        const std::string& old_name) const;
+  // Why the rows that had been read cannot all be read again; empty if they can.
+  std::string obstacle_to_rereading(std::string_view saved,
+                                    const std::map<std::string, std::string>& old_names) const;
   // Takes the lines of the tables in `old_names` from `saved`, and the others from `fresh`.
   static std::string merged(std::string_view saved,
                             const std::map<std::string, std::string>& old_names,

@@ -34,13 +34,6 @@ Reread::Reread(const Query& query, InputFlags flags)
   feed_.journal(folder_.path, {{"record", "36500 days"}, {"retain_size", "64MiB"}});
 }
 
-bool Reread::has_only_files() {
-  return std::ranges::all_of(partitions_.all(), [](const Partition& partition) {
-    return partition.time_column == Table::kNoTime ||
-           (partition.input->file() != nullptr && partition.input->can_replay());
-  });
-}
-
 bool Reread::push_batch(Partition& partition) {
   if (interrupted() != 0) fail("interrupted; the query has not been changed");
   RowBatch& batch = partition.batch;

@@ -16,7 +16,6 @@ class Reread {
 
   const Positions& positions() const { return positions_; }
   std::string save_positions() { return positions_.save(); }
-  bool has_only_files();
 
   void load_lookup(const std::string& table);
   // Reads the tables in `old_names` as far as `saved` says that they had been read.

@@ -75,9 +75,12 @@ class ChangedInputs {
   bool has_reread() const { return has_reread_; }
   std::string journal() { return reread().journal(); }
 
-  // False if some are not files.
+  // Why `read_streams` gave false.
+  const std::string& obstacle() const { return obstacle_; }
+
   bool read_streams() {
-    if (!reread().has_only_files()) return false;
+    obstacle_ = reread().positions().obstacle_to_rereading(saved_, old_names_);
+    if (!obstacle_.empty()) return false;
     reread().read_streams(saved_, old_names_);
     return has_reread_ = true;
   }
@@ -100,6 +103,7 @@ class ChangedInputs {
       old_names_;  // of the tables whose inputs go on where they were
   std::optional<Reread> reread_;
   bool has_reread_ = false;
+  std::string obstacle_;
 };
 
 }  // namespace
@@ -149,9 +153,9 @@ std::optional<PreparedChange> prepare_change(const RunArguments& arguments, cons
                           (arguments.restart.start_empty && reopen(true));
   if (!can_change) {
     fail(
-        "cannot change the run in {}: {}, and its inputs are not all files that can be read again. "
-        "With --start-empty it goes on without the earlier rows",
-        journal, change->refusal());
+        "cannot change the run in {}: {}{}{}. With --start-empty it goes on without the earlier "
+        "rows",
+        journal, change->refusal(), inputs->obstacle().empty() ? "" : ", and ", inputs->obstacle());
   }
   return PreparedChange{change->apply(inputs->positions()), std::string(change->report())};
 }

@@ -25,7 +25,13 @@ def why_not(harness: Harness, workload: Workload, journal: Path) -> Command:
     with harness.file(workload.data).open() as rows:
         first = int(next(csv.DictReader(rows))["ts"])
     day = first - first % 86_400 + workload.data.length // 2 * 86_400
-    question: Command = [harness.command, "why-not", journal, "result", f"day = to_timestamp({day})"]
+    question: Command = [
+        harness.command,
+        "why-not",
+        journal,
+        "result",
+        f"day = to_timestamp({day})",
+    ]
     # It fails unless the recording covers the day.
     list(lines_of(question))
     return pinned(question)

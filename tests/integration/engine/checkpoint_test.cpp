@@ -444,5 +444,9 @@ TEST(Checkpoint, OfVersion2IsRestoredAndFinished) {
   expect_restored_and_finished("tests/compat/golden/engine/2");
 }
 
+TEST(Checkpoint, OfVersion3IsRestoredAndFinished) {
+  expect_restored_and_finished("tests/compat/golden/engine/3");
+}
+
 }  // namespace
 }  // namespace headwater::test

@@ -308,6 +308,30 @@ def test_a_file_with_other_rows_is_refused(headwater, change):
     assert (headwater.folder / "j/checkpoint").read_bytes() == checkpoint
 
 
+@pytest.mark.parametrize("has_moved_on", [False, True])
+def test_a_rotated_log_is_not_read_again(headwater, has_moved_on):
+    begin(headwater)
+    (headwater.folder / "t.csv").rename(headwater.folder / "t.csv.1")
+    headwater.write("t.csv", "ts,k,v\n22,a,4\n")
+    run = (*RUN, "--input", "t.csv", "--keep-open")
+    if has_moved_on:
+        headwater(*run, "--resume")
+    edit(headwater, FILTER)
+    before = on_disk(headwater)
+    assert "t.csv has been rotated" in headwater(*run, *CHANGED, status=1).stderr
+    assert on_disk(headwater) == before
+    assert "starts empty" in headwater(*run, *CHANGED, "--start-empty").stderr
+
+
+def test_a_file_that_grew_and_was_then_read_to_its_end_has_not_grown(headwater):
+    begin(headwater)
+    resumed = (*RUN, "--input", "t.csv", "--resume")
+    headwater(*resumed)
+    assert "has grown" not in headwater(*resumed).stderr
+    append(headwater)
+    assert "has grown" in headwater(*resumed).stderr
+
+
 def test_a_run_that_is_going_or_has_ended_is_not_changed(headwater):
     begin(headwater)
     process = headwater.start(*RUN, "--input", "t.csv", "--resume", "--follow", "--format", "jsonl")
