@@ -809,7 +809,8 @@ void headwater_cursor_free(headwater_cursor* cursor);
  * RECORDING, which headwater_feed_journal keeps with the option `record`. If there is none, or it
  * does not cover the question, the error is HEADWATER_NOT_FOUND, or HEADWATER_CORRUPT if damage is
  * the cause, and says what is covered. A condition is one SQL expression; a bad one is
- * HEADWATER_INVALID_SQL. Add the functions that the query was opened with to `options` again. */
+ * HEADWATER_INVALID_SQL. Add the functions that the query was opened with to `options` again;
+ * without them the error is HEADWATER_INVALID_ARGUMENT. */
 
 /* SQL that has been in force in a run. */
 typedef struct headwater_query {
@@ -999,8 +1000,9 @@ typedef struct headwater_sink {
 } headwater_sink;
 
 /* Options:
- *   format  "text", the default; "jsonl"; or "csv", which takes the results of one view, no events
- *   all     true if text is not to shorten long lists and cells */
+ *   format    "text", the default; "jsonl"; or "csv", for the results of one view and no events
+ *   all       true if text is not to shorten long lists and cells
+ *   deciding  true if `headwater_print_journal_why` is to begin text with the deciding inputs */
 headwater_error* headwater_printer_new(const headwater_options* options, const headwater_sink* sink,
                                        headwater_printer** printer);
 void headwater_printer_free(headwater_printer* printer);

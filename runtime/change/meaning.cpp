@@ -86,7 +86,9 @@ class MeaningWriter {
     const auto& [order, is_range, start, end, aggregates, ttl] = frame;
     (*this)(order, is_range, start, end, aggregates, ttl);
   }
-  void put(const plan::PatternStep& step) { (*this)(step.kind, step.target, step.other); }
+  void put(const plan::PatternStep& step) {
+    (*this)(step.kind, step.target, step.other, step.unless);
+  }
   void put(const plan::PatternVariable& variable) {
     (*this)(variable.flag, variable.condition, variable.terms);
   }

@@ -22,6 +22,7 @@ struct PatternStep {
   Kind kind = Kind::accept;
   std::uint32_t target = 0;
   std::uint32_t other = 0;
+  std::vector<std::uint32_t> unless;  // variables whose conditions a consumed row must not meet
 };
 
 // A value that a condition or measure reads from the rows matched so far.

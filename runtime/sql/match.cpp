@@ -20,7 +20,7 @@ class MatchPlanner {
         written_(*item.match),
         from_(bind_item(catalog, *item.left)),
         rows_{from_.scope, catalog},
-        program_(*written_.pattern),
+        program_(*written_.pattern, catalog.settings.dialect),
         tested_(rows_, program_),
         measured_(rows_, program_),
         match_time_(catalog.add_column("match time", Type::timestamp, item.location)) {

@@ -12,9 +12,10 @@ using Step = plan::PatternStep::Kind;
 
 }  // namespace
 
-PatternProgram::PatternProgram(const tree::Pattern& pattern) {
+PatternProgram::PatternProgram(const tree::Pattern& pattern, Dialect dialect) : dialect_(dialect) {
   compile(pattern);
   add(Step::accept, pattern.name.location);
+  for (const auto& [variable, after] : greedy_) keep_rows_for(variable, after);
   if (always_matches(pattern, "")) return;
   refuse(pattern.name.location,
          "this pattern can match no rows at all; give it a part without * or ?");
@@ -89,9 +90,32 @@ void PatternProgram::compile_repetition(const tree::Pattern& pattern) {
     const std::uint32_t loop = add(Step::jump, location);
     steps[loop].target = splits[0];
   }
+  const auto after = static_cast<std::uint32_t>(steps.size());
+  const bool is_flinks = dialect_ == Dialect::flink && pattern.parts[0]->kind == Kind::variable;
+  // Flink tries a? both ways at once, and the shorter match ends first.
+  const bool is_reluctant = pattern.is_reluctant || (is_flinks && pattern.most == 1);
   for (const std::uint32_t split : splits) {
-    steps[split] = {Step::split, split + 1, static_cast<std::uint32_t>(steps.size())};
-    if (pattern.is_reluctant) std::swap(steps[split].target, steps[split].other);
+    steps[split] = {Step::split, split + 1, after};
+    if (is_reluctant) std::swap(steps[split].target, steps[split].other);
+  }
+  if (is_flinks && !is_reluctant && !splits.empty())
+    greedy_.emplace_back(index_of(pattern.parts[0]->name), after);
+}
+
+// Flink does not backtrack: what follows a greedy variable never takes a row that fits it.
+void PatternProgram::keep_rows_for(std::uint32_t variable, std::uint32_t after) {
+  std::vector<bool> is_visited(steps.size());
+  for (std::vector<std::uint32_t> next{after}; !next.empty();) {
+    const std::uint32_t index = next.back();
+    next.pop_back();
+    if (is_visited[index]) continue;
+    is_visited[index] = true;
+    plan::PatternStep& step = steps[index];
+    if (step.kind == Step::split) next.push_back(step.other);
+    if (step.kind == Step::split || step.kind == Step::jump) next.push_back(step.target);
+    if (step.kind == Step::consume && step.target != variable &&
+        std::ranges::find(step.unless, variable) == step.unless.end())
+      step.unless.push_back(variable);
   }
 }
 

@@ -1,13 +1,14 @@
 #pragma once
 
 #include "runtime/plan/pattern.hpp"
+#include "runtime/syntax/dialect.hpp"
 #include "runtime/syntax/tree.hpp"
 
 // Compiling the PATTERN of a MATCH_RECOGNIZE.
 namespace hw::sql {
 
 struct PatternProgram {
-  explicit PatternProgram(const tree::Pattern& pattern);
+  PatternProgram(const tree::Pattern& pattern, Dialect dialect);
 
   std::optional<std::uint32_t> find(std::string_view variable) const;
   // Refuses a name that is not in the pattern.
@@ -21,6 +22,11 @@ struct PatternProgram {
   void compile(const tree::Pattern& pattern);
   void compile_alternatives(const tree::Pattern& pattern);
   void compile_repetition(const tree::Pattern& pattern);
+  void keep_rows_for(std::uint32_t variable, std::uint32_t after);
+
+  Dialect dialect_;
+  // In Flink's dialect, each greedy variable and the step that follows its repetition.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> greedy_;
 };
 
 // Whether every match has a row of `variable` or, if that is empty, any row.

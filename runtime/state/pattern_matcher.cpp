@@ -116,12 +116,15 @@ bool PatternMatcher::read_row(Buffer<std::int64_t>& threads, std::int64_t row,
   for (std::size_t at = 0; at < threads.size() && !has_matched; at += thread_words_) {
     const auto step = static_cast<std::uint32_t>(threads[at + kStep]);
     const std::uint32_t variable = pattern_.steps[step].target;
-    if (!words_.empty()) {
-      std::copy_n(threads.data() + at + kRegisters, words_.size(), words_.begin());
-      registers_.add_row(words_, variable, row, rows);
-      ++visit_;  // a step that another thread has come to is new with these registers
-    }
-    if (!meets_condition(variable, row, rows)) continue;
+    const auto fits = [&](std::uint32_t tested) {
+      if (!words_.empty()) {
+        std::copy_n(threads.data() + at + kRegisters, words_.size(), words_.begin());
+        registers_.add_row(words_, tested, row, rows);
+        ++visit_;  // a step that another thread has come to is new with these registers
+      }
+      return meets_condition(tested, row, rows);
+    };
+    if (std::ranges::any_of(pattern_.steps[step].unless, fits) || !fits(variable)) continue;
     if (records_paths_) paths_.push_back({threads[at + kPath], variable});
     const std::int64_t path = records_paths_ ? std::ssize(paths_) - 1 : 0;
     if ((has_matched = add_threads(step + 1, path))) matched_path_ = path;

@@ -91,6 +91,8 @@ constexpr Hint kHints[] = {
     {"with no data", "WITH NO DATA is not supported; remove it"},
     {"with check|with local check|with cascaded", "a view takes no CHECK OPTION; remove it"},
     {"set local|reset all", "this form is not supported; write SET name = 'value', or RESET name"},
+    {") . *", "a ROW cannot be spread with .*; list its fields, as in (c).a, (c).b"},
+    {"as identity", "IDENTITY columns are not supported; remove this, as every row has an id"},
     {"with wrapper|with conditional|with unconditional|without array",
      "JSON_QUERY takes no WRAPPER; remove it"},
 };
@@ -190,8 +192,14 @@ void refuse_syntax(const Tokens& tokens, SqlLocation location, Dialect dialect) 
     }
   }
   refuse_constructor_around(tokens, at);
+  if (token.written == ":" && (word_at(tokens, at - 1) == "[" || word_at(tokens, at - 2) == "["))
+    refuse(location, "slices are not supported; take single elements, as in a[1], or use UNNEST");
+  if (token.word == "-" && is_among(word_at(tokens, at - 4), "decimal numeric"))
+    refuse(location, "a DECIMAL's scale cannot be negative; use 0, and round(x, -1) or its like");
   std::size_t first = at;
   while (!starts_statement(tokens, first)) --first;
+  if (tokens[first].word == "set" && word_at(tokens, at - 1) == "interval")
+    refuse(tokens[at - 1].location, "a setting takes one value, in quotes; remove INTERVAL");
   if (first < at) refuse_known_phrase(tokens, first);
   if (token.kind == Token::Kind::end) refuse(location, "syntax error at the end of the query");
   refuse(location, "syntax error at or near \"{}\"", cut_to(token.written, 64));

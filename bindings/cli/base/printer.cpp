@@ -10,7 +10,7 @@ headwater::Options library_options(const PrintOptions& options) {
                        : options.format == Format::jsonl ? "jsonl"
                                                          : "csv";
   headwater::Options made;
-  made.set("format", format).set("all", options.all);
+  made.set("format", format).set("all", options.all).set("deciding", true);
   return made;
 }
 

@@ -72,6 +72,21 @@ TEST(Printer, GivesTheSameTextFromEverySource) {
   }
 }
 
+TEST(Printer, BeginsWithTheDecidingInputsIfAsked) {
+  const Scratch scratch;
+  Feed feed;
+  feed.journal(scratch.path());
+  Pipeline pipeline(kTwoLevels, {}, &feed);
+  fill_two_levels(pipeline, 1, 40);
+  ASSERT_TRUE(feed.drain());
+
+  Journal journal(scratch.path());
+  std::string all;
+  Printer printer([&](std::string_view piece) { all += piece; }, {{"deciding", "true"}});
+  printer.print_why(journal, "peaks:1");
+  EXPECT_TRUE(all.starts_with("peaks: max(total) was decided by 20 inputs\n")) << all;
+}
+
 TEST(Printer, WritesALargeResultInSmallPieces) {
   Pipeline pipeline(kTwoLevels);
   fill_two_levels(pipeline, 1, 20'000);

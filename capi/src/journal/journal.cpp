@@ -118,7 +118,7 @@ headwater_error* headwater_print_journal_why(headwater_printer* printer, headwat
   return guard_printing(printer, [&](headwater_printer& self) {
     const ResultCursorPtr found =
         required(journal, "journal").lookup.find(text_of(result, "the id"));
-    print_deciding(self, *journal, *found);
+    if (self.shows_deciding) print_deciding(self, *journal, *found);
     self.print(found->explain());
   });
 }

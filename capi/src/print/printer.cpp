@@ -12,7 +12,8 @@ headwater_printer::headwater_printer(Callbacks<headwater_sink> callbacks, const 
         fail(Code::cancelled, "the printer's sink did not take the text");
       }) {
   required(sink->write, "sink.write");
-  options.allow_only({"format", "all"});
+  options.allow_only({"format", "all", "deciding"});
+  shows_deciding = options.flag("deciding", false);
   const std::string format = options.text("format", "text");
   const bool shows_all = options.flag("all", false);
   const auto use_with_events = [&](auto made) {

@@ -43,6 +43,7 @@ struct headwater_printer {
   std::unique_ptr<hw::print::EventPrinter> events;  // CSV has none
   hw::ExplanationCursor cursor;
   hw::capi::RowReader rows;
+  bool shows_deciding = false;
 };
 
 namespace hw::capi {

@@ -52,6 +52,24 @@ std::string edited(Model& model) {
   return error_of([&] { Pipeline{other}; }).code() == 0 ? other : sql;
 }
 
+struct Differences {
+  Bag added;
+  Bag removed;
+};
+
+// A time after the last row is refused, unless some result is that late.
+Differences what_if(RecordedRun& run, Steps& steps, const std::string& sql, Micros from) {
+  Differences found;
+  try {
+    for (Comparison comparison = run.journal().what_if(sql, Time(Duration(from)));
+         const auto difference = comparison.next();)
+      (difference->is_added ? found.added : found.removed).insert(in_full(difference->explanation));
+  } catch (const Error& error) {
+    if (error.code() != HEADWATER_NOT_FOUND || from <= steps.latest_before(steps.size())) throw;
+  }
+  return found;
+}
+
 TEST(RandomReplays, GiveTheRunsOwnResultsFromAnyCheckpoint) {
   std::size_t compared = 0;
   for_each_model([&](Model& model) {
@@ -67,10 +85,8 @@ TEST(RandomReplays, GiveTheRunsOwnResultsFromAnyCheckpoint) {
         "SELECT ts FROM t WHERE v > 99";
     for (const std::size_t step : std::set(run.resumed_at().begin(), run.resumed_at().end())) {
       const Micros from = steps.latest_before(step) + 1;
-      Bag replayed;
-      for (Comparison comparison = run.journal().what_if(silent, Time(Duration(from)));
-           const auto difference = comparison.next();)
-        replayed.insert(in_full(difference->explanation));
+      const auto [added, replayed] = what_if(run, steps, silent, from);
+      EXPECT_TRUE(added.empty());
       expect_same(replayed, results_in(run.journal(), from), "from step " + std::to_string(step));
       compared += step > 0 ? replayed.size() : 0;
     }
@@ -96,11 +112,8 @@ TEST(RandomReplays, WhatIfGivesTheDifferenceOfTwoRuns) {
       }
       return kept;
     };
-    Bag added;
-    Bag removed;
-    for (Comparison comparison = run.journal().what_if(sql, Time(Duration(from)));
-         const auto difference = comparison.next(); ++differences)
-      (difference->is_added ? added : removed).insert(in_full(difference->explanation));
+    const auto [added, removed] = what_if(run, steps, sql, from);
+    differences += added.size() + removed.size();
     Bag before = without_inputs(results_of(model).explained);
     Bag after = without_inputs(results_of_steps(sql, steps, 0, steps.size()));
     before.merge(without_inputs(added));

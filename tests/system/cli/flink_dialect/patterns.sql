@@ -169,3 +169,15 @@ CREATE VIEW rises AS SELECT * FROM sales MATCH_RECOGNIZE (
 
 SELECT window_end, COUNT(*) n FROM TABLE(TUMBLE(TABLE rises, DESCRIPTOR(t), INTERVAL '20' SECOND))
 GROUP BY window_start, window_end;
+
+-- greedy_with_a_running_condition
+SELECT * FROM sales MATCH_RECOGNIZE (
+  ORDER BY ts MEASURES FIRST(A.id) AS a, COUNT(A.id) AS n, B.id AS b
+  AFTER MATCH SKIP PAST LAST ROW PATTERN (A+ B)
+  DEFINE A AS SUM(A.qty) < 12);
+
+-- greedy_before_a_loop
+SELECT * FROM sales MATCH_RECOGNIZE (
+  ORDER BY ts MEASURES A.id AS a, COUNT(B.id) AS b, COUNT(C.id) AS c, D.id AS d
+  AFTER MATCH SKIP TO NEXT ROW PATTERN (A B* C+ D)
+  DEFINE A AS A.qty < 5, B AS B.qty < 3, C AS C.qty < 7, D AS D.qty > 1);
