@@ -4,6 +4,7 @@ import csv
 import io
 
 import pytest
+from chromium import SCREENS, Page, start_browser
 
 METERS = """
 CREATE TABLE readings (ts TIMESTAMP, meter BIGINT, wh BIGINT) WITH (event_time = 'ts');
@@ -78,3 +79,23 @@ def awkward(record):
     (result,) = record(sql, rows.getvalue(), Awkward.table)
     assert len(result["inputs"]) == len(Awkward.texts)
     return Awkward
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with start_browser() as driver:
+        yield driver
+
+
+@pytest.fixture
+def page(browser, headwater):
+    yield Page(browser, headwater)
+    assert browser.get_log("browser") == []  # no exception, and nothing fetched or refused
+
+
+@pytest.fixture(params=SCREENS)
+def screen(request, page):
+    """The page, on a desktop and then on a phone."""
+    page.set_screen(request.param)
+    yield page
+    page.browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})

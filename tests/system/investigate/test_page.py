@@ -1,65 +1,9 @@
 """The page, in headless Chromium."""
 
-import os
-import shutil
-
-import pytest
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.by import By
-
-FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-  --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1400,1200"""
-
 ONE_WINDOW = """
 CREATE TABLE readings (ts TIMESTAMP, wh BIGINT, note TEXT) WITH (event_time = 'ts');
 SELECT count(*) AS n FROM TUMBLE(readings, ts, INTERVAL '7 days') GROUP BY window_end;
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in FLAGS.split() + (["--no-sandbox"] if os.geteuid() == 0 else []):
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
-        yield driver
-
-
-class Page:
-    def __init__(self, browser, headwater):
-        self.browser = browser
-        self.headwater = headwater
-
-    def open(self, *choice, at=""):
-        self.headwater("view", "j", *choice, "-o", "page.html")
-        self.browser.get((self.headwater.folder / "page.html").as_uri() + at)
-
-    def find(self, selector):
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
-
-    def texts(self, selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map((n) => n.textContent)"
-        return self.browser.execute_script(script, selector)
-
-    def click(self, selector, text):
-        place = self.texts(selector).index(text)
-        self.browser.find_elements(By.CSS_SELECTOR, selector)[place].click()
-
-    def mouse_at(self, selector, across, down):
-        """The shares are of the element's width and height."""
-        target = self.find(selector)
-        self.browser.execute_script("arguments[0].scrollIntoView()", target)
-        x, y = (across - 0.5) * target.size["width"], (down - 0.5) * target.size["height"]
-        return webdriver.ActionChains(self.browser, 0).move_to_element_with_offset(target, x, y)
-
-
-@pytest.fixture
-def page(browser, headwater):
-    yield Page(browser, headwater)
-    assert browser.get_log("browser") == []  # no exception, and nothing fetched or refused
 
 
 def test_from_a_result_to_an_input_to_all_it_caused(page, record):

@@ -63,7 +63,8 @@ function roundDuration(least) {
   return steps.find((step) => step >= least) ?? DAY * roundNumber(least / DAY);
 }
 
-// The date is given under the first tick and wherever it changes.
+// The date is given at the first tick and wherever it changes. It lies after its tick, among the
+// times of that day: centred on midnight, it would seem to name the end of the day before.
 function drawTimeAxis(pen, scale, top, bottom) {
   const { step, values } = scale.ticks(75, roundDuration);
   const [line, muted] = [colour("line"), colour("muted")];
@@ -73,11 +74,17 @@ function drawTimeAxis(pen, scale, top, bottom) {
     const x = Math.round(scale.place(value));
     const [date, clock] = new Date(value).toISOString().split("T");
     pen.fillStyle = line;
-    pen.fillRect(x, top, 1, bottom - top + 3);
+    pen.fillRect(x, top, 1, bottom - top + (step < DAY ? 3 : 16));
     pen.fillStyle = muted;
     const digits = step < SECOND ? 12 : step < MINUTE ? 8 : 5;
-    pen.fillText(step < DAY ? clock.slice(0, digits) : date, x, bottom + 11);
-    if (step < DAY && date !== lastDate) pen.fillText(date, x, bottom + 24);
+    if (step < DAY) pen.fillText(clock.slice(0, digits), x, bottom + 11);
+    if (date === lastDate) continue;
+    const half = pen.measureText(date).width / 2;
+    const middle = step === DAY ? scale.place(value + DAY / 2) : x + half + 3;
+    const limit = pen.canvas.clientWidth - half;
+    if (middle <= limit || lastDate === null) {
+      pen.fillText(date, Math.min(middle, limit), bottom + (step < DAY ? 24 : 11));
+    }
     lastDate = date;
   }
 }

@@ -8,14 +8,16 @@ class Graph {
   static LINE = 39;
   static FIRST_LINES = 7;
   static FIRST_NODES = 30;
+  static MORE = 25;
 
-  constructor(svg, pick) {
-    Object.assign(this, { svg, pick });
+  constructor(svg, { pick, listSteps }) {
+    Object.assign(this, { svg, pick, listSteps });
   }
 
   // Each row shares its lines out among its parents.
-  show(result) {
+  show(result, measures) {
     this.result = result;
+    this.measures = measures;
     this.shownParents = new Map();
     const lines = new Map([[result, Graph.FIRST_LINES]]);
     for (const [row, share] of lines) {
@@ -31,9 +33,23 @@ class Graph {
     }
   }
 
+  // The current rows, and for each a chain of children that joins it to the result.
+  pathsToCurrent() {
+    const rows = new Set();
+    const children = [this.result, ...this.result.steps];
+    for (let row of this.current) {
+      const isChild = (child) => child.parents?.includes(row);
+      for (; row && !rows.has(row); row = [...rows].find(isChild) ?? children.find(isChild)) {
+        rows.add(row);
+      }
+    }
+    return rows;
+  }
+
   // A shared ancestor is placed once, on the lines of the first row that reaches it.
   layOut() {
     const nodes = new Map();
+    const paths = this.pathsToCurrent();
     let nextLine = 0;
     const place = (row) => {
       if (nodes.has(row)) return nodes.get(row);
@@ -41,7 +57,7 @@ class Graph {
       nodes.set(row, node);
       const firstLine = nextLine;
       const count = this.shownParents.get(row) ?? 0;
-      const isShown = (parent, rank) => rank < count || this.current.includes(parent);
+      const isShown = (parent, rank) => rank < count || paths.has(parent);
       const shown = row.parents?.filter(isShown) ?? [];
       const hidden = row.parents?.filter((parent, rank) => !isShown(parent, rank)) ?? [];
       node.parents = shown.map(place);
@@ -58,7 +74,7 @@ class Graph {
     return [...nodes.values()];
   }
 
-  // The `current` rows are marked, and shown under any child that is.
+  // The `current` rows are marked, and always shown.
   draw(current = this.current) {
     this.current = current;
     const nodes = this.layOut();
@@ -68,7 +84,8 @@ class Graph {
     }
     this.svg.setAttribute("width", extentOf(nodes.map((node) => node.x))[1] + Graph.WIDTH + 2);
     this.svg.setAttribute("height", extentOf(nodes.map((node) => node.y))[1] + Graph.HEIGHT + 3);
-    this.svg.replaceChildren(
+    replaceKeepingFocus(
+      this.svg,
       ...nodes.flatMap((node) => node.parents.map((parent) => this.edge(node, parent))),
       ...nodes.map((node) => (node.row.kind === "more" ? this.more(node) : this.box(node))),
     );
@@ -96,6 +113,19 @@ class Graph {
     );
   }
 
+  // If the cells do not all fit, the measurement comes first, and its name is cut before its value.
+  caption(row, most) {
+    if (row.summary.length <= most) return row.summary;
+    const measure = this.measures.get(row.stream);
+    const cells = row.briefCells(measure);
+    const excess = cells[0].length + 2 - most;
+    if (measure !== null && excess > 0) {
+      const { name } = row.stream.columns[measure];
+      cells[0] = shortened(name, Math.max(4, name.length - excess)) + cells[0].slice(name.length);
+    }
+    return shortened(cells.join(" "), most);
+  }
+
   box(node) {
     const { row } = node;
     const isInput = row.kind === "input";
@@ -107,11 +137,11 @@ class Graph {
       shape("title", {}, [row.id, row.time, row.summary].join("\n")),
       shape("text", { x: 8, y: 14, class: "name" }, name),
       shape("text", { x: Graph.WIDTH - 8, y: 14, "text-anchor": "end" }, time),
-      shape("text", { x: isInput ? 22 : 8, y: 28 }, shortened(row.summary, isInput ? 33 : 35)),
+      shape("text", { x: isInput ? 22 : 8, y: 28 }, this.caption(row, isInput ? 33 : 35)),
     );
     const mark = row.isLive ? "m5,-5 5,5 -5,5 -5,-5z" : "m1,0 a4,4 0 1 1 8,0 a4,4 0 1 1 -8,0";
     if (isInput) box.append(shape("path", { d: `M7,24 ${mark}` }));
-    return pickable(box, () => this.pick(row));
+    return pickable(box, row, () => this.pick(row));
   }
 
   more(node) {
@@ -120,9 +150,16 @@ class Graph {
     const live = hidden.filter((row) => row.isLive).length;
     const label = `+ ${counted(hidden.length, `more ${kind}`)}`;
     const text = live > 0 ? `${label}, ${grouped(live)} live` : label;
-    return pickable(this.frame(node, "more", shape("text", { x: 8, y: 21 }, text)), () => {
-      this.shownParents.set(child, (this.shownParents.get(child) ?? 0) + 25);
-      this.draw();
-    });
+    // A crowd of steps is better searched in their table than drawn.
+    const isCrowd = kind === "step" && hidden.length > Graph.MORE;
+    const words = shape("text", { x: 8, y: 21 }, isCrowd ? `${text}: list them` : text);
+    const open = () => (isCrowd ? this.listSteps(child, hidden[0]) : this.showMore(child, hidden[0]));
+    return pickable(this.frame(node, "more", words), node.row, open);
+  }
+
+  showMore(child, first) {
+    this.shownParents.set(child, (this.shownParents.get(child) ?? 0) + Graph.MORE);
+    this.draw();
+    elementOf(this.svg, first)?.focus();
   }
 }

@@ -1,42 +1,43 @@
 // What is picked, and how each part of the page follows it.
 
 const picked = { range: null, result: null, step: null, input: null, caused: [] };
-let tables = new Map(); // the inputs of the picked result or step, by stream
+let measures = new Map(); // for each stream behind the picked result, the column to show first
 
-const timeline = new Timeline(byId("timeline"), { pick: pickResult, zoom });
-const graph = new Graph(byId("graph"), (row) => (row.kind === "input" ? pickInput : pickStep)(row));
+const timeline = new Timeline(byId("timeline"));
+const controls = new TimelineControls(timeline, byId("tooltip"), { pick: pickResult, zoom });
+const graph = new Graph(byId("graph"), {
+  pick: (row) => (row.kind === "input" ? pickInput : pickStep)(row),
+  listSteps,
+});
 const plot = new Plot(byId("plot"), pickInput);
+const stepTable = new RowTable("step", { pick: pickStep });
+const inputTable = new RowTable("input", { pick: pickInput, onList: offerColumns });
+const resultSearch = new SearchBox("result", listResults);
 
-function resultPager(name, size) {
-  const button = (result) => resultButton(result, result === picked.result, pickResult);
-  const showPage = (page) => byId(name).replaceChildren(...page.map(button));
+function resultPager(name, size, pick) {
+  const button = (result) => resultButton(result, result === picked.result, pick);
+  const showPage = (page) => replaceKeepingFocus(byId(name), ...page.map(button));
   return new Pager(byId(`${name}-pager`), size, showPage);
 }
 
-const resultList = resultPager("results", 9);
-const causedList = resultPager("caused", 5);
-const inputList = new Pager(byId("inputs-pager"), 10, (page) =>
-  showInputTable(byId("inputs"), shownTable(), page, picked.input, pickInput),
-);
-
-const shownTable = () => [...tables.keys()][byId("table").value] ?? { columns: [] };
+const resultList = resultPager("results", 9, pickResult);
+// The impact card stays only while its own list is being gone through.
+const causedList = resultPager("caused", 5, (result) => pickResult(result, picked.input));
 
 function showRun() {
   const states = { writing: "still being written", ended: "ended", stopped: "stopped without ending" };
   const counts = `${counted(results.length, "result")} from ${counted(inputs.length, "input")}`;
-  document.title = `Headwater: run ${data.run.slice(0, 8)}`;
   byId("summary").textContent = `${counts} · run ${data.run.slice(0, 8)}`;
   byId("summary").title = data.run;
   byId("state").textContent = states[data.state];
   byId("losses").append(...data.losses.map((loss) => element("p", { class: "warning" }, loss)));
   byId("empty").hidden = results.length > 0;
-  byId("explanation").hidden = results.length === 0;
 }
 
 function listResults() {
   const [from, to] = picked.range ?? [-Infinity, Infinity];
-  const within = results.filter(({ milliseconds }) => from <= milliseconds && milliseconds <= to);
-  resultList.show(search(within, byId("result-search").value).reverse(), picked.result);
+  const within = results.filter((result) => from <= result.milliseconds && result.span.start <= to);
+  resultList.show(resultSearch.filter(within).reverse(), picked.result);
   drawTimeline();
 }
 
@@ -48,83 +49,100 @@ function drawTimeline() {
 function zoom(range) {
   picked.range = range;
   byId("unzoom").hidden = range === null;
+  controls.pointAt(null);
   listResults();
 }
 
-function pickResult(result) {
-  picked.result = result;
-  history.replaceState(null, "", `#${encodeURIComponent(result.id)}`);
-  byId("result-id").textContent = result.id;
-  showCells(byId("result-cells"), result);
-  resultList.reveal(result);
-  causedList.reveal(result);
-  drawTimeline();
-  graph.show(result);
-  byId("graph-frame").scrollTo(0, 0);
-  byId("input-search").value = "";
-  pickStep(result);
+// The pick functions answer a user's choice. The show functions only draw.
+
+function pickResult(result, input = null) {
+  recordInAddress(result);
+  showResult(result, input);
+  bringIntoSight(byId("why"));
 }
 
-// Narrows the inputs to those of a step. The result itself has them all.
 function pickStep(row) {
-  const its = inputsOf(row);
-  const live = its.filter((input) => input.isLive).length;
-  picked.step = row.kind === "step" ? row : null;
-  if (!picked.step) {
-    const steps = row.steps.length > 0 ? `, by ${counted(row.steps.length, "step")}` : "";
-    const about = `${row.time} · from ${counted(its.length, "input")}${steps}`;
-    byId("result-about").textContent = live > 0 ? `${about} · ${grouped(live)} live` : about;
-  }
-  byId("inputs-title").textContent = picked.step ? `Inputs of ${row.id}` : "Inputs";
-  byId("all-inputs").hidden = !picked.step;
-  graph.draw([picked.step, picked.input]);
-
-  tables = new Map();
-  for (const input of its) {
-    if (!tables.has(input.stream)) tables.set(input.stream, []);
-    tables.get(input.stream).push(input);
-  }
-  const options = [...tables].map(
-    ([table, rows], place) => new Option(`${table.name} (${grouped(rows.length)})`, place),
-  );
-  byId("table").replaceChildren(...options);
-  byId("table").hidden = tables.size < 2;
-  pickTable(picked.input?.stream);
-}
-
-// A table keeps the column that was last chosen for it.
-function pickTable(wanted) {
-  if (tables.has(wanted)) byId("table").value = [...tables.keys()].indexOf(wanted);
-  const table = shownTable();
-  const options = table.columns.flatMap((column, place) =>
-    isNumeric(column) ? [new Option(`plot ${column.name}`, place)] : [],
-  );
-  byId("column").replaceChildren(...options);
-  byId("column").hidden = options.length === 0;
-  byId("column").value = table.plotted ?? Plot.likeliest(table, tables.get(table) ?? []);
-  listInputs();
-}
-
-function listInputs() {
-  inputList.show(search(tables.get(shownTable()) ?? [], byId("input-search").value), picked.input);
-  drawPlot();
-}
-
-function drawPlot() {
-  const column = byId("column").value;
-  plot.draw(inputList.rows, column === "" ? null : Number(column), picked.input);
+  showStep(row);
+  bringIntoSight(byId("inputs-card"));
 }
 
 function pickInput(input) {
+  showInput(input);
+  bringIntoSight(byId("impact"));
+}
+
+function listSteps(row, first) {
+  showSteps(row, first);
+  byId("step-search").focus({ preventScroll: true });
+  bringIntoSight(byId("steps-card"));
+}
+
+function showResult(result, input = null) {
+  Object.assign(picked, { result, step: null });
+  document.title = `Headwater: ${result ? `${result.id}, ` : ""}run ${data.run.slice(0, 8)}`;
+  byId("explanation").hidden = !result;
+  byId("missing").hidden = true;
+  resultList.reveal(result);
+  if (!result) return showInput(null);
+
+  const its = inputsOf(result);
+  const live = its.filter((row) => row.isLive).length;
+  const steps = result.steps.length > 0 ? `, by ${counted(result.steps.length, "step")}` : "";
+  const about = `${describeSpan(result)} · from ${counted(its.length, "input")}${steps}`;
+  byId("result-id").textContent = result.id;
+  byId("result-about").textContent = live > 0 ? `${about} · ${grouped(live)} live` : about;
+  showCells(byId("result-cells"), result);
+  const streams = [...byStream([result, ...result.steps, ...its])];
+  measures = new Map(streams.map(([stream, rows]) => [stream, measureOf(stream, rows, result)]));
+  graph.show(result, measures);
+  byId("graph-frame").scrollTo(0, 0);
+  showSteps(result);
+  picked.input = input;
+  showStep(result, its);
+}
+
+// Lists the steps behind a result or step, starting with the stream of `first`.
+function showSteps(row, first = null) {
+  const behind = ancestorsOf(row);
+  const steps = picked.result.steps.filter((step) => step !== row && behind.has(step));
+  byId("steps-card").hidden = steps.length === 0;
+  byId("steps-title").textContent = row.kind === "step" ? `Steps of ${row.id}` : "Steps";
+  byId("all-steps").hidden = row.kind !== "step";
+  stepTable.show(steps, picked.step);
+  if (first) stepTable.turnToStreamOf(first);
+}
+
+// Narrows the inputs to those of a step. The result itself has them all.
+function showStep(row, its = inputsOf(row)) {
+  picked.step = row.kind === "step" ? row : null;
+  byId("inputs-title").textContent = picked.step ? `Inputs of ${row.id}` : "Inputs";
+  byId("all-inputs").hidden = byId("step").hidden = !picked.step;
+  if (picked.step) {
+    byId("step-id").textContent = row.id;
+    byId("step-time").textContent = row.time;
+    showCells(byId("step-cells"), row);
+  }
+  stepTable.mark(picked.step);
+  const input = its.find((candidate) => picked.input?.isSameAs(candidate)) ?? null;
+  inputTable.show(its, input);
+  showInput(input);
+}
+
+function showInput(input) {
+  // An input that is picked in the graph may belong to another step.
+  if (input && !inputTable.streams.get(input.stream)?.includes(input)) {
+    picked.input = input;
+    return showStep(picked.result);
+  }
   picked.input = input;
   picked.caused = input ? causedBy(input) : [];
   byId("impact").hidden = !input;
   if (input) showImpact(input);
-  graph.draw([picked.step, input]);
-  if (input && input.stream !== shownTable()) pickTable(input.stream);
-  inputList.reveal(input);
-  drawPlot();
   drawTimeline();
+  if (!picked.result) return;
+  graph.draw([picked.step, input]);
+  inputTable.mark(input);
+  drawPlot();
 }
 
 function showImpact(input) {
@@ -137,27 +155,60 @@ function showImpact(input) {
   causedList.show(picked.caused, picked.result);
 }
 
-function pickFromAddress() {
-  const named = results.find((result) => `#${encodeURIComponent(result.id)}` === location.hash);
-  if (results.length > 0) pickResult(named ?? results.at(-1));
+// A table keeps the column that was last chosen for it.
+function offerColumns() {
+  const { stream } = inputTable;
+  const options = stream.columns.flatMap((column, place) =>
+    isNumeric(column) ? [new Option(`plot ${column.name}`, place)] : [],
+  );
+  byId("column").replaceChildren(...options);
+  byId("column").hidden = options.length === 0;
+  byId("column").value = stream.plotted ?? measures.get(stream);
+  drawPlot();
 }
 
-byId("unzoom").onclick = () => zoom(null);
-byId("impact-close").onclick = () => pickInput(null);
-byId("all-inputs").onclick = () => pickStep(picked.result);
-byId("result-search").oninput = listResults;
-byId("input-search").oninput = listInputs;
-byId("table").onchange = () => pickTable();
+function drawPlot() {
+  const column = byId("column").value;
+  plot.draw(inputTable.pager.rows, column === "" ? null : Number(column), picked.input);
+}
+
+function followAddress() {
+  const [id, result] = [idInAddress(), resultInAddress()];
+  showResult(result ?? null);
+  if (id === "") return;
+  byId("missing-id").textContent = id;
+  byId("missing").hidden = result !== undefined;
+  bringIntoSight(byId(result ? "why" : "missing"));
+}
+
+// A button that hides itself hands the focus on.
+function onClick(id, act, successor) {
+  byId(id).onclick = () => {
+    act();
+    successor().focus();
+  };
+}
+
+onClick("unzoom", () => zoom(null), () => byId("timeline"));
+onClick("all-inputs", () => showStep(picked.result), () => byId("inputs-card"));
+onClick("all-steps", () => showSteps(picked.result), () => byId("steps-card"));
+byId("impact-close").onclick = () => {
+  const { input } = picked;
+  showInput(null);
+  (elementOf(byId("inputs"), input) ?? byId("inputs-card")).focus();
+};
 byId("column").onchange = () => {
-  shownTable().plotted = byId("column").value;
+  inputTable.stream.plotted = byId("column").value;
   drawPlot();
 };
-onhashchange = pickFromAddress;
+onhashchange = followAddress;
 onresize = matchMedia("(prefers-color-scheme: dark)").onchange = () => {
+  stepTable.fit();
+  inputTable.fit();
   drawTimeline();
   drawPlot();
 };
 
 showRun();
 listResults();
-pickFromAddress();
+followAddress();

@@ -27,26 +27,37 @@ class Row {
     return this.isLive ? "live" : "expired";
   }
 
-  // Without the row's own time, which is shown beside it, and with other times last.
   get summary() {
-    const columns = this.stream.columns;
-    const isTime = (place) => Number(columns[place].type === "TIMESTAMP");
-    return [...columns.keys()]
-      .filter((place) => !isTime(place) || this.cells[place] !== this.time)
-      .sort((a, b) => isTime(a) - isTime(b))
-      .map((place) => `${columns[place].name}=${briefCell(this.cells[place], columns[place])}`)
-      .join(" ");
+    return this.briefCells().join(" ");
   }
 
-  matches(text) {
-    return [this.id, this.time, ...this.cells].some((cell) => cell?.toLowerCase().includes(text));
+  // Without the row's own time, which is shown beside it, and with other times last.
+  briefCells(first = null) {
+    const columns = this.stream.columns;
+    const isTime = (place) => columns[place].type === "TIMESTAMP";
+    const rank = (place) => (place === first ? -1 : Number(isTime(place)));
+    return [...columns.keys()]
+      .filter((place) => !isTime(place) || this.cells[place] !== this.time)
+      .sort((a, b) => rank(a) - rank(b))
+      .map((place) => briefCell(this.cells[place], columns[place]));
+  }
+
+  // If a change of the query gave its table other columns, one input may be here with each set.
+  isSameAs(row) {
+    return row.kind === this.kind && row.suffix === this.suffix && row.stream.name === this.stream.name;
   }
 }
 
-function briefCell(cell, column) {
-  if (cell === null) return "NULL";
-  if (column.type === "DOUBLE PRECISION") return String(Number(Number(cell).toPrecision(6)));
-  return cell.slice(0, 200);
+// Whatever is left out is marked. A long double loses only decimals, and gets ≈ in place of =.
+function briefCell(cell, { name, type }) {
+  if (cell === null) return `${name}=NULL`;
+  if (type === "DOUBLE PRECISION" && cell.length > 10) {
+    const exact = Number(cell);
+    const wholeDigits = Math.abs(exact) < 1e21 ? Math.trunc(Math.abs(exact)).toFixed().length : 0;
+    const rounded = Number(exact.toPrecision(Math.max(6, wholeDigits + 1)));
+    if (rounded !== exact) return `${name}≈${rounded}`;
+  }
+  return `${name}=${shortened(cell, 200)}`;
 }
 
 function linkResult(packed) {
@@ -67,24 +78,27 @@ const inputs = data.inputs.map((row) => new Row("input", row));
 for (const place of data.live) inputs[place].isLive = true;
 const results = data.results.map(linkResult).sort(byTime);
 
-function inputsOf(row) {
+// With the row itself, and the nearest first.
+function ancestorsOf(row) {
   const ancestors = new Set([row]);
   for (const ancestor of ancestors) ancestor.parents?.forEach((parent) => ancestors.add(parent));
-  return [...ancestors].filter((ancestor) => ancestor.kind === "input").sort(byTime);
+  return ancestors;
 }
 
-// If a change of the query gave its table other columns, one input may be here with each set.
+function inputsOf(row) {
+  return [...ancestorsOf(row)].filter((ancestor) => ancestor.kind === "input").sort(byTime);
+}
+
 function causedBy(input) {
-  const isSame = (row) =>
-    row.kind === "input" && row.suffix === input.suffix && row.stream.name === input.stream.name;
-  const isChild = (row) => row.parents.some(isSame);
+  const isChild = (row) => row.parents.some((parent) => input.isSameAs(parent));
   return results.filter((result) => isChild(result) || result.steps.some(isChild));
 }
 
-// A whole id finds that row alone, and not those whose ids start with it.
-function search(rows, text) {
-  const wanted = text.trim().toLowerCase();
-  if (wanted === "") return rows;
-  const named = rows.filter((row) => row.id.toLowerCase() === wanted);
-  return named.length > 0 ? named : rows.filter((row) => row.matches(wanted));
+function byStream(rows) {
+  const streams = new Map();
+  for (const row of rows) {
+    if (!streams.has(row.stream)) streams.set(row.stream, []);
+    streams.get(row.stream).push(row);
+  }
+  return streams;
 }

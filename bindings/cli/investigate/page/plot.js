@@ -10,15 +10,6 @@ class Plot {
     };
   }
 
-  // The column that is most likely a measurement: one that varies, and is not a whole number.
-  static likeliest(stream, rows) {
-    const merit = (place) =>
-      2 * rows.some((row) => row.cells[place] !== rows[0].cells[place]) +
-      (stream.columns[place].type !== "BIGINT");
-    const places = [...stream.columns.keys()].filter((place) => isNumeric(stream.columns[place]));
-    return nearest(places.reverse(), (place) => -merit(place));
-  }
-
   // Without a column, the inputs lie on one line.
   draw(rows, column, picked) {
     const { pen, width, height } = startDrawing(this.canvas);
@@ -53,7 +44,7 @@ class Plot {
   // Returns how wide its labels are.
   drawValueAxis(pen, scale, width) {
     const { values } = scale.ticks(30, roundNumber);
-    const labels = values.map((value) => String(Number(value.toPrecision(12))));
+    const labels = values.map((value) => String(Number(value.toPrecision(15))));
     const left = Math.max(20, ...labels.map((label) => pen.measureText(label).width)) + 6;
     pen.textAlign = "right";
     values.forEach((value, place) => {

@@ -1,40 +1,36 @@
-// A lane for each output, with a bar wherever it has results: the more, the taller.
+// A lane for each output, with a band over the time that each result covers, and a bar wherever it
+// has results: the more, the taller.
 
 class Timeline {
   static LANE = 30;
   static AXIS = 32;
   static BAR = 4;
 
-  constructor(canvas, { pick, zoom }) {
+  constructor(canvas) {
     this.canvas = canvas;
+    this.drag = null; // its two ends, in pixels
     this.views = [...new Set(results.map((result) => result.stream.name))];
+    this.whole = extentOf(results.flatMap(({ span }) => [span.start, span.end]));
     canvas.style.height = `${this.views.length * Timeline.LANE + Timeline.AXIS}px`;
-
-    canvas.onpointerdown = (event) => {
-      canvas.setPointerCapture(event.pointerId);
-      this.drag = [event.offsetX, event.offsetX];
-    };
-    canvas.onpointermove = (event) => {
-      if (!this.drag) return;
-      this.drag[1] = event.offsetX;
-      this.draw();
-    };
-    canvas.onpointerup = (event) => {
-      if (!this.drag) return;
-      const [left, right] = extentOf(this.drag);
-      this.drag = null;
-      if (right - left > 5) return zoom([left, right].map((x) => this.scale.value(x)));
-      const result = nearest(this.shown.results, (candidate) => {
-        const [x, y] = this.placeOf(candidate);
-        return Math.abs(x - event.offsetX) + 100 * Math.abs(y - event.offsetY);
-      });
-      if (result) pick(result);
-    };
   }
 
+  // A window's bar is in the middle of what is in sight of its band, since its end is the start of
+  // the next hour or day. Any other result's is at its time.
   placeOf(result) {
-    const lane = this.views.indexOf(result.stream.name);
-    return [this.scale.place(result.milliseconds), (lane + 0.5) * Timeline.LANE];
+    const { scale } = this;
+    const inSight = (time) => Math.max(scale.from, Math.min(scale.place(time), scale.to));
+    const [left, right] = [inSight(result.span.start), inSight(result.span.end)];
+    const y = (this.views.indexOf(result.stream.name) + 0.5) * Timeline.LANE;
+    return { left, right, x: endsWindow(result) ? (left + right) / 2 : right, y };
+  }
+
+  // The nearest lane, then the nearest band in it, then the nearest bar.
+  resultAt(across, down) {
+    return nearest(this.shown.results, (result) => {
+      const { left, right, x, y } = this.placeOf(result);
+      const outside = Math.max(0, left - Timeline.BAR - across, across - right - Timeline.BAR);
+      return 1e6 * Math.abs(y - down) + 100 * outside + Math.abs(x - across);
+    });
   }
 
   // `shown` is { results, range, current, caused }.
@@ -42,10 +38,9 @@ class Timeline {
     this.shown = shown;
     if (results.length === 0) return;
     const { pen, width, height } = startDrawing(this.canvas);
-    const whole = extentOf(results.map((result) => result.milliseconds));
-    const names = this.views.map((view) => shortened(view, 24));
+    const names = this.views.map((view) => shortened(view, width < 500 ? 12 : 24));
     const left = Math.max(...names.map((name) => pen.measureText(name).width)) + 30;
-    this.scale = new Scale(shown.range ?? whole, left, width - 36, HOUR);
+    this.scale = new Scale(shown.range ?? this.whole, left, width - 36, HOUR);
     drawTimeAxis(pen, this.scale, 0, height - Timeline.AXIS);
 
     pen.textAlign = "left";
@@ -56,11 +51,16 @@ class Timeline {
       pen.fillStyle = colour("line");
       pen.fillRect(left - 12, y, width, 1);
     });
+    this.drawBands(pen, shown.results, "band");
+    if (shown.results.includes(shown.current)) this.drawBands(pen, [shown.current], "current-band");
     const bars = this.barsOf(shown.results);
     const most = extentOf(bars.map((bar) => bar.count))[1];
     this.drawBars(pen, bars, most, "result");
     this.drawBars(pen, this.barsOf(shown.caused), most, "picked");
-    if (shown.results.includes(shown.current)) drawRing(pen, ...this.placeOf(shown.current), "ink");
+    if (shown.results.includes(shown.current)) {
+      const { x, y } = this.placeOf(shown.current);
+      drawRing(pen, x, y, "ink");
+    }
 
     if (!this.drag) return;
     pen.globalAlpha = 0.15;
@@ -68,11 +68,20 @@ class Timeline {
     pen.fillRect(this.drag[0], 0, this.drag[1] - this.drag[0], height - Timeline.AXIS);
   }
 
+  // A pixel short at each end, so that consecutive windows stay apart.
+  drawBands(pen, some, name) {
+    pen.fillStyle = colour(name);
+    for (const result of some) {
+      const { left, right, y } = this.placeOf(result);
+      if (right - left > Timeline.BAR) pen.fillRect(left + 1, y - 6, right - left - 2, 12);
+    }
+  }
+
   barsOf(some) {
     const bars = new Map();
     for (const result of some) {
-      const [x, y] = this.placeOf(result);
-      if (x < this.scale.from - 1 || x > this.scale.to + 1) continue;
+      if (result.milliseconds < this.scale.low || result.span.start > this.scale.high) continue;
+      const { x, y } = this.placeOf(result);
       const key = Math.round(x / (Timeline.BAR + 1)) + y * 1e4;
       if (!bars.has(key)) bars.set(key, { x, y, count: 0 });
       bars.get(key).count += 1;

@@ -16,12 +16,15 @@ function shape(tag, attributes = {}, ...children) {
   return fill(document.createElementNS(byId("graph").namespaceURI, tag), attributes, children);
 }
 
-// Makes what is not a button work like one.
-function pickable(node, pick) {
+// Makes what is not a button work like one. `row` is what it stands for when it is drawn again.
+function pickable(node, row, pick) {
   node.setAttribute("tabindex", "0");
+  node.row = row;
   node.onclick = pick;
   node.onkeydown = (event) => {
-    if (event.key === "Enter") pick();
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    pick();
   };
   return node;
 }
@@ -48,27 +51,11 @@ function resultButton(result, isCurrent, pick) {
     { "aria-current": isCurrent },
     element("time", { title: result.time }, briefTime(result.time)),
     element("div", { class: "id" }, result.id),
-    element("div", { class: "muted" }, result.summary),
+    element("div", { class: "muted", title: result.summary }, result.summary),
   );
+  button.row = result;
   button.onclick = () => pick(result);
   return button;
-}
-
-function showInputTable(table, stream, rows, picked, pick) {
-  const aligned = (column) => ({ class: isNumeric(column) ? "number" : "" });
-  const heads = stream.columns.map((column) => element("th", aligned(column), column.name));
-  const line = (input) => {
-    const cells = stream.columns.map((column, place) =>
-      element("td", aligned(column), cellNode(input.cells[place])),
-    );
-    const attributes = { class: input.state, "aria-current": input === picked };
-    const name = element("td", {}, stateMark(input), input.id);
-    return pickable(element("tr", attributes, name, ...cells), () => pick(input));
-  };
-  table.replaceChildren(
-    element("thead", {}, element("tr", {}, element("th", {}, "input"), ...heads)),
-    element("tbody", {}, ...rows.map(line)),
-  );
 }
 
 // Shows a list of any length a page at a time.
@@ -112,9 +99,12 @@ class Pager {
     const range = `${grouped(first + 1)}–${grouped(first + rows.length)}`;
     this.label.textContent = rows.length === 0 ? "None" : `${range} of ${grouped(this.rows.length)}`;
     this.bar.hidden = this.lastPage === 0 && rows.length > 0;
+    const focused = this.buttons.indexOf(document.activeElement);
     this.buttons.forEach((button, place) => {
       button.disabled = page === (place < 2 ? 0 : this.lastPage);
     });
+    // A disabled button cannot keep the focus, so the one that leads back takes it.
+    if (this.buttons[focused]?.disabled) this.buttons[focused < 2 ? 2 : 1].focus();
     this.showPage(rows);
   }
 }
