@@ -53,6 +53,7 @@ def test_a_day_lies_over_its_own_date(screen, record, columns, span):
     screen.open(at="#bad_days%3A1")
     drawn = screen.drawing("#timeline")
     assert drawn["2024-03-02"] - drawn["ring"] > 50
+    assert "2024-03-03" not in drawn  # there is room for it only under the second day
     assert span in screen.find("#result-about").text
     across = drawn["ring"] / screen.find("#timeline").size["width"]
     screen.mouse_at("#timeline", across, 0.25).perform()

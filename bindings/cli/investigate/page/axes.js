@@ -68,7 +68,7 @@ function roundDuration(least) {
 function drawTimeAxis(pen, scale, top, bottom) {
   const { step, values } = scale.ticks(75, roundDuration);
   const [line, muted] = [colour("line"), colour("muted")];
-  let lastDate = null;
+  let [lastDate, taken] = [null, -Infinity];
   pen.textAlign = "center";
   for (const value of values) {
     const x = Math.round(scale.place(value));
@@ -80,10 +80,13 @@ function drawTimeAxis(pen, scale, top, bottom) {
     if (step < DAY) pen.fillText(clock.slice(0, digits), x, bottom + 11);
     if (date === lastDate) continue;
     const half = pen.measureText(date).width / 2;
-    const middle = step === DAY ? scale.place(value + DAY / 2) : x + half + 3;
-    const limit = pen.canvas.clientWidth - half;
-    if (middle <= limit || lastDate === null) {
-      pen.fillText(date, Math.min(middle, limit), bottom + (step < DAY ? 24 : 11));
+    const wanted = step === DAY ? scale.place(value + DAY / 2) : x + half + 3;
+    const middle = Math.min(wanted, pen.canvas.clientWidth - half);
+    // The edge may push a date back over the day before, which is worse than no date.
+    const misleads = step <= DAY && lastDate !== null && middle - half < x;
+    if (!misleads && middle - half > taken) {
+      pen.fillText(date, middle, bottom + (step < DAY ? 24 : 11));
+      taken = middle + half + 4;
     }
     lastDate = date;
   }

@@ -201,6 +201,8 @@ byId("column").onchange = () => {
   inputTable.stream.plotted = byId("column").value;
   drawPlot();
 };
+// The plot has the width that the table leaves, which may differ from one page of it to the next.
+new ResizeObserver(drawPlot).observe(byId("plot"));
 onhashchange = followAddress;
 onresize = matchMedia("(prefers-color-scheme: dark)").onchange = () => {
   stepTable.fit();

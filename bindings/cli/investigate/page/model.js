@@ -44,7 +44,8 @@ class Row {
 
   // If a change of the query gave its table other columns, one input may be here with each set.
   isSameAs(row) {
-    return row.kind === this.kind && row.suffix === this.suffix && row.stream.name === this.stream.name;
+    const { kind, suffix, stream } = this;
+    return row.kind === kind && row.suffix === suffix && row.stream.name === stream.name;
   }
 }
 

@@ -43,7 +43,8 @@ class RowTable {
 
   list(revealed = this.current) {
     if (this.order && !this.stream.columns.includes(this.order.column)) this.order = null;
-    this.pager.show(this.sorted(this.searchBox.filter(this.streams.get(this.stream) ?? [])), revealed);
+    const found = this.searchBox.filter(this.streams.get(this.stream) ?? []);
+    this.pager.show(this.sorted(found), revealed);
     this.onList?.();
   }
 

@@ -20,7 +20,7 @@ function unquoted(text) {
 }
 
 // Integers and decimals are compared as digits, since JavaScript would round those above 2^53.
-const withoutSpareZeros = (digits) => (digits.includes(".") ? digits.replace(/\.?0*$/, "") : digits);
+const withoutSpareZeros = (text) => (text.includes(".") ? text.replace(/\.?0*$/, "") : text);
 
 function cellEquals(cell, column, { value, isNull }) {
   if (cell === null) return isNull;
@@ -99,7 +99,8 @@ class SearchBox {
     const hidden = rows.length - found.length;
     const unknown = found.length === 0 && unknownColumn(rows, this.field.value);
     const reason = unknown ? ` None has a column ${unknown}.` : "";
-    this.label.textContent = `The search hides ${grouped(hidden)} of ${grouped(rows.length)}.${reason}`;
+    const share = `${grouped(hidden)} of ${grouped(rows.length)}`;
+    this.label.textContent = `The search hides ${share}.${reason}`;
     this.note.hidden = hidden === 0;
     return found;
   }

@@ -84,6 +84,7 @@ class TimelineControls {
       element("div", { class: "id" }, result.id),
       element("div", {}, describeSpan(result)),
       element("div", { class: "muted" }, shortened(result.summary, 120)),
+      element("div", { class: "muted keys" }, "← → move, Enter picks, + and − zoom"),
     );
     const { x, y } = timeline.placeOf(result);
     const room = timeline.canvas.clientWidth - tooltip.offsetWidth;
