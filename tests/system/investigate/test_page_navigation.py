@@ -22,10 +22,10 @@ def test_an_address_shows_its_result_or_says_that_there_is_none(screen, record):
 def test_back_returns_to_the_last_result(screen, record):
     record()
     screen.open()
-    entries = screen.browser.execute_script("return navigation.entries().length")
+    screen.browser.execute_cdp_cmd("Page.resetNavigationHistory", {})  # it holds only 50
     for result in ("peaks:3", "spikes:1", "spikes:1"):
         screen.click("#results .id", result)
-    assert screen.browser.execute_script("return navigation.entries().length") == entries + 2
+    assert screen.browser.execute_script("return history.length") == 3
     for result in ("peaks:3", "peaks:7"):
         screen.go_back()
         assert screen.find("#result-id").text == result
