@@ -15,7 +15,7 @@ using questions::TimeRange;
 struct RecordingBlock {
   enum class Kind : std::uint32_t { start = 1, query, state, calls, end };
 
-  Kind kind;
+  Kind kind = Kind::start;
   std::uint32_t size = 0;               // of the payload that follows
   std::uint64_t position = 0;           // the run's count of calls after this block
   TimeRange times = TimeRange::none();  // of the rows in it; for `end`, in the file

@@ -40,7 +40,7 @@ struct Call {
   // Whether it bears on what the operators compute, and so is recorded.
   bool is_input() const { return kind <= Kind::tick && kind != Kind::mark; }
 
-  Kind kind;
+  Kind kind = Kind::open;
   std::uint32_t table = 0;  // its stream's index
   std::uint32_t partition = 0;
   std::uint64_t count = 0;

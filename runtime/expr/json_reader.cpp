@@ -158,7 +158,9 @@ std::optional<JsonReader::Text> JsonReader::member(Text json, Text key) {
   for (auto member : object) {
     Text name;
     if (!parser_->succeeds(member.unescaped_key().get(name))) return std::nullopt;
-    if (name == key && !(found = parser_->spelling(member.value()))) return std::nullopt;
+    if (name != key) continue;
+    found = parser_->spelling(member.value());
+    if (!found) return std::nullopt;
   }
   return parser_->has_ended() ? found : std::nullopt;
 }

@@ -78,7 +78,7 @@ std::int64_t number_of(char field, Time time) {
 // a width of 1 never does.
 std::string spelt_offset(Duration offset, int width) {
   const std::int64_t minutes = std::abs(offset) / kMinute;
-  const std::string hours = fmt::format("{}{:02}", offset < 0 ? '-' : '+', minutes / 60);
+  std::string hours = fmt::format("{}{:02}", offset < 0 ? '-' : '+', minutes / 60);
   if (width == 1 || (width == 2 && minutes % 60 == 0)) return hours;
   return fmt::format("{}{}{:02}", hours, width == 4 ? "" : ":", minutes % 60);
 }
@@ -132,12 +132,10 @@ void TimeTemplate::read_postgres(std::string_view pattern) {
     } else if (rest.starts_with('"')) {
       is_quoted = !is_quoted;
       ++at;
-    } else if (is_quoted) {
-      add_text(pattern.substr(at++, 1));
-    } else if (rest.starts_with("fm")) {
+    } else if (!is_quoted && rest.starts_with("fm")) {
       is_padded = false;
       at += 2;
-    } else if (code == std::end(kPostgresCodes)) {
+    } else if (is_quoted || code == std::end(kPostgresCodes)) {
       add_text(pattern.substr(at++, 1));
     } else {
       const std::string_view written = pattern.substr(at, code->letters.size());

@@ -42,7 +42,8 @@ class AsofJoin final : public Operator {
       if (!rows_.empty()) emit_rows();
       release_retired();
       versions_.tidy();
-      if ((is_paused_ = has_more && context_.must_pause())) return;
+      is_paused_ = has_more && context_.must_pause();
+      if (is_paused_) return;
     }
     const Time frontier = std::min(left, right);
     versions_.expire(frontier);

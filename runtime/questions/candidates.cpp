@@ -32,7 +32,8 @@ BoundExprPtr rewritten(const BoundExprPtr& expr, const Replace& replace) {
   if (!expr->has(ExprKind::column)) return expr;
   BoundExpr copy = *expr;
   for (BoundExprPtr& child : copy.children) {
-    if (!(child = rewritten(child, replace))) return nullptr;
+    child = rewritten(child, replace);
+    if (!child) return nullptr;
   }
   return make_expr(std::move(copy));
 }

@@ -106,6 +106,7 @@ const Stream& view_of(const sql::BoundQuery& query, std::size_t node) {
 
 std::vector<std::vector<bool>> tested_columns(const sql::BoundQuery& query) {
   std::vector<std::vector<bool>> tested;
+  tested.reserve(query.plan.nodes.size());
   for (const plan::PlanNode& node : query.plan.nodes) tested.emplace_back(node.types.size());
   for (std::size_t index = tested.size(); index-- > 0;) {
     const plan::PlanNode& node = query.plan.nodes[index];

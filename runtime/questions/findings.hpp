@@ -46,7 +46,7 @@ struct Finding {
   struct Key {
     auto operator<=>(const Key&) const = default;
 
-    Kind kind;
+    Kind kind = Kind::result;
     std::string view;
     std::string condition{};  // the term that failed
     std::string message{};

@@ -10,6 +10,7 @@ InputCondition::InputCondition(const Stream& table, std::string_view condition,
                                sql::Catalog& catalog)
     : table_(table), rows_(types_of(table)) {
   std::vector<sql::RelationColumn> columns;
+  columns.reserve(table.columns.size());
   for (const auto& [name, type, digits] : table.columns)
     columns.push_back({name, type == Type::decimal ? decimal_type(digits) : type});
   // Only the query knows which text is JSON.

@@ -76,7 +76,7 @@ BoundExprPtr bind_locate(const FunctionCall& call) {
 BoundExprPtr bind_split(const FunctionCall& call) {
   const BoundExprs arguments = call.arguments(2, 2);
   const BoundExprPtr nothing = make_text("", call.location());
-  const BoundExprPtr parts = call.call("string_to_array", arguments);
+  BoundExprPtr parts = call.call("string_to_array", arguments);
   const BoundExprPtr characters = unless(is_empty(arguments[0]), parts, [&] {
     return call_regex("regexp_split_to_array", {arguments[0], nothing, nothing}, call.location());
   });
@@ -86,7 +86,7 @@ BoundExprPtr bind_split(const FunctionCall& call) {
 // A negative count takes nothing.
 BoundExprPtr bind_end_of_text(const FunctionCall& call) {
   const BoundExprs arguments = call.arguments(2, 2);
-  const BoundExprPtr count = coerce(arguments[1], Type::bigint, call.name());
+  BoundExprPtr count = coerce(arguments[1], Type::bigint, call.name());
   return call.call(call.name(),
                    {arguments[0], unless(is_negative(count), make_integer(0, call.location()),
                                          [&] { return count; })});

@@ -42,6 +42,7 @@ Type bind_nested(Catalog& catalog, const tree::TypeName& type) {
   const SqlLocation location = type.name.location;
   if (type.name.text == "row") {
     std::vector<TypedName> fields;
+    fields.reserve(type.fields.size());
     for (const auto& [name, field_type] : type.fields) {
       fields.push_back({name.text, column_type(catalog, *field_type), name.location});
     }

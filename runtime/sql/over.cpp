@@ -86,7 +86,7 @@ BoundExprPtr bind_lag(const FunctionCall& call, const tree::Window& window) {
     return over.apply(
         {.type = value->type, .location = location, .children = {value}, .text = "lag"});
   };
-  const BoundExprPtr value = previous(default_to_text(arguments[0]));
+  BoundExprPtr value = previous(default_to_text(arguments[0]));
   if (arguments.size() < 3) return value;
   if (over.clause.skips_nulls) return make_coalesce({value, arguments[2]}, location);
   // The default replaces a missing row, but not a NULL in that row. The lag of something that is

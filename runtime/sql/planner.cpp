@@ -77,6 +77,7 @@ class ScriptPlanner {
   const tree::CreateTable& find_table(const tree::Name& name) const {
     if (const auto found = tables_.find(name.text); found != tables_.end()) return found->second;
     std::vector<std::string_view> known;
+    known.reserve(tables_.size());
     for (const auto& [candidate, table] : tables_) known.push_back(candidate);
     refuse(name.location, "there is no table {}{}", name.text,
            suggest(name.text, known, "; declare it earlier, with CREATE TABLE", ""));

@@ -16,12 +16,12 @@ void split_at_and(const tree::Expr& condition, tree::Exprs& parts) {
   for (const tree::Expr* part : condition.operands) split_at_and(*part, parts);
 }
 
-const tree::Expr& without_not(const tree::Expr& test) {
-  return test.kind == Kind::negation ? *test.operands[0] : test;
+const tree::Expr* without_not(const tree::Expr* test) {
+  return test->kind == Kind::negation ? test->operands[0] : test;
 }
 
 bool tests_subquery(const tree::Expr* test) {
-  return without_not(*test).kind == Kind::exists || without_not(*test).kind == Kind::in_query;
+  return without_not(test)->kind == Kind::exists || without_not(test)->kind == Kind::in_query;
 }
 
 // Only a query that does no more than filter rows may read the columns of the one around it.
@@ -62,7 +62,7 @@ Subquery bind_subquery(Catalog& catalog, const tree::Expr& test, const Scope& ou
 }
 
 FromItem join_subquery(Catalog& catalog, FromItem from, const tree::Expr& written) {
-  const tree::Expr& test = without_not(written);
+  const tree::Expr& test = *without_not(&written);
   const bool is_negated = &test != &written;
   if (is_negated && test.kind == Kind::in_query) {
     refuse(test.location,

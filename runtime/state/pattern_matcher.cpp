@@ -36,7 +36,8 @@ PatternMatcher::Outcome PatternMatcher::search(const PatternRows& rows, Time now
            attempt.rows[attempt.next].time < deadline) {
       std::uint32_t& visits = attempt.rows[attempt.next].visits;
       const std::size_t more = attempt.threads.size() / thread_words_;
-      if ((has_too_many = visits + more > plan::Pattern::kMostPartialMatches)) break;
+      has_too_many = visits + more > plan::Pattern::kMostPartialMatches;
+      if (has_too_many) break;
       visits += more;
       if (read_row(attempt.threads, attempt.next++, rows)) attempt.matched_end = attempt.next;
       follow_trail(attempt);
@@ -127,7 +128,8 @@ bool PatternMatcher::read_row(Buffer<std::int64_t>& threads, std::int64_t row,
     if (std::ranges::any_of(pattern_.steps[step].unless, fits) || !fits(variable)) continue;
     if (records_paths_) paths_.push_back({threads[at + kPath], variable});
     const std::int64_t path = records_paths_ ? std::ssize(paths_) - 1 : 0;
-    if ((has_matched = add_threads(step + 1, path))) matched_path_ = path;
+    has_matched = add_threads(step + 1, path);
+    if (has_matched) matched_path_ = path;
   }
   threads.clear();
   threads.append(next_threads_);

@@ -87,7 +87,8 @@ void PatternRegisters::add_row(Words words, std::uint32_t variable, std::int64_t
                          : Value{Type::bigint};
     };
     if (term.kind == Kind::first) {
-      if (own[0] <= term.offset && own[0]++ == term.offset) own[1] = row;
+      if (own[0] == term.offset) own[1] = row;
+      if (own[0] <= term.offset) ++own[0];
     } else if (term.kind == Kind::last) {
       std::copy_backward(own.begin(), own.begin() + term.offset, own.begin() + term.offset + 1);
       own[0] = row;

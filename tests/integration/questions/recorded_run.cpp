@@ -9,6 +9,7 @@ namespace headwater::test {
 
 Steps::Steps(Model& model) : model_(model) {
   std::vector<Batch> left;
+  left.reserve(model.tables.size());
   for (const ModelTable& table : model.tables) left.push_back({&table, 0, table.offered.size()});
   const std::int64_t largest = std::int64_t{8} << model.draw(0, 3);
   while (!left.empty()) {

@@ -131,7 +131,8 @@ TEST(RandomChanges, GiveTheOldResultsBeforeAndTheNewOnesAfter) {
       const std::string sql = edited(model);
       const auto moment =
           static_cast<std::size_t>(model.draw(1, static_cast<std::int64_t>(steps.size()) - 1));
-      SCOPED_TRACE(sql + "record " + record + ", changed at step " + std::to_string(moment));
+      SCOPED_TRACE(testing::Message()
+                   << sql << "record " << record << ", changed at step " << moment);
       RecordedRun run(model, steps, record);
       run.run_until(moment);
       const std::optional<std::string> report = run.change_to(sql);
