@@ -62,7 +62,7 @@ Recording::Recording(const std::string& directory, const RunId& run) : directory
   for_each_file(directory, [&](std::string_view name) {
     is_broken_off |= path_of_break(directory, run) == fmt::format("{}/{}", directory, name);
     std::uint64_t number = 0;
-    std::from_chars(name.begin() + name.find('-') + 1, name.end(), number);
+    std::from_chars(name.begin() + (name.find('-') + 1), name.end(), number);
     if (path_of(directory, run, number) == fmt::format("{}/{}", directory, name))
       numbers.push_back(number);
   });

@@ -11,8 +11,9 @@ TSAN_OPTIONS+=" suppressions=$PWD/tests/support/sanitizers/tsan_suppressions.txt
 
 tests/support/sanitizers/configure.sh build-asan 0 address,undefined,fuzzer-no-link
 ninja -j "$(nproc)" -C build-asan fuzzers \
-  tests/{engine,property,feed,tracker}_test
+  tests/{engine,property,questions,feed,tracker}_test
 meson test -C build-asan --no-rebuild --print-errorlogs engine property feed tracker
+build-asan/tests/questions_test --gtest_filter='RandomReplays.*'
 
 # Every run tries the same inputs, so nothing that depends on an address or the time may guide it.
 # The threads of a journal would, so `resume` runs only its seeds.

@@ -58,7 +58,7 @@ def flags_in(text):
 
 def subcommands(shell):
     names = re.findall(
-        r"^  (\w+)", shell("headwater --help").partition("Subcommands:")[2], re.MULTILINE
+        r"^  ([\w-]+)", shell("headwater --help").partition("Subcommands:")[2], re.MULTILINE
     )
     assert {"run", "why"} <= set(names)
     return names
@@ -67,7 +67,7 @@ def subcommands(shell):
 def test_the_man_page_has_every_subcommand_and_flag(shell):
     assert shell("mandoc -Tlint -Werror $USR/share/man/man1/headwater.1.gz") == ""
     page = re.sub(".\b", "", shell("mandoc -Tascii -Owidth=300 $USR/share/man/man1/headwater.1.gz"))
-    sections = dict(re.findall(r"^   (\w+)\n((?: {7}.*\n|\n)+)", page, re.MULTILINE))
+    sections = dict(re.findall(r"^   ([\w-]+)\n((?: {7}.*\n|\n)+)", page, re.MULTILINE))
     assert list(sections) == subcommands(shell)
     for name, section in sections.items():
         assert flags_in(section) == flags_in(shell(f"headwater {name} --help")) - {"--help"}
