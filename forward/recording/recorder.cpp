@@ -203,8 +203,12 @@ void Recorder::apply_retention() {
   for (const RecordingPart& part : parts_) bytes += part.bytes;
   bool has_deleted = false;
   for (; !parts_.empty(); parts_.pop_front(), has_deleted = true) {
-    const Time covered_after = (parts_.size() > 1 ? parts_[1] : part_).latest_before;
-    if (covered_after >= shifted(watermark, -limits.duration) &&
+    // A first part with only lookup rows is as old as the first part that has times.
+    const auto next = std::find_if(parts_.begin() + 1, parts_.end(), [](const RecordingPart& part) {
+      return part.latest_before != kNoTime;
+    });
+    const Time covered_after = (next != parts_.end() ? *next : part_).latest_before;
+    if ((covered_after == kNoTime || covered_after >= shifted(watermark, -limits.duration)) &&
         (limits.bytes == 0 || bytes <= limits.bytes))
       break;
     remove_file(parts_.front().path);

@@ -111,9 +111,10 @@ class RecordedWhyNot {
     replay_.open(part);
     if (running_ == nullptr) {
       last_run_ = running_ = &probe->second;
-      running_->watch(
-          *replay_.executor(),
-          own.first_position == recording_.parts[0].first_position && own.latest_before == kNoTime);
+      engine::Executor& executor = *replay_.executor();
+      running_->watch(executor,
+                      std::ranges::all_of(executor.dataflow().tables(),
+                                          [](const auto* table) { return table->rows_in() == 0; }));
     }
     replay_.run_part();
   }

@@ -228,20 +228,17 @@ Candidates carry_terms(const BoundQuery& query, const Stream& view, const BoundE
   Candidates found{std::vector<NodeCandidates>(nodes.size()), std::vector<bool>(terms.size())};
   std::vector<std::vector<Route>> inner(nodes.size());
   std::vector<std::vector<std::vector<Route>>> inputs(nodes.size());
-  std::vector<std::uint32_t> first_view(terms.size(), UINT32_MAX);  // that each term comes to
   Route& asked = inner[query.node_of(view)].emplace_back();
   for (const BoundExprPtr& term : terms) asked.push_back({term, asked.size()});
 
   for (std::size_t node = nodes.size(); node-- > 0;) {
     if (inner[node].empty()) continue;
     const NodeNotes& notes = query.notes.nodes[node];
-    const std::uint32_t own_view = view_of(query, node).index;
     inputs[node].resize(nodes[node].inputs.size());
     for (Route& route : inner[node]) {
       for (const Term& term : route) {
-        if (term.origin == kDerived) continue;
-        first_view[term.origin] = std::min(first_view[term.origin], own_view);
-        if (nodes[node].inputs.empty()) found.reaches_table[term.origin] = true;
+        if (term.origin != kDerived && nodes[node].inputs.empty())
+          found.reaches_table[term.origin] = true;
       }
       if (notes.layout) {
         route = rewritten(route, [&](const BoundExpr& column) {
@@ -257,12 +254,24 @@ Candidates carry_terms(const BoundQuery& query, const Stream& view, const BoundE
   }
 
   // A term does not apply inside the view that computes its columns: a group that HAVING dropped is
-  // a candidate, whatever its count.
+  // a candidate, whatever its count. So this has, by node and term, the first view that the term
+  // comes to from there, or -1 for a table.
+  std::vector<std::vector<std::int64_t>> first_view(nodes.size());
   for (std::size_t node = 0; node < nodes.size(); ++node) {
     if (inner[node].empty()) continue;
-    const auto applies = [&, own_view = view_of(query, node).index](const Term& term) {
-      return term.origin == kDerived || found.reaches_table[term.origin] ||
-             first_view[term.origin] < own_view;
+    const std::int64_t own_view = view_of(query, node).index;
+    std::vector<std::int64_t>& first = first_view[node];
+    first.assign(terms.size(), nodes[node].inputs.empty() ? -1 : own_view);
+    for (std::size_t port = 0; port < inputs[node].size(); ++port) {
+      for (const Route& route : inputs[node][port]) {
+        for (const auto& [expr, origin] : route) {
+          if (origin != kDerived)
+            first[origin] = std::min(first[origin], first_view[nodes[node].inputs[port]][origin]);
+        }
+      }
+    }
+    const auto applies = [&](const Term& term) {
+      return term.origin == kDerived || first[term.origin] < own_view;
     };
     NodeCandidates& own = found.nodes[node];
     own.inner = any_route(inner[node], applies);
