@@ -173,7 +173,8 @@ Model::View Model::rank_by_time(const ModelStream& source) {
 }
 
 Model::View Model::rank_in_window(const ModelStream& source) {
-  const std::int64_t function = draw(source.has_one_order ? 0 : 1, 2);
+  // row_number needs one order across keys, which only a table promises.
+  const std::int64_t function = draw(source.sources.empty() ? 0 : 1, 2);
   const std::int64_t limit = draw(1, 4);
   const Micros size = draw(1, 12) * kSecond;
   const auto text = [&](const std::string& end, std::string_view last, const std::string& from) {
