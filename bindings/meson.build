@@ -1,6 +1,7 @@
 subdir('cpp')
 if get_option('command')
   subdir('connectors')
+  subdir('http')
   subdir('flink/collector')
   subdir('cli')
   subdir('cluster')

@@ -22,7 +22,8 @@ need_library_tools() {
   need g++ meson ninja-build pkg-config ccache ca-certificates tzdata capnproto libcapnp-dev \
     libzmq3-dev cppzmq-dev liburing-dev bison libre2-dev libcctz-dev libfmt-dev \
     libxxhash-dev liblz4-dev libutfcpp-dev libcli11-dev libsimdjson-dev libfast-float-dev zlib1g-dev \
-    libsqlite3-dev librdkafka-dev libnats-dev libmosquitto-dev libavro-dev libcurl4-openssl-dev
+    libsqlite3-dev librdkafka-dev libnats-dev libmosquitto-dev libavro-dev libcurl4-openssl-dev \
+    libmicrohttpd-dev
 }
 
 # What Meson looks for when it builds the tests.

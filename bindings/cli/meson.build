@@ -1,6 +1,6 @@
 subdir('investigate')
 
-cli_dependencies = [headwater_collector, xxhash, dependency('sqlite3')]
+cli_dependencies = [headwater_collector, headwater_http, xxhash, dependency('sqlite3')]
 if cpp.has_function('XXH3_64bits_update_dispatch', dependencies: xxhash)
   cli_dependencies += declare_dependency(compile_args: '-DHW_XXH_DISPATCH')
 endif
