@@ -438,10 +438,24 @@ typedef uint32_t headwater_stat;
 #define HEADWATER_WATERMARK 5         /* INT64_MAX once the stream has ended */
 #define HEADWATER_LAGGING_PARTITION 6 /* of a table: the one that holds time back, else -1 */
 #define HEADWATER_REPLAYING 7 /* 1 until a restored pipeline has caught up with its journal */
+#define HEADWATER_REJECTED_LATE 8
+#define HEADWATER_REJECTED_FUTURE 9
+#define HEADWATER_REJECTED_MALFORMED 10
+#define HEADWATER_REJECTED_ERROR 11
+#define HEADWATER_RESULTS 12       /* of an output */
+#define HEADWATER_LIVE_INPUTS 13   /* of a feed: those that it has announced and not expired */
+#define HEADWATER_JOURNAL_BYTES 14 /* of a feed: its journal's segments, of all runs */
+#define HEADWATER_SUBSCRIBERS 15   /* of a feed: those that are being served */
+#define HEADWATER_NOTED_AT 16      /* of a run in a journal: when its figures last changed */
 
-/* One figure of a table or view, as it stands. */
+/* One figure of a table or view as it stands, or of the whole if `stream` is empty. A figure that
+ * it does not have is HEADWATER_NOT_FOUND. docs/metrics.md says which has which. */
 headwater_error* headwater_pipeline_stat(const headwater_pipeline* pipeline, headwater_text stream,
                                          headwater_stat stat, int64_t* value);
+/* The same for a feed, which also has the figures of its pipeline or tracker, and never waits for
+ * a call on that. A pipeline's HEADWATER_BYTES_HELD is kept current by headwater_pipeline_poll. */
+headwater_error* headwater_feed_stat(headwater_feed* feed, headwater_text stream,
+                                     headwater_stat stat, int64_t* value);
 /* The earliest input that a table still stores, or that a view's operators can still reach.
  * If there is none, id->stream is NULL. The stream is borrowed from the pipeline. */
 headwater_error* headwater_pipeline_oldest_input(headwater_pipeline* pipeline,
@@ -584,6 +598,9 @@ headwater_error* headwater_tracker_advance(headwater_tracker* tracker, int64_t w
  * not yet released, those in groups too. They can still be explained and exported, but any call
  * that would make another is HEADWATER_OUT_OF_ORDER. */
 headwater_error* headwater_tracker_finish(headwater_tracker* tracker, uint64_t* leaked);
+/* As headwater_pipeline_stat. */
+headwater_error* headwater_tracker_stat(headwater_tracker* tracker, headwater_text stream,
+                                        headwater_stat stat, int64_t* value);
 
 /* The handles of an open window, pane or session, all of one tracker, which it may outlive. Unlike
  * the tracker, it needs one caller at a time. */
@@ -765,6 +782,10 @@ typedef struct headwater_run {
 /* Oldest first, and borrowed until the journal's next call. */
 headwater_error* headwater_journal_runs(headwater_journal* journal, const headwater_run** runs,
                                         size_t* count);
+/* As headwater_feed_stat, from the figures that the run's feed left in the journal: at most about a
+ * second old while it runs. If it left none that can be read, it is HEADWATER_NOT_FOUND. */
+headwater_error* headwater_journal_stat(headwater_journal* journal, headwater_text stream,
+                                        headwater_stat stat, int64_t* value);
 
 /* Explains the result with this id. */
 headwater_error* headwater_journal_why(headwater_journal* journal, headwater_text result,

@@ -16,6 +16,8 @@ struct ExchangeMessage {
   ancestors @5 :List(Ancestors);
   partitions @6 :List(Partition);
   rejected @7 :List(Rejected);
+  sender @8 :UInt32;
+  stats @9 :List(Stats);
 
   struct Cells {
     type @0 :UInt8;
@@ -46,5 +48,16 @@ struct ExchangeMessage {
     stream @0 :UInt32;
     reason @1 :UInt32;
     count @2 :UInt64;
+  }
+
+  struct Stats {
+    rowsIn @0 :UInt64;
+    rowsOut @1 :UInt64;
+    rowsRejected @2 :UInt64;
+    late @3 :UInt64;
+    future @4 :UInt64;
+    malformed @5 :UInt64;
+    error @6 :UInt64;
+    bytesHeld @7 :UInt64;
   }
 }

@@ -32,6 +32,17 @@ void write(const ExchangeMessage::Rejected& from, wire::ExchangeMessage::Rejecte
   to.setCount(from.count);
 }
 
+void write(const engine::Stats& from, wire::ExchangeMessage::Stats::Builder to) {
+  to.setRowsIn(from.rows_in);
+  to.setRowsOut(from.rows_out);
+  to.setRowsRejected(from.rows_rejected);
+  to.setLate(from.rejected[Reason::late]);
+  to.setFuture(from.rejected[Reason::future]);
+  to.setMalformed(from.rejected[Reason::malformed]);
+  to.setError(from.rejected[Reason::error]);
+  to.setBytesHeld(from.bytes_held);
+}
+
 template <class Item, class List>
 void write_all(const std::vector<Item>& from, List to) {
   for (unsigned i = 0; i < from.size(); ++i) write(from[i], to[i]);
@@ -94,6 +105,14 @@ ExchangeMessage::Rejected read(wire::ExchangeMessage::Rejected::Reader from) {
   return {from.getStream(), static_cast<Reason>(from.getReason()), from.getCount()};
 }
 
+engine::Stats read(wire::ExchangeMessage::Stats::Reader from) {
+  return {from.getRowsIn(),
+          from.getRowsOut(),
+          from.getRowsRejected(),
+          {{from.getLate(), from.getFuture(), from.getMalformed(), from.getError()}},
+          from.getBytesHeld()};
+}
+
 std::uint32_t read(std::uint32_t number) { return number; }
 
 template <class List>
@@ -129,6 +148,8 @@ Words encode_message(const ExchangeMessage& message) {
   write_all(message.ancestors, to.initAncestors(message.ancestors.size()));
   write_all(message.partitions, to.initPartitions(message.partitions.size()));
   write_all(message.rejected, to.initRejected(message.rejected.size()));
+  to.setSender(message.sender);
+  write_all(message.stats, to.initStats(message.stats.size()));
   return serialize(builder);
 }
 
@@ -149,7 +170,9 @@ ExchangeMessage decode_message(std::string_view bytes) {
                            read(from.getPlaces()),
                            read_all(from.getAncestors()),
                            read_all(from.getPartitions()),
-                           read_all(from.getRejected())};
+                           read_all(from.getRejected()),
+                           from.getSender(),
+                           read_all(from.getStats())};
   });
 }
 

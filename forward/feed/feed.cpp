@@ -10,13 +10,22 @@ namespace {
   fail(Code::cancelled, "waiting for the feed's subscribers was cancelled");
 }
 
+std::int64_t count_of(NumberRanges numbers) {
+  std::int64_t count = 0;
+  for (const NumberRange& range : numbers) count += static_cast<std::int64_t>(range.count);
+  return count;
+}
+
 }  // namespace
 
 // An outlet's failure is thrown only from flush(), where the producer is between two steps.
 class Feed::Producer final : public ResumableListener {
  public:
   explicit Producer(std::shared_ptr<Feed> feed) : feed_(std::move(feed)) {}
-  ~Producer() override { feed_->abandon(); }
+  ~Producer() override {
+    feed_->figures_.detach();
+    feed_->abandon();
+  }
 
   void on_stream(const Stream& stream) override {
     begun_writer().on_stream(stream);
@@ -25,10 +34,12 @@ class Feed::Producer final : public ResumableListener {
   void on_inputs(const Stream& table, std::uint32_t partition, NumberRanges numbers,
                  Views columns) override {
     writer().on_inputs(table, partition, numbers, columns);
+    feed_->figures_.add_live_inputs(count_of(numbers));
   }
   void on_results(const Explanations& results) override { writer().on_results(results); }
   void on_expired(const Stream& table, std::uint32_t partition, NumberRanges numbers) override {
     writer().on_expired(table, partition, numbers);
+    feed_->figures_.add_live_inputs(-count_of(numbers));
   }
   void on_watermark(Time watermark) override { writer().on_watermark(watermark); }
   void on_rejected(const Stream& stream, Reason reason, std::uint64_t count) override {
@@ -53,6 +64,7 @@ class Feed::Producer final : public ResumableListener {
   }
   void resume(const FeedPosition& position) override { feed_->resume(position); }
   std::optional<JournalTail> journal_tail() override { return feed_->take_journal_tail(); }
+  void show_figures(const FigureSource& source) override { feed_->figures_.attach(source); }
 
  private:
   // Streams get a frame of their own. A journal has copies of them, so damage there loses nothing.
@@ -116,11 +128,13 @@ std::string Feed::open_journal(const std::string& directory, JournalSettings set
   journal_ = std::make_unique<Journal>(
       directory, run, std::move(settings),
       Journal::Hooks{.written = [this](std::span<const FramePtr> frames) { deliver(frames); },
-                     .needed = [this] { return std::min(status().needed, kept_from_.load()); }});
+                     .needed = [this] { return std::min(status().needed, kept_from_.load()); },
+                     .note_figures = [this, run] { figures_.note(run); }});
   run_ = run;
   predecessor_ = journal_->predecessor();
   resumption_ = journal_->take_resumption();
   last_sequence_ = resumption_.next_sequence - 1;
+  figures_.add_live_inputs(std::ssize(resumption_.journal_tail.live));
   directory_ = journal_->directory();
   for (const auto& outlet : outlets_) outlet->use_journal(directory_, false);
   return journal_->notice();
@@ -130,6 +144,16 @@ std::optional<Feed::JournalInfo> Feed::journal_info() const {
   const std::lock_guard lock(setup_mutex_);
   if (!journal_) return std::nullopt;
   return JournalInfo{directory_, run_, recording_};
+}
+
+std::string Feed::directory() const {
+  const std::lock_guard lock(setup_mutex_);
+  return directory_;
+}
+
+bool Feed::is_replay() const {
+  const std::lock_guard lock(setup_mutex_);
+  return is_replay_;
 }
 
 void Feed::replay(const std::string& directory) {

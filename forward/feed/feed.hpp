@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "forward/feed/feed_figures.hpp"
 #include "forward/journal/journal.hpp"
 #include "forward/live/frame_queue.hpp"
 #include "forward/live/outlet.hpp"
@@ -43,6 +44,12 @@ class Feed : public std::enable_shared_from_this<Feed> {
   };
   // Nothing until it writes a journal.
   std::optional<JournalInfo> journal_info() const;
+
+  // That of the journal which it writes or replays, or empty.
+  std::string directory() const;
+  bool is_replay() const;
+  std::size_t subscribers() const { return status().subscribers; }
+  const FigureSource& figures() const { return figures_; }
 
   // The listener keeps the feed alive.
   std::shared_ptr<ResumableListener> claim();
@@ -96,6 +103,8 @@ class Feed : public std::enable_shared_from_this<Feed> {
   bool has_ended_ = false;
   bool has_unflushed_ = false;
   bool gave_up_waiting_ = false;
+
+  FeedFigures figures_{*this};
 
   // Last, as their threads call back; and the journal stops first, as it feeds the outlets.
   std::vector<std::unique_ptr<Outlet>> outlets_;

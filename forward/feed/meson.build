@@ -1,4 +1,5 @@
 forward_sources += files(
   'feed.cpp',
+  'feed_figures.cpp',
   'reader.cpp',
 )

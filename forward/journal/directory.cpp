@@ -92,6 +92,14 @@ std::vector<RunId> list_runs(const std::string& directory) {
   return runs;
 }
 
+std::uint64_t segment_bytes(const std::string& directory) {
+  std::uint64_t bytes = 0;
+  for (const Segment& segment : list_segments(directory)) {
+    if (struct stat file{}; stat(segment.path.c_str(), &file) == 0) bytes += file.st_size;
+  }
+  return bytes;
+}
+
 std::string absolute_path(const std::string& path) {
   if (path.empty() || path.find('\0') != std::string::npos) {
     fail(Code::invalid_argument, "a journal's directory is empty or has a zero byte");

@@ -27,6 +27,8 @@ void for_each_file(const std::string& directory,
 // Both oldest first, and empty if the directory does not exist.
 std::vector<Segment> list_segments(const std::string& directory);
 std::vector<RunId> list_runs(const std::string& directory);
+// The size of all its segments.
+std::uint64_t segment_bytes(const std::string& directory);
 
 // So that it outlasts a change of the working directory.
 std::string absolute_path(const std::string& path);

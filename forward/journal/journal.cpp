@@ -7,6 +7,7 @@ namespace {
 constexpr std::size_t kWakeBytes = std::size_t{512} << 10;
 constexpr std::size_t kQueueBytes = std::size_t{4} << 20;
 constexpr Duration kSyncDelay = 900 * kMillisecond;
+constexpr Duration kFiguresInterval = kSecond;
 
 }  // namespace
 
@@ -85,9 +86,10 @@ void Journal::run() noexcept {
 void Journal::work() {
   std::vector<FramePtr> frames;
   Deadline sync_by = Deadline::max();
+  Deadline note_by = files_.has_frames() ? deadline_after(kFiguresInterval) : Deadline::max();
   for (bool is_last = false; !is_last;) {
     std::unique_lock lock(mutex_);
-    has_work_.wait_until(lock, std::min(sync_by, files_.next_retention()), [&] {
+    has_work_.wait_until(lock, std::min({sync_by, note_by, files_.next_retention()}), [&] {
       return write_wanted_ > written_ || sync_wanted_ > synced_ || wants_retention_ || is_stopping_;
     });
     frames.swap(queue_);
@@ -99,6 +101,7 @@ void Journal::work() {
     lock.unlock();
 
     if (!frames.empty()) {
+      if (!files_.has_frames() || frames.back()->is_end) note_by = Clock::now();
       files_.append(frames);
       hooks_.written(frames);
       frames.clear();
@@ -110,6 +113,10 @@ void Journal::work() {
 
     if (wants_retention || Clock::now() >= files_.next_retention())
       files_.enforce_retention(hooks_.needed());
+    if (files_.has_frames() && (is_last || Clock::now() >= note_by)) {
+      hooks_.note_figures();
+      note_by = deadline_after(kFiguresInterval);
+    }
     if (must_sync || Clock::now() >= sync_by) files_.sync();
     if (!files_.is_synced()) {
       sync_by = std::min(sync_by, deadline_after(kSyncDelay));

@@ -17,6 +17,8 @@ class Journal {
   struct Hooks {
     std::function<void(std::span<const FramePtr>)> written;
     std::function<std::uint64_t()> needed;  // the first frame that retention must spare
+    // Once the run has frames: every second, at its end, and when the journal stops.
+    std::function<void()> note_figures;
   };
 
   Journal(const std::string& directory, const RunId& run, JournalSettings settings, Hooks hooks);

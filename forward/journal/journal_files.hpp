@@ -43,6 +43,7 @@ class JournalFiles {
 
   void append(std::span<const FramePtr> frames);
   void sync();
+  bool has_frames() const { return next_sequence_ > 1; }
   bool is_synced() const { return !segment_ || segment_->is_synced(); }
 
   // When retention next has work to do, and that work. Frames from `needed` on are spared.

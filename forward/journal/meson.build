@@ -1,5 +1,6 @@
 forward_sources += files(
   'directory.cpp',
+  'figures_file.cpp',
   'format.cpp',
   'index_file.cpp',
   'indexer.cpp',

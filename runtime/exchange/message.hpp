@@ -5,6 +5,7 @@
 #include "runtime/base/time.hpp"
 #include "runtime/columns/column.hpp"
 #include "runtime/columns/stream.hpp"
+#include "runtime/operators/stats.hpp"
 #include "runtime/operators/worker_topology.hpp"
 
 namespace hw::engine {
@@ -63,6 +64,9 @@ struct ExchangeMessage {
 
   std::vector<Partition> partitions;
   std::vector<Rejected> rejected;
+  // The sender's share of each stream's figures, or none.
+  std::uint32_t sender = 0;
+  std::vector<Stats> stats{};
 };
 
 struct AddressedMessage {

@@ -5,6 +5,7 @@ namespace {
 
 using State = Table::Partition::State;
 
+constexpr Duration kStatsInterval = 250 * kMillisecond;
 constexpr Duration kLookInterval = 50 * kMillisecond;
 constexpr std::size_t kRowsLookedAtInAMicrosecond = 20;  // on average, so as to cost a few percent
 
@@ -15,6 +16,7 @@ WorkerExchange::WorkerExchange(Executor& executor)
       context_(executor.context()),
       dataflow_(executor.dataflow()),
       exchanges_(dataflow_.all_of_type<Exchange>()),
+      owes_stats_(context_.settings.topology->has_feed && context_.settings.topology->worker != 0),
       oldest_(context_.ancestry.has_copies() && context_.settings.topology->has_feed ? kNoTime
                                                                                      : kEndOfTime),
       follows_oldest_(oldest_ == kNoTime) {
@@ -51,7 +53,9 @@ std::optional<AddressedMessage> WorkerExchange::take(std::size_t channel) {
     return first;
   }
   ExchangeMessage news = gather_news();
-  if (news.partitions == told_ && news.rejected.empty()) return std::nullopt;
+  news.sender = context_.settings.topology->worker;
+  news.stats = take_stats();
+  if (news.partitions == told_ && news.rejected.empty() && news.stats.empty()) return std::nullopt;
   told_ = news.partitions;
   context_.untold_rejections.clear();
   return AddressedMessage{AddressedMessage::kEveryoneElse, std::move(news)};
@@ -60,7 +64,7 @@ std::optional<AddressedMessage> WorkerExchange::take(std::size_t channel) {
 Progress WorkerExchange::promise(std::size_t channel) {
   require_channel(channel);
   if (channel == exchanges_.size()) {
-    const bool is_done = dataflow_.watermark() == kEndOfTime &&
+    const bool is_done = dataflow_.watermark() == kEndOfTime && !owes_stats_ &&
                          context_.untold_rejections.empty() && gather_news().partitions == told_;
     return {is_done ? kEndOfTime : kNoTime, kEndOfTime};
   }
@@ -163,7 +167,24 @@ ExchangeMessage WorkerExchange::gather_news() const {
   return news;
 }
 
+// None unless they are due and have changed.
+std::vector<Stats> WorkerExchange::take_stats() {
+  if (!owes_stats_) return {};
+  const Time now = executor_.clock().steady();
+  owes_stats_ = dataflow_.watermark() != kEndOfTime;
+  if (owes_stats_ && now < next_stats_) return {};
+  next_stats_ = now + kStatsInterval;
+  std::vector<Stats> stats = dataflow_.stats();
+  if (stats == told_stats_) return {};
+  return told_stats_ = std::move(stats);
+}
+
 void WorkerExchange::hear(const ExchangeMessage& news) {
+  if (!news.stats.empty()) {
+    expect_of_message(news.stats.size() == context_.streams.size() &&
+                      news.sender < context_.settings.topology->workers);
+    if (context_.reporter) executor_.shared_stats().set_share(news.sender, news.stats);
+  }
   for (const ExchangeMessage::Partition& heard : news.partitions) {
     const auto tables = dataflow_.tables();
     const auto table =

@@ -6,7 +6,7 @@
 namespace hw::engine {
 
 // What one worker of a topology has to tell the others, and hear from them. There is a channel for
-// each exchange, inputs first, and a last one for news of partitions and rejections.
+// each exchange, inputs first, and a last one for news of partitions, rejections and figures.
 class WorkerExchange {
  public:
   // The executor's plan has been cut into stages.
@@ -31,6 +31,7 @@ class WorkerExchange {
   Progress cluster_progress(Time now);
   void require_channel(std::size_t channel) const;
   ExchangeMessage gather_news() const;
+  std::vector<Stats> take_stats();
   void hear(const ExchangeMessage& news);
   void look_for_oldest(Time now);
   Time horizon_before(std::size_t channel) const;
@@ -41,6 +42,11 @@ class WorkerExchange {
   std::vector<Exchange*> exchanges_;
   std::vector<ExchangeMessage::Partition> told_;
   bool news_has_ended_ = false;
+
+  // Worker 0's feed shows the figures of all workers.
+  bool owes_stats_;
+  std::vector<Stats> told_stats_;
+  Time next_stats_ = kNoTime;
 
   // No input that this worker holds, or has yet to read, is older. Only a feed needs it.
   Time oldest_;

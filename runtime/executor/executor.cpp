@@ -153,6 +153,11 @@ void Executor::advance(Source* pushed, const Payload& rows) {
   const Progress progress =
       cluster_progress ? cluster_progress(now) : Progress{dataflow_.watermark()};
   if (!context_.reporter) return;
+  // Before the feed's end, so that the figures are final by then.
+  if (!context_.is_replaying &&
+      shared_stats_.update(dataflow_, now, progress.watermark == kEndOfTime)) {
+    context_.reporter->outlet().show_figures(shared_stats_);
+  }
   context_.reporter->expire_before(progress.horizon);
   context_.reporter->report_progress(progress.watermark, now);
 }
@@ -185,7 +190,8 @@ std::optional<Duration> Executor::poll() {
     advance();
     if (recorder) recorder->poll(now);
   });
-  if (context_.reporter) next = std::min(next, context_.reporter->deadline());
+  if (context_.reporter)
+    next = std::min({next, context_.reporter->deadline(), shared_stats_.deadline()});
   if (next == kEndOfTime) return std::nullopt;
   return std::max(next, now) - now;
 }

@@ -4,6 +4,7 @@
 #include "runtime/executor/clock.hpp"
 #include "runtime/executor/memory_limit.hpp"
 #include "runtime/executor/run_history.hpp"
+#include "runtime/executor/shared_stats.hpp"
 #include "runtime/operators/dataflow.hpp"
 
 namespace hw::engine {
@@ -57,6 +58,7 @@ class Executor {
   const Dataflow& dataflow() const { return dataflow_; }
   MemoryLimit& memory() { return memory_; }
   Clock& clock() { return clock_; }
+  SharedStats& shared_stats() { return shared_stats_; }
 
   std::deque<Source>& sources() { return sources_; }
   Source& source_for(Table& table, std::uint32_t partition);
@@ -96,6 +98,7 @@ class Executor {
   void advance(Source* pushed = nullptr, const Payload& rows = {});
 
   plan::Plan plan_;
+  SharedStats shared_stats_{plan_.streams};  // outlives the feed's listener, in `context_`
   Context context_;
   Dataflow dataflow_;
   MemoryLimit memory_;

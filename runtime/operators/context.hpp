@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "runtime/operators/probe.hpp"
+#include "runtime/operators/stats.hpp"
 #include "runtime/operators/tick_clock.hpp"
 #include "runtime/operators/worker_topology.hpp"
 #include "runtime/provenance/columnar/ancestor_walk.hpp"
@@ -39,7 +40,8 @@ struct Context {
         ancestry(chosen.mode != Mode::off, chosen.spare_bytes()),
         outbox(ancestry),
         results(all.size()),
-        rejected(all.size()) {
+        rejected(all.size()),
+        rejected_by_reason(all.size()) {
     if (chosen.topology && chosen.topology->workers > 1) {
       ancestry.expect_copies(chosen.topology->worker);
     }
@@ -47,6 +49,7 @@ struct Context {
 
   void reject(Rejection rejection) {
     ++rejected[rejection.stream->index];
+    ++rejected_by_reason[rejection.stream->index][rejection.reason];
     if (probe != nullptr) probe->on_rejection(rejection);
     if (reporter) {
       reporter->count_rejections(*rejection.stream, rejection.reason, 1);
@@ -88,6 +91,7 @@ struct Context {
   Probe* probe = nullptr;
   std::vector<std::uint64_t> results;  // counts, by stream
   std::vector<std::uint64_t> rejected;
+  std::vector<ByReason> rejected_by_reason;  // a checkpoint has only the reporter's
   // Of a worker whose feed is on another.
   std::map<std::pair<std::uint32_t, Reason>, std::uint64_t> untold_rejections;
 

@@ -23,6 +23,15 @@ Dataflow::Dataflow(std::vector<std::unique_ptr<Operator>> operators, Context& co
     has_fresh_rows.push_back(gets_fresh_rows && op->passes_rows_on());
     gives_results_at_once_ |= has_fresh_rows.back() && op->is_output();
   }
+  counted_.resize(context.streams.size());
+  for (const Table* table : tables_) counted_[table->stream().index].table = table;
+  for (const auto& op : operators_) {
+    Counted& counted = counted_[op->stream().index];
+    counted.last = op.get();
+    for (const Operator* input : op->inputs()) {
+      if (&input->stream() != &op->stream()) counted.inputs.push_back(input);
+    }
+  }
 }
 
 void Dataflow::begin_push(const Table& table) {
@@ -94,6 +103,13 @@ void Dataflow::load(Loader& loader) {
   for (auto* counts : {&context_.results, &context_.rejected}) {
     std::ranges::copy(loader.array<std::uint64_t>(counts->size()), counts->begin());
   }
+  if (!context_.reporter) return;
+  for (const Stream& stream : context_.streams) {
+    for (const Reason reason : {Reason::late, Reason::future, Reason::malformed, Reason::error}) {
+      context_.rejected_by_reason[stream.index][reason] =
+          context_.reporter->rejections(stream, reason);
+    }
+  }
 }
 
 std::size_t Dataflow::bytes_held() const {
@@ -102,28 +118,30 @@ std::size_t Dataflow::bytes_held() const {
   return bytes;
 }
 
-Stats Dataflow::stats(const Stream& stream) const {
-  Stats stats{.rows_rejected = context_.rejected[stream.index]};
-  for (const auto& op : operators_) {
-    if (&op->stream() != &stream) continue;
-    for (const Operator* input : op->inputs()) {
-      if (&input->stream() != &stream) stats.rows_in += input->rows_out();
-    }
-    // Results are numbered on when the query is changed.
-    stats.rows_out =
-        stream.kind == StreamKind::output ? context_.results[stream.index] : op->rows_out();
-    stats.watermark = op->watermark();
-    stats.bytes_held += op->bytes_held();
-  }
-  for (const Store& store : context_.ancestry.stores()) {
-    if (store.stream == &stream) stats.bytes_held += store.bytes;
-  }
-  for (const Table* table : tables_) {
-    if (&table->stream() != &stream) continue;
-    stats.rows_in = table->rows_in();
-    if (const auto* slowest = table->slowest()) stats.lagging_partition = slowest->number();
-  }
+Stats Dataflow::counts(const Stream& stream) const {
+  const auto& [inputs, last, table] = counted_[stream.index];
+  Stats stats{.rows_rejected = context_.rejected[stream.index],
+              .rejected = context_.rejected_by_reason[stream.index]};
+  if (last == nullptr) return stats;
+  for (const Operator* input : inputs) stats.rows_in += input->rows_out();
+  // Results are numbered on when the query is changed.
+  stats.rows_out =
+      stream.kind == StreamKind::output ? context_.results[stream.index] : last->rows_out();
+  stats.watermark = last->watermark();
+  if (table == nullptr) return stats;
+  stats.rows_in = table->rows_in();
+  if (const auto* slowest = table->slowest()) stats.lagging_partition = slowest->number();
   return stats;
+}
+
+std::vector<Stats> Dataflow::stats() const {
+  std::vector<Stats> all(counted_.size());
+  for (const Stream& stream : context_.streams) all[stream.index] = counts(stream);
+  for (const auto& op : operators_) all[op->stream().index].bytes_held += op->bytes_held();
+  for (const Store& store : context_.ancestry.stores()) {
+    if (store.stream != nullptr) all[store.stream->index].bytes_held += store.bytes;
+  }
+  return all;
 }
 
 std::optional<OldestInput> Dataflow::oldest_input(const Stream& stream) const {

@@ -4,15 +4,6 @@
 
 namespace hw::engine {
 
-struct Stats {
-  std::uint64_t rows_in = 0;
-  std::uint64_t rows_out = 0;
-  std::uint64_t rows_rejected = 0;
-  std::size_t bytes_held = 0;
-  Time watermark = kNoTime;
-  std::optional<std::uint32_t> lagging_partition;
-};
-
 struct OldestInput {
   InputId id;
   Time time;
@@ -47,7 +38,10 @@ class Dataflow {
   Time watermark() const;
 
   std::size_t bytes_held() const;
-  Stats stats(const Stream& stream) const;
+  // All but `bytes_held`, which takes far longer to find.
+  Stats counts(const Stream& stream) const;
+  // Of every stream, with `bytes_held`.
+  std::vector<Stats> stats() const;
   std::optional<OldestInput> oldest_input(const Stream& stream) const;
   // Names the stream that holds the most, and any partition that keeps it from letting go.
   std::string describe_memory() const;
@@ -62,9 +56,17 @@ class Dataflow {
   void load(Loader& loader);
 
  private:
+  // The operators from which a stream's counts are read.
+  struct Counted {
+    std::vector<const Operator*> inputs;
+    const Operator* last = nullptr;
+    const Table* table = nullptr;
+  };
+
   Context& context_;
   std::vector<std::unique_ptr<Operator>> operators_;  // inputs first
   std::vector<Table*> tables_;
+  std::vector<Counted> counted_;  // by stream
   bool gives_results_at_once_ = false;
   const Table* followed_ = nullptr;
 };

@@ -13,6 +13,7 @@ runtime_sources += files(
   'session_window.cpp',
   'sort.cpp',
   'stateless.cpp',
+  'stats.cpp',
   'table.cpp',
   'table_cells.cpp',
   'table_jumps.cpp',

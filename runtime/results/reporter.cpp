@@ -57,6 +57,11 @@ void Reporter::count_rejections(const Stream& stream, Reason reason, std::uint64
   rejected_[{streams_.of(stream.index).index, reason}].total += count;
 }
 
+std::uint64_t Reporter::rejections(const Stream& stream, Reason reason) const {
+  const auto found = rejected_.find({streams_.of(stream.index).index, reason});
+  return found == rejected_.end() ? 0 : found->second.total;
+}
+
 void Reporter::expire_before(Time horizon) { announcer_.expire_before(horizon); }
 
 void Reporter::report_progress(Time watermark, Time now) {

@@ -20,6 +20,7 @@ class Reporter {
   void add_results(const Stream& view, Batch batch, std::uint64_t first_number, Refs refs);
   void send_results();
   void count_rejections(const Stream& stream, Reason reason, std::uint64_t count);
+  std::uint64_t rejections(const Stream& stream, Reason reason) const;
   // Where inputs have copies on other workers, this and not their counts decides when they expire.
   void expire_before(Time horizon);
 

@@ -92,6 +92,8 @@ gtests += {
     'needs': [headwater_host, property_model],
   },
 
+  'figures': {'sources': files('figures/figures_test.cpp'), 'needs': [test_support, scratch, threads]},
+
   'lookup': {'sources': files('lookup/lookup_test.cpp'), 'needs': headwater_cpp},
 }
 

@@ -56,6 +56,13 @@ class Feed {
   }
   void cancel() noexcept { headwater_feed_cancel(get()); }
 
+  // Of the whole if `stream` is empty.
+  std::int64_t stat(std::string_view stream, headwater_stat stat) const {
+    std::int64_t value = 0;
+    check(headwater_feed_stat(get(), text(stream), stat, &value));
+    return value;
+  }
+
   headwater_feed* get() const { return handle_.get(); }
 
  private:

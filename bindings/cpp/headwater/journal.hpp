@@ -130,6 +130,13 @@ class Journal {
     return {made, view(note)};
   }
 
+  // Of the whole if `stream` is empty.
+  std::int64_t stat(std::string_view stream, headwater_stat stat) {
+    std::int64_t value = 0;
+    check(headwater_journal_stat(get(), text(stream), stat, &value));
+    return value;
+  }
+
   headwater_journal* get() const { return handle_.get(); }
 
  private:

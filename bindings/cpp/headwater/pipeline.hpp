@@ -175,6 +175,7 @@ class Pipeline {
     return Findings(made);
   }
 
+  // Of the whole if `stream` is empty.
   std::int64_t stat(std::string_view stream, headwater_stat stat) const {
     std::int64_t value = 0;
     check(headwater_pipeline_stat(get(), text(stream), stat, &value));

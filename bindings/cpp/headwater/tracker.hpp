@@ -207,6 +207,13 @@ class Tracker {
                                     to.time_since_epoch().count()));
   }
 
+  // Of the whole if `stream` is empty.
+  std::int64_t stat(std::string_view stream, headwater_stat stat) const {
+    std::int64_t value = 0;
+    check(headwater_tracker_stat(get(), text(stream), stat, &value));
+    return value;
+  }
+
   headwater_tracker* get() const { return handle_.get(); }
 
  private:

@@ -4,6 +4,7 @@
 #include "capi/src/feed/handle.hpp"
 #include "capi/src/guard.hpp"
 #include "capi/src/options.hpp"
+#include "capi/src/stat.hpp"
 #include "forward/net/net.hpp"
 
 using namespace hw::capi;
@@ -101,6 +102,14 @@ headwater_error* headwater_feed_drain(headwater_feed* feed, int64_t timeout, uin
   return guard([&] {
     auto& answer = out(reached, "reached");
     answer = required(feed, "feed").feed->drain(hw::deadline_after(timeout));
+  });
+}
+
+headwater_error* headwater_feed_stat(headwater_feed* feed, headwater_text stream,
+                                     headwater_stat stat, int64_t* value) {
+  return guard([&] {
+    auto& answer = out(value, "value");
+    answer = figure_in(required(feed, "feed").feed->figures(), "the feed", stream, stat);
   });
 }
 

@@ -1,4 +1,4 @@
-capi_sources += files('journal.cpp')
+capi_sources += files('journal.cpp', 'stat.cpp')
 if get_option('sql')
   capi_sources += files('queries.cpp', 'summary.cpp', 'what_if.cpp')
 else

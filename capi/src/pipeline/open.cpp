@@ -2,6 +2,7 @@
 #include "capi/src/feed/handle.hpp"
 #include "capi/src/options.hpp"
 #include "capi/src/pipeline/handle.hpp"
+#include "capi/src/stat.hpp"
 #include "forward/recording/recorder.hpp"
 #include "runtime/exchange/stage_planner.hpp"
 #include "runtime/sql/planner.hpp"
@@ -20,23 +21,14 @@ Settings pipeline_settings(const Options& options, bool has_feed) {
           options.flag("keep_results", true), options.flag("keep_rejections", true)};
 }
 
-std::int64_t pick_stat(const Stats& stats, headwater_stat stat) {
-  switch (stat) {
-    case HEADWATER_ROWS_IN:
-      return static_cast<std::int64_t>(stats.rows_in);
-    case HEADWATER_ROWS_OUT:
-      return static_cast<std::int64_t>(stats.rows_out);
-    case HEADWATER_ROWS_REJECTED:
-      return static_cast<std::int64_t>(stats.rows_rejected);
-    case HEADWATER_BYTES_HELD:
-      return static_cast<std::int64_t>(stats.bytes_held);
-    case HEADWATER_WATERMARK:
-      return stats.watermark;
-    case HEADWATER_LAGGING_PARTITION:
-      return stats.lagging_partition ? std::int64_t{*stats.lagging_partition} : -1;
-    default:
-      fail(Code::invalid_argument, "{} is not a statistic", stat);
-  }
+std::optional<std::int64_t> find_figure(Pipeline& pipeline, std::string_view name, Stat stat) {
+  const Stream* stream = name.empty() ? nullptr : &pipeline.stream(name);
+  if (stat == Stat::replaying) return pipeline.catch_up() ? 0 : 1;
+  const Dataflow& dataflow = pipeline.dataflow();
+  if (stream == nullptr) return figure_of(pipeline.plan().streams, dataflow.stats(), stat);
+  const Stats stats =
+      stat == Stat::bytes_held ? dataflow.stats()[stream->index] : dataflow.counts(*stream);
+  return figure_of(*stream, stats, stat);
 }
 
 }  // namespace
@@ -104,9 +96,9 @@ headwater_error* headwater_pipeline_stat(const headwater_pipeline* pipeline, hea
     // A function that asks runs inside a call that never stages rows, and so holds no lock.
     const std::lock_guard lock(required(pipeline, "pipeline").const_calls);
     use(const_cast<headwater_pipeline*>(pipeline), [&](headwater_pipeline& handle) {
-      const Stream& asked = handle.pipeline.stream(text_of(stream, "stream"));
-      if (stat == HEADWATER_REPLAYING) return void(answer = handle.pipeline.catch_up() ? 0 : 1);
-      answer = pick_stat(handle.pipeline.dataflow().stats(asked), stat);
+      const std::string_view name = text_of(stream, "stream");
+      answer = required_figure(find_figure(handle.pipeline, name, stat_of(stat)), "the pipeline",
+                               name, stat);
     });
   });
 }

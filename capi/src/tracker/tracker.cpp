@@ -5,6 +5,7 @@
 #include "capi/src/explanation.hpp"
 #include "capi/src/feed/claim.hpp"
 #include "capi/src/options.hpp"
+#include "capi/src/stat.hpp"
 #include "runtime/provenance/tracker/explainer.hpp"
 
 using namespace hw;
@@ -90,5 +91,13 @@ headwater_error* headwater_tracker_finish(headwater_tracker* tracker, uint64_t* 
     if (leaked != nullptr) *leaked = 0;
     const std::uint64_t handles = tracker_of(tracker).finish();
     if (leaked != nullptr) *leaked = handles;
+  });
+}
+
+headwater_error* headwater_tracker_stat(headwater_tracker* tracker, headwater_text stream,
+                                        headwater_stat stat, int64_t* value) {
+  return guard([&] {
+    auto& answer = out(value, "value");
+    answer = figure_in(tracker_of(tracker).figures(), "the tracker", stream, stat);
   });
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/provenance/model/figures.hpp"
 #include "runtime/provenance/model/listener.hpp"
 
 namespace hw {
@@ -52,6 +53,9 @@ class ResumableListener : public GraphListener {
   // Comes once, before the first event. Nothing, if there is no journal and so this is a new run.
   // Streams are sent again in either case.
   virtual std::optional<JournalTail> journal_tail() = 0;
+
+  // Offers the producer's figures, whose source must outlive the listener.
+  virtual void show_figures(const FigureSource& /*source*/) {}
 };
 
 }  // namespace hw

@@ -101,6 +101,7 @@ void EventSequencer::advance(Time watermark) {
     const std::lock_guard lock(mutex_);
     check_open();
     watermark_ = std::max(watermark_, watermark);
+    shown_watermark_.store(watermark_, std::memory_order_release);
     if (horizon_) take_kept_before(watermark_ - *horizon_, due);
   }
   const std::lock_guard lock(mutex_);
@@ -115,6 +116,7 @@ void EventSequencer::finish() {
   OwnedHandles held;
   const std::lock_guard lock(mutex_);
   take_kept_before(kEndOfTime, held);
+  shown_watermark_ = kEndOfTime;
   if (finished_.exchange(true) && !failure_) return;
   send([&] {
     announcer_.expire_all();

@@ -36,6 +36,9 @@ class EventSequencer {
     if (finished_) fail(Code::out_of_order, "the tracker has finished");
   }
 
+  // kEndOfTime once it has finished. It takes no lock.
+  Time shown_watermark() const { return shown_watermark_; }
+
   // Numbers the results, whose handles are zero with provenance off, and returns the first number.
   std::uint64_t emit(StreamPartition& output, std::span<const Time> times,
                      std::span<const Handle> results);
@@ -93,6 +96,7 @@ class EventSequencer {
   StreamRegistry& streams_;
   const std::optional<Duration> horizon_;
   std::atomic<bool> finished_{false};
+  std::atomic<Time> shown_watermark_{kNoTime};
 
   std::mutex mutex_;
   std::shared_ptr<ResumableListener> listener_;

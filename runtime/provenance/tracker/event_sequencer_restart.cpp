@@ -39,7 +39,7 @@ void EventSequencer::load(WordReader& reader) {
     listener_->resume(position);
     resumed_ = std::move(resumed);
   }
-  watermark_ = watermark;
+  shown_watermark_ = watermark_ = watermark;
 }
 
 void EventSequencer::keep_restored(std::span<const Handle> kept) {

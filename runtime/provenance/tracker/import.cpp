@@ -79,6 +79,7 @@ class Tracker::Importer {
     bool is_new = false;
     inputs_.push_back(tracker_.events_.find_or_import(id, row.time, [&] {
       NodePool::Allocator allocator(tracker_.pool_);
+      allocator.count_rows(id.stream, 1);
       AncestryNode& node =
           make_input(allocator, table, row.number, CheckedRows(*table.stream, cells), 0);
       node.kind = NodeKind::imported;

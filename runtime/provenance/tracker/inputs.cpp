@@ -50,6 +50,7 @@ bool Tracker::try_input(StreamPartition& table, const CheckedRows& rows,
     for (std::size_t row = 0; row < made.size(); ++row) {
       made[row] = handle_of(make_input(allocator, table, (*taken)[row], rows, row));
     }
+    allocator.count_rows(table.stream->index, made.size());
     return true;
   }
   allocator.with_held_numbers([&](HeldNumbers& held) {
@@ -64,6 +65,7 @@ bool Tracker::try_input(StreamPartition& table, const CheckedRows& rows,
     }
     table.last_number = taken[made.size() - 1];
   });
+  allocator.count_rows(table.stream->index, made.size());
   return true;
 }
 

@@ -12,4 +12,5 @@ runtime_sources += files(
   'resumed_feed.cpp',
   'stream_registry.cpp',
   'tracker.cpp',
+  'tracker_figures.cpp',
 )

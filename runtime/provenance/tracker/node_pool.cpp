@@ -136,6 +136,15 @@ std::size_t NodePool::bytes_held() {
   return bytes;
 }
 
+std::uint64_t NodePool::rows_made(std::uint32_t stream) {
+  std::uint64_t rows = 0;
+  for (Arena& arena : arenas_) {
+    const std::lock_guard lock(arena.mutex);
+    if (stream < arena.rows.size()) rows += arena.rows[stream];
+  }
+  return rows;
+}
+
 void NodePool::close() noexcept {
   Page* emptied = nullptr;
   for (Arena& arena : arenas_) {

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <new>
 #include <span>
+#include <vector>
 
 #include "runtime/provenance/tracker/held_numbers.hpp"
 #include "runtime/provenance/tracker/node.hpp"
@@ -36,6 +37,11 @@ class NodePool {
    public:
     explicit Allocator(NodePool& pool);
     AncestryNode& make(std::size_t bytes);
+    // Counts rows that have been made of a stream. The arena's lock spares it an atomic count.
+    void count_rows(std::uint32_t stream, std::size_t rows) {
+      if (stream >= arena_.rows.size()) arena_.rows.resize(stream + 1);
+      arena_.rows[stream] += rows;
+    }
     // Whether `track_numbers` has been called. It cannot change while the allocator lives.
     bool tracks_numbers() const { return pool_.held_numbers_ != nullptr; }
     // If it has: calls `use` with the numbers, under their lock.
@@ -71,6 +77,7 @@ class NodePool {
   // Visits every node that has not been freed, even if its count is zero.
   void for_each(const std::function<void(const AncestryNode&)>& visit);
   std::size_t bytes_held();
+  std::uint64_t rows_made(std::uint32_t stream);
   // Keeps no spare pages from now on.
   void close() noexcept;
 
@@ -104,6 +111,7 @@ class NodePool {
     std::array<Page*, kOversize + 1> open{};  // by size class: the pages that have a free slot
     Page* full = nullptr;
     bool keeps_spares = true;
+    std::vector<std::uint64_t> rows;  // by stream: how many have been made
 
     void free(AncestryNode& node, Page*& emptied);
     void for_each_node(const std::function<void(const AncestryNode&)>& visit);

@@ -162,6 +162,18 @@ std::size_t StreamRegistry::size() {
   return streams_.size();
 }
 
+const Stream* StreamRegistry::named(std::string_view name) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? nullptr : found->second;
+}
+
+std::uint64_t StreamRegistry::results_of(const Stream& output) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_partition_.find({output.index, 0});
+  return found == by_partition_.end() ? 0 : at(found->second).last_number.load();
+}
+
 void StreamRegistry::save(WordWriter& writer) {
   const std::lock_guard lock(mutex_);
   writer(streams_.size());

@@ -56,6 +56,10 @@ class StreamRegistry {
   // NULL past the last.
   const Stream* stream(std::size_t index);
   std::size_t size();
+  // NULL if there is none.
+  const Stream* named(std::string_view name);
+  // The number of an output's last result.
+  std::uint64_t results_of(const Stream& output);
 
   // Streams keep their indexes, and partitions their ids.
   void save(WordWriter& writer);

@@ -41,9 +41,11 @@ Handle make_hidden(NodePool::Allocator& allocator, std::span<const Handle> paren
 
 }  // namespace
 
-Tracker::Tracker(Mode mode, std::shared_ptr<ResumableListener> listener,
+Tracker::Tracker(Mode mode, const std::shared_ptr<ResumableListener>& listener,
                  std::optional<Duration> horizon)
-    : mode_(mode), events_(streams_, std::move(listener), horizon) {}
+    : mode_(mode), events_(streams_, listener, horizon) {
+  if (listener) listener->show_figures(figures_);
+}
 
 void Tracker::derive_hidden(const Parents& parents, std::span<Handle> made) {
   events_.check_open();
@@ -74,6 +76,7 @@ void Tracker::derive(const StreamPartition& view, const Time* times, const Check
       rows.write(row, node);
       made[row] = handle_of(node);
     }
+    allocator.count_rows(view.stream->index, made.size());
   });
 }
 

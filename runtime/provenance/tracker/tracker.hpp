@@ -10,6 +10,7 @@
 #include "runtime/provenance/tracker/handle_group.hpp"
 #include "runtime/provenance/tracker/node_pool.hpp"
 #include "runtime/provenance/tracker/stream_registry.hpp"
+#include "runtime/provenance/tracker/tracker_figures.hpp"
 
 namespace hw::tracker {
 
@@ -30,12 +31,15 @@ struct Parents {
 // A call that makes handles is given zeros to fill, and leaves them zeros if it throws.
 class Tracker : public std::enable_shared_from_this<Tracker> {
  public:
-  Tracker(Mode mode, std::shared_ptr<ResumableListener> listener, std::optional<Duration> horizon);
+  Tracker(Mode mode, const std::shared_ptr<ResumableListener>& listener,
+          std::optional<Duration> horizon);
 
   Mode mode() const { return mode_; }
   StreamRegistry& streams() { return streams_; }
   EventSequencer& events() { return events_; }
   std::size_t bytes_held() { return pool_.bytes_held(); }
+  std::uint64_t rows_made(const Stream& stream) { return pool_.rows_made(stream.index); }
+  const FigureSource& figures() const { return figures_; }
 
   // `numbers` may be NULL. Throws for a number whose input is still held.
   void input(StreamPartition& table, const CheckedRows& rows, const std::uint64_t* numbers,
@@ -84,6 +88,7 @@ class Tracker : public std::enable_shared_from_this<Tracker> {
   const Mode mode_;
   StreamRegistry streams_;
   NodePool pool_{*this};
+  TrackerFigures figures_{*this};
   EventSequencer events_;
 };
 
