@@ -816,8 +816,9 @@ headwater_error* headwater_journal_impact(headwater_journal* journal, headwater_
 headwater_error* headwater_journal_live(headwater_journal* journal, const headwater_id* inputs,
                                         size_t count, uint8_t* live);
 
-/* Gives the next result, without parents and borrowed until the next, or NULL after the last.
- * HEADWATER_CORRUPT says where some may have been lost; call again for the rest. */
+/* Gives the next result, without parents and borrowed until the next, or NULL after the last. Its
+ * stream lasts as long as the cursor. HEADWATER_CORRUPT says where some may have been lost; call
+ * again for the rest. */
 headwater_error* headwater_cursor_next(headwater_cursor* cursor, const headwater_row** result);
 /* Explains the result that was given last. If none was, it is HEADWATER_OUT_OF_ORDER. */
 headwater_error* headwater_cursor_why(headwater_cursor* cursor,
@@ -967,6 +968,76 @@ headwater_error* headwater_journal_what_if(headwater_journal* journal, headwater
 headwater_error* headwater_comparison_next(headwater_comparison* comparison, uint8_t* is_added,
                                            headwater_explanation** explanation);
 void headwater_comparison_free(headwater_comparison* comparison);
+
+/* Hears how far a long question has come. */
+typedef struct headwater_progress {
+  size_t size; /* sizeof(headwater_progress), so that later releases can add fields after these */
+  uintptr_t context;
+  /* `share` is an estimate from 0 to 1. It runs often, inside a call on the journal or on a cursor
+   * or comparison that came from it, on that thread, and must not use those. Returning 0 ends the
+   * call with HEADWATER_CANCELLED. */
+  uint8_t (*report)(uintptr_t context, double share);
+  /* Runs once, when none of those can report any more, or when setting it fails. May be NULL. */
+  void (*finalize)(uintptr_t context);
+} headwater_progress;
+
+/* It holds for the questions of this section that are asked afterwards. NULL ends the reports. */
+headwater_error* headwater_journal_set_progress(headwater_journal* journal,
+                                                const headwater_progress* progress);
+
+/* A table's column of numbers that a view compares or aggregates, perhaps through other views. */
+typedef struct headwater_tested_column {
+  const headwater_stream* table;
+  size_t column;
+  headwater_text expression; /* for people, such as `sum(kwh) > 100` */
+  double threshold;          /* the constant that the cells are held against, or NaN */
+  uint8_t is_of_sum;         /* the threshold is for a sum of cells, rather than for one */
+  uint8_t reserved[7];
+} headwater_tested_column;
+
+/* A table or view, and what its SQL says of it. */
+typedef struct headwater_definition {
+  const headwater_stream* stream;
+  headwater_text sql; /* the statement that it lies in */
+  const headwater_stream* const* reads;
+  size_t read_count;
+  const headwater_tested_column* tested;
+  size_t tested_count;
+  int64_t window; /* the length of the window that each row stands for; 0 if none is fixed */
+} headwater_definition;
+
+/* An immutable copy, as an explanation is. */
+typedef struct headwater_outline {
+  const headwater_definition* definitions;
+  size_t count;
+} headwater_outline;
+
+void headwater_outline_free(headwater_outline* outline);
+
+/* Describes the run's latest query; or, unless `result` is empty, the one that gave that result. It
+ * needs no recording. If the run has no SQL, or its functions are not given, this has the streams
+ * that the journal names, and all else is zero. */
+headwater_error* headwater_journal_outline(headwater_journal* journal, headwater_text result,
+                                           const headwater_options* options,
+                                           headwater_outline** outline);
+
+/* Some cells of one column, with their rows' times, in no order. It is an immutable copy. */
+typedef struct headwater_sample {
+  const int64_t* times;
+  const double* values;
+  size_t count;
+  uint64_t total; /* how many there were to choose from */
+} headwater_sample;
+
+void headwater_sample_free(headwater_sample* sample);
+
+/* Draws an even sample of the finite numbers in a table's column, from those of the recorded rows
+ * with `from` <= time < `to` that were not rejected. Options:
+ *   rows  the most to give; 1000 by default */
+headwater_error* headwater_journal_sample(headwater_journal* journal, headwater_text table,
+                                          headwater_text column, int64_t from, int64_t to,
+                                          const headwater_options* options,
+                                          headwater_sample** sample);
 
 /* ---- Changing a query ------------------------------------------------------------------------ */
 

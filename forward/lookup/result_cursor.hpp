@@ -29,6 +29,8 @@ class ResultCursor {
   // Borrowed until the next call, or NULL after the last. It throws where some may have been lost,
   // and then goes on with the rest.
   const RowView* next();
+  // The one that `next` gave last. There must have been one.
+  const RowView& current() const { return result_.value(); }
   // Stands at the same result.
   const ExplanationCursor& explain();
 

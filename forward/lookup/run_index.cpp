@@ -100,6 +100,12 @@ void note_cut(IndexedSegment& last, std::uint64_t sync_mark) {
 
 }  // namespace
 
+std::uint64_t RunIndex::result_count() const {
+  std::uint64_t count = 0;
+  for (const IndexedSegment& indexed : segments) count += indexed.index->summary.result_count;
+  return count;
+}
+
 Time RunIndex::watermark() const {
   constexpr std::size_t kMostBlocks = 16;
   if (has_ended()) return kEndOfTime;

@@ -27,6 +27,7 @@ struct RunIndex {
   bool has_ended() const {
     return !segments.empty() && segments.back().index->summary.has_end != 0;
   }
+  std::uint64_t result_count() const;
   // Whether retention has taken its start.
   bool is_trimmed() const { return !segments.empty() && segments.front().file.first_sequence > 1; }
   // The last that was written, if it lies near the end. Otherwise kNoTime.

@@ -60,11 +60,11 @@ std::string Recording::path_of_break(const std::string& directory, const RunId& 
 Recording::Recording(const std::string& directory, const RunId& run) : directory_(directory) {
   std::vector<std::uint64_t> numbers;
   for_each_file(directory, [&](std::string_view name) {
-    is_broken_off |= path_of_break(directory, run) == fmt::format("{}/{}", directory, name);
+    const std::string path = fmt::format("{}/{}", directory, name);
+    is_broken_off |= path == path_of_break(directory, run);
     std::uint64_t number = 0;
     std::from_chars(name.begin() + (name.find('-') + 1), name.end(), number);
-    if (path_of(directory, run, number) == fmt::format("{}/{}", directory, name))
-      numbers.push_back(number);
+    if (path == path_of(directory, run, number)) numbers.push_back(number);
   });
   std::ranges::sort(numbers);
   for (const std::uint64_t number : numbers) {
@@ -99,6 +99,7 @@ void Recording::require_parts() const {
       directory_);
 }
 
+// The newest part first, as a writer deletes the oldest while this reads.
 sql::QueryText Recording::query_of(std::size_t part) const {
   std::string damage;
   for (auto other = parts.rbegin(); other != parts.rend(); ++other) {

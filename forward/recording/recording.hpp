@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "forward/recording/recorded_calls.hpp"
 #include "forward/recording/recording_file.hpp"
 #include "forward/wire/frame.hpp"
@@ -55,6 +57,8 @@ class Recording {
   bool is_broken_off = false;
   // For whoever knows how far the run came, so that a recording that stops short is noticed.
   Time run_watermark = kNoTime;
+  // Optional. It hears what share of a replay is done, and may throw to end it.
+  std::function<void(double)> on_progress;
 
  private:
   std::string directory_;

@@ -13,6 +13,26 @@ bool may_have_rows(const RecordingPart& part, const TimeRange& times) {
   return times.first == kNoTime || !part.times.within(times).is_empty();
 }
 
+std::vector<std::size_t> parts_with_rows(const Recording& recording, RecordedStretch stretch,
+                                         const TimeRange& times) {
+  std::vector<std::size_t> parts;
+  for (std::size_t part = stretch.first; part < stretch.end; ++part) {
+    if (may_have_rows(recording.parts[part], times)) parts.push_back(part);
+  }
+  return parts;
+}
+
+void run_with_probe(const Recording& recording, const UserFunctions& functions,
+                    const std::vector<std::size_t>& parts, engine::Probe& probe) {
+  Replay replay(recording, functions);
+  for (const std::size_t part : parts) replay.expect(part);
+  for (const std::size_t part : parts) {
+    replay.open(part);
+    replay.executor()->context().probe = &probe;
+    replay.run_part();
+  }
+}
+
 std::string describe(const TimeRange& times) {
   if (times.first == kNoTime)
     return times.last == kEndOfTime ? "of any time" : "up to " + format_time(times.last);
@@ -46,6 +66,8 @@ class RecordedWhyNot {
   questions::Answer answer(std::string_view view, std::string_view condition) && {
     plan_probes(view, condition);
     const RecordedStretch stretch = find_stretch();
+    for (const std::size_t part : parts_with_rows(recording_, stretch, times_))
+      replay_.expect(part);
     for (std::size_t part = stretch.first; part < stretch.end; ++part) visit(part);
     if (running_ != nullptr && !replay_.is_at_end_of_run() && !running_->is_settled())
       recording_.fail_uncovered("the answer lies in calls that were not recorded");
@@ -147,14 +169,20 @@ std::vector<questions::Trait> find_traits(const Recording& recording, const sql:
   if (recording.times_of(stretch).last < times.last)
     recording.fail_uncovered("this needs the rows " + describe(times));
   questions::TraitCounter counter(query, tables);
-  Replay replay(recording, query.functions);
-  for (std::size_t part = stretch.first; part < stretch.end; ++part) {
-    if (!may_have_rows(recording.parts[part], times)) continue;
-    replay.open(part);
-    replay.executor()->context().probe = &counter;
-    replay.run_part();
-  }
+  run_with_probe(recording, query.functions, parts_with_rows(recording, stretch, times), counter);
   return counter.traits();
+}
+
+questions::Sample sample_column(const Recording& recording, const UserFunctions& functions,
+                                std::string table, std::string column, TimeRange times,
+                                std::size_t most_rows) {
+  recording.require_parts();
+  const std::vector<std::size_t> parts =
+      parts_with_rows(recording, {0, recording.parts.size()}, times);
+  if (parts.empty()) recording.fail_uncovered("this needs the rows " + describe(times));
+  questions::ColumnSampler sampler(std::move(table), std::move(column), times, most_rows);
+  run_with_probe(recording, functions, parts, sampler);
+  return std::move(sampler.sample);
 }
 
 }  // namespace hw

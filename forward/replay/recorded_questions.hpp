@@ -1,6 +1,7 @@
 #pragma once
 
 #include "forward/recording/recording.hpp"
+#include "runtime/questions/column_sampler.hpp"
 #include "runtime/questions/findings.hpp"
 #include "runtime/questions/summary.hpp"
 
@@ -14,5 +15,10 @@ questions::Answer why_not(const Recording& recording, const UserFunctions& funct
 // `query` is the one that gave the result whose inputs these are.
 std::vector<questions::Trait> find_traits(const Recording& recording, const sql::BoundQuery& query,
                                           const std::vector<questions::TableInputs>& tables);
+
+// It is content with as much of those times as is recorded.
+questions::Sample sample_column(const Recording& recording, const UserFunctions& functions,
+                                std::string table, std::string column, TimeRange times,
+                                std::size_t most_rows);
 
 }  // namespace hw

@@ -33,6 +33,10 @@ sql::BoundQuery& Replay::query_of(std::size_t part) {
   }
 }
 
+void Replay::expect(std::size_t part) {
+  calls_expected_ += recording_.parts[part].end_position - recording_.parts[part].first_position;
+}
+
 bool Replay::continues_into(std::size_t part) const {
   const RecordingPart& next = recording_.parts[part];
   return reader_ && part == part_ + 1 && reader_->position() == next.first_position &&
@@ -57,6 +61,10 @@ void Replay::open(std::size_t part) {
 }
 
 const RecordedCall* Replay::next() {
+  if (recording_.on_progress) {
+    calls_expected_ = std::max(calls_expected_, ++calls_read_);
+    recording_.on_progress(static_cast<double>(calls_read_) / static_cast<double>(calls_expected_));
+  }
   return reading(part_, [&] { return reader_->next(); });
 }
 

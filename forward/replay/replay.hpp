@@ -15,6 +15,8 @@ class Replay {
   // It lasts as long as this does.
   sql::BoundQuery& query_of(std::size_t part);
 
+  // Counts a part among those that will be run, for Recording::on_progress.
+  void expect(std::size_t part);
   // Whether `open` would keep the executor, rather than load a new one.
   bool continues_into(std::size_t part) const;
   void open(std::size_t part);
@@ -37,6 +39,9 @@ class Replay {
   const UserFunctions functions_;
   const bool keeps_results_;
   std::map<std::uint64_t, sql::BoundQuery> queries_;  // by RecordingPart::changes
+
+  std::uint64_t calls_expected_ = 0;
+  std::uint64_t calls_read_ = 0;
 
   std::size_t part_ = 0;
   std::optional<PartReader> reader_;

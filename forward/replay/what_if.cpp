@@ -65,15 +65,14 @@ std::size_t WhatIf::choose_start() {
 
 void WhatIf::start_at(std::size_t part) {
   executor_ = std::make_shared<Executor>(query_.plan_again(), Settings{.keep_rejections = false});
-  open(part);
-  Executor& recorded = *replay_.executor();
-  const change::Succession succession(replay_.query_of(part), query_);
-  succession.transfer(recorded, *executor_);
-  for (const Stream& stream : query_.plan.streams) {
-    const Stream* old = stream.kind == StreamKind::output ? succession.old_output(stream) : nullptr;
-    if (old == nullptr) continue;
-    executor_->context().results[stream.index] = recorded.context().results[old->index];
+  for (std::size_t later = part; later < stretch_.end; ++later) {
+    if (recording_.parts[later].latest_before <= wanted_.last) replay_.expect(later);
   }
+  const change::Succession succession = open(part);
+  Executor& recorded = *replay_.executor();
+  succession.transfer(recorded, *executor_);
+  for (const auto& [old, output] : successors_)
+    executor_->context().results[output->index] = recorded.context().results[old];
   for (const Table* table : executor_->dataflow().tables()) {
     if (!table->is_lookup() || succession.keeps_state(table->index())) continue;
     const Stream& old = *change::old_table(recorded.plan(), query_.plan, table->stream());
@@ -84,19 +83,20 @@ void WhatIf::start_at(std::size_t part) {
   executor_->perform({Call::Kind::tick});
 }
 
-void WhatIf::open(std::size_t part) {
+change::Succession WhatIf::open(std::size_t part) {
   replay_.open(part_ = part);
   translator_.emplace(replay_.query_of(part).plan, *executor_);
   for (const Table* table : executor_->dataflow().tables()) {
     if (const std::string& obstacle = translator_->obstacle(*table); !obstacle.empty())
       recording_.fail_uncovered(obstacle);
   }
-  const change::Succession succession(replay_.query_of(part), query_);
-  new_names_.clear();
+  change::Succession succession(replay_.query_of(part), query_);
+  successors_.clear();
   for (const Stream& stream : query_.plan.streams) {
     const Stream* old = stream.kind == StreamKind::output ? succession.old_output(stream) : nullptr;
-    if (old != nullptr) new_names_[old->name] = stream.name;
+    if (old != nullptr) successors_[old->index] = &stream;
   }
+  return succession;
 }
 
 const WhatIf::Difference* WhatIf::next() {
@@ -133,8 +133,9 @@ void WhatIf::collect(const std::shared_ptr<Executor>& executor, bool is_new) {
   Context& context = executor->context();
   for (const Results* results; (results = context.outbox.pull()) != nullptr;
        context.outbox.drop_pulled()) {
-    const auto renamed = is_new ? new_names_.end() : new_names_.find(results->view->name);
-    const std::string& view = renamed != new_names_.end() ? renamed->second : results->view->name;
+    const auto successor = is_new ? successors_.end() : successors_.find(results->view->index);
+    const std::string& view =
+        (successor != successors_.end() ? successor->second : results->view)->name;
     for (std::uint32_t row = 0; row < results->size(); ++row) {
       if (!wanted_.contains(results->times[row])) continue;
       is_beyond_recording_ = false;

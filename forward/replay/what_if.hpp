@@ -35,7 +35,7 @@ class WhatIf {
 
   std::size_t choose_start();
   void start_at(std::size_t part);
-  void open(std::size_t part);
+  change::Succession open(std::size_t part);
   bool step();
   void collect(const std::shared_ptr<engine::Executor>& executor, bool is_new);
   void explain_fresh();
@@ -54,7 +54,8 @@ class WhatIf {
 
   std::shared_ptr<engine::Executor> executor_;
   std::optional<change::CallTranslator> translator_;
-  std::map<std::string, std::string> new_names_;  // of the open part's outputs
+  // The new query's output for each of the open part's, by that one's index.
+  std::map<std::uint32_t, const Stream*> successors_;
 
   // Those with one key are all of one query, as the other's cancel them.
   std::multimap<Key, std::shared_ptr<Difference>> unmatched_;

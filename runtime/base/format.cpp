@@ -153,6 +153,11 @@ std::string_view stream_kind_name(std::uint32_t kind) {
   return name_of(kind, {"table", "view", "output"});
 }
 
+std::string_view finding_name(std::uint32_t kind) {
+  return name_of(kind,
+                 {"result", "different", "dropped", "unmatched", "rejected", "waiting", "absent"});
+}
+
 std::string_view cut_to(std::string_view text, std::size_t bytes) {
   if (text.size() <= bytes) return text;
   while (bytes > 0 && (text[bytes] & 0xC0) == 0x80) --bytes;

@@ -36,9 +36,10 @@ void append_json_string(std::string& out, std::string_view text);
 void append_printable(std::string& out, std::string_view text, std::string_view kept = {},
                       std::string_view escaped = {});
 
-// Of the constants of the C ABI: "late", say, and "table".
+// Of the constants of the C ABI: "late", say, "table" and "dropped".
 std::string_view reason_name(std::uint32_t reason);
 std::string_view stream_kind_name(std::uint32_t kind);
+std::string_view finding_name(std::uint32_t kind);
 
 // At most `bytes` from the start, without cutting a character.
 std::string_view cut_to(std::string_view text, std::size_t bytes);

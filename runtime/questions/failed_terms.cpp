@@ -4,22 +4,14 @@
 
 #include "runtime/expr/compound.hpp"
 #include "runtime/questions/column_flow.hpp"
+#include "runtime/questions/comparisons.hpp"
 #include "runtime/sql/condition.hpp"
 #include "runtime/sql/typing.hpp"
-#include "runtime/syntax/lexer.hpp"
 
 namespace hw::questions {
 namespace {
 
 using namespace sql;
-
-double as_number(const Value& value) {
-  if (value.type == Type::decimal) return std::strtod(std::string(value.bytes).c_str(), nullptr);
-  if (value.type == Type::real) return value.real;
-  return value.type == Type::bigint || value.type == Type::timestamp
-             ? static_cast<double>(value.integer)
-             : NAN;
-}
 
 // What cannot be measured is furthest.
 double distance_between(Views sides, std::uint32_t row) {
@@ -27,10 +19,6 @@ double distance_between(Views sides, std::uint32_t row) {
       sides.empty() ? NAN
                     : std::abs(as_number(sides[0].value(row)) - as_number(sides[1].value(row)));
   return std::isnan(distance) ? INFINITY : distance;
-}
-
-bool is_comparison(const BoundExpr& term) {
-  return term.kind == ExprKind::builtin && is_among(term.text, "= <> < <=");
 }
 
 // The values whose test the term is, in the order of its text. Empty if it is no simple test.

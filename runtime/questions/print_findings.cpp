@@ -7,11 +7,7 @@ using Kind = Finding::Kind;
 
 constexpr std::size_t kInputLines = 4;
 
-std::string_view name_of(Kind kind) {
-  constexpr std::string_view kNames[] = {"result",   "different", "dropped", "unmatched",
-                                         "rejected", "waiting",   "absent"};
-  return kNames[static_cast<std::uint32_t>(kind) - 1];
-}
+std::string_view name_of(Kind kind) { return finding_name(static_cast<std::uint32_t>(kind)); }
 
 // A term may span lines.
 std::string on_one_line(std::string text) {

@@ -82,7 +82,8 @@ gtests += {
 
   'questions': {
     'sources': files(
-      'questions/recorded_run.cpp', 'questions/replay_test.cpp', 'questions/why_not_test.cpp',
+      'questions/outline_test.cpp', 'questions/recorded_run.cpp', 'questions/replay_test.cpp',
+      'questions/why_not_test.cpp',
     ),
     'needs': property_model,
   },

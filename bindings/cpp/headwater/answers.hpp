@@ -1,4 +1,4 @@
-// The answers to why not, what stands out, and what if.
+// The answers to why not, what stands out and what if, and what else a journal can tell.
 
 #pragma once
 
@@ -94,6 +94,40 @@ class Comparison {
  private:
   detail::Owned<headwater_comparison, headwater_comparison_free> handle_;
   std::string_view note_;
+};
+
+class Definition : public detail::Borrowed<headwater_definition> {
+ public:
+  using Borrowed::Borrowed;
+  Stream stream() const { return *(*this)->stream; }
+  std::string_view sql() const { return view((*this)->sql); }
+  std::span<const headwater_stream* const> reads() const {
+    return {(*this)->reads, (*this)->read_count};
+  }
+  std::span<const headwater_tested_column> tested() const {
+    return {(*this)->tested, (*this)->tested_count};
+  }
+  Duration window() const { return Duration((*this)->window); }
+};
+
+class Outline : public List<Definition, headwater_definition> {
+ public:
+  explicit Outline(headwater_outline* owned)
+      : List(owned->definitions, owned->count), owned_(owned) {}
+
+ private:
+  detail::Owned<headwater_outline, headwater_outline_free> owned_;
+};
+
+class Sample {
+ public:
+  explicit Sample(headwater_sample* owned) : owned_(owned) {}
+  std::span<const std::int64_t> times() const { return {owned_->times, owned_->count}; }
+  std::span<const double> values() const { return {owned_->values, owned_->count}; }
+  std::uint64_t total() const { return owned_->total; }
+
+ private:
+  detail::Owned<headwater_sample, headwater_sample_free> owned_;
 };
 
 }  // namespace headwater

@@ -3,9 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "headwater/answers.hpp"
@@ -128,6 +130,36 @@ class Journal {
     check(headwater_journal_what_if(get(), text(sql), from.time_since_epoch().count(),
                                     to.time_since_epoch().count(), options.get(), &note, &made));
     return {made, view(note)};
+  }
+  Outline outline(std::string_view result = {}, const Options& options = {}) {
+    headwater_outline* made = nullptr;
+    check(headwater_journal_outline(get(), text(result), options.get(), &made));
+    return Outline(made);
+  }
+  Sample sample(std::string_view table, std::string_view column, Time from = Time::min(),
+                Time to = Time::max(), const Options& options = {}) {
+    headwater_sample* made = nullptr;
+    check(headwater_journal_sample(get(), text(table), text(column),
+                                   from.time_since_epoch().count(), to.time_since_epoch().count(),
+                                   options.get(), &made));
+    return Sample(made);
+  }
+
+  // Hears what share of each later question is done. Returning false, or throwing, cancels it.
+  using Progress = std::function<bool(double share)>;
+  void set_progress(Progress progress) {
+    if (!progress) return check(headwater_journal_set_progress(get(), nullptr));
+    const auto report = [](std::uintptr_t context, double share) -> std::uint8_t {
+      try {
+        return (*reinterpret_cast<Progress*>(context))(share) ? 1 : 0;
+      } catch (...) {
+        return 0;
+      }
+    };
+    const headwater_progress callbacks{
+        sizeof callbacks, reinterpret_cast<std::uintptr_t>(new Progress(std::move(progress))),
+        report, &detail::delete_context<Progress>};
+    check(headwater_journal_set_progress(get(), &callbacks));
   }
 
   // Of the whole if `stream` is empty.

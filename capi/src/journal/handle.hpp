@@ -14,6 +14,7 @@ struct headwater_journal {
   std::vector<headwater_run> runs;
   std::deque<std::string> query_texts;
   std::vector<headwater_query> queries;
+  std::function<void(double share)> on_progress;  // optional; it throws to cancel
 };
 
 struct headwater_cursor {

@@ -12,11 +12,10 @@ using namespace hw::capi;
 namespace {
 
 headwater_run describe(const RunIndex& run, const std::string& id, bool is_being_written) {
-  headwater_run about{to_c(id), HEADWATER_RUN_STOPPED, 0, 0, kNoTime, kNoTime};
+  headwater_run about{to_c(id), HEADWATER_RUN_STOPPED, 0, run.result_count(), kNoTime, kNoTime};
   if (is_being_written) about.state = HEADWATER_RUN_WRITING;
   if (run.has_ended()) about.state = HEADWATER_RUN_ENDED;
   for (const RunIndex::IndexedSegment& indexed : run.segments) {
-    about.result_count += indexed.index->summary.result_count;
     for (const SegmentIndex::Span& span : indexed.index->spans) {
       if (span.key.kind != SpanKind::times) continue;
       const Time first = time_of(span.first);

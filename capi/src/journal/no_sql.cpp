@@ -2,6 +2,7 @@
 
 #include "capi/src/no_sql.hpp"
 
+#include "capi/src/callback.hpp"
 #include "capi/src/journal/handle.hpp"
 
 using namespace hw::capi;
@@ -54,3 +55,25 @@ headwater_error* headwater_comparison_next(headwater_comparison*, uint8_t* is_ad
 }
 
 void headwater_comparison_free(headwater_comparison*) {}
+
+headwater_error* headwater_journal_set_progress(headwater_journal*,
+                                                const headwater_progress* progress) {
+  if (progress == nullptr) return unsupported();
+  headwater_error* error = guard([&] { Callbacks<headwater_progress>(progress, "progress"); });
+  return error != nullptr ? error : unsupported();
+}
+
+headwater_error* headwater_journal_outline(headwater_journal*, headwater_text,
+                                           const headwater_options*, headwater_outline** outline) {
+  return unsupported(outline);
+}
+
+void headwater_outline_free(headwater_outline*) {}
+
+headwater_error* headwater_journal_sample(headwater_journal*, headwater_text, headwater_text,
+                                          int64_t, int64_t, const headwater_options*,
+                                          headwater_sample** sample) {
+  return unsupported(sample);
+}
+
+void headwater_sample_free(headwater_sample*) {}

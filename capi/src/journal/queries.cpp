@@ -1,5 +1,6 @@
 // The SQL of a journal's runs, and conditions on their inputs.
 
+#include "capi/src/callback.hpp"
 #include "capi/src/guard.hpp"
 #include "capi/src/journal/recorded.hpp"
 #include "capi/src/options.hpp"
@@ -43,6 +44,7 @@ struct ImpactFilter {
 Recording capi::recording_of(const headwater_journal& journal, const RunIndex& run) {
   const std::string& directory = journal.lookup.directory();
   Recording recording(directory, run.id);
+  recording.on_progress = journal.on_progress;
   if (recording.parts.empty() && read_queries(directory, run.id).empty()) {
     fail(Code::not_found,
          "this needs a run's SQL and its recording, and run {} has neither: it is a tracker's or a "
@@ -59,7 +61,7 @@ Recording capi::recording_of(const headwater_journal& journal, const RunIndex& r
 std::optional<QueryInForce> capi::query_of(const headwater_journal& journal, ResultCursor& found) {
   const std::vector<QueryInForce> queries =
       read_queries(journal.lookup.directory(), found.run().id);
-  const RowView result = found.explain().result();
+  const RowView& result = found.current();
   const QueryInForce* query = hw::query_of(queries, result.stream->name, result.number);
   return query == nullptr ? std::nullopt : std::optional(*query);
 }
@@ -83,6 +85,23 @@ headwater_error* headwater_journal_queries(headwater_journal* journal, headwater
                               to_c(name_of(query.text.dialect)), query.since});
     first = self.queries.data();
     size = self.queries.size();
+  });
+}
+
+headwater_error* headwater_journal_set_progress(headwater_journal* journal,
+                                                const headwater_progress* progress) {
+  return guard([&] {
+    if (progress == nullptr) {
+      required(journal, "journal").on_progress = nullptr;
+      return;
+    }
+    Callbacks<headwater_progress> given(progress, "progress");
+    if (given->report == nullptr) fail(Code::invalid_argument, "progress.report is NULL");
+    const auto shared = std::make_shared<const Callbacks<headwater_progress>>(std::move(given));
+    required(journal, "journal").on_progress = [shared](double share) {
+      if ((*shared)->report((*shared)->context, share) == 0)
+        fail(Code::cancelled, "the question was cancelled");
+    };
   });
 }
 
@@ -110,8 +129,11 @@ headwater_error* headwater_journal_impact_where(headwater_journal* journal, head
     const auto filter = std::make_shared<ImpactFilter>();
     filter->add(results->run(), text_of(table, "table"), bytes_of(condition, "condition"),
                 query ? query->catalog : plain);
+    const auto total = static_cast<double>(results->run().result_count());
     std::unique_ptr<headwater_cursor> opened(new headwater_cursor{std::move(results)});
-    opened->is_wanted = [filter](const ExplanationCursor& why) {
+    opened->is_wanted = [filter, on_progress = self.on_progress, total,
+                         seen = 0.0](const ExplanationCursor& why) mutable {
+      if (on_progress) on_progress(std::min(1.0, ++seen / total));
       return std::ranges::any_of(filter->conditions,
                                  [&](auto& one) { return one.holds_for_any(why); });
     };
