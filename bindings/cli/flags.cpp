@@ -13,6 +13,7 @@
 
 #include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/commands/commands.hpp"
+#include "bindings/cli/console/question_process.hpp"
 #include "bindings/cli/investigate/flags.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/bus/address.hpp"
@@ -295,6 +296,20 @@ void add_flags(App& app, CollectArguments& arguments) {
   app.get_option("--allowed-keys")->description("Public keys of jobs and subscribers");
 }
 
+void add_flags(App& app, ConsoleArguments& arguments) {
+  add_text(app, "journal", arguments.directory, "DIR", "The journal")->required();
+  add_text(app, "--listen", arguments.listen, "HOST:PORT", "127.0.0.1:7878 by default");
+  add_text(app, "--token-file", arguments.token_file, "FILE",
+           "Has the password, which is needed beyond this host");
+  add_repeated(app, "--allow-host", arguments.host_names, "NAME",
+               "A name by which browsers reach it, besides localhost");
+  app.add_option("--memory-limit", arguments.memory_limit, "For each question; 1GiB by default")
+      ->type_name("SIZE")
+      ->transform(CLI::AsSizeValue(true).description(""));
+  add_text(app, "--time-limit", arguments.time_limit, "DURATION",
+           "For each question; 10 minutes by default");
+}
+
 void add_flags(App& app, KeygenArguments& arguments) {
   add_text(app, "name", arguments.name, "NAME", "Writes NAME.key and NAME.pub")->required();
 }
@@ -344,6 +359,8 @@ int dispatch(int argc, char** argv) {
   add_command(app, status, "tail", tail, "Print a feed from its start to its end");
   add_investigations(app, status);
   add_command(app, status, "why-not", why_not, "Explain why a view has no such row");
+  add_command(app, status, "console", console, "Serve a page that follows and searches a journal");
+  app.add_subcommand(kQuestionCommand)->group("")->callback([&] { status = answer_question(); });
   add_command(app, status, "serve", serve, "Serve a journal to subscribers");
   add_command(app, status, "bridge", bridge, "Copy a feed to a bus");
   add_command(app, status, "collect", collect, "Write the journal of a Flink job");

@@ -1,3 +1,4 @@
+subdir('console')
 subdir('investigate')
 
 cli_dependencies = [headwater_collector, headwater_http, xxhash, dependency('sqlite3')]
@@ -44,7 +45,9 @@ headwater_cli = declare_dependency(
     'run/result_file.cpp',
     'run/run.cpp',
     'run/stats.cpp',
+    console_sources,
     investigate_sources,
+    pages,
     cpp_args: pch_dependency_args,
     cpp_pch: 'pch/command.hpp',
     include_directories: include_directories('pch'),

@@ -28,16 +28,19 @@ Address parse_address(std::string_view flag, std::string_view text) {
   const std::string_view port = text.substr(std::min(colon + 1, text.size()));
   Address address{.host = bare(text.substr(0, colon))};
   const auto [end, error] = std::from_chars(port.begin(), port.end(), address.port);
-  const int family = text.starts_with('[') ? AF_INET6 : AF_INET;
-  in6_addr unused{};
-  if (error != std::errc() || end != port.end() ||
-      inet_pton(family, address.host.c_str(), &unused) != 1) {
+  if (error != std::errc() || end != port.end() || !is_address(text.substr(0, colon))) {
     connectors::refuse(
-        "{} {} is not HOST:PORT, with an IP address or localhost as in 127.0.0.1:8080 or [::1]:8080",
+        "{} {} is not HOST:PORT, with an IP address or localhost as in 127.0.0.1:8080 or "
+        "[::1]:8080",
         flag, connectors::excerpt(text));
   }
   address.is_loopback = is_loopback(address.host);
   return address;
+}
+
+bool is_address(std::string_view host) {
+  in6_addr unused{};
+  return inet_pton(host.starts_with('[') ? AF_INET6 : AF_INET, bare(host).c_str(), &unused) == 1;
 }
 
 bool is_loopback(std::string_view host) {

@@ -20,6 +20,8 @@ struct Address {
 // Reads the HOST:PORT of a flag. HOST is an IP address or `localhost`.
 Address parse_address(std::string_view flag, std::string_view text);
 
+// Whether it is an IP address as a URL spells it, or the name `localhost`.
+bool is_address(std::string_view host);
 // Whether an IP address, in brackets or not, or the name `localhost`, means this machine alone.
 bool is_loopback(std::string_view host);
 

@@ -43,6 +43,13 @@ Fields fields_of(MHD_Connection* connection, MHD_ValueKind kind) {
   return fields;
 }
 
+std::string password_of(MHD_Connection* connection) {
+  char* password = nullptr;
+  MHD_free(MHD_basic_auth_get_username_password(connection, &password));
+  const std::unique_ptr<char, decltype(&MHD_free)> owned(password, MHD_free);
+  return owned ? password : "";
+}
+
 MHD_Result send(MHD_Connection* connection, Response response) {
   MHD_Response* const made = MHD_create_response_from_buffer(
       response.body.size(), response.body.data(), MHD_RESPMEM_MUST_COPY);
@@ -106,10 +113,10 @@ class Server::Daemon {
     try {
       auto* request = static_cast<Request*>(*context);
       if (request == nullptr) {
-        *context = request = new Request{std::string_view(method) == "HEAD" ? "GET" : method, path,
-                                         fields_of(connection, MHD_GET_ARGUMENT_KIND),
-                                         fields_of(connection, MHD_HEADER_KIND),
-                                         fields_of(connection, MHD_COOKIE_KIND)};
+        *context = request =
+            new Request{std::string_view(method) == "HEAD" ? "GET" : method, path,
+                        fields_of(connection, MHD_GET_ARGUMENT_KIND),
+                        fields_of(connection, MHD_HEADER_KIND), password_of(connection)};
         const std::optional<Response> refusal = refusal_of_body(*request);
         return refusal ? send(connection, *refusal) : MHD_YES;
       }

@@ -26,9 +26,9 @@ using Fields = std::map<std::string, std::string, std::less<>>;
 struct Request {
   std::string method;  // HEAD comes as GET, and its response loses its body
   std::string path;
-  Fields parameters;  // decoded
-  Fields headers;     // by their names in lower case
-  Fields cookies;
+  Fields parameters;     // decoded
+  Fields headers;        // by their names in lower case
+  std::string password;  // of Basic authentication
   std::string body;
 };
 

@@ -45,6 +45,10 @@ void append_json_id(std::string& out, const headwater_id& id) {
   append_json_string(out, headwater::to_string(id));
 }
 
+std::string json_time(std::int64_t time) {
+  return time == HEADWATER_NO_TIME ? "null" : '"' + format_time(time) + '"';
+}
+
 void append_json_cells(std::string& out, const headwater_stream& stream,
                        const headwater_value* values) {
   out += '{';

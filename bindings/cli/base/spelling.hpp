@@ -16,6 +16,8 @@ void append_plain(std::string& out, const headwater_value& value);
 // What follows the stream's name in an id: ":42" or ".3:42".
 void append_id_suffix(std::string& out, const headwater_id& id);
 void append_json_id(std::string& out, const headwater_id& id);
+// Null for HEADWATER_NO_TIME.
+std::string json_time(std::int64_t time);
 // {"column":value,…}
 void append_json_cells(std::string& out, const headwater_stream& stream,
                        const headwater_value* values);

@@ -79,6 +79,16 @@ struct CollectArguments {
 };
 int collect(const CollectArguments& arguments);
 
+struct ConsoleArguments {
+  std::string directory;
+  std::string listen = "127.0.0.1:7878";
+  std::string token_file;
+  std::vector<std::string> host_names;
+  std::uint64_t memory_limit = std::uint64_t{1} << 30;
+  std::string time_limit = "10 minutes";
+};
+int console(const ConsoleArguments& arguments);
+
 struct KeygenArguments {
   std::string name;
 };

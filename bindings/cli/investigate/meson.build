@@ -1,28 +1,3 @@
-page = custom_target(
-  'page',
-  input: [
-    'page/page.html',
-    'page/style.css',
-    'page/model.js',
-    'page/spans.js',
-    'page/measure.js',
-    'page/address.js',
-    'page/widgets.js',
-    'page/focus.js',
-    'page/search.js',
-    'page/row_table.js',
-    'page/axes.js',
-    'page/timeline.js',
-    'page/timeline_controls.js',
-    'page/graph.js',
-    'page/plot.js',
-    'page/main.js',
-  ],
-  output: 'page_text.hpp',
-  command: [files('embed.sh'), '@INPUT@'],
-  capture: true,
-)
-
 investigate_sources = files(
   'destination.cpp',
   'dot_writer.cpp',
@@ -36,4 +11,4 @@ investigate_sources = files(
   'stream_versions.cpp',
   'view.cpp',
   'what_if.cpp',
-) + [page]
+)

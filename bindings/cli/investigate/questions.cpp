@@ -30,17 +30,6 @@ std::string verdict_on(const headwater::Impact& impact, std::uint64_t results,
   return verdict;
 }
 
-// A cursor over no time at all gives nothing but the run's damage.
-bool report_losses(const std::string& directory, const std::string& run) {
-  const headwater::Time end = headwater::Time::max();
-  headwater::Cursor cursor = open_journal(directory, run).results({}, end, end);
-  return !for_each_result(cursor, [](headwater::Row) {}).empty();
-}
-
-std::string json_time(std::int64_t time) {
-  return time == HEADWATER_NO_TIME ? "null" : '"' + format_time(time) + '"';
-}
-
 int print_impact_where(const Inquiry& inquiry) {
   const std::string& table = inquiry.ids.front();
   const Inquiry of_run{.directory = inquiry.directory, .run = inquiry.run};
@@ -121,9 +110,7 @@ int print_runs(const Inquiry& inquiry) {
   for (const headwater_run& run : journal.runs()) {
     std::string& line = output.text();
     if (inquiry.printing.format == Format::jsonl) {
-      line += fmt::format(R"({{"run":"{}","state":"{}","results":{},"first":{},"last":{}}})",
-                          view(run.id), state_name(run.state), run.result_count,
-                          json_time(run.first_time), json_time(run.last_time));
+      line += '{' + json_members(run) + '}';
     } else {
       line += fmt::format("{}  {:7}  {}", view(run.id), state_name(run.state),
                           counted(run.result_count, "result"));
@@ -133,7 +120,8 @@ int print_runs(const Inquiry& inquiry) {
     }
     output.end_line();
     output.flush();
-    has_losses |= report_losses(inquiry.directory, std::string(view(run.id)));
+    headwater::Journal own = open_journal(inquiry.directory, std::string(view(run.id)));
+    has_losses |= !losses_of(own).empty();
   }
   return has_losses ? kExitFailure : 0;
 }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "bindings/cli/base/connectors.hpp"
+#include "bindings/cli/base/spelling.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/text.hpp"
 #include "bindings/connectors/time/time_parser.hpp"
@@ -59,6 +60,12 @@ std::string_view state_name(headwater_run_state state) {
   return state == HEADWATER_RUN_ENDED ? "ended" : "stopped";
 }
 
+std::string json_members(const headwater_run& run) {
+  return fmt::format(R"("run":"{}","state":"{}","results":{},"first":{},"last":{})",
+                     headwater::view(run.id), state_name(run.state), run.result_count,
+                     json_time(run.first_time), json_time(run.last_time));
+}
+
 std::vector<std::string> for_each_result(headwater::Cursor& cursor,
                                          const std::function<void(headwater::Row)>& visit) {
   constexpr std::size_t kMostLosses = 10;
@@ -74,6 +81,12 @@ std::vector<std::string> for_each_result(headwater::Cursor& cursor,
       say(losses.emplace_back(losses.size() < kMostLosses ? error.what() : "and more is lost"));
     }
   }
+}
+
+// A cursor over no time at all gives nothing but the damage.
+std::vector<std::string> losses_of(headwater::Journal& journal) {
+  headwater::Cursor cursor = journal.results({}, Time::max(), Time::max());
+  return for_each_result(cursor, [](headwater::Row) {});
 }
 
 Selection::Selection(const Inquiry& inquiry)

@@ -9,10 +9,14 @@ namespace hw::cli {
 
 headwater::Journal open_journal(const std::string& directory, const std::string& run);
 std::string_view state_name(headwater_run_state state);
+// "run":…,"state":…, and so on, without braces.
+std::string json_members(const headwater_run& run);
 
 // Visits each result of a cursor, and goes on past damage. Returns what was lost, having said it.
 std::vector<std::string> for_each_result(headwater::Cursor& cursor,
                                          const std::function<void(headwater::Row)>& visit);
+// What damage has cost the journal's run, having said it.
+std::vector<std::string> losses_of(headwater::Journal& journal);
 
 // The results of one run that an inquiry's ids or filters choose.
 class Selection {

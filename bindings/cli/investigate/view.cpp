@@ -1,4 +1,4 @@
-// Fills the page with its data, which page/model.js describes.
+// Fills the page with its data, which bindings/console/view/data.js describes.
 
 #include <map>
 #include <tuple>
@@ -10,7 +10,7 @@
 #include "bindings/cli/investigate/stream_versions.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/text.hpp"
-#include "page_text.hpp"
+#include "bindings/console/view_page.hpp"
 
 namespace hw::cli {
 namespace {
@@ -176,7 +176,7 @@ int write_page(const Inquiry& inquiry) {
   PageData data;
   selection.for_each_explanation([&](headwater::ExplanationView why) { data.add(why); });
 
-  constexpr std::string_view kPage = kPageText;
+  constexpr std::string_view kPage = kViewPage;
   constexpr std::string_view kMarker = "\"DATA\"";
   const std::size_t marker = kPage.find(kMarker);
   std::string page(kPage.substr(0, marker));

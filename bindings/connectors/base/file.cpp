@@ -72,6 +72,11 @@ File File::temporary() {
   return file;
 }
 
+File File::adopt(int descriptor, std::string name) {
+  if (descriptor < 0) fail_to("make", name);
+  return {descriptor, std::move(name)};
+}
+
 File File::standard_output() { return {STDOUT_FILENO, "standard output"}; }
 
 File::~File() {

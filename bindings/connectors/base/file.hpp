@@ -21,6 +21,8 @@ class File {
   // Has no name on disk, so it goes when the process does.
   static File temporary();
   static File standard_output();
+  // Takes what a system call has just returned, and fails if that is -1.
+  static File adopt(int descriptor, std::string name);
 
   File(File&& other) noexcept
       : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}

@@ -2,9 +2,15 @@
 
 import csv
 import io
+import os
+import subprocess
+from pathlib import Path
 
 import pytest
 from chromium import SCREENS, Page, start_browser
+from console import Console, ConsolePage
+
+EXAMPLES = Path(__file__).parents[3] / "examples" / "data"
 
 METERS = """
 CREATE TABLE readings (ts TIMESTAMP, meter BIGINT, wh BIGINT) WITH (event_time = 'ts');
@@ -99,3 +105,89 @@ def screen(request, page):
     page.set_screen(request.param)
     yield page
     page.browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+@pytest.fixture(params=SCREENS)
+def tab(request, browser, headwater):
+    """The console's page, on a desktop and then on a phone."""
+    page = ConsolePage(browser, headwater)
+    page.set_screen(request.param)
+    yield page
+    fits = page.fits_in(SCREENS[request.param][0])
+    browser.get("about:blank")
+    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    assert fits
+    # The browser logs each refusal by the API too.
+    assert [entry for entry in browser.get_log("browser") if entry["source"] != "network"] == []
+
+
+NIGHT = """
+CREATE TABLE readings (ts TIMESTAMP, street TEXT, meter BIGINT, firmware TEXT, wh BIGINT)
+  WITH (event_time = 'ts');
+-- Meters that reported no use for an hour.
+CREATE VIEW idle AS SELECT street, meter, window_time
+  FROM TUMBLE(readings, ts, INTERVAL '1 hour')
+  GROUP BY street, meter, window_time HAVING sum(wh) = 0;
+CREATE VIEW blackouts AS SELECT street, window_start AS hour, count(*) AS meters
+  FROM TUMBLE(idle, window_time, INTERVAL '1 hour')
+  GROUP BY street, window_start HAVING count(*) >= 3;
+CREATE VIEW peaks AS SELECT max(wh) AS wh FROM TUMBLE(readings, ts, INTERVAL '2 hours')
+  GROUP BY window_end HAVING max(wh) > 150;
+"""
+
+
+@pytest.fixture
+def night(headwater):
+    """A console on the tutorial's night, which was recorded."""
+    headwater.write("q.sql", NIGHT)
+    flags = ("--journal", "j", "--record", "7 days", "--print", "none")
+    headwater("run", "q.sql", "--input", f"readings={EXAMPLES / 'streets.csv'}", *flags)
+    return Console(headwater)
+
+
+class Large:
+    """Every row is a result. The first lies years before the others, 100 of which share a second."""
+
+    rows = 1_200_000
+    start = 1_700_000_000
+    sql = """
+      CREATE TABLE readings (ts TIMESTAMP, meter BIGINT, wh BIGINT) WITH (event_time = 'ts');
+      CREATE VIEW copies AS SELECT meter, wh FROM readings WHERE wh >= 0;"""
+    # It pairs each row with all those of its day.
+    endless = (
+        sql
+        + """
+      CREATE VIEW pairs AS SELECT a.meter FROM readings a JOIN readings b
+        ON b.ts BETWEEN a.ts - INTERVAL '1 day' AND a.ts AND a.wh + b.wh = -1;"""
+    )
+
+
+@pytest.fixture(scope="session")
+def large_journal(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("large")
+    (folder / "q.sql").write_text(Large.sql)
+    rows = (f"{Large.start + n // 100},{n % 1000},{n + 1}\n" for n in range(1, Large.rows))
+    flags = ("--journal", "j", "--record", "36500 days")
+    subprocess.run(
+        [
+            os.path.abspath(os.environ["HEADWATER"]),
+            "run",
+            "q.sql",
+            "--input=-",
+            "--print=none",
+            *flags,
+        ],
+        input="ts,meter,wh\n0,-1,1\n" + "".join(rows),
+        cwd=folder,
+        text=True,
+        check=True,
+    )
+    return str(folder / "j")
+
+
+@pytest.fixture
+def large(headwater, large_journal):
+    """Result `copies:N` has `wh` N. The console takes flags."""
+    made = Large()
+    made.console = lambda *flags: Console(headwater, *flags, journal=large_journal)
+    return made

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs ESLint on the page's scripts. They share one scope, so it reads them as one file.
+# Runs ESLint on the scripts of each page. They share one scope, so it reads them as one file.
 set -eu
 cd "$(dirname "$0")/../../.."
 folder=build/eslint
@@ -10,7 +10,10 @@ version=9.39.5
     "eslint@$version" "@eslint/js@$version" globals@16.3.0
   mkdir "$folder/$version"
 }
-cat bindings/cli/investigate/page/*.js >"$folder/page.js"
+for page in view live; do
+  sed -n 's|^@include \(.*\.js\)$|bindings/console/\1|p' "bindings/console/$page/page.html" |
+    xargs cat >"$folder/$page.js"
+done
 cd "$folder"
 cat >eslint.config.cjs <<'END'
 module.exports = [
@@ -18,4 +21,4 @@ module.exports = [
   { languageOptions: { sourceType: "script", globals: require("globals").browser } },
 ];
 END
-node_modules/.bin/eslint --max-warnings 0 page.js
+node_modules/.bin/eslint --max-warnings 0 view.js live.js

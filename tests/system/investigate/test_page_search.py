@@ -1,21 +1,7 @@
 """Finding results, steps and inputs on the page."""
 
+from searches import ALERTS, ROWS, SEARCHES
 from selenium.webdriver.common.keys import Keys
-
-ALERTS = """
-CREATE TABLE readings (ts TIMESTAMP, meter BIGINT, street TEXT, kwh DOUBLE PRECISION)
-  WITH (event_time = 'ts');
-CREATE VIEW alerts AS SELECT meter, street, kwh FROM readings;
-"""
-
-ROWS = f"""ts,meter,street,kwh
-1,137,Mill Lane,0
-2,1370,Mill Lane,7
-3,7,Quay Road,0.7
-4,137,Quay Road,17
-5,{2**53},Dock 7,
-6,{2**53 + 1},Dock 70,2.5
-"""
 
 FLEET = """
 CREATE TABLE readings (ts TIMESTAMP, meter BIGINT, wh BIGINT) WITH (event_time = 'ts');
@@ -29,19 +15,7 @@ CREATE VIEW fleet AS SELECT count(*) AS meters, sum(total) AS total
 def test_every_term_must_hold_of_a_whole_value(screen, record):
     record(ALERTS, ROWS)
     screen.open()
-    for text, numbers in {
-        "meter=137": [4, 1],
-        "METER = 137  quay": [4],
-        "meter=137 kwh=0": [1],
-        'street="Mill Lane" kwh=7.0': [2],
-        "street=Mill": [],
-        "7": [5, 3, 2],
-        f"meter={2**53 + 1}": [6],
-        "kwh=NULL": [5],
-        "alerts:3 road": [3],
-        "00:00:02": [2],
-        "( [": [],
-    }.items():
+    for text, numbers in SEARCHES.items():
         assert screen.search("result", text) == [f"alerts:{n}" for n in numbers], text
     assert screen.search("result", "metre=137") == []
     assert "None has a column metre" in screen.find("#result-note").text

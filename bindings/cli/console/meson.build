@@ -1,0 +1,15 @@
+console_sources = files(
+  'access.cpp',
+  'api.cpp',
+  'brief_row.cpp',
+  'console.cpp',
+  'jobs.cpp',
+  'query_description.cpp',
+  'question_process.cpp',
+  'questions.cpp',
+  'result_list.cpp',
+  'result_scan.cpp',
+  'result_search.cpp',
+  'run_description.cpp',
+  'timeline.cpp',
+)
