@@ -53,13 +53,13 @@ function onClick(id, act, successor) {
   };
 }
 
-function resultButton(result, isCurrent, pick) {
+function resultButton(result, isCurrent, pick, summary = result.summary) {
   const button = element(
     "button",
     { "aria-current": isCurrent },
     element("time", { title: result.time }, briefTime(result.time)),
     element("div", { class: "id" }, result.id),
-    element("div", { class: "muted", title: result.summary }, result.summary),
+    element("div", { class: "muted", title: summary }, summary),
   );
   button.row = result;
   button.onclick = () => pick(result);

@@ -1,5 +1,5 @@
 // A query's tables and views in layers, each after all that it reads. The browser lays the boxes
-// out, across on a wide screen and down on a narrow one, and the edges are drawn to where they lie.
+// out, side by side or on a narrow screen in one column, and the edges are drawn to where they lie.
 
 class QueryGraph {
   constructor(frame) {
@@ -72,24 +72,34 @@ class QueryGraph {
   }
 
   drawEdges() {
-    const isAcross = getComputedStyle(this.frame).flexDirection === "row";
-    const at = (along, aside) => (isAcross ? `${along},${aside}` : `${aside},${along}`);
-    const placeOf = ({ box: { offsetLeft: x, offsetTop: y, offsetWidth: w, offsetHeight: h } }) =>
-      isAcross
-        ? { start: x, end: x + w, middle: y + h / 2 }
-        : { start: y, end: y + h, middle: x + w / 2 };
-    const edges = this.nodes.flatMap((node) =>
+    const isColumn = getComputedStyle(this.frame).flexDirection === "column";
+    const ends = isColumn ? this.nodes.filter((node) => node.stream) : this.nodes;
+    const edges = ends.flatMap((node) =>
       node.reads.flatMap((read) => {
-        const [from, to] = [placeOf(read), placeOf(node)];
-        const bend = (from.end + to.start) / 2;
-        const curve = `M${at(from.end, from.middle)} C${at(bend, from.middle)} ${at(bend, to.middle)}`;
-        const end = node.stream ? to.start - 6 : to.start;
-        const edge = `${curve} ${at(end, to.middle)} L${at(node.stream ? end : to.end, to.middle)}`;
-        const arrow = `M${at(to.start, to.middle)} l${at(-7, -4)} ${at(0, 8)}z`;
-        const line = shape("path", { class: "edge", d: edge });
-        return node.stream ? [line, shape("path", { class: "arrow", d: arrow })] : [line];
+        const { path, x, y } = isColumn ? this.arc(read, node) : this.curve(read, node);
+        const line = shape("path", { class: "edge", d: path });
+        const arrow = shape("path", { class: "arrow", d: `M${x},${y} l-7,-4 0,8z` });
+        return node.stream ? [line, arrow] : [line];
       }),
     );
     this.svg.replaceChildren(...edges);
+  }
+
+  // These two give an edge's path, and the point of its arrow.
+  curve({ box: from }, { box: to, stream }) {
+    const [start, y] = [from.offsetLeft + from.offsetWidth, from.offsetTop + from.offsetHeight / 2];
+    const [x, endY] = [to.offsetLeft, to.offsetTop + to.offsetHeight / 2];
+    const bend = (start + x) / 2;
+    const through = stream ? "" : ` h${to.offsetWidth + 6}`;
+    return { path: `M${start},${y} C${bend},${y} ${bend},${endY} ${x - 6},${endY}${through}`, x, y: endY };
+  }
+
+  // In the margin, where a longer one bulges further.
+  arc(read, { box: to }) {
+    while (!read.stream) [read] = read.reads;
+    const [x, y] = [to.offsetLeft, to.offsetTop + 14];
+    const start = read.box.offsetTop + read.box.offsetHeight - 10;
+    const bulge = x * Math.max(-0.25, 0.4 - (y - start) / 800);
+    return { path: `M${x},${start} C${bulge},${start} ${bulge},${y} ${x - 6},${y}`, x, y };
   }
 }

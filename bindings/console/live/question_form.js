@@ -63,19 +63,22 @@ function exampleCondition(columns, time) {
   return terms.filter(Boolean).join(" AND ");
 }
 
-// Cells as column=value. Those that `isMarked` are what a condition compared.
-function cellSpans(row, isMarked = () => false) {
-  return Object.entries(row).map(([name, value]) =>
+// Cells as column=value, without the row's own time. Those that `isMarked` were compared.
+function cellSpans({ time, row }, isMarked = () => false) {
+  const cells = Object.entries(row).filter(([name, value]) => isMarked(name) || !time || value !== time);
+  return cells.map(([name, value]) =>
     element("span", { class: isMarked(name) ? "id compared" : "id" }, `${name}=${spelt(value)}`, " "),
   );
 }
 
 // A row on one line, which opens to list its inputs.
-function rowDetails({ time, inputs, input_count: count }, ...contents) {
+function rowDetails(row, ...contents) {
+  const { inputs, input_count: count } = row;
+  const timeOf = ({ time }) => element("time", {}, briefTime(time));
   const line = (input) =>
-    element("div", {}, element("b", { class: "id" }, input.id), ...cellSpans(input.row));
+    element("div", {}, element("b", { class: "id" }, input.id), timeOf(input), ...cellSpans(input));
   const about = element("span", { class: "muted" }, counted(count, "input"));
-  const summary = element("summary", {}, ...contents, element("time", {}, briefTime(time)), " ", about);
+  const summary = element("summary", {}, ...contents, timeOf(row), " ", about);
   const details = element("details", {}, summary);
   details.ontoggle = () => {
     const rest = count - inputs.length;

@@ -125,7 +125,11 @@ class ResultPage {
       if (inputs.has(id)) inputs.get(id).isDeciding = true;
     }
     const pick = (input) => inputs.has(input.id) && this.explanation.pickInput(inputs.get(input.id));
-    const button = (json) => resultButton(this.query.row("input", json), false, pick);
+    const button = (json) => {
+      const input = this.query.row("input", json);
+      const cells = input.briefCells(this.explanation.measures.get(input.stream));
+      return resultButton(input, false, pick, cells.join(" "));
+    };
     byId("standing-out").replaceChildren(...standingOutNodes(summary, button));
     byId("ranges").replaceChildren(...summary.tables.flatMap(tableNodes));
     if (this.explanation.result) return this.explanation.drawPlot();

@@ -31,9 +31,9 @@ class WhatIfPage extends QuestionForm {
 
   // An added result is in no journal, and its number is only that of the comparison.
   line(difference) {
-    const { change, id, row } = difference;
+    const { change, id } = difference;
     const sign = element("b", { class: change }, change === "added" ? "+ added" : "− removed");
     const name = change === "added" ? id.replace(/:\d+$/, "") : link("results", { id }, id);
-    return rowDetails(difference, sign, element("b", { class: "id" }, name), ...cellSpans(row));
+    return rowDetails(difference, sign, element("b", { class: "id" }, name), ...cellSpans(difference));
   }
 }

@@ -51,7 +51,7 @@ class WhyNotPage extends QuestionForm {
     // The values that were compared are named as the condition spells them.
     const words = ` ${condition ?? ""} `.replace(/[<>=!]/g, " ");
     const isCompared = (name) => words.includes(` ${name} `);
-    const lines = rows.map((row) => rowDetails(row, ...cellSpans(row.row, isCompared)));
+    const lines = rows.map((row) => rowDetails(row, ...cellSpans(row, isCompared)));
     if (lines.length > 0) lines[0].open = rows[0].input_count <= 5;
     const shown = count > rows.length && rows.length > 0 ? `The ${rows.length} nearest misses` : "";
     const heading = element("h2", {}, code(view), `: ${this.title(finding)}`);

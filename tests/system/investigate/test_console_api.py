@@ -124,7 +124,7 @@ def test_it_may_start_before_the_run_and_tells_runs_apart(headwater, record):
     record()
     first = console.ask("run")["run"]
     record(ALERTS, ROWS)
-    assert [run["run"] for run in console.ask("run")["runs"]][0] == first
+    assert console.ask("run")["runs"][0]["run"] == first != console.ask("run")["run"]
     assert ids(console.ask("results", limit=1)["results"]) == ["alerts:6"]
     assert console.ask("why", id="spikes:1", run=first[:8])["row"]["wh"] == 5000
 
