@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from buses import buses
 from cluster import cluster, cluster_bytes, cluster_memory
+from console_search import console
 from flink import flink, flink_growth, flink_rocksdb
 from harness import Harness, pinned, ratios
 from ingest import push, threads
@@ -97,7 +98,7 @@ def expiry(harness: Harness) -> Table:
 FIGURES: dict[str, Callable[[Harness], Table]] = {
     figure.__name__: figure
     for figure in (
-        *(ordered, nexmark, recording),
+        *(ordered, nexmark, recording, console),
         *(threads, push, buses, hot_keys, large_result, limits, growth, idle, latency, expiry),
         *(cluster, cluster_bytes, cluster_memory, flink, flink_rocksdb, flink_growth),
     )

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
-from harness import Command, Failure, Harness, lines_of
+from harness import Command, Failure, Harness, lines_of, peak_bytes
 from report import MEGABYTE, SLACK, Table, at_most
 from workloads import SUITE, Data
 
@@ -64,10 +64,6 @@ class JobCost:
 def cpu_seconds(pid: int) -> float:
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
-def peak_bytes(pid: int) -> float:
-    return 1024 * int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
 
 
 def java_with_jobs(harness: Harness) -> list[str]:

@@ -48,6 +48,10 @@ def ratios(costs: list[Cost], bases: list[Cost], work: float = 1) -> Cost:
     )
 
 
+def peak_bytes(pid: int) -> float:
+    return 1024 * int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
+
+
 def pinned(command: Command) -> Command:
     """Keeps all of the command's threads on one core."""
     return ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0))), *command]
