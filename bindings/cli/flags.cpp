@@ -111,6 +111,14 @@ void add_bus_config(App& app, std::string& path) {
   add_text(app, "--bus-config", path, "FILE", "TLS settings and credentials for buses");
 }
 
+void add_metrics(App& app, std::string& address) {
+  add_text(app, "--metrics", address, "HOST:PORT", "Serve /metrics for Prometheus, and /health");
+}
+
+Option* add_console_url(App& app, std::string& url) {
+  return add_text(app, "--console-url", url, "URL", "Link each result to its page in this console");
+}
+
 void add_topic_flags(App& app, TopicFlags& flags) {
   add_repeated(app, "--start-at", flags.start_at, "[TABLE=]WHERE",
                "oldest, newest, an offset or a time");
@@ -173,9 +181,11 @@ void add_flags(App& app, RunArguments& arguments) {
       ->check(CLI::Range(1, 1024).description(""));
   app.add_flag("--stats", arguments.stats, "Print counts and state by table and view at the end");
   add_text(app, "--stats-every", arguments.stats_every, "DURATION", "Print them while running");
+  add_metrics(app, arguments.metrics);
   add_reading_flags(app, inputs);
   add_repeated(app, "--output-key", arguments.output_keys, "[VIEW=]COLUMN",
                "The Kafka key of a result; its id by default");
+  Option* console_url = add_console_url(app, arguments.console_url);
   add_bus_config(app, inputs.bus_config);
   start_group(app, "The feed");
   OutletFlags& outlets = arguments.outlets;
@@ -184,6 +194,7 @@ void add_flags(App& app, RunArguments& arguments) {
   Option* journal =
       add_text(app, "--journal", outlets.journal.directory, "DIR", "Write the feed to disk");
   for (Option* option : add_journal_flags(app, outlets.journal)) option->needs(journal);
+  console_url->needs(journal);
   Option* record = add_text(app, "--record", outlets.journal.record, "DURATION",
                             "Keep all rows of so much event time, for why-not")
                        ->needs(journal);
@@ -241,6 +252,7 @@ void add_flags(App& app, BridgeArguments& arguments) {
       ->check(CLI::IsMember(Words{"frames", "json", "jsonl"}).description("{frames,json}"));
   add_text(app, "--snapshot-every", arguments.snapshot_every, "DURATION",
            "For readers of frames that join late; 1 minute by default, 0s for never");
+  add_console_url(app, arguments.console_url);
   add_subscriber_flags(app, arguments.subscriber);
   add_bus_config(app, arguments.bus_config);
 }
@@ -288,6 +300,7 @@ void add_flags(App& app, CollectArguments& arguments) {
   add_text(app, "journal", outlets.journal.directory, "DIR", "The journal")->required();
   add_text(app, "endpoint", arguments.endpoint, "ENDPOINT", "The job's headwater.collector")
       ->required();
+  add_metrics(app, arguments.metrics);
   start_group(app, "The feed");
   add_text(app, "--serve", outlets.serve, "ENDPOINT", "Serve subscribers, each at its pace");
   add_publish_flags(app, outlets.publish);

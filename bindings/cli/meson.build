@@ -10,6 +10,7 @@ endif
 headwater_cli = declare_dependency(
   link_with: static_library(
     'cli',
+    'base/console_link.cpp',
     'base/exit_status.cpp',
     'base/feed_flags.cpp',
     'base/heap.cpp',
@@ -29,6 +30,10 @@ headwater_cli = declare_dependency(
     'inputs/input_options.cpp',
     'inputs/partitions.cpp',
     'inputs/topic_flags.cpp',
+    'metrics/exposition.cpp',
+    'metrics/health.cpp',
+    'metrics/metrics_server.cpp',
+    'metrics/sample.cpp',
     'restart/checkpoints.cpp',
     'restart/fingerprint.cpp',
     'restart/output_file.cpp',
@@ -44,6 +49,7 @@ headwater_cli = declare_dependency(
     'run/rejects_file.cpp',
     'run/result_file.cpp',
     'run/run.cpp',
+    'run/run_sampler.cpp',
     'run/stats.cpp',
     console_sources,
     investigate_sources,

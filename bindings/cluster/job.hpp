@@ -6,6 +6,7 @@
 
 #include "bindings/cli/base/query.hpp"
 #include "bindings/cli/commands/commands.hpp"
+#include "bindings/cli/metrics/metrics_server.hpp"
 #include "bindings/cluster/cluster.h"
 
 struct cluster_job {
@@ -23,6 +24,7 @@ struct cluster_job {
 
   const hw::cli::RunArguments arguments;
   const hw::cli::Query query;
+  const std::unique_ptr<hw::cli::MetricsServer> metrics;  // may be null
   std::atomic<int> status = 0;
   std::mutex mutex{};
   std::exception_ptr failure{};

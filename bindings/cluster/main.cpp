@@ -51,7 +51,8 @@ int run_cluster(const ClusterArguments& arguments) {
   RunArguments run = arguments.run;
   // The workers are a cluster's threads, and each reads for itself unless it is given more.
   run.inputs.threads = std::max<std::size_t>(run.inputs.threads, 1);
-  static cluster_job job{run, read_query(run.query, run.dialect)};
+  static cluster_job job{run, read_query(run.query, run.dialect),
+                         MetricsServer::start(run.metrics, arguments.workers)};
   // Mistakes are found now, not once the other processes have come.
   Partitions::check(open_query(job.query), arguments.run.inputs);
 

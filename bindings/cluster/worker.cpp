@@ -24,6 +24,7 @@ RunArguments arguments_of(std::uint32_t worker, const RunArguments& all) {
           .inputs = all.inputs,
           .provenance = provenance(all) == "off" ? "off" : "backward",
           .print = "none",
+          .printing = all.printing,
           .memory_limit = all.memory_limit,
           .stats = all.stats,
           .stats_every = all.stats_every};
@@ -71,6 +72,7 @@ struct cluster_worker {
         arguments(arguments_of(worker, job.arguments)),
         run(arguments, job.query,
             role_of(worker, workers, provenance(job.arguments) == "forward")) {
+    run.report_to(job.metrics.get());
     if (worker == 0) return;
     run.rejects().forward_to([this](std::string text) { to_forward.push_back(std::move(text)); },
                              !job.arguments.rejects.empty());

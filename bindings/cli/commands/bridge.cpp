@@ -3,12 +3,14 @@
 #include <utility>
 
 #include "bindings/cli/base/connectors.hpp"
+#include "bindings/cli/base/console_link.hpp"
 #include "bindings/cli/base/json_objects.hpp"
 #include "bindings/cli/commands/commands.hpp"
 #include "bindings/cli/commands/feed_position.hpp"
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/interrupt.hpp"
 #include "bindings/connectors/bus/client.hpp"
+#include "bindings/connectors/json/json_decoder.hpp"
 
 namespace hw::cli {
 namespace {
@@ -19,10 +21,25 @@ using headwater::view;
 
 constexpr Duration kNow{0};
 
+// Nothing for an event that is no result. Only the start is parsed, as the rest may be very long.
+std::optional<std::string> result_id_in(std::string_view event) {
+  constexpr std::string_view kStart = R"({"event":"result","id":")";
+  if (!event.starts_with(kStart)) return std::nullopt;
+  std::size_t end = kStart.size();
+  while (event[end] != '"') end += event[end] == '\\' ? 2 : 1;
+  std::optional<std::string> id;
+  JsonExplorer().explore(std::string(event.substr(0, end + 1)) + '}',
+                         [&](std::string_view path, std::optional<std::string_view> text) {
+                           if (path == "id") id = text;
+                         });
+  return id;
+}
+
 // Sends frames, or their events, leaving out what the bus has already.
 class Copier {
  public:
-  Copier(const BusAddress& address, bool as_json) {
+  Copier(const BusAddress& address, bool as_json, std::string console_url)
+      : console_url_(std::move(console_url)) {
     const auto client = load_client(address);
     producer_ = client->produce(Content::feed);
     if (const std::optional<Message> last = client->last()) {
@@ -74,12 +91,15 @@ class Copier {
   }
 
   void send_json(std::string object, const FeedPosition& position) {
+    const auto id = console_url_.empty() ? std::nullopt : result_id_in(object);
     Message message{std::move(object), position.text()};
     message.bytes.pop_back();
+    if (id) message.bytes += link_member(console_url_, position.run, *id);
     message.bytes += fmt::format(R"(,"position":"{}"}})", message.mark);
     producer_->send(std::move(message));
   }
 
+  std::string console_url_;
   std::unique_ptr<Producer> producer_;
   std::optional<FeedPosition> stored_;
   std::optional<Reader> decoder_;
@@ -121,9 +141,14 @@ int bridge(const BridgeArguments& arguments) {
     refuse("bridge copies from an endpoint or a journal to a bus; give the bus's URL last");
   }
   const bool as_json = arguments.format != "frames";
+  if (!arguments.console_url.empty()) {
+    if (!as_json) refuse("--console-url adds a member to results, so it needs --format json");
+    check_console_url(arguments.console_url);
+  }
   headwater::Options options = subscriber_options(arguments.subscriber);
   if (!as_json) options.set("snapshot_every", arguments.snapshot_every);
-  Copier copier(bus_address(arguments.url, Direction::out, arguments.bus_config), as_json);
+  Copier copier(bus_address(arguments.url, Direction::out, arguments.bus_config), as_json,
+                arguments.console_url);
   const bool is_journal = arguments.address.find("://") == std::string::npos;
   if (is_journal && copier.stored() && arguments.subscriber.from != "now") {
     skip_ahead(arguments.address, *copier.stored(), options);

@@ -36,6 +36,7 @@ struct BridgeArguments {
   std::string url;
   std::string format = "frames";
   std::string snapshot_every = "1 minute";
+  std::string console_url;
   SubscriberFlags subscriber;
   std::string bus_config;
 };
@@ -75,6 +76,7 @@ int serve(const ServeArguments& arguments);
 
 struct CollectArguments {
   std::string endpoint;
+  std::string metrics;  // HOST:PORT
   OutletFlags outlets;
 };
 int collect(const CollectArguments& arguments);

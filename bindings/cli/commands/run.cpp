@@ -9,8 +9,10 @@ int run(const RunArguments& arguments) {
   check_usage(arguments);
   if (arguments.memory_limit == 0) tune_heap();
   const Query query = read_query(arguments.query, arguments.dialect);
+  const auto metrics = MetricsServer::start(arguments.metrics);
   auto change = arguments.restart.changed ? prepare_change(arguments, query) : std::nullopt;
   Run alone(arguments, query, {}, change ? change->checkpoint.bytes() : "");
+  alone.report_to(metrics.get());
   alone.open_outputs();
   // Only now, so that an input or an output that is refused leaves the old run as it was.
   if (change) commit_change(arguments.outlets.journal.directory, *change);

@@ -49,6 +49,10 @@ class Checkpoints {
   // Saves if it is time to, and returns the time until it next is, or kForever.
   headwater::Duration tick();
   void save();
+  // Nothing until this process has saved one.
+  std::optional<std::chrono::steady_clock::time_point> saved_at() const {
+    return saved_at_ == Clock::time_point() ? std::nullopt : std::optional(saved_at_);
+  }
   // The run has stopped or finished.
   void end();
 

@@ -22,10 +22,12 @@ struct RunArguments {
   std::string view;
   std::vector<std::string> outputs;      // [VIEW=]FILE or [VIEW=]URL
   std::vector<std::string> output_keys;  // [VIEW=]COLUMN
+  std::string console_url;
   std::string rejects;
   std::uint64_t memory_limit = 0;
   bool stats = false;
   std::string stats_every = "off";
+  std::string metrics;  // HOST:PORT
   OutletFlags outlets;
   RestartFlags restart;
 };

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "bindings/cli/base/connectors.hpp"
+#include "bindings/cli/base/console_link.hpp"
 #include "bindings/cli/base/json_objects.hpp"
 #include "bindings/connectors/base/text.hpp"
 
@@ -51,10 +52,14 @@ void BusOutputs::send(headwater::Results results) {
     std::size_t row = 0;
     json_object_printer([&](std::string object) {
       object.pop_back();
-      Message message{.bytes = fmt::format(R"({},"run":"{}"}})", object, run_), .run = run_};
+      const std::string id = headwater::to_string(results.id(row));
+      Message message{.bytes = fmt::format(R"({},"run":"{}"{}}})", object, run_,
+                                           link_member(console_url_, run_, id)),
+                      .run = run_};
       if (key != route.chosen.key_columns.end())
         message.key = key_of(*results.at(row, key->second));
-      append_printable(message.mark, headwater::to_string(results.id(row++)));
+      append_printable(message.mark, id);
+      ++row;
       route.producer->send(std::move(message));
     }).print(results);
     route.has_failed = false;

@@ -17,8 +17,11 @@ class BusOutputs {
   // All are checked before any is connected.
   void open(const std::vector<BusRoute>& routes, const std::string& config);
 
-  // For every message to carry, as ids repeat from run to run.
-  void name_run(std::string run) { run_ = std::move(run); }
+  // For every message to carry, as ids repeat from run to run. `console_url` may be empty.
+  void name_run(std::string run, std::string console_url) {
+    run_ = std::move(run);
+    console_url_ = std::move(console_url);
+  }
 
   bool empty() const { return routes_.empty(); }
   void send(headwater::Results results);
@@ -35,6 +38,7 @@ class BusOutputs {
 
   std::vector<Route> routes_;
   std::string run_;
+  std::string console_url_;
 };
 
 }  // namespace hw::cli

@@ -25,7 +25,9 @@ class Delivery {
   void send_results(const std::vector<BusRoute>& routes, const std::string& bus_config) {
     buses_.open(routes, bus_config);
   }
-  void name_run(std::string run) { buses_.name_run(std::move(run)); }
+  void name_run(std::string run, std::string console_url) {
+    buses_.name_run(std::move(run), std::move(console_url));
+  }
   // The files are yet to be started or resumed.
   void write_results(const std::vector<FileRoute>& routes, bool explained);
   std::deque<ResultFile>& files() { return files_; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bindings/cli/base/connectors.hpp"
+#include "bindings/cli/base/console_link.hpp"
 #include "bindings/cli/base/period.hpp"
 #include "bindings/cli/run/progress.hpp"
 #include "bindings/connectors/base/text.hpp"
@@ -73,6 +74,7 @@ void check_usage(const RunArguments& arguments) {
   if (arguments.print == "feed" && arguments.printing.format == Format::csv) {
     refuse("a feed cannot be printed as CSV; use --format jsonl");
   }
+  if (!arguments.console_url.empty()) check_console_url(arguments.console_url);
   if (arguments.rejects == "-") refuse("--rejects needs a file, such as /dev/stderr");
   if (arguments.restart.changed && !parse_period("--checkpoint-every", arguments.restart.every))
     refuse("--changed replaces the checkpoint, so it cannot go with --checkpoint-every off");
@@ -90,7 +92,7 @@ Run::Run(const RunArguments& arguments, const Query& query, const WorkerRole& ro
          std::string_view changed_checkpoint)
     : arguments_(arguments),
       has_rivals_(role.workers > 1),
-      is_first_(role.worker == 0),
+      worker_(role.worker),
       stats_period_(parse_period("--stats-every", arguments.stats_every)),
       feed_(provenance(arguments) == "forward" ? std::optional(headwater::Feed()) : std::nullopt),
       pipeline_(open_query(query, pipeline_options(arguments, role), feed_ ? &*feed_ : nullptr)),
@@ -99,9 +101,12 @@ Run::Run(const RunArguments& arguments, const Query& query, const WorkerRole& ro
       partitions_(pipeline_, arguments.inputs, arguments.memory_limit, role,
                   checkpoints_.restored_partitions()),
       delivery_(pipeline_, arguments.printing, rejects_),
-      stats_(pipeline_,
-             has_rivals_ ? fmt::format("statistics of worker {}", role.worker) : "statistics") {
-  if (is_first_) say_warnings(query, pipeline_);
+      stats_(pipeline_, arguments.printing.format,
+             has_rivals_ ? std::optional(role.worker) : std::nullopt) {
+  if (worker_ == 0) say_warnings(query, pipeline_);
+  if (!arguments.console_url.empty() && routes_.buses.empty()) {
+    refuse("--console-url adds a link to results that are sent to a bus, so it needs --output URL");
+  }
   protect_files(arguments, partitions_.paths(), routes_);
   checkpoints_.set_inputs(partitions_.all(), arguments.inputs.files);
   had_finished_ =
@@ -120,11 +125,18 @@ void Run::check(const RunArguments& arguments, const Query& query) {
   Partitions::check(std::move(pipeline), arguments.inputs);
 }
 
+void Run::report_to(MetricsServer* server) {
+  if (server == nullptr) return;
+  sampler_.emplace(*server, worker_, has_rivals_, pipeline_, feed_ ? &*feed_ : nullptr,
+                   partitions_.all(), checkpoints_);
+}
+
 void Run::open_outputs() {
   delivery_.send_results(routes_.buses, arguments_.inputs.bus_config);
   if (feed_) attach_outlets(*feed_, arguments_.outlets);
   // Without a feed, the id only tells this run's messages from those of others.
-  delivery_.name_run(std::string(feed_ ? feed_->run() : headwater::Feed().run()));
+  delivery_.name_run(std::string(feed_ ? feed_->run() : headwater::Feed().run()),
+                     arguments_.console_url);
   if (arguments_.print == "feed" && !had_finished_) delivery_.print_feed(*feed_);
   const bool rows_were_lost = checkpoints_.skip_lost_rows();
   // Last, so that a run which cannot start leaves old files as they were.
@@ -150,6 +162,8 @@ InputScheduler& Run::begin() {
   catch_interrupts();
   if (arguments_.outlets.wait_for > 0) watcher_.emplace([this] { feed_->cancel(); });
   checkpoints_.begin([this] { return delivery_.sync_files(); });
+  if (arguments_.outlets.wait_for > 0 && sampler_)
+    sampler_->before_waiting("waiting for subscribers");
   if (arguments_.outlets.wait_for > 0 &&
       !feed_->wait_for_subscribers(arguments_.outlets.wait_for, std::chrono::seconds(2))) {
     say(fmt::format("waiting for {}", counted(arguments_.outlets.wait_for, "subscriber")));
@@ -163,9 +177,12 @@ InputScheduler& Run::begin() {
   scheduler.on_rotation = [this] { checkpoints_.save(); };
   scheduler.on_tick = [this] {
     add_new_partitions();
-    return sooner(checkpoints_.tick(), tick());
+    const headwater::Duration until_checkpoint = checkpoints_.tick();
+    const headwater::Duration until_sample = sampler_ ? sampler_->tick() : headwater::kForever;
+    return sooner(sooner(until_checkpoint, until_sample), tick());
   };
   add_new_partitions();
+  if (sampler_) sampler_->tick();
   return scheduler;
 }
 
@@ -202,6 +219,7 @@ int Run::end(bool finished) {
   attempt([&] { delivery_.flush(); });
   // After a failure, the pipeline may have taken part of a batch.
   if (!failure_) attempt([&] { checkpoints_.end(); });
+  if (!failure_ && sampler_) attempt([&] { sampler_->before_waiting("finishing"); });
   if (feed_) attempt([&] { drain(finished || (!failure_ && interrupted() == 0)); });
   attempt([&] { report(finished); });
   if (failure_) std::rethrow_exception(failure_);
@@ -210,7 +228,7 @@ int Run::end(bool finished) {
 
 headwater::Duration Run::tick() {
   const auto now = InputScheduler::Clock::now();
-  if (is_first_) show_progress(partitions_.all(), now - started_);
+  if (worker_ == 0) show_progress(partitions_.all(), now - started_);
   if (!stats_period_) return headwater::kForever;
   if (now - last_stats_ >= *stats_period_) {
     stats_.sample_state();
@@ -234,7 +252,7 @@ void Run::report(bool finished) {
     if (!finished || partitions_.all().empty()) stats_.sample_state();
     stats_.print();
   }
-  if (!finished && is_first_ && interrupted() != 0)
+  if (!finished && worker_ == 0 && interrupted() != 0)
     say("interrupted; open windows gave no results");
 }
 

@@ -7,6 +7,7 @@
 #include "bindings/cli/base/query.hpp"
 #include "bindings/cli/run/arguments.hpp"
 #include "bindings/cli/run/input_scheduler.hpp"
+#include "bindings/cli/run/run_sampler.hpp"
 #include "bindings/cli/run/stats.hpp"
 #include "bindings/connectors/base/interrupt.hpp"
 
@@ -27,6 +28,8 @@ class Run {
   // Refuses flags that do not fit the query, and opens nothing.
   static void check(const RunArguments& arguments, const Query& query);
 
+  // The server, which may be null, must outlive the run.
+  void report_to(MetricsServer* server);
   void open_outputs();
   // In place of `begin` and `end`: a resumed run goes as far as its journal does, and is saved.
   void catch_up();
@@ -51,7 +54,7 @@ class Run {
 
   const RunArguments& arguments_;
   bool has_rivals_;
-  bool is_first_;
+  std::uint32_t worker_;
   std::optional<headwater::Duration> stats_period_;
   std::optional<headwater::Feed> feed_;
   headwater::Pipeline pipeline_;
@@ -62,6 +65,7 @@ class Run {
   Rejects rejects_;
   Delivery delivery_;
   Stats stats_;
+  std::optional<RunSampler> sampler_;
   std::optional<InputScheduler> scheduler_;
   std::optional<CancelOnInterrupt> watcher_;
   InputScheduler::Clock::time_point started_;

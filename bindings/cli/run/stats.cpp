@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "bindings/cli/base/connectors.hpp"
 #include "bindings/cli/base/spelling.hpp"
@@ -14,33 +15,67 @@ void Stats::sample_state() {
   states_.clear();
   for (const headwater::Stream stream : pipeline_.streams()) {
     const std::string_view name = stream.name();
-    const std::int64_t watermark = pipeline_.stat(name, HEADWATER_WATERMARK);
     const auto oldest = pipeline_.oldest_input(name);
-    const std::int64_t lagging =
-        stream->kind == HEADWATER_TABLE ? pipeline_.stat(name, HEADWATER_LAGGING_PARTITION) : -1;
-    states_.push_back({std::to_string(pipeline_.stat(name, HEADWATER_BYTES_HELD)),
-                       oldest ? headwater::to_string(oldest->id) : "-",
-                       watermark == HEADWATER_NO_TIME ? "-"
-                       : watermark == INT64_MAX       ? "ended"
-                                                      : format_time(watermark),
-                       lagging < 0 ? "-" : fmt::format("partition {}", lagging)});
+    states_.push_back({name, pipeline_.stat(name, HEADWATER_BYTES_HELD),
+                       oldest ? std::optional(oldest->id) : std::nullopt,
+                       pipeline_.stat(name, HEADWATER_WATERMARK),
+                       pipeline_.stat(name, HEADWATER_LAGGING_PARTITION)});
   }
 }
 
 void Stats::print() const {
+  if (format_ == Format::jsonl) {
+    say_verbatim(json());
+  } else {
+    say(table());
+  }
+}
+
+std::string Stats::json() const {
+  const auto now = std::chrono::floor<headwater::Duration>(std::chrono::system_clock::now());
+  std::string out =
+      fmt::format(R"({{"event":"stats","time":"{}")", format_time(now.time_since_epoch().count()));
+  if (worker_) out += fmt::format(R"(,"worker":{})", *worker_);
+  out += R"(,"streams":[)";
+  for (const State& state : states_) {
+    const auto count = [&](headwater_stat stat) { return pipeline_.stat(state.name, stat); };
+    append_json_string(out += &state == states_.data() ? R"({"name":)" : R"(,{"name":)",
+                       state.name);
+    out += fmt::format(R"(,"rows_in":{},"rows_out":{},"rejected":{},"bytes_held":{})",
+                       count(HEADWATER_ROWS_IN), count(HEADWATER_ROWS_OUT),
+                       count(HEADWATER_ROWS_REJECTED), state.bytes_held);
+    out += R"(,"oldest_input":)";
+    if (state.oldest_input) {
+      append_json_id(out, *state.oldest_input);
+    } else {
+      out += "null";
+    }
+    const bool has_ended = state.watermark == INT64_MAX;
+    const bool has_time = !has_ended && state.watermark != HEADWATER_NO_TIME;
+    out +=
+        fmt::format(R"(,"watermark":{},"ended":{},"lagging_partition":{}}})",
+                    has_time ? '"' + format_time(state.watermark) + '"' : "null", has_ended,
+                    state.lagging_partition < 0 ? "null" : std::to_string(state.lagging_partition));
+  }
+  return out += "]}";
+}
+
+std::string Stats::table() const {
   constexpr std::size_t kColumns = 8;
   std::vector<std::array<std::string, kColumns>> rows{{"stream", "rows in", "rows out", "rejected",
                                                        "bytes held", "oldest input", "watermark",
                                                        "held back by"}};
-  const auto streams = pipeline_.streams();
-  for (std::size_t index = 0; index < states_.size(); ++index) {
-    const std::string_view name = streams[index].name();
-    const auto count = [&](headwater_stat stat) {
-      return std::to_string(pipeline_.stat(name, stat));
+  for (const auto& [name, held, oldest, watermark, lagging] : states_) {
+    const auto count = [this, stream = name](headwater_stat stat) {
+      return std::to_string(pipeline_.stat(stream, stat));
     };
-    const auto& [held, oldest, watermark, lagging] = states_[index];
     rows.push_back({std::string(name), count(HEADWATER_ROWS_IN), count(HEADWATER_ROWS_OUT),
-                    count(HEADWATER_ROWS_REJECTED), held, oldest, watermark, lagging});
+                    count(HEADWATER_ROWS_REJECTED), std::to_string(held),
+                    oldest ? headwater::to_string(*oldest) : "-",
+                    watermark == HEADWATER_NO_TIME ? "-"
+                    : watermark == INT64_MAX       ? "ended"
+                                                   : format_time(watermark),
+                    lagging < 0 ? "-" : fmt::format("partition {}", lagging)});
   }
 
   std::array<std::size_t, kColumns> widths{};
@@ -48,16 +83,16 @@ void Stats::print() const {
     for (std::size_t at = 0; at + 1 < kColumns; ++at)
       widths[at] = std::max(widths[at], row[at].size());
   }
-  std::string table = heading_;
+  std::string text = worker_ ? fmt::format("statistics of worker {}", *worker_) : "statistics";
   for (const auto& row : rows) {
-    table += '\n';
+    text += '\n';
     for (std::size_t at = 0; at < kColumns; ++at) {
       const std::string padding(widths[at] - std::min(widths[at], row[at].size()), ' ');
       const bool is_number = at >= 1 && at <= 4;
-      table.append("  ").append(is_number ? padding + row[at] : row[at] + padding);
+      text.append("  ").append(is_number ? padding + row[at] : row[at] + padding);
     }
   }
-  say(table);
+  return text;
 }
 
 }  // namespace hw::cli

@@ -1,18 +1,19 @@
 #pragma once
 
-#include <array>
 #include <headwater/pipeline.hpp>
+#include <optional>
 #include <string>
-#include <utility>
 #include <vector>
+
+#include "bindings/cli/base/printer.hpp"
 
 namespace hw::cli {
 
-// The table that --stats prints.
+// What --stats prints: a table, or with Format::jsonl an object.
 class Stats {
  public:
-  Stats(headwater::Pipeline& pipeline, std::string heading)
-      : pipeline_(pipeline), heading_(std::move(heading)) {}
+  Stats(headwater::Pipeline& pipeline, Format format, std::optional<std::uint32_t> worker)
+      : pipeline_(pipeline), format_(format), worker_(worker) {}
 
   // Notes what is held now. Ending the input releases it all, which would leave nothing to show.
   void sample_state();
@@ -20,9 +21,21 @@ class Stats {
   void print() const;
 
  private:
+  struct State {
+    std::string_view name;
+    std::int64_t bytes_held;
+    std::optional<headwater_id> oldest_input;
+    std::int64_t watermark;
+    std::int64_t lagging_partition;
+  };
+
+  std::string table() const;
+  std::string json() const;
+
   headwater::Pipeline& pipeline_;
-  std::string heading_;
-  std::vector<std::array<std::string, 4>> states_;  // of each stream
+  Format format_;
+  std::optional<std::uint32_t> worker_;
+  std::vector<State> states_;  // of each stream
 };
 
 }  // namespace hw::cli

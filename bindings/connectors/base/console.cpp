@@ -38,6 +38,11 @@ void say(std::string_view message) {
   put(line += '\n');
 }
 
+void say_verbatim(std::string line) {
+  clear_status();
+  put(line += '\n');
+}
+
 void show_status(std::string_view line) {
   static const bool kTerminal = ::isatty(STDERR_FILENO) != 0;
   if (!kTerminal) return;

@@ -2,12 +2,15 @@
 
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace hw::connectors {
 
 // Prints "headwater: message", with control characters other than line breaks escaped.
 void say(std::string_view message);
+// Prints a line for programs, as it is.
+void say_verbatim(std::string line);
 
 // While it lives, what this thread says is not printed.
 class Silence {

@@ -37,6 +37,7 @@ class BusInput final : public Input {
   int descriptor() const override;
   const std::string& name() const override { return name_; }
   std::string kind() const override;
+  std::optional<BusStatus> bus_status() const override { return consumer_->status(); }
 
   bool can_replay() const override { return can_replay_; }
   Bookmark bookmark(const RowBatch& batch) const override;

@@ -50,8 +50,8 @@ void* load_entry(const std::string& module_name, const char* entry_name, std::st
 }  // namespace
 
 std::unique_ptr<Client> load_client(const BusAddress& address) {
-  const auto make = reinterpret_cast<decltype(&headwater_bus_client_2)>(
-      load_entry(address.bus, "headwater_bus_client_2", address.bus + "://"));
+  const auto make = reinterpret_cast<decltype(&headwater_bus_client_3)>(
+      load_entry(address.bus, "headwater_bus_client_3", address.bus + "://"));
   return std::unique_ptr<Client>(make(address, {say, interrupted}));
 }
 

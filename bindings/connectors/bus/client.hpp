@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "bindings/connectors/bus/address.hpp"
+#include "bindings/connectors/rows/bus_status.hpp"
 #include "bindings/connectors/rows/topic_options.hpp"
 
 namespace hw::connectors {
@@ -51,6 +52,7 @@ class Consumer {
   // Never blocks. Without a message, call it again when the descriptor is readable.
   virtual State next(Message& message) = 0;
   virtual int descriptor() const = 0;
+  virtual BusStatus status() const = 0;
 
   // No message from here on has been given, and all before have. Nothing if the bus cannot replay.
   virtual std::optional<std::uint64_t> position() const = 0;
@@ -114,5 +116,5 @@ std::unique_ptr<Client> load_client(const BusAddress& address);
 }  // namespace hw::connectors
 
 // All that a module exports. The number changes whenever this header or one that it includes does.
-extern "C" [[gnu::visibility("default")]] hw::connectors::Client* headwater_bus_client_2(
+extern "C" [[gnu::visibility("default")]] hw::connectors::Client* headwater_bus_client_3(
     const hw::connectors::BusAddress& address, const hw::connectors::Host& host);

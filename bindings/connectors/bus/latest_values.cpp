@@ -28,6 +28,7 @@ class LatestValues final : public Consumer {
   }
 
   int descriptor() const override { return consumer_->descriptor(); }
+  BusStatus status() const override { return consumer_->status(); }
   std::optional<std::uint64_t> position() const override { return position_; }
   int partition() const override { return consumer_->partition(); }
 

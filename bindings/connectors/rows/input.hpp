@@ -8,6 +8,7 @@
 
 #include "bindings/connectors/base/file.hpp"
 #include "bindings/connectors/rows/bookmark.hpp"
+#include "bindings/connectors/rows/bus_status.hpp"
 #include "bindings/connectors/rows/row_batch.hpp"
 #include "bindings/connectors/rows/table.hpp"
 
@@ -41,6 +42,8 @@ class Input {
   // these words never change.
   virtual std::string kind() const = 0;
   virtual Progress progress() const { return {}; }
+  // Nothing unless it reads a topic.
+  virtual std::optional<BusStatus> bus_status() const { return std::nullopt; }
   // The regular file that it reads, if it does.
   virtual const File* file() const { return nullptr; }
 

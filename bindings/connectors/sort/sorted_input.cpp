@@ -58,6 +58,7 @@ class SortedInput final : public Input {
     return {static_cast<std::uint64_t>((done + given * total) / 2), total};
   }
 
+  std::optional<BusStatus> bus_status() const override { return input_->bus_status(); }
   const File* file() const override { return input_->file(); }
   bool can_replay() const override { return input_->can_replay(); }
 

@@ -196,6 +196,12 @@ void Collector::tick() {
 
 void Collector::stop() { run_->feed().drain(2s); }
 
+Collector::Status Collector::status() {
+  const bool has_job = submission_.id != 0 && !has_ended();
+  return {run_->feed(), streams_.in_run(), saved_at_,
+          has_job ? std::optional(last_heard_) : std::nullopt};
+}
+
 void Collector::save() {
   const Clock::time_point start = Clock::now();
   WordWriter writer;
@@ -206,6 +212,7 @@ void Collector::save() {
   const auto checkpoint = run_->save({writer.output().data(), writer.output().size()});
   connectors::replace_file(directory_ + "/checkpoint", checkpoint.bytes());
   log_.delete_except(pending_.files());
+  saved_at_ = start;
   checkpoint_bytes_ = checkpoint.bytes().size();
   // However many inputs are live, saving them gets a twentieth of the time.
   next_save_ = start + std::max<Clock::duration>(kSaveEvery, 20 * (Clock::now() - start));

@@ -15,6 +15,16 @@ namespace hw::flink {
 // it has answered is on disk, and takes effect once.
 class Collector {
  public:
+  using Clock = std::chrono::steady_clock;
+
+  // How it stands. What this borrows is good until the collector's next call.
+  struct Status {
+    const headwater::Feed& feed;
+    std::vector<std::pair<std::string, headwater_stream_kind>> streams;  // those of the run
+    std::optional<Clock::time_point> saved_at;
+    std::optional<Clock::time_point> job_heard_at;  // nothing unless a job is under way
+  };
+
   // Goes on from what the journal's folder `collector` has. `attach` gives each run's feed its
   // outlets, the journal first.
   Collector(const std::string& journal, JobRun::AttachOutlets attach);
@@ -24,10 +34,9 @@ class Collector {
   // Saves a checkpoint if one is due.
   void tick();
   void stop();
+  Status status();
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   // The submission whose reports are taken.
   struct Submission {
     std::uint64_t id = 0;
@@ -57,6 +66,7 @@ class Collector {
   PendingBatches pending_;
 
   Clock::time_point last_heard_ = Clock::now();
+  std::optional<Clock::time_point> saved_at_;
   Clock::time_point next_save_;
   std::size_t checkpoint_bytes_ = 0;
 };

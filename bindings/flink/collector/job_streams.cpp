@@ -50,6 +50,13 @@ void JobStreams::start_run() {
   sources_.clear();
 }
 
+std::vector<std::pair<std::string, headwater_stream_kind>> JobStreams::in_run() const {
+  std::vector<std::pair<std::string, headwater_stream_kind>> declared;
+  declared.reserve(names_.size());
+  for (const auto& [id, name] : names_) declared.emplace_back(name, streams_.at(id).kind);
+  return declared;
+}
+
 void JobStreams::save(WordWriter& writer) const {
   writer(streams_.size());
   for (const auto& [id, stream] : streams_) {

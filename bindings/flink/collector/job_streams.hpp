@@ -29,6 +29,8 @@ class JobStreams {
   // table gains the column `_time`, and an output `_ancestry`.
   headwater::Source source(headwater::Tracker& tracker, std::uint32_t id, std::uint32_t partition);
   void start_run();
+  // The names and kinds of those that have been declared.
+  std::vector<std::pair<std::string, headwater_stream_kind>> in_run() const;
 
   void save(WordWriter& writer) const;
   void load(WordReader& reader);

@@ -137,7 +137,7 @@ class KafkaClient final : public ClientBase {
 }  // namespace
 }  // namespace hw::connectors
 
-hw::connectors::Client* headwater_bus_client_2(const hw::connectors::BusAddress& address,
+hw::connectors::Client* headwater_bus_client_3(const hw::connectors::BusAddress& address,
                                                const hw::connectors::Host& host) {
   return new hw::connectors::KafkaClient(address, host);
 }

@@ -65,6 +65,10 @@ class Partition final : public Consumer {
   }
 
   int descriptor() const override { return bell_.descriptor(); }
+  BusStatus status() const override {
+    const std::uint64_t end = topic_->known_end(number_);
+    return {!topic_->link.is_down(), end - std::min(end, position_)};
+  }
   std::optional<std::uint64_t> position() const override { return position_; }
 
   std::string identity() const override {

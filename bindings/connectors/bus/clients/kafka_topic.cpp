@@ -100,6 +100,11 @@ bool KafkaTopic::is_quiet(int partition, std::uint64_t position) {
   return Clock::now() < heard_until_ && position >= ends_[partition];
 }
 
+std::uint64_t KafkaTopic::known_end(int partition) {
+  const std::lock_guard lock(mutex_);
+  return ends_[partition];
+}
+
 std::uint64_t KafkaTopic::readable_end(int partition) {
   if (!may_grow()) return UINT64_MAX;
   const std::lock_guard lock(mutex_);

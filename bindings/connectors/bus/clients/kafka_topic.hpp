@@ -39,6 +39,8 @@ class KafkaTopic {
   // It is rung whenever the answers below may have changed.
   const Bell& bell(int partition);
   bool is_quiet(int partition, std::uint64_t position);
+  // Where the partition ended when the broker was last asked.
+  std::uint64_t known_end(int partition);
   // Messages before this offset are older than any partition that is not being read yet. Later
   // ones must wait, or they might move the watermark past that partition's first rows.
   std::uint64_t readable_end(int partition);

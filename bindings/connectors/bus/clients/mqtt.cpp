@@ -53,6 +53,7 @@ class MqttConsumer final : public Consumer, MqttSession::Listener {
   }
 
   int descriptor() const override { return inbox_.descriptor(); }
+  BusStatus status() const override { return {!link_.is_down()}; }
   std::optional<std::uint64_t> position() const override { return std::nullopt; }
   // A run that has read anything has had the retained messages, which come first.
   void start_at(std::uint64_t rows_read, const std::string& /*identity*/) override {
@@ -227,7 +228,7 @@ class MqttClient final : public ClientBase {
 }  // namespace
 }  // namespace hw::connectors
 
-hw::connectors::Client* headwater_bus_client_2(const hw::connectors::BusAddress& address,
+hw::connectors::Client* headwater_bus_client_3(const hw::connectors::BusAddress& address,
                                                const hw::connectors::Host& host) {
   return new hw::connectors::MqttClient(address, host);
 }

@@ -44,12 +44,19 @@ class NatsConsumer final : public Consumer {
   State next(Message& message) override {
     if (!worker_.joinable()) worker_ = std::thread([this, read = given_] { work(read); });
     const State state = inbox_.take(message);
-    if (state == State::message)
+    if (state == State::message) {
       given_ = {given_.created, message.number, message.time.value_or(0)};
+      ++count_given_;
+    }
     return state;
   }
 
   int descriptor() const override { return inbox_.descriptor(); }
+  // Sequence numbers would also count the messages of the stream's other subjects.
+  BusStatus status() const override {
+    const std::uint64_t known = count_known_;
+    return {!link_.is_down(), known - std::min(known, count_given_)};
+  }
   std::optional<std::uint64_t> position() const override { return inbox_.position(); }
   std::string identity() const override {
     return fmt::format("{} {} {}", given_.created, given_.sequence, given_.time);
@@ -183,6 +190,7 @@ class NatsConsumer final : public Consumer {
       // counts a new message for a consumer a moment after storing it, hence the earlier end.
       next_ = std::max({next_, settled_end, now.first});
       caught_up_until_ = Clock::now() + kCaughtUpFor;
+      count_known_ = count_received_;
       inbox_.confirm_quiet(next_);
     }
   }
@@ -200,16 +208,17 @@ class NatsConsumer final : public Consumer {
       if (got->sequence > next_ && !is_sure_of_gaps() && pull.is_news()) {
         check_position(connection.describe_stream());
       }
-      if (got->is_newest) caught_up_until_ = Clock::now() + kCaughtUpFor;
+      if (got->pending == 0) caught_up_until_ = Clock::now() + kCaughtUpFor;
       next_ = got->sequence + 1;
       read = {read.created, got->sequence, got->time};
       if (!reading_.options.stop_at_end || next_ <= at_start_.end) {
         gathered_.push_back(message_of(*got));
+        count_known_.store(++count_received_ + got->pending, std::memory_order_relaxed);
       }
       const bool has_next = pull.has_next();
       if (!has_next || gathered_.size() >= kMostGathered) hand_over();
       // More are on their way, and to be woken for each would cost more than reading it.
-      if (!has_next && !got->is_newest) std::this_thread::sleep_for(kGatherFor);
+      if (!has_next && got->pending > 0) std::this_thread::sleep_for(kGatherFor);
     }
     hand_over();
     return any;
@@ -252,10 +261,13 @@ class NatsConsumer final : public Consumer {
   Stream at_start_;
   StreamIdentity given_;
   Inbox inbox_{kInboxBytes};
+  std::uint64_t count_given_ = 0;
+  std::atomic<std::uint64_t> count_known_ = 0;  // those received, and those that the server has yet
 
   // The worker's, once it has started.
   std::uint64_t next_ = 0;  // 0 while the oldest message is wanted
   std::vector<Message> gathered_;
+  std::uint64_t count_received_ = 0;
   Clock::time_point caught_up_until_;
   bool has_told_of_gap_ = false;
   std::thread worker_;

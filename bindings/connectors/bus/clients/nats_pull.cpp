@@ -103,7 +103,7 @@ std::optional<NatsPull::Delivered> NatsPull::next() {
     const Owned<jsMsgMetaData, jsMsgMetaData_Destroy> metadata(data);
     if (data->Sequence.Consumer != ++received_) throw Unreachable("a message went missing");
     return Delivered{std::move(message), data->Sequence.Stream, data->Timestamp / 1000,
-                     data->NumPending == 0};
+                     data->NumPending};
   }
   return std::nullopt;
 }

@@ -20,7 +20,7 @@ class NatsPull {
     NatsMessage message;
     std::uint64_t sequence;
     std::int64_t time;
-    bool is_newest;  // on the subject, when it was sent
+    std::uint64_t pending;  // later messages on the subject, when it was sent
   };
 
   NatsPull(NatsConnection& connection, const Link& link, const Start& start);

@@ -28,7 +28,7 @@ void Link::fail(std::string_view message) const {
 }
 
 void Link::up() {
-  if (std::exchange(is_down_, false)) say(was_up_ ? "connected again" : "connected");
+  if (is_down_.exchange(false)) say(was_up_ ? "connected again" : "connected");
   was_up_ = true;
   delay_ = kFirstDelay;
 }
@@ -42,7 +42,7 @@ void Link::down(const Unreachable& trouble) {
                        trouble.what()));
     }
   }
-  if (std::exchange(is_down_, true) || closed_) return;
+  if (is_down_.exchange(true) || closed_) return;
   say(fmt::format("{}: {}; trying again", was_up_ ? "lost the connection" : "cannot connect",
                   trouble.what()));
 }

@@ -74,6 +74,8 @@ class Link {
   }
   void up();
   void down(const Unreachable& trouble);
+  // Any thread may ask.
+  bool is_down() const { return is_down_; }
 
   // Repeats `exists` until it is true. `what` is missing until then.
   void await_topic(const Reading& reading, std::string_view what, const auto& exists) {
@@ -109,7 +111,7 @@ class Link {
   std::thread::id owner_ = std::this_thread::get_id();
   Clock::time_point made_ = Clock::now();
   bool was_up_ = false;
-  bool is_down_ = false;
+  std::atomic<bool> is_down_ = false;
   std::chrono::milliseconds delay_ = kFirstDelay;
   std::optional<Clock::time_point> interrupted_at_;
 
