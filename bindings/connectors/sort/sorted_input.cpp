@@ -5,13 +5,16 @@
 #include <headwater/rows.hpp>
 #include <utility>
 
+#include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/sort/sorter.hpp"
+#include "runtime/base/words.hpp"
 
 namespace hw::connectors {
 namespace {
 
 constexpr std::size_t kRowsPerRead = 1024;
 constexpr std::size_t kBytesPerBatch = 1 << 20;
+constexpr std::uint64_t kDigestFactor = 0x9E3779B97F4A7C15;
 
 template <class Plain>
 void put(std::string& record, Plain value) {
@@ -30,6 +33,7 @@ class SortedInput final : public Input {
  public:
   SortedInput(std::unique_ptr<Input> input, const Table& table, std::size_t memory)
       : input_(std::move(input)),
+        is_topic_(input_->can_replay() && input_->file() == nullptr),
         column_count_(table.columns.size()),
         time_column_(table.time_column),
         unsorted_(table, kRowsPerRead),
@@ -40,10 +44,13 @@ class SortedInput final : public Input {
     for (std::size_t bytes = 0; batch.room() > 0 && bytes < kBytesPerBatch; ++rows_given_) {
       const auto record = sorter_.next();
       if (!record) break;
+      if (is_topic_) digest_ = digest_ * kDigestFactor + checksum(*record);
+      if (rows_given_ + 1 == old_rows_) check_old_rows();
       if (rows_given_ < old_rows_) continue;
       bytes += record->size();
       unpack(*record, batch);
     }
+    if (is_topic_ && rows_given_ < old_rows_) fail_as_changed();
     return batch.empty() ? State::ended : State::busy;
   }
 
@@ -64,17 +71,31 @@ class SortedInput final : public Input {
 
   Bookmark bookmark(const RowBatch& /*batch*/) const override {
     const std::uint64_t given = std::max(rows_given_, old_rows_);
-    return {.rows = given + std::max(malformed_, old_malformed_), .offset = given};
+    Bookmark made{.rows = given + std::max(malformed_, old_malformed_), .offset = given};
+    if (is_topic_) made.identity = rows_given_ < old_rows_ ? old_digest_ : std::to_string(digest_);
+    return made;
   }
 
   // It sorts all the rows again, and drops those that were given before.
   void resume(const Bookmark& bookmark, RowBatch& batch) override {
     old_rows_ = bookmark.offset;
+    old_digest_ = bookmark.identity;
     old_malformed_ = bookmark.rows - bookmark.offset;
     batch.give_numbers();
   }
 
  private:
+  void check_old_rows() const {
+    if (!old_digest_.empty() && old_digest_ != std::to_string(digest_)) fail_as_changed();
+  }
+
+  [[noreturn]] void fail_as_changed() const {
+    fail(
+        "{}: it was deleted and made anew, or has lost or gained messages: --sort does not give "
+        "the rows that it gave before the checkpoint. Start a new run, without --resume",
+        name());
+  }
+
   // Malformed rows have no time, and are passed on at once.
   State gather(RowBatch& batch) {
     unsorted_.clear();
@@ -131,6 +152,7 @@ class SortedInput final : public Input {
   }
 
   std::unique_ptr<Input> input_;
+  bool is_topic_;
   std::size_t column_count_;
   std::size_t time_column_;
   RowBatch unsorted_;
@@ -142,6 +164,10 @@ class SortedInput final : public Input {
   std::uint64_t malformed_ = 0;
   std::uint64_t old_rows_ = 0;
   std::uint64_t old_malformed_ = 0;
+  // Of the records that were given. A file has a fingerprint to show that it is unchanged, but a
+  // topic has only this. Checkpoints store it, so a record's bytes must not change.
+  std::uint64_t digest_ = 0;
+  std::string old_digest_;  // empty if the checkpoint has none
 };
 
 }  // namespace

@@ -84,6 +84,23 @@ def test_a_topic_that_was_made_anew_is_refused(headwater, log, topic, count):
     assert "made anew" in done.stderr and not done.stdout
 
 
+@pytest.mark.parametrize("count", [0, 1, 9000])
+def test_a_sorted_topic_resumes_unless_it_was_made_anew(headwater, log, topic, count):
+    log.create(topic)
+    log.publish(topic, counting(0, 9000)[::-1])
+    flags = ("--sort", "readings", "--stop-at-end", "--journal", "j", "--resume", "--batch-rows=9")
+    arguments = run(headwater, ECHO, log.url(topic), *flags)
+    first = start(headwater, *arguments)
+    results = take(first, 3) + interrupt(first)
+    if count == 0:
+        assert meters(results + headwater.objects(*arguments)) == list(range(9000))
+        return
+    make_anew(log, topic, counting(100, 100 + count))
+    for _ in range(2):
+        done = headwater(*arguments, status=1)
+        assert "made anew" in done.stderr and not done.stdout
+
+
 def test_a_topic_that_is_made_anew_under_a_run_ends_it(headwater, log, topic):
     log.create(topic)
     log.publish(topic, counting(0, 3))
