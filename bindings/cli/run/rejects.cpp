@@ -88,9 +88,8 @@ void append_member(std::string& out, std::string_view key, std::string_view text
   append_json_string(out, printable.empty() ? text : printable);
 }
 
-// `table` is not needed for a malformed row.
-std::string source_members(const headwater::Pipeline& pipeline, const headwater_stream* table,
-                           const Source& source) {
+// `fields` are the columns of the source's batch, and are not needed for a malformed row.
+std::string source_members(std::span<const headwater_field> fields, const Source& source) {
   std::string out;
   append_member(out, "file", source.partition->input->name());
   if (source.line != 0) out += fmt::format(",\"line\":{}", source.line);
@@ -102,14 +101,9 @@ std::string source_members(const headwater::Pipeline& pipeline, const headwater_
       out += '"';
     }
   } else {
-    std::vector<headwater_field> fields;
-    std::vector<headwater_value> values;
-    for (const headwater_field& field : std::span(table->columns, table->column_count)) {
-      // The batch lacks the generated columns.
-      const std::string option = std::string(view(field.name)) + ".generated";
-      if (pipeline.table_option(source.partition->table, option) == "true") continue;
-      fields.push_back(field);
-      values.push_back(source.partition->batch.value(*source.row, values.size()));
+    std::vector<headwater_value> values(fields.size());
+    for (std::size_t column = 0; column < values.size(); ++column) {
+      values[column] = source.partition->batch.value(*source.row, column);
     }
     append_json_cells(out += ",\"row\":", {.columns = fields.data(), .column_count = fields.size()},
                       values.data());
@@ -173,7 +167,7 @@ void Rejects::pull(headwater::Pipeline& pipeline, const Partition* current) {
     } else if (current != nullptr && current->batch.malformed()) {
       const MalformedRow& row = *current->batch.malformed();
       replayed_sources_[{current->table, current->number, row.number}] =
-          source_members(pipeline, nullptr, malformed_source(*current));
+          source_members({}, malformed_source(*current));
     }
   }
   for (std::size_t i = 0; i < rejections.size(); ++i) {
@@ -183,6 +177,17 @@ void Rejects::pull(headwater::Pipeline& pipeline, const Partition* current) {
     });
   }
   if (!rejections.empty()) replayed_sources_.clear();
+}
+
+std::span<const headwater_field> Rejects::given_fields(const headwater::Pipeline& pipeline,
+                                                       const headwater_stream& table) {
+  const auto [entry, is_new] = given_fields_.try_emplace(&table);
+  if (!is_new) return entry->second;
+  for (const headwater_field& field : std::span(table.columns, table.column_count)) {
+    const std::string option = std::string(view(field.name)) + ".generated";
+    if (pipeline.table_option(view(table.name), option) != "true") entry->second.push_back(field);
+  }
+  return entry->second;
 }
 
 void Rejects::add(const headwater::Pipeline& pipeline, const headwater_rejection& rejection,
@@ -195,7 +200,7 @@ void Rejects::add(const headwater::Pipeline& pipeline, const headwater_rejection
     const Source source = source_of(rejection, current);
     append_rejection(entry.json, rejection);
     if (source.partition != nullptr) {
-      entry.json += source_members(pipeline, rejection.inputs[0].stream, source);
+      entry.json += source_members(given_fields(pipeline, *rejection.inputs[0].stream), source);
       entry.may_be_repeated = source.partition->input->can_replay();
     } else if (const headwater_row* row = find_row()) {
       append_json_cells(entry.json += ",\"row\":", *row->id.stream, row->values);

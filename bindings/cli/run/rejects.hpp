@@ -5,9 +5,11 @@
 #include <headwater/pipeline.hpp>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "bindings/cli/inputs/partition.hpp"
 #include "bindings/cli/run/rejects_file.hpp"
@@ -63,6 +65,9 @@ class Rejects {
 
   void add(const headwater::Pipeline& pipeline, const headwater_rejection& rejection,
            const Partition* current, const std::function<const headwater_row*()>& find_row);
+  // The columns that are not generated, which are those that a batch has.
+  std::span<const headwater_field> given_fields(const headwater::Pipeline& pipeline,
+                                                const headwater_stream& table);
   static std::string advice_on(const Tally& tally);
   void record(Tally& tally, Entry entry);
 
@@ -70,6 +75,7 @@ class Rejects {
   bool wants_json_ = false;
   std::uint64_t earlier_ = 0;
   std::optional<RejectsFile> file_;
+  std::map<const headwater_stream*, std::vector<headwater_field>> given_fields_;
   // While a resumed pipeline replays, a malformed row is rejected long after its batch has gone.
   // These are the members that say where such rows came from, by table, partition and number.
   std::map<std::tuple<std::string, std::uint32_t, std::uint64_t>, std::string> replayed_sources_;
