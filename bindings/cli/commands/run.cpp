@@ -10,12 +10,17 @@ int run(const RunArguments& arguments) {
   if (arguments.memory_limit == 0) tune_heap();
   const Query query = read_query(arguments.query, arguments.dialect);
   const auto metrics = MetricsServer::start(arguments.metrics);
-  auto change = arguments.restart.changed ? prepare_change(arguments, query) : std::nullopt;
-  Run alone(arguments, query, {}, change ? change->checkpoint.bytes() : "");
+  const std::string& journal = arguments.outlets.journal.directory;
+  auto stored = arguments.restart.resume ? read_checkpoint(journal) : std::nullopt;
+  auto change = stored && arguments.restart.changed ? prepare_change(arguments, query, *stored)
+                                                    : std::nullopt;
+  Run alone(arguments, query, {},
+            change ? change->checkpoint.bytes() : std::optional<std::string_view>(stored));
+  stored.reset();
   alone.report_to(metrics.get());
   alone.open_outputs();
   // Only now, so that an input or an output that is refused leaves the old run as it was.
-  if (change) commit_change(arguments.outlets.journal.directory, *change);
+  if (change) commit_change(journal, *change);
   change.reset();
   bool finished = false;
   alone.attempt([&] { finished = alone.begin().run(); });

@@ -36,7 +36,7 @@ std::optional<std::string> read_checkpoint(const std::string& journal) {
 }
 
 Checkpoints::Checkpoints(headwater::Pipeline& pipeline, const JournalFlags& journal,
-                         const RestartFlags& flags, std::string_view changed)
+                         const RestartFlags& flags, std::optional<std::string_view> checkpoint)
     : pipeline_(pipeline),
       directory_(journal.directory),
       has_retention_(!journal.retain_size.empty() || !journal.retain_age.empty()),
@@ -44,15 +44,15 @@ Checkpoints::Checkpoints(headwater::Pipeline& pipeline, const JournalFlags& jour
   if (directory_.empty()) return;
   period_ = parse_period("--checkpoint-every", flags.every);
   if (!flags.resume) return;
-  const std::optional<std::string> bytes =
-      changed.empty() ? read_checkpoint(directory_) : std::string(changed);
-  if (!bytes) {
+  if (!checkpoint) {
     say(fmt::format("{} has no checkpoint, so the run starts from the beginning", directory_));
     return;
   }
-  stored_hash_ = hash_of(*bytes);
+  stored_hash_ = hash_of(*checkpoint);
+  made_at_ =
+      Clock::now() - (std::chrono::file_clock::now() - std::filesystem::last_write_time(path()));
   try {
-    restored_ = pipeline_.restore(*bytes);
+    restored_ = pipeline_.restore(*checkpoint);
     restored_outputs_ = take_marks(*restored_);
     restored_partitions_ = Positions::partitions_in(*restored_);
   } catch (const std::runtime_error& error) {
@@ -123,7 +123,7 @@ void Checkpoints::save() {
   store(checkpoint->bytes());
   for (const Partition& partition : *partitions_) partition.input->commit(partition.bookmark);
   ended_when_saved_ = count_ended();
-  saved_at_ = start;
+  made_at_ = saved_at_ = start;
   // However large the state, rows get half of the time.
   not_before_ = Clock::now() + (Clock::now() - start);
 }

@@ -29,10 +29,10 @@ std::optional<std::string> read_checkpoint(const std::string& journal);
 // Keeps a run's latest checkpoint in its journal's directory, and takes a run up from there.
 class Checkpoints {
  public:
-  // If asked to resume, it restores the pipeline, which must be new. Without a journal it never
-  // does anything. A `changed` checkpoint stands in for the journal's, and the caller stores it.
+  // If asked to resume, it restores the pipeline, which must be new, from `checkpoint`: the
+  // journal's, or one that the caller will store there. Without a journal it never does anything.
   Checkpoints(headwater::Pipeline& pipeline, const JournalFlags& journal, const RestartFlags& flags,
-              std::string_view changed = {});
+              std::optional<std::string_view> checkpoint);
 
   bool is_resumed() const { return restored_.has_value(); }
   const std::vector<KnownPartition>& restored_partitions() const { return restored_partitions_; }
@@ -49,10 +49,8 @@ class Checkpoints {
   // Saves if it is time to, and returns the time until it next is, or kForever.
   headwater::Duration tick();
   void save();
-  // Nothing until this process has saved one.
-  std::optional<std::chrono::steady_clock::time_point> saved_at() const {
-    return saved_at_ == Clock::time_point() ? std::nullopt : std::optional(saved_at_);
-  }
+  // When the latest was made, here or before a restart.
+  std::optional<std::chrono::steady_clock::time_point> made_at() const { return made_at_; }
   // The run has stopped or finished.
   void end();
 
@@ -76,6 +74,7 @@ class Checkpoints {
   std::deque<Partition>* partitions_ = nullptr;
   std::optional<Positions> positions_;
 
+  std::optional<Clock::time_point> made_at_;
   Clock::time_point saved_at_;
   Clock::time_point not_before_;
   std::string segment_when_saved_;

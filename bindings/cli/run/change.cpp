@@ -20,14 +20,15 @@ bool is_of_query(std::string_view checkpoint, const Query& query) {
 }
 
 // After a kill, the journal has results that came after the checkpoint. They are the old query's.
-void catch_up(RunArguments arguments, const headwater_query& old) {
+void catch_up(RunArguments arguments, const headwater_query& old, std::string_view checkpoint) {
   // So that it takes no row beyond those that it had.
   arguments.inputs.batch_rows = 1;
   arguments.outlets = {.journal = arguments.outlets.journal};
   arguments.stats = false;
   try {
     Run run(arguments,
-            {"the old query", std::string(view(old.sql)), std::string(view(old.dialect))});
+            {"the old query", std::string(view(old.sql)), std::string(view(old.dialect))}, {},
+            checkpoint);
     run.open_outputs();
     run.catch_up();
   } catch (const UsageError& error) {
@@ -118,15 +119,14 @@ headwater::Change open_change(const std::string& journal, std::string_view check
   }
 }
 
-std::optional<PreparedChange> prepare_change(const RunArguments& arguments, const Query& query) {
+std::optional<PreparedChange> prepare_change(const RunArguments& arguments, const Query& query,
+                                             std::string& checkpoint) {
   const std::string& journal = arguments.outlets.journal.directory;
-  std::optional<std::string> checkpoint = read_checkpoint(journal);
-  if (!checkpoint) return std::nullopt;
   Run::check(arguments, query);
-  const bool is_same_query = is_of_query(*checkpoint, query);
+  const bool is_same_query = is_of_query(checkpoint, query);
   std::optional<headwater::Change> change;
   try {
-    change = open_change(journal, *checkpoint, query);
+    change = open_change(journal, checkpoint, query);
   } catch (const std::runtime_error&) {
     if (is_same_query) return std::nullopt;
     throw;
@@ -134,9 +134,9 @@ std::optional<PreparedChange> prepare_change(const RunArguments& arguments, cons
   std::optional<ChangedInputs> inputs(std::in_place, query, arguments.inputs, *change);
   if (is_same_query && !inputs->has_reread()) return std::nullopt;
   if (change->is_behind()) {
-    catch_up(arguments, change->old_query());
+    catch_up(arguments, change->old_query(), checkpoint);
     checkpoint = read_checkpoint(journal).value();
-    change = open_change(journal, *checkpoint, query);
+    change = open_change(journal, checkpoint, query);
     inputs.emplace(query, arguments.inputs, *change);
   }
   refuse_ended_run(journal, *change);
@@ -145,7 +145,7 @@ std::optional<PreparedChange> prepare_change(const RunArguments& arguments, cons
     headwater::Options options;
     options.set("start_empty", may_start_empty);
     if (inputs->has_reread()) options.set("reread", inputs->journal());
-    change = open_change(journal, *checkpoint, query, std::move(options));
+    change = open_change(journal, checkpoint, query, std::move(options));
     return change->refusal().empty();
   };
   const bool can_change = (inputs->has_reread() ? reopen(false) : change->refusal().empty()) ||

@@ -16,8 +16,10 @@ struct PreparedChange {
   std::string report;
 };
 
-// Nothing if the journal's checkpoint has the query and its lookup files already.
-std::optional<PreparedChange> prepare_change(const RunArguments& arguments, const Query& query);
+// Nothing if the journal's checkpoint has the query and its lookup files already. If the run
+// must first catch up, `checkpoint` becomes the one that it then stores.
+std::optional<PreparedChange> prepare_change(const RunArguments& arguments, const Query& query,
+                                             std::string& checkpoint);
 // Replaces the journal's checkpoint. Until then, the old run can still be resumed.
 void commit_change(const std::string& journal, const PreparedChange& change);
 

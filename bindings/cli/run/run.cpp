@@ -89,7 +89,7 @@ void check_usage(const RunArguments& arguments) {
 }
 
 Run::Run(const RunArguments& arguments, const Query& query, const WorkerRole& role,
-         std::string_view changed_checkpoint)
+         std::optional<std::string_view> checkpoint)
     : arguments_(arguments),
       has_rivals_(role.workers > 1),
       worker_(role.worker),
@@ -97,7 +97,7 @@ Run::Run(const RunArguments& arguments, const Query& query, const WorkerRole& ro
       feed_(provenance(arguments) == "forward" ? std::optional(headwater::Feed()) : std::nullopt),
       pipeline_(open_query(query, pipeline_options(arguments, role), feed_ ? &*feed_ : nullptr)),
       routes_(parse_outputs(pipeline_, arguments.outputs, arguments.output_keys)),
-      checkpoints_(pipeline_, arguments.outlets.journal, arguments.restart, changed_checkpoint),
+      checkpoints_(pipeline_, arguments.outlets.journal, arguments.restart, checkpoint),
       partitions_(pipeline_, arguments.inputs, arguments.memory_limit, role,
                   checkpoints_.restored_partitions()),
       delivery_(pipeline_, arguments.printing, rejects_),

@@ -21,9 +21,9 @@ std::string provenance(const RunArguments& arguments);
 // A query with all that the flags attach to it.
 class Run {
  public:
-  // Opens the inputs, and writes nothing. It goes on from `changed_checkpoint`, if there is one.
+  // Opens the inputs, and writes nothing. With --resume, it goes on from `checkpoint`.
   Run(const RunArguments& arguments, const Query& query, const WorkerRole& role = {},
-      std::string_view changed_checkpoint = {});
+      std::optional<std::string_view> checkpoint = std::nullopt);
 
   // Refuses flags that do not fit the query, and opens nothing.
   static void check(const RunArguments& arguments, const Query& query);

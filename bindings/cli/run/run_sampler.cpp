@@ -53,7 +53,7 @@ void RunSampler::before_waiting(std::string activity) {
 }
 
 Sample RunSampler::take() const {
-  Sample sample{.checkpointed = checkpoints_.saved_at()};
+  Sample sample{.checkpointed = checkpoints_.made_at()};
   for (const headwater::Stream stream : pipeline_.streams()) {
     Figures figures;
     for (const headwater_stat stat :
