@@ -339,8 +339,8 @@ void add_command(App& app, int& status, const char* name, int (*command)(const A
 
 void parse(App& app, int argc, char** argv) {
   for (const std::string_view argument : std::span(argv, argc).subspan(1)) {
-    // A result's message, as `why` takes it, may have any text in its row.
-    if (!argument.starts_with(R"({"id":)")) refuse_credentials_in(argument);
+    // A result's message, as `why` takes it, may have a link, and any text in its row.
+    if (!argument.starts_with('{')) refuse_credentials_in(argument);
   }
   try {
     app.parse(argc, argv);
