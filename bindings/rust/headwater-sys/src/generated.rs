@@ -43,6 +43,15 @@ pub const HEADWATER_BYTES_HELD: u32 = 4;
 pub const HEADWATER_WATERMARK: u32 = 5;
 pub const HEADWATER_LAGGING_PARTITION: u32 = 6;
 pub const HEADWATER_REPLAYING: u32 = 7;
+pub const HEADWATER_REJECTED_LATE: u32 = 8;
+pub const HEADWATER_REJECTED_FUTURE: u32 = 9;
+pub const HEADWATER_REJECTED_MALFORMED: u32 = 10;
+pub const HEADWATER_REJECTED_ERROR: u32 = 11;
+pub const HEADWATER_RESULTS: u32 = 12;
+pub const HEADWATER_LIVE_INPUTS: u32 = 13;
+pub const HEADWATER_JOURNAL_BYTES: u32 = 14;
+pub const HEADWATER_SUBSCRIBERS: u32 = 15;
+pub const HEADWATER_NOTED_AT: u32 = 16;
 pub const HEADWATER_NO_STEP: u32 = 0;
 pub const HEADWATER_EVENT_STREAM: u32 = 1;
 pub const HEADWATER_EVENT_INPUTS: u32 = 2;
@@ -505,6 +514,14 @@ extern "C" {
     ) -> *mut headwater_error;
 }
 extern "C" {
+    pub fn headwater_feed_stat(
+        feed: *mut headwater_feed,
+        stream: headwater_text,
+        stat: headwater_stat,
+        value: *mut i64,
+    ) -> *mut headwater_error;
+}
+extern "C" {
     pub fn headwater_pipeline_oldest_input(
         pipeline: *mut headwater_pipeline,
         stream: headwater_text,
@@ -695,6 +712,14 @@ extern "C" {
     pub fn headwater_tracker_finish(
         tracker: *mut headwater_tracker,
         leaked: *mut u64,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_tracker_stat(
+        tracker: *mut headwater_tracker,
+        stream: headwater_text,
+        stat: headwater_stat,
+        value: *mut i64,
     ) -> *mut headwater_error;
 }
 #[repr(C)]
@@ -911,6 +936,14 @@ extern "C" {
         journal: *mut headwater_journal,
         runs: *mut *const headwater_run,
         count: *mut usize,
+    ) -> *mut headwater_error;
+}
+extern "C" {
+    pub fn headwater_journal_stat(
+        journal: *mut headwater_journal,
+        stream: headwater_text,
+        stat: headwater_stat,
+        value: *mut i64,
     ) -> *mut headwater_error;
 }
 extern "C" {

@@ -4,7 +4,7 @@ use std::time::Duration;
 use headwater_sys::*;
 
 use crate::ffi::{self, Owned};
-use crate::{Options, Result};
+use crate::{Options, Result, Stat};
 
 /// Where one pipeline or tracker sends its live graph. Attach outlets before the first row; they
 /// stop when both the feed and its producer are dropped. `docs/feed.md` lists their options.
@@ -94,6 +94,18 @@ impl Feed {
         unsafe {
             let run = ffi::fetch(|run| headwater_feed_run(self.raw.get(), run))?;
             Ok(ffi::string(run))
+        }
+    }
+
+    /// One figure of a stream, or with `None` of the whole, if it has that figure. It has those of
+    /// its pipeline or tracker too, and never waits for a call on that.
+    pub fn stat(&self, stream: Option<&str>, stat: Stat) -> Result<Option<i64>> {
+        let feed = self.raw.get();
+        // SAFETY: the feed is alive.
+        unsafe {
+            stat.fetch(stream, |of, stat, to| {
+                headwater_feed_stat(feed, of, stat, to)
+            })
         }
     }
 

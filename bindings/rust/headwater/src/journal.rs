@@ -10,7 +10,7 @@ use headwater_sys::*;
 use crate::ffi::{self, Owned, constants};
 use crate::function::Function;
 use crate::stream::{RawStream, StreamCache};
-use crate::{ErrorKind, Explanation, Id, Options, Result, Row, Timestamp, time};
+use crate::{ErrorKind, Explanation, Id, Options, Result, Row, Stat, Timestamp, time};
 
 /// A journal's directory. Each call sees all that has been written so far.
 #[derive(Debug)]
@@ -124,6 +124,17 @@ impl Journal {
                 last_time: Timestamp::from_raw(raw.last_time),
             };
             Ok(ffi::slice(first, count).iter().map(copy).collect())
+        }
+    }
+
+    /// As [`Feed::stat`](crate::Feed::stat), from the figures that the run's feed left here.
+    pub fn stat(&mut self, stream: Option<&str>, stat: Stat) -> Result<Option<i64>> {
+        let journal = self.raw.get();
+        // SAFETY: the journal is ours alone.
+        unsafe {
+            stat.fetch(stream, |of, stat, to| {
+                headwater_journal_stat(journal, of, stat, to)
+            })
         }
     }
 

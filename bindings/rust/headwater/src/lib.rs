@@ -36,6 +36,7 @@ mod reader;
 mod row;
 #[cfg(feature = "serde")]
 mod serde;
+mod stat;
 mod stream;
 mod time;
 mod to_row;
@@ -61,6 +62,7 @@ pub use questions::{
 };
 pub use reader::{Canceller, Frame, Reader};
 pub use row::{Explanation, FromRow, Row, Rows};
+pub use stat::Stat;
 pub use stream::{Id, Stream, StreamKind};
 pub use time::Timestamp;
 pub use to_row::ToRow;

@@ -17,7 +17,7 @@ use headwater_sys::*;
 use crate::ffi::{self, Owned};
 use crate::function::Function;
 use crate::stream::StreamCache;
-use crate::{Feed, Id, Options, Result, Stream, Timestamp};
+use crate::{Feed, Id, Options, Result, Stat, Stream, Timestamp};
 pub use rejection::{Reason, Rejection};
 pub use results::Results;
 pub use source::Source;
@@ -126,6 +126,17 @@ impl Pipeline {
             lagging_partition: get(HEADWATER_LAGGING_PARTITION)?.try_into().ok(),
             is_replaying: get(HEADWATER_REPLAYING)? != 0,
         })
+    }
+
+    /// One figure of a table or view, or with `None` of the whole, if it has that figure.
+    pub fn stat(&self, stream: Option<&str>, stat: Stat) -> Result<Option<i64>> {
+        let pipeline = self.raw.get();
+        // SAFETY: the call is const.
+        unsafe {
+            stat.fetch(stream, |of, stat, to| {
+                headwater_pipeline_stat(pipeline, of, stat, to)
+            })
+        }
     }
 
     /// The id and time of the earliest input that a table still stores, or a view can still reach.

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use headwater_sys::*;
 
 use crate::ffi::{self, Owned};
-use crate::{Error, ErrorKind, Explanation, Feed, Options, Result, Timestamp};
+use crate::{Error, ErrorKind, Explanation, Feed, Options, Result, Stat, Timestamp};
 pub use group::Group;
 pub use streams::{Output, Table, View};
 pub use traced::{Handle, Traced};
@@ -80,6 +80,17 @@ impl Tracker {
     pub fn finish(&self) -> Result<u64> {
         // SAFETY: the tracker is alive.
         unsafe { ffi::fetch(|leaked| headwater_tracker_finish(self.raw.get(), leaked)) }
+    }
+
+    /// One figure of a stream, or with `None` of the whole, if it has that figure.
+    pub fn stat(&self, stream: Option<&str>, stat: Stat) -> Result<Option<i64>> {
+        let tracker = self.raw.get();
+        // SAFETY: the tracker is alive.
+        unsafe {
+            stat.fetch(stream, |of, stat, to| {
+                headwater_tracker_stat(tracker, of, stat, to)
+            })
+        }
     }
 
     /// The steps and inputs behind the handles, as bytes for another process to import.

@@ -15,6 +15,7 @@ mod push;
 mod questions;
 mod recorded;
 mod rows;
+mod stat;
 mod time;
 mod tracker;
 
