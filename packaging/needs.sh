@@ -26,9 +26,9 @@ need_library_tools() {
     libmicrohttpd-dev
 }
 
-# What Meson looks for when it builds the tests.
+# What Meson looks for when it builds the tests, and the parser that they read metrics with.
 need_test_libraries() {
-  need libgtest-dev libgmock-dev libcsv-dev python3-pytest
+  need libgtest-dev libgmock-dev libcsv-dev python3-pytest python3-prometheus-client
 }
 
 # tests/system/bus/servers.py fetches Kafka with Maven, and builds a current NATS with Go.
@@ -54,7 +54,7 @@ need_flink() {
 
 need_test_tools() {
   need git python3-selenium chromium chromium-driver python3-prov graphviz python3-confluent-kafka \
-    python3-paho-mqtt python3-avro abigail-tools postgresql
+    python3-paho-mqtt python3-avro abigail-tools postgresql curl
   need_bus_servers
   python_with subscriber examples/python/requirements.txt
   export HEADWATER_PYTHON=$PWD/build/venv-subscriber/bin/python

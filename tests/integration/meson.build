@@ -89,7 +89,7 @@ gtests += {
   },
 
   'stages': {
-    'sources': files('cluster/workers.cpp', 'cluster/stages_test.cpp'),
+    'sources': files('cluster/figures_test.cpp', 'cluster/workers.cpp', 'cluster/stages_test.cpp'),
     'needs': [headwater_host, property_model],
   },
 

@@ -47,6 +47,9 @@ class Query {
   Lines feed();
 
   std::int64_t bytes_held() const;  // by all streams
+  std::int64_t feed_stat(std::string_view stream, headwater_stat stat) const {
+    return feed_->stat(stream, stat);
+  }
 
   Lines finish() {
     pipeline_->finish();

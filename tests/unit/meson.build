@@ -17,7 +17,7 @@ gtests += {
 if get_option('command')
   gtests += {
     'cli': {
-      'sources': files('cli/read_test.cpp', 'cli/spelling_test.cpp'),
+      'sources': files('cli/health_test.cpp', 'cli/read_test.cpp', 'cli/spelling_test.cpp'),
       'needs': [headwater_cli, cpp.find_library('csv', has_headers: 'csv.h')],
     },
   }

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import gzip
 import json
 import os
 import pty
@@ -253,10 +254,14 @@ def test_full_disk_is_a_failure(headwater):
         assert "No space" in headwater(*counts(headwater, ROWS), stdout=full, status=1).stderr
 
 
-def test_progress_bar_on_a_terminal(headwater):
+@pytest.mark.parametrize("flags", [(), ("--sort", "t")])
+@pytest.mark.parametrize("is_gzipped", [False, True])
+def test_progress_bar_on_a_terminal(headwater, is_gzipped, flags):
     screen, terminal = pty.openpty()
-    content = "ts,n\n" + "".join(f"{t},1\n" for t in range(200_000))
-    process = headwater.start(*counts(headwater, content), stderr=terminal)
+    content = b"ts,n\n" + b"".join(b"%d,1\n" % t for t in range(600_000))
+    content = gzip.compress(content, 0) if is_gzipped else content
+    arguments = (*counts(headwater, content), *flags, "--provenance", "off")
+    process = headwater.start(*arguments, stderr=terminal)
     os.close(terminal)
     process.stdout.readline()
     time.sleep(0.6)  # the unread output holds the run up for long enough
@@ -265,7 +270,7 @@ def test_progress_bar_on_a_terminal(headwater):
     with contextlib.suppress(OSError), open(screen, "rb", buffering=0) as reading:
         while chunk := reading.read(4096):
             shown += chunk
-    assert b"% of 2 MB" in shown
+    assert b"% of 5 MB" in shown
     assert shown.endswith(b"\r\x1b[K")
 
 

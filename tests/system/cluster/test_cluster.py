@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 from network import Network
+from scraping import ANY_PORT, Metrics
 
 QUERY = """
 CREATE TABLE readings (ts TIMESTAMP, meter BIGINT, wh BIGINT) WITH (event_time = 'ts' {});
@@ -184,10 +185,37 @@ def test_streams_wait_for_a_lookup_table_on_another_worker(cluster, run):
     process = cluster.start(*piped, "--workers=4", "--stats-every=200ms")
     counts = []
     while len(counts) < 12:
-        words = process.stderr.readline().split()
-        counts += words[1:2] if words[0] == "readings" else []
-    assert set(counts) == {"0"}
+        report = json.loads(next(line for line in process.stderr if line.startswith("{")))
+        counts.append((report["worker"], report["streams"][0]["rows_in"]))
+    assert set(counts) <= {(worker, 0) for worker in range(4)}
     assert process.communicate((cluster.folder / "s.csv").read_text())[0]
+
+
+def test_metrics_add_up_to_those_of_one_pipeline(headwater, cluster, run):
+    rows = HEADER + readings(range(600)) + "0,1,1\nx,1,1\n"
+    piped = [*(word.replace("0.csv", "-") for word in run), "--print=none", *ANY_PORT]
+    loopback_hosts(cluster, 2)
+    alone = headwater.start(*piped, "--journal=alone")
+    processes = start_all(cluster, [*piped, "--workers=2", "--journal=j"], [(), ()])
+    one, first, second = (Metrics(process) for process in (alone, *processes))
+    for process in (alone, processes[0]):
+        process.stdin.write(rows)
+        process.stdin.flush()
+    expected = one.until(lambda scrape: scrape("rows_in_total", stream="readings") == 24_002)
+    counters = [each for each in expected.samples if each.name.endswith("_total")]
+    assert expected("results_total") > 0 and expected("rows_rejected_total") == 2
+
+    def agrees(scrape):
+        both = (scrape, second.scrape())
+        return all(
+            sum(part(name.removeprefix("headwater_"), **labels) or 0 for part in both) == value
+            for name, labels, value, *_ in counters
+        )
+
+    scrape = first.until(agrees)
+    assert scrape("results_total") == expected("results_total")
+    assert scrape("journal_bytes") > 0 and second.scrape()("journal_bytes") is None
+    assert first.health() == second.health() == (200, "running")
 
 
 def start_on_a_pipe(cluster, run, places):
