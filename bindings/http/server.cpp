@@ -1,7 +1,6 @@
 #include "bindings/http/server.hpp"
 
 #include <arpa/inet.h>
-#include <microhttpd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -10,6 +9,7 @@
 #include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/text.hpp"
 #include "bindings/http/connection_timer.hpp"
+#include "bindings/http/library.hpp"
 
 namespace hw::http {
 namespace {
@@ -39,19 +39,19 @@ Fields fields_of(MHD_Connection* connection, MHD_ValueKind kind) {
     return MHD_YES;
   };
   Fields fields;
-  MHD_get_connection_values_n(connection, kind, add, &fields);
+  mhd().get_connection_values_n(connection, kind, add, &fields);
   return fields;
 }
 
 std::string password_of(MHD_Connection* connection) {
   char* password = nullptr;
-  MHD_free(MHD_basic_auth_get_username_password(connection, &password));
-  const std::unique_ptr<char, decltype(&MHD_free)> owned(password, MHD_free);
+  mhd().free(mhd().basic_auth_get_username_password(connection, &password));
+  const std::unique_ptr<char, decltype(&MHD_free)> owned(password, mhd().free);
   return owned ? password : "";
 }
 
 MHD_Result send(MHD_Connection* connection, Response response) {
-  MHD_Response* const made = MHD_create_response_from_buffer(
+  MHD_Response* const made = mhd().create_response_from_buffer(
       response.body.size(), response.body.data(), MHD_RESPMEM_MUST_COPY);
   if (made == nullptr) return MHD_NO;
   response.headers.insert(response.headers.end(), {{"Content-Type", response.content_type},
@@ -59,9 +59,9 @@ MHD_Result send(MHD_Connection* connection, Response response) {
                                                    {"Cache-Control", "no-store"},
                                                    {"Connection", "close"}});
   for (const auto& [name, value] : response.headers)
-    MHD_add_response_header(made, name.c_str(), value.c_str());
-  const MHD_Result queued = MHD_queue_response(connection, response.status, made);
-  MHD_destroy_response(made);
+    mhd().add_response_header(made, name.c_str(), value.c_str());
+  const MHD_Result queued = mhd().queue_response(connection, response.status, made);
+  mhd().destroy_response(made);
   return queued;
 }
 
@@ -88,20 +88,20 @@ class Server::Daemon {
     const unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
                            MHD_USE_ITC | (address.is_ipv6() ? MHD_USE_DUAL_STACK : MHD_NO_FLAG);
     // clang-format off
-    daemon_ = MHD_start_daemon(flags, address.port, nullptr, nullptr, &on_request, this,
-                               MHD_OPTION_SOCK_ADDR, &where,
-                               MHD_OPTION_CONNECTION_LIMIT, kMostConnections,
-                               MHD_OPTION_CONNECTION_MEMORY_LIMIT, kMostHeaderBytes,
-                               MHD_OPTION_CONNECTION_TIMEOUT, kIdleSeconds,
-                               MHD_OPTION_NOTIFY_CONNECTION, &on_connection, this,
-                               MHD_OPTION_NOTIFY_COMPLETED, &on_completed, nullptr,
-                               MHD_OPTION_END);
+    daemon_ = mhd().start_daemon(flags, address.port, nullptr, nullptr, &on_request, this,
+                                 MHD_OPTION_SOCK_ADDR, &where,
+                                 MHD_OPTION_CONNECTION_LIMIT, kMostConnections,
+                                 MHD_OPTION_CONNECTION_MEMORY_LIMIT, kMostHeaderBytes,
+                                 MHD_OPTION_CONNECTION_TIMEOUT, kIdleSeconds,
+                                 MHD_OPTION_NOTIFY_CONNECTION, &on_connection, this,
+                                 MHD_OPTION_NOTIFY_COMPLETED, &on_completed, nullptr,
+                                 MHD_OPTION_END);
     // clang-format on
     if (daemon_ == nullptr) connectors::fail_to("listen on", address.text());
-    address.port = MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_BIND_PORT)->port;
+    address.port = mhd().get_daemon_info(daemon_, MHD_DAEMON_INFO_BIND_PORT)->port;
   }
   Daemon(const Daemon&) = delete;
-  ~Daemon() { MHD_stop_daemon(daemon_); }
+  ~Daemon() { mhd().stop_daemon(daemon_); }
 
   Address address;
 
@@ -137,7 +137,7 @@ class Server::Daemon {
                             MHD_ConnectionNotificationCode code) noexcept {
     ConnectionTimer& timer = static_cast<Daemon*>(self)->timer_;
     const int socket =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+        mhd().get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     if (code == MHD_CONNECTION_NOTIFY_STARTED) {
       timer.add(socket);
     } else {
