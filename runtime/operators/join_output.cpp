@@ -92,6 +92,7 @@ Batch JoinOutput::gather() {
 void JoinOutput::test_pairs(Batch& batch) {
   Buffer<std::uint8_t>& matched = sides_[kLeft].matched;
   if (plan_.condition && !batch.rows.empty()) {
+    if (context_.probe != nullptr) context_.probe->on_pairs(*this, batch);
     plan_.condition->select({batch.columns, batch.size}, batch.rows, passed_, failures_);
     if (plan_.stops_at_first) return keep_first_pairs(batch, passed_);
     // Nobody knows whether these match, so calling them unmatched could be a false alarm.

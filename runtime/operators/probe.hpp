@@ -17,6 +17,8 @@ class Probe {
   virtual void on_emit(const Operator& /*op*/, const Batch& /*batch*/) {}
   // Before its filter and projection. The rows have parents, but cannot be held yet.
   virtual void on_transform(const Operator& /*op*/, const Batch& /*batch*/) {}
+  // Before a join's condition, the pairs that its keys and its time bound allow. As above.
+  virtual void on_pairs(const Operator& /*op*/, const Batch& /*batch*/) {}
   // An expression has failed on a row.
   virtual void on_failure(const Operator& /*op*/, const Batch& /*batch*/, const Failure& /*row*/) {}
   virtual void on_rejection(const Rejection& /*rejection*/) {}

@@ -75,9 +75,25 @@ void WhyNot::on_transform(const Operator& op, const Batch& batch) {
   if (!node.test || batch.rows.empty()) return;
   note_uses(op.index(), batch);
   if (query_.notes.nodes[op.index()].is_half_of_full_join) note_lone_rows(op.index(), batch);
-  if (!node.filter) return;
-  node.filter->test(batch, select(*node.test, batch, batch.rows), [&](const auto& miss) {
-    add_row({Kind::dropped, node.view, miss.term}, op.index(), miss, batch);
+  if (node.filter) note_dropped(op.index(), batch, *node.filter);
+}
+
+// Rows that the ON pairs have found a partner, even if the WHERE then drops the pair.
+void WhyNot::on_pairs(const Operator& op, const Batch& batch) {
+  Node& node = nodes_[op.index()];
+  if (!node.where) return;
+  Buffer<std::uint32_t> paired;
+  paired.append(node.on ? select(*node.on, batch, batch.rows) : batch.rows);
+  if (paired.empty()) return;
+  Batch pairs = batch;
+  pairs.rows = paired;
+  note_uses(op.index(), pairs);
+  note_dropped(op.index(), pairs, *node.where);
+}
+
+void WhyNot::note_dropped(std::size_t node, const Batch& batch, FailedTerms& terms) {
+  terms.test(batch, select(*nodes_[node].test, batch, batch.rows), [&](const auto& miss) {
+    add_row({Kind::dropped, nodes_[node].view, miss.term}, node, miss, batch);
   });
 }
 

@@ -34,6 +34,7 @@ class WhyNot final : public engine::Probe {
 
   void on_emit(const engine::Operator& op, const engine::Batch& batch) override;
   void on_transform(const engine::Operator& op, const engine::Batch& batch) override;
+  void on_pairs(const engine::Operator& op, const engine::Batch& batch) override;
   void on_failure(const engine::Operator& op, const engine::Batch& batch,
                   const Failure& failure) override;
   void on_rejection(const engine::Rejection& rejection) override;
@@ -54,6 +55,9 @@ class WhyNot final : public engine::Probe {
     std::string view;
     ExpressionPtr test;  // of its inner columns; null if it does not lead to the view
     std::optional<FailedTerms> filter;
+    // Of an inner join whose condition has taken in terms of its WHERE: its ON, and those.
+    ExpressionPtr on;
+    std::optional<FailedTerms> where;
     std::vector<Entry*> entries;  // by port, if it has any
     std::vector<Entry*> readers;
     Time closed_at = kEndOfTime;
@@ -64,9 +68,11 @@ class WhyNot final : public engine::Probe {
   };
 
   void plan_probes(const sql::BoundExprs& terms, std::string_view condition);
+  void plan_filters(std::size_t node);
   void add_entries(std::size_t node, const NodeCandidates& candidates);
   Selection select(Expression& test, const engine::Batch& batch, Selection rows);
   void note_arrivals(const engine::Batch& batch);
+  void note_dropped(std::size_t node, const engine::Batch& batch, FailedTerms& terms);
   void note_lone_rows(std::size_t node, const engine::Batch& batch);
   void note_uses(std::size_t node, const engine::Batch& batch);
   void place_malformed(std::size_t node, Time next);

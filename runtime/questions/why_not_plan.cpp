@@ -26,6 +26,10 @@ const Stream& find_view(const plan::Plan& plan, std::string_view name) {
   return *found;
 }
 
+sql::BoundExprs terms_of_on(const sql::NodeNotes& join) {
+  return {join.conditions.begin(), join.conditions.end() - join.conditions_of_where};
+}
+
 // Nothing if such a row is not lost, or is no more than a test for other rows.
 std::optional<Finding::Key> meaning_of_unused(const sql::BoundQuery& query, std::size_t node,
                                               std::size_t port) {
@@ -49,10 +53,9 @@ std::optional<Finding::Key> meaning_of_unused(const sql::BoundQuery& query, std:
 }  // namespace
 
 Finding::Key no_partner(const sql::BoundQuery& query, std::size_t node) {
-  // An inner join also tests those terms of the WHERE that read both of its sides.
   std::string lack = "it found no partner";
   const char* separator = " with ";
-  std::vector<std::string> terms = written_terms(query.text, query.notes.nodes[node].conditions);
+  std::vector<std::string> terms = written_terms(query.text, terms_of_on(query.notes.nodes[node]));
   terms.erase(std::unique(terms.begin(), terms.end()), terms.end());
   for (const std::string& term : terms) lack += std::exchange(separator, ", and with ") + term;
   return {Kind::unmatched, view_of(query, node).name, "", lack};
@@ -83,13 +86,7 @@ void WhyNot::plan_probes(const sql::BoundExprs& terms, std::string_view conditio
     node.closed_at = own.closed_at;
     if (view.time_column >= 0) node.range = range_of(*own.inner, view.time_column);
     add_entries(index, own);
-
-    const sql::NodeNotes& notes = query_.notes.nodes[index];
-    sql::BoundExprs filters;
-    for (const sql::BoundExprPtr& filter : notes.filters) split_conjuncts(filter, filters);
-    if (!filters.empty())
-      node.filter.emplace(query_.text, filters, *notes.layout, notes.columns,
-                          fields_of(query_, index));
+    plan_filters(index);
   }
 
   sql::BoundExprs carried{sql::make_boolean(true, 0)};
@@ -102,6 +99,20 @@ void WhyNot::plan_probes(const sql::BoundExprs& terms, std::string_view conditio
   carried_ = compile_by_place(all_of(carried));
   others_.emplace(sql::QueryText{std::string(condition), query_.text.dialect}, others,
                   sql::RowLayout(columns), columns, view_.columns);
+}
+
+void WhyNot::plan_filters(std::size_t node) {
+  const sql::NodeNotes& notes = query_.notes.nodes[node];
+  const auto plan = [&](std::optional<FailedTerms>& tests, const sql::BoundExprs& conditions) {
+    sql::BoundExprs terms;
+    for (const sql::BoundExprPtr& condition : conditions) split_conjuncts(condition, terms);
+    if (!terms.empty())
+      tests.emplace(query_.text, terms, *notes.layout, notes.columns, fields_of(query_, node));
+  };
+  Node& own = nodes_[node];
+  plan(own.filter, notes.filters);
+  plan(own.where, {notes.conditions.end() - notes.conditions_of_where, notes.conditions.end()});
+  if (own.where) own.on = sql::ExprCompiler().compile_all_of(terms_of_on(notes), *notes.layout);
 }
 
 void WhyNot::add_entries(std::size_t node, const NodeCandidates& candidates) {

@@ -161,7 +161,13 @@ SelectBuilder plan_join(PlanBuilder& builder, std::uint32_t stream, const FromIt
                   from.keeps_unmatched,
                   from.kind == FromItem::Kind::exists};
   pairing.take_conditions(from);
-  return pairing.plan(wanted);
+  SelectBuilder select = pairing.plan(wanted);
+  const auto is_filter = [&](const BoundExprPtr& term) {
+    return std::ranges::count(filters, term);
+  };
+  NodeNotes& notes = builder.notes(select.node);
+  notes.conditions_of_where = std::ranges::count_if(notes.conditions, is_filter);
+  return select;
 }
 
 // The union of a left join and of the right rows that have no partner.

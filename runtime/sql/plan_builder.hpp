@@ -48,6 +48,8 @@ struct NodeNotes {
   BoundExprs filters{};
   BoundExprs columns{};
   BoundExprs conditions{};  // of a join's ON, besides its keys and its time bound
+  // So many at the end of those are from an inner join's WHERE, and read both of its sides.
+  std::ptrdiff_t conditions_of_where = 0;
   BoundExprs aggregates{};  // of a window, or the functions of an OVER; in the plan's order
   std::shared_ptr<const WindowSpec> window{};
   bool is_half_of_full_join = false;

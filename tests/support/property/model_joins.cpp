@@ -7,22 +7,28 @@ using fmt::format;
 
 // The ON of a join with a time bound.
 struct Pairing {
+  bool passes_residual(const ModelRow& a, const ModelRow& b) const {
+    return !has_residual || (a.v && b.v && *a.v < *b.v);
+  }
   bool holds(const ModelRow& a, const ModelRow& b) const {
     return a.k && a.k == b.k && b.ts - a.ts >= low && b.ts - a.ts <= high &&
-           (!has_residual || (a.v && b.v && *a.v < *b.v));
+           (is_residual_in_where || passes_residual(a, b));
   }
   std::string text(bool is_batch) const {
     const auto length = [&](Micros one) { return is_batch ? literal(one) : interval(one); };
     const std::string bound =
         format(" AND b.ts BETWEEN a.ts + {} AND a.ts + {}", length(low), length(high));
     return format("a.k = b.k{}{}", is_implied && !is_batch ? "" : bound,
-                  has_residual ? " AND a.v < b.v" : "");
+                  !has_residual          ? ""
+                  : is_residual_in_where ? " WHERE a.v < b.v"
+                                         : " AND a.v < b.v");
   }
 
   Micros low;
   Micros high;
   bool has_residual;
   bool is_implied = false;  // by state_ttl
+  bool is_residual_in_where = false;
 };
 
 ModelRow timed(ModelRow row, Micros least) {
@@ -40,6 +46,7 @@ Model::View Model::join(const ModelStream& left, const ModelStream& right) {
   const Cell ttl =
       left.offset == 0 && right.offset == 0 && draw(0, 2) == 0 ? Cell(2 * kSecond) : Cell();
   if (ttl) on = {-*ttl, *ttl, on.has_residual, true};
+  on.is_residual_in_where = kind == kInner && on.high % (2 * kSecond) == 0;
   const std::string sides = kind == kRight ? format("{} b RIGHT JOIN {} a", right.name, left.name)
                                            : format("{} a {}JOIN {} b", left.name,
                                                     kind == kFull   ? "FULL "
@@ -71,13 +78,17 @@ Model::View Model::join(const ModelStream& left, const ModelStream& right) {
   }
   for (const ModelRow& a : left.rows) {
     hold(a, a.ts + on.high + 1, a.ts + on.high + 1 + right.lag);
-    const std::size_t before = view.stream.rows.size();
+    bool has_partner = false;
     for (const ModelRow& b : right.rows) {
-      if (on.holds(a, b)) view.stream.rows.push_back(timed(paired(a, b), b.time));
+      if (!on.holds(a, b)) continue;
+      has_partner = true;
+      const ModelRow pair = timed(paired(a, b), b.time);
+      on.passes_residual(a, b) ? view.stream.rows.push_back(pair)
+                               : view.stream.lost.push_back({"dropped", pair});
     }
-    if (kind != kInner && view.stream.rows.size() == before)
-      view.stream.rows.push_back(timed(paired(a, {}), a.ts + on.high));
-    if (view.stream.rows.size() == before) view.stream.lost.push_back({"unmatched", a});
+    if (has_partner) continue;
+    kind == kInner ? view.stream.lost.push_back({"unmatched", a})
+                   : view.stream.rows.push_back(timed(paired(a, {}), a.ts + on.high));
   }
   return view;
 }

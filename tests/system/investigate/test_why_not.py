@@ -133,6 +133,16 @@ OPERATORS = {
         "k = 'a'",
         ["dropped w: u:1", "unmatched w: t:1, t:3, t:5"],
     ),
+    "filter of both sides": (
+        joined("") + " WHERE t.v > u.v",
+        "k = 'b'",
+        ["dropped w: t:6 u:3", "unmatched w: t:2, u:2"],
+    ),
+    "filter of both sides, after a term of the ON": (
+        joined("") + " AND t.v + u.v < 0 WHERE t.v > u.v",
+        "k = 'b'",
+        ["unmatched w: t:2, t:6, u:2, u:3"],
+    ),
     "window join": (
         f"""SELECT a.k, a.window_end FROM TUMBLE(t, ts, {TEN}) a JOIN TUMBLE(u, ts, {TEN}) b
             ON a.k = b.k AND a.window_end = b.window_end""",
@@ -233,10 +243,19 @@ def test_every_candidate_is_accounted_for(headwater, name):
 
 
 def test_a_join_says_what_a_partner_had_to_pass(headwater):
-    sql = f"{TABLES} CREATE VIEW w AS {joined('')} WHERE t.v + u.v > 50;"
+    sql = f"{TABLES} CREATE VIEW w AS {joined('')} AND t.v + u.v > 50;"
     (found,) = ask(headwater, sql, "k = 'a'")
     assert brief([found]) == ["unmatched w: t:1, t:3, t:5, u:1"]
     assert found["message"] == "it found no partner with t.v + u.v > 50"
+
+
+def test_a_pair_that_the_where_drops_names_its_term(headwater):
+    sql = f"{TABLES} CREATE VIEW w AS {joined('')} AND t.v < u.v WHERE t.v + u.v > 50;"
+    found = {each["finding"]: each for each in ask(headwater, sql, "k = 'a'")}
+    assert brief(found.values()) == ["dropped w: t:1 u:1", "unmatched w: t:3, t:5"]
+    assert found["dropped"]["condition"] == "t.v + u.v > 50"
+    assert 11 in found["dropped"]["rows"][0]["row"].values()
+    assert found["unmatched"]["message"] == "it found no partner with t.v < u.v"
 
 
 def test_flink_dialect(headwater):
