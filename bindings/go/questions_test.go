@@ -107,3 +107,17 @@ func TestEmptyAnswersCannotBePrinted(t *testing.T) {
 	fails(t, errorOf(new(headwater.Summary).Text()), headwater.ErrInvalidArgument)
 	fails(t, errorOf(headwater.Difference{}.Text()), headwater.ErrInvalidArgument)
 }
+
+func TestAQueryIsOutlinedAndItsRowsAreSampled(t *testing.T) {
+	archive := recorded(t)
+	equal(t, must(archive.Outline(""))[1].SQL, "")
+	peaks := must(archive.Outline("peaks:1", twice))[1]
+	equal(t, []any{peaks.Reads[0].Name, peaks.Window, peaks.Tested[0].Column}, []any{"readings", 20 * time.Second, "wh"})
+
+	sample := must(archive.Sample("readings", "wh", at(1), at(2), twice))
+	equal(t, []any{sample.Total, sample.Values[6], sample.Times[6].Equal(at(1))}, []any{uint64(7), 101.0, true})
+	succeed(archive.SetProgress(func(share float64) bool { return share < 0.9 }))
+	fails(t, errorOf(archive.Sample("readings", "wh", time.Time{}, time.Time{}, twice)), headwater.ErrCancelled, "cancelled")
+	succeed(archive.SetProgress(nil))
+	equal(t, must(archive.Sample("readings", "wh", time.Time{}, time.Time{}, twice)).Total, uint64(280))
+}

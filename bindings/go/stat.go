@@ -24,6 +24,7 @@ const (
 	StatJournalBytes      Stat = C.HEADWATER_JOURNAL_BYTES // of a feed: its journal's segments, of all runs
 	StatSubscribers       Stat = C.HEADWATER_SUBSCRIBERS   // of a feed
 	StatNotedAt           Stat = C.HEADWATER_NOTED_AT      // of a run in a journal: when its figures last changed
+	StatTrimmed           Stat = C.HEADWATER_TRIMMED       // of a run in a journal: 1 if retention has deleted its start
 )
 
 // Stat gives one figure of a table or a view, or of the whole if stream is "". One that it does not

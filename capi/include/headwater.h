@@ -447,6 +447,7 @@ typedef uint32_t headwater_stat;
 #define HEADWATER_JOURNAL_BYTES 14 /* of a feed: its journal's segments, of all runs */
 #define HEADWATER_SUBSCRIBERS 15   /* of a feed: those that are being served */
 #define HEADWATER_NOTED_AT 16      /* of a run in a journal: when its figures last changed */
+#define HEADWATER_TRIMMED 17       /* of a run in a journal: 1 if retention has deleted its start */
 
 /* One figure of a table or view as it stands, or of the whole if `stream` is empty. A figure that
  * it does not have is HEADWATER_NOT_FOUND. docs/metrics.md says which has which. */

@@ -11,6 +11,8 @@ static_assert(Stat{HEADWATER_REPLAYING} == Stat::replaying &&
               Stat{HEADWATER_RESULTS} == Stat::results && Stat{HEADWATER_NOTED_AT} == kLastStat);
 
 inline Stat stat_of(headwater_stat stat) {
+  if (stat == HEADWATER_TRIMMED)
+    fail(Code::not_found, "only a journal's run, as a whole, has statistic {}", stat);
   if (stat == 0 || Stat{stat} > kLastStat)
     fail(Code::invalid_argument, "{} is not a statistic", stat);
   return Stat{stat};

@@ -12,6 +12,8 @@ namespace {
 
 using headwater::view;
 
+constexpr std::string_view kMaybeDeleted = ". Retention may have deleted earlier ones";
+
 std::string verdict_on(const headwater::Impact& impact, std::uint64_t results,
                        const std::string& directory) {
   std::string verdict =
@@ -26,14 +28,15 @@ std::string verdict_on(const headwater::Impact& impact, std::uint64_t results,
   } else {
     verdict += "is still live: it may cause more";
   }
-  if (impact.is_partial()) verdict += ". Retention may have deleted earlier ones";
+  if (impact.is_partial()) verdict += kMaybeDeleted;
   return verdict;
 }
 
 int print_impact_where(const Inquiry& inquiry) {
   const std::string& table = inquiry.ids.front();
   const Inquiry of_run{.directory = inquiry.directory, .run = inquiry.run};
-  headwater::Cursor cursor = Selection(of_run).journal().impact_where(table, inquiry.condition);
+  Selection selection(of_run);
+  headwater::Cursor cursor = selection.journal().impact_where(table, inquiry.condition);
   Output output;
   Printer printer(output, inquiry.printing);
   std::uint64_t count = 0;
@@ -42,7 +45,8 @@ int print_impact_where(const Inquiry& inquiry) {
     printer.print_why(cursor);
   });
   output.flush();
-  say(fmt::format("those inputs of {} caused {}", table, counted(count, "result")));
+  say(fmt::format("those inputs of {} caused {}{}", table, counted(count, "result"),
+                  is_trimmed(selection.journal()) ? kMaybeDeleted : ""));
   return losses.empty() ? 0 : kExitFailure;
 }
 

@@ -15,6 +15,10 @@ std::string json_members(const headwater_run& run);
 // Visits each result of a cursor, and goes on past damage. Returns what was lost, having said it.
 std::vector<std::string> for_each_result(headwater::Cursor& cursor,
                                          const std::function<void(headwater::Row)>& visit);
+// Whether retention has deleted the start of the journal's run.
+inline bool is_trimmed(headwater::Journal& journal) {
+  return journal.stat("", HEADWATER_TRIMMED) != 0;
+}
 // What damage has cost the journal's run, having said it.
 std::vector<std::string> losses_of(headwater::Journal& journal);
 

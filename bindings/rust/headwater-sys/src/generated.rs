@@ -52,6 +52,7 @@ pub const HEADWATER_LIVE_INPUTS: u32 = 13;
 pub const HEADWATER_JOURNAL_BYTES: u32 = 14;
 pub const HEADWATER_SUBSCRIBERS: u32 = 15;
 pub const HEADWATER_NOTED_AT: u32 = 16;
+pub const HEADWATER_TRIMMED: u32 = 17;
 pub const HEADWATER_NO_STEP: u32 = 0;
 pub const HEADWATER_EVENT_STREAM: u32 = 1;
 pub const HEADWATER_EVENT_INPUTS: u32 = 2;
@@ -1161,6 +1162,80 @@ extern "C" {
 }
 extern "C" {
     pub fn headwater_comparison_free(comparison: *mut headwater_comparison);
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_progress {
+    pub size: usize,
+    pub context: usize,
+    pub report: ::std::option::Option<unsafe extern "C" fn(context: usize, share: f64) -> u8>,
+    pub finalize: ::std::option::Option<unsafe extern "C" fn(context: usize)>,
+}
+extern "C" {
+    pub fn headwater_journal_set_progress(
+        journal: *mut headwater_journal,
+        progress: *const headwater_progress,
+    ) -> *mut headwater_error;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_tested_column {
+    pub table: *const headwater_stream,
+    pub column: usize,
+    pub expression: headwater_text,
+    pub threshold: f64,
+    pub is_of_sum: u8,
+    pub reserved: [u8; 7usize],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_definition {
+    pub stream: *const headwater_stream,
+    pub sql: headwater_text,
+    pub reads: *const *const headwater_stream,
+    pub read_count: usize,
+    pub tested: *const headwater_tested_column,
+    pub tested_count: usize,
+    pub window: i64,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_outline {
+    pub definitions: *const headwater_definition,
+    pub count: usize,
+}
+extern "C" {
+    pub fn headwater_outline_free(outline: *mut headwater_outline);
+}
+extern "C" {
+    pub fn headwater_journal_outline(
+        journal: *mut headwater_journal,
+        result: headwater_text,
+        options: *const headwater_options,
+        outline: *mut *mut headwater_outline,
+    ) -> *mut headwater_error;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct headwater_sample {
+    pub times: *const i64,
+    pub values: *const f64,
+    pub count: usize,
+    pub total: u64,
+}
+extern "C" {
+    pub fn headwater_sample_free(sample: *mut headwater_sample);
+}
+extern "C" {
+    pub fn headwater_journal_sample(
+        journal: *mut headwater_journal,
+        table: headwater_text,
+        column: headwater_text,
+        from: i64,
+        to: i64,
+        options: *const headwater_options,
+        sample: *mut *mut headwater_sample,
+    ) -> *mut headwater_error;
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]

@@ -183,3 +183,9 @@ pub(crate) fn ignore_panic(code: impl FnOnce()) {
         std::mem::forget(catch_unwind(AssertUnwindSafe(|| drop(panic))));
     }
 }
+
+/// The `finalize` of a callback whose context came from `Box::<F>::into_raw`.
+pub(crate) unsafe extern "C" fn drop_box<F>(context: usize) {
+    // SAFETY: it runs once, after the last call.
+    ignore_panic(|| drop(unsafe { Box::from_raw(context as *mut F) }));
+}

@@ -57,8 +57,8 @@ pub use log::{LogLevel, remove_logger, set_logger};
 pub use options::Options;
 pub use pipeline::{Pipeline, Reason, Rejection, Results, Source, Stats};
 pub use questions::{
-    ColumnSummary, Comparison, Deciding, Difference, Finding, FindingKind, Summary, TableSummary,
-    Trait,
+    ColumnSummary, Comparison, Deciding, Definition, Difference, Finding, FindingKind, Sample,
+    Summary, TableSummary, TestedColumn, Trait,
 };
 pub use reader::{Canceller, Frame, Reader};
 pub use row::{Explanation, FromRow, Row, Rows};

@@ -29,15 +29,11 @@ pub fn set_logger<F: FnMut(LogLevel, &str) + Send + 'static>(logger: F) -> Resul
         let (logger, message) = unsafe { (&mut *(context as *mut F), ffi::string(message)) };
         ffi::ignore_panic(|| logger(LogLevel::from_raw(level), &message));
     }
-    unsafe extern "C" fn finalize<F>(context: usize) {
-        // SAFETY: it runs once, after the last call.
-        ffi::ignore_panic(|| drop(unsafe { Box::from_raw(context as *mut F) }));
-    }
     let callbacks = headwater_logger {
         size: size_of::<headwater_logger>(),
         context: Box::into_raw(Box::new(logger)) as usize,
         log: Some(log::<F>),
-        finalize: Some(finalize::<F>),
+        finalize: Some(ffi::drop_box::<F>),
     };
     // SAFETY: the callbacks are copied.
     unsafe { ffi::check(headwater_set_logger(&callbacks)) }

@@ -39,6 +39,8 @@ pub enum Stat {
     Subscribers = HEADWATER_SUBSCRIBERS,
     /// Of a run in a journal: when its figures last changed, in microseconds since 1970.
     NotedAt = HEADWATER_NOTED_AT,
+    /// Of a run in a journal: 1 if retention has deleted its start.
+    Trimmed = HEADWATER_TRIMMED,
 }
 
 impl Stat {

@@ -156,3 +156,22 @@ fn a_cursor_keeps_the_functions_of_its_condition() -> Outcome {
     );
     Ok(())
 }
+
+#[test]
+fn a_query_is_outlined_and_its_rows_are_sampled() -> Outcome {
+    let directory = Directory::new("outline");
+    let mut journal = directory.record()?;
+    assert_eq!(journal.outline(None, &Options::new())?[1].sql, None);
+    let peaks = journal.outline(Some("peaks:1"), &twice())?.remove(1);
+    assert_eq!(peaks.reads[0].name(), "readings");
+    assert_eq!(peaks.window, Some(std::time::Duration::from_secs(20)));
+    let tested = &peaks.tested[0];
+    assert_eq!((&*tested.column, tested.threshold), ("wh", None));
+
+    let sample = journal.sample("readings", "wh", at(1)..at(2), &twice())?;
+    assert_eq!((sample.total, sample.points[6]), (7, (at(1), 101.0)));
+    journal.set_progress(|share| share < 0.9)?;
+    let cancelled = journal.sample("readings", "wh", .., &twice());
+    assert_fails(cancelled, ErrorKind::Cancelled, "cancelled");
+    Ok(())
+}
