@@ -12,15 +12,16 @@ using Scale = ColumnOrigin::Scale;
 // Beyond a few, none of them is the one that a reader wants to see.
 constexpr std::size_t kMostOrigins = 8;
 
-void add(ColumnOrigins& to, const ColumnOrigins& more, Scale scale = Scale::same) {
+void add(ColumnOrigins& to, const ColumnOrigins& more, Scale scale) {
   for (ColumnOrigin origin : more) {
-    origin.scale = std::max(origin.scale, scale);
+    const bool sums_derived = scale == Scale::sum && origin.scale != Scale::cell;
+    origin.scale = sums_derived ? Scale::other : std::max(origin.scale, scale);
     if (to.size() < kMostOrigins) to.insert(origin);
   }
 }
 
 Scale scale_of_aggregate(const sql::BoundExpr& call) {
-  if (call.text == "sum") return Scale::sum;
+  if (call.text == "sum" && !call.is_filtered && !call.is_distinct) return Scale::sum;
   constexpr std::string_view kAmongCells =
       "min max avg first last first_value last_value any_value arg_min arg_max min_by max_by "
       "median mode percentile_cont percentile_disc lag";
@@ -70,17 +71,20 @@ std::vector<ColumnOrigins> OriginTracer::trace_inner(std::size_t node) const {
     if (type == Type::bigint || type == Type::real || type == Type::decimal)
       inner[column] = {{own.stream, column}};
   }
+  // Any other operator may repeat a row, or merge it with others.
+  const bool keeps_rows = std::holds_alternative<plan::Select>(own.operation) ||
+                          std::holds_alternative<plan::Union>(own.operation);
   std::size_t passed = 0;
   for (std::size_t port = 0; port < own.inputs.size(); ++port) {
     for (const auto& [to, from] : passed_columns(query_.plan, node, port)) {
-      add(inner.at(to), given_[own.inputs[port]][from]);
+      add(inner.at(to), given_[own.inputs[port]][from], keeps_rows ? Scale::cell : Scale::same);
       passed = to + 1;
     }
   }
   const auto arguments = first_arguments(own.operation);
   for (std::size_t i = 0; i < std::min(arguments.size(), notes.aggregates.size()); ++i) {
     if (!arguments[i]) continue;
-    add(inner.at(passed + i), given_[own.inputs[0]][*arguments[i]],
+    add(inner.at(passed + i), of_input(node, *arguments[i]),
         scale_of_aggregate(*notes.aggregates[i]));
   }
   return inner;
@@ -91,7 +95,7 @@ ColumnOrigins OriginTracer::of(std::size_t node, const sql::BoundExpr& expr) con
   if (const auto place = layout ? layout->find(expr) : std::nullopt) return inner_[node][*place];
   ColumnOrigins origins;
   for (const sql::BoundExprPtr& child : expr.children)
-    add(origins, of(node, *child), keeps_scale(expr) ? Scale::same : Scale::other);
+    add(origins, of(node, *child), keeps_scale(expr) ? Scale::cell : Scale::other);
   return origins;
 }
 

@@ -10,14 +10,15 @@ namespace hw::questions {
 struct ColumnOrigin {
   // How the value compares with the column's cells. Each says less than the one before.
   enum class Scale {
-    same,  // it is one of them, or lies among them as an average does
-    sum,   // it adds some of them up
+    cell,  // it is one of them, and stands for its row alone
+    same,  // it lies among them, as a maximum or an average does
+    sum,   // it adds up all those of a group, each once
     other,
   };
 
   std::uint32_t table;
   std::size_t column;
-  Scale scale = Scale::same;
+  Scale scale = Scale::cell;
 
   auto operator<=>(const ColumnOrigin&) const = default;
 };
@@ -30,6 +31,10 @@ class OriginTracer {
 
   // Of an expression in a node's Transform or join condition.
   ColumnOrigins of(std::size_t node, const sql::BoundExpr& expr) const;
+  // Of a column that the node gets from its first input.
+  const ColumnOrigins& of_input(std::size_t node, std::size_t column) const {
+    return given_[query_.plan.nodes[node].inputs[0]][column];
+  }
   // Of one of NodeNotes::aggregates.
   const ColumnOrigins& of_aggregate(std::size_t node, std::size_t aggregate) const;
 

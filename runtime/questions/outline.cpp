@@ -1,5 +1,6 @@
 #include "runtime/questions/outline.hpp"
 
+#include "runtime/questions/column_flow.hpp"
 #include "runtime/questions/column_origins.hpp"
 #include "runtime/questions/comparisons.hpp"
 
@@ -17,7 +18,11 @@ std::map<std::size_t, std::string_view> statements_of(const QueryText& query) {
   std::size_t start = 0;
   for (const Token& token : scan(query.sql, query.dialect)) {
     if (token.word != ";" && token.kind != Token::Kind::end) continue;
-    const std::size_t end = std::min<std::size_t>(token.location + 1, query.sql.size());
+    std::size_t end = std::min<std::size_t>(token.location + 1, query.sql.size());
+    // A comment on the same line belongs to it.
+    const std::size_t next = query.sql.find_first_not_of(" \t", end);
+    if (next != std::string::npos && query.sql.compare(next, 2, "--") == 0)
+      end = std::min(query.sql.find_first_of("\r\n", next), query.sql.size());
     start = std::min(query.sql.find_first_not_of(" \t\r\n", start), end);
     statements.emplace(end, std::string_view(query.sql).substr(start, end - start));
     start = end;
@@ -25,13 +30,17 @@ std::map<std::size_t, std::string_view> statements_of(const QueryText& query) {
   return statements;
 }
 
-void add_tested(Definition& view, const ColumnOrigins& origins, const BoundExpr& expr,
-                double threshold) {
-  for (const auto& [table, column, scale] : origins) {
-    if (view.tested.size() == kMostTested) return;
-    const bool has_threshold = scale != Scale::other && !std::isnan(threshold);
-    view.tested.push_back({table, column, describe(expr), has_threshold ? threshold : NAN,
-                           has_threshold && scale == Scale::sum});
+void add_tested(Definition& view, const ColumnOrigins& origins, const std::string& expression,
+                double threshold = NAN) {
+  for (const ColumnOrigin& origin : origins) {
+    const auto is_same = [&](const TestedColumn& known) {
+      return known.table == origin.table && known.column == origin.column &&
+             known.expression == expression;
+    };
+    if (view.tested.size() == kMostTested || std::ranges::any_of(view.tested, is_same)) continue;
+    const bool has_threshold = origin.scale != Scale::other && !std::isnan(threshold);
+    view.tested.push_back({origin.table, origin.column, expression, has_threshold ? threshold : NAN,
+                           has_threshold && origin.scale == Scale::sum});
   }
 }
 
@@ -40,13 +49,15 @@ void add_comparisons(Definition& view, const OriginTracer& origins, std::size_t 
                      const RowLayout& layout, const BoundExprs& exprs) {
   for (const BoundExprPtr& expr : exprs) {
     if (layout.find(*expr)) continue;  // an earlier operator computed it
+    if (expr->kind == ExprKind::in_list)
+      add_tested(view, origins.of(node, *expr->children[0]), describe(*expr));
     if (!is_comparison(*expr)) {
       add_comparisons(view, origins, node, layout, expr->children);
       continue;
     }
     for (const std::size_t side : {0, 1}) {
       const BoundExpr& other = *expr->children[1 - side];
-      add_tested(view, origins.of(node, *expr->children[side]), *expr,
+      add_tested(view, origins.of(node, *expr->children[side]), describe(*expr),
                  other.is_value() ? as_number(other.value()) : NAN);
     }
   }
@@ -57,9 +68,9 @@ Duration window_of(const plan::Plan& plan, std::size_t node) {
     node = plan.nodes[node].inputs[0];
   const auto* window = std::get_if<plan::Window>(&plan.nodes[node].operation);
   const auto* grid = window != nullptr ? std::get_if<WindowGrid>(&window->shape) : nullptr;
-  return grid != nullptr && grid->shortest() == grid->longest() && !grid->cumulates()
-             ? grid->size() - window->overhang
-             : 0;
+  if (grid == nullptr || grid->shortest() != grid->longest() || grid->cumulates()) return 0;
+  // Grouping by the event time itself is planned as windows of one instant.
+  return grid->size() > window->resolution ? grid->size() - window->overhang : 0;
 }
 
 }  // namespace
@@ -88,7 +99,12 @@ std::vector<Definition> outline_of(const BoundQuery& query) {
                       notes.filters + notes.conditions + notes.columns);
     }
     for (std::size_t i = 0; i < notes.aggregates.size(); ++i)
-      add_tested(view, origins.of_aggregate(node, i), *notes.aggregates[i], NAN);
+      add_tested(view, origins.of_aggregate(node, i), describe(*notes.aggregates[i]));
+    if (const auto* rank = std::get_if<plan::Rank>(&own.operation)) {
+      const std::vector<Field> fields = fields_of(query, own.inputs[0]);
+      for (const SortKey& key : rank->order.tie_breaks)
+        add_tested(view, origins.of_input(node, key.column), "ORDER BY " + fields[key.column].name);
+    }
   }
   return outline;
 }

@@ -78,10 +78,33 @@ TEST(Outline, FollowsWhatIsTestedBackToTheTable) {
               ElementsAre(testing::StartsWith("volts: "), testing::StartsWith("wh: ")));
 }
 
+TEST(Outline, HasAThresholdForASumOnlyIfItAddsUpEachCellOnce) {
+  const auto total_of = [](const std::string& call, const std::string& from) {
+    return tested_by(from + " GROUP BY window_end HAVING " + call + " > 9");
+  };
+  const std::string plain = "SELECT 1 AS one FROM TUMBLE(r, ts, INTERVAL '1 hour')";
+  const std::string twice =
+      "CREATE VIEW a AS SELECT window_time, sum(wh) AS wh FROM TUMBLE(r, ts, INTERVAL '1 hour') "
+      "GROUP BY window_time; SELECT 1 AS one FROM TUMBLE(a, window_time, INTERVAL '1 day')";
+  EXPECT_THAT(total_of("sum(wh)", plain), testing::Contains("wh: sum(wh) > 9, sum at 9"));
+  EXPECT_THAT(total_of("max(wh)", twice), testing::Contains("wh: max(wh) > 9, sum at 9"));
+  EXPECT_THAT(total_of("sum(wh)", twice), testing::Contains("wh: sum(wh) > 9"));
+  for (const std::string call : {"sum(DISTINCT wh)", "sum(wh) FILTER (WHERE meter = 1)"})
+    EXPECT_THAT(total_of(call, plain), testing::Contains("wh: " + call + " > 9"));
+}
+
+TEST(Outline, HasWhatIsListedOrRanked) {
+  EXPECT_THAT(tested_by("SELECT meter FROM r WHERE wh IN (3, 4, 5)"),
+              ElementsAre("wh: wh IN (3, 4, 5)"));
+  EXPECT_THAT(tested_by("SELECT meter FROM TUMBLE(r, ts, INTERVAL '1 hour') QUALIFY rank() OVER "
+                        "(PARTITION BY window_end ORDER BY volts DESC) <= 3"),
+              ElementsAre("volts: ORDER BY volts"));
+}
+
 TEST(Outline, HasEachStreamsStatementSourcesAndWindow) {
   const std::string totals =
       "-- By the hour; or so.\nCREATE VIEW a AS SELECT window_time, ';' AS mark\n"
-      "  FROM HOP(r, ts, INTERVAL '1 hour', INTERVAL '2 hours') GROUP BY window_time;";
+      "  FROM HOP(r, ts, INTERVAL '1 hour', INTERVAL '2 hours') GROUP BY window_time; -- its own";
   const std::string both = "SELECT ts FROM r UNION ALL SELECT window_time FROM a";
   const Outline outline = RecordedQuery(totals + "\n\n" + both).journal().outline();
   ASSERT_EQ(outline.size(), 3U);
@@ -89,6 +112,9 @@ TEST(Outline, HasEachStreamsStatementSourcesAndWindow) {
   EXPECT_EQ(outline[1].window(), std::chrono::hours(2));
   EXPECT_EQ(outline[2].sql(), both);
   EXPECT_EQ(outline[2].window(), Duration(0));
+  EXPECT_EQ(
+      RecordedQuery("SELECT count(*) AS n FROM r GROUP BY ts").journal().outline()[1].window(),
+      Duration(0));
   EXPECT_THAT(outline[0].reads(), IsEmpty());
   EXPECT_THAT(outline[2].reads(), ElementsAre(&*outline[0].stream(), &*outline[1].stream()));
 }
