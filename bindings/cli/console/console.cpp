@@ -74,7 +74,7 @@ class Console {
       http::Fields parameters = request.parameters;
       parameters["run"] = journals_.resolve(parameters["run"]);
       parameters["sql"] = request.body;
-      return jobs_.start(question->name, std::move(parameters));
+      return jobs_.start(*question, std::move(parameters));
     }
     require_method(request, "GET");
     if (path == "/") return page();

@@ -1,26 +1,30 @@
 #include "bindings/cli/console/jobs.hpp"
 
+#include <algorithm>
+
 #include "bindings/cli/console/api.hpp"
 #include "bindings/cli/console/random_id.hpp"
 
 namespace hw::cli {
 namespace {
 
-constexpr std::size_t kMostJobs = 4;
+constexpr std::ptrdiff_t kMostJobs = 3;  // of the brief, and as many of the others
 constexpr std::chrono::milliseconds kLongestWait{500};
 constexpr std::chrono::seconds kAbandonedAfter{10};
 
 }  // namespace
 
-http::Response Jobs::start(std::string_view question, http::Fields parameters) {
+http::Response Jobs::start(const Question& question, http::Fields parameters) {
   const std::string id = random_id();
   {
     const std::scoped_lock lock(mutex_);
-    if (jobs_.size() == kMostJobs)
-      throw ApiError(503, fmt::format("{} questions are being answered; try again", kMostJobs));
-    auto process =
-        std::make_shared<QuestionProcess>(directory_, question, std::move(parameters), limits_);
-    jobs_[id] = {std::move(process), Clock::now()};
+    const auto is_alike = [&](const auto& job) { return job.second.is_brief == question.is_brief; };
+    if (std::ranges::count_if(jobs_, is_alike) == kMostJobs)
+      throw ApiError(503,
+                     fmt::format("{} such questions are being answered; try again", kMostJobs));
+    auto process = std::make_shared<QuestionProcess>(directory_, question.name,
+                                                     std::move(parameters), limits_);
+    jobs_[id] = {std::move(process), question.is_brief, Clock::now()};
   }
   return wait(id);
 }

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "bindings/cli/console/question_process.hpp"
+#include "bindings/cli/console/questions.hpp"
 
 namespace hw::cli {
 
@@ -15,7 +16,7 @@ class Jobs {
       : directory_(std::move(directory)), limits_(limits) {}
 
   // These two give the answer, or after a moment the job's id and progress with status 202.
-  http::Response start(std::string_view question, http::Fields parameters);
+  http::Response start(const Question& question, http::Fields parameters);
   http::Response wait(const std::string& id);
   void cancel(const std::string& id);
 
@@ -27,6 +28,7 @@ class Jobs {
 
   struct Job {
     std::shared_ptr<QuestionProcess> process;
+    bool is_brief;
     Clock::time_point asked_at;
   };
 

@@ -85,9 +85,11 @@ std::string describe_query(headwater::Journal& journal, const Parameters& parame
   };
   const std::string streams = json_array(outline, json_stream);
   const std::span<const headwater_query> queries = journal.queries(result);
-  const headwater_query query = queries.empty() ? headwater_query{} : queries.back();
-  return fmt::format(R"({{"sql":{},"dialect":{},"streams":{}}})", json_optional(view(query.sql)),
-                     json_optional(view(query.dialect)), streams);
+  const headwater_query query =
+      queries.empty() ? headwater_query{.since = kNoTime} : queries.back();
+  return fmt::format(R"({{"sql":{},"dialect":{},"since":{},"streams":{}}})",
+                     json_optional(view(query.sql)), json_optional(view(query.dialect)),
+                     json_time(query.since == kEndOfTime ? kNoTime : query.since), streams);
 }
 
 }  // namespace hw::cli

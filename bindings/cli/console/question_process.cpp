@@ -125,6 +125,9 @@ int answer_question() {
   setrlimit(RLIMIT_DATA, &memory);
   setrlimit(RLIMIT_CORE, &no_core);
   alarm(static_cast<unsigned>(task.limits.time.count()));
+  // If the console is killed, the pipe loses its reader, and SIGIO ends this process.
+  fcntl(kExitDescriptor, F_SETOWN, getpid());
+  fcntl(kExitDescriptor, F_SETFL, O_ASYNC);
   // It gives way to a query that runs on the same machine.
   setpriority(PRIO_PROCESS, 0, 10);
   const Silence silence;

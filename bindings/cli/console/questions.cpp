@@ -67,7 +67,8 @@ std::string impact(Journal& journal, const Parameters& parameters) {
   if (parameters.text("id").empty()) {
     headwater::Cursor cursor =
         journal.impact_where(parameters.required("table"), parameters.required("where"));
-    return '{' + results_of(cursor, limit_of(parameters)) + '}';
+    const std::string results = results_of(cursor, limit_of(parameters));
+    return fmt::format(R"({{"partial":{},{}}})", is_trimmed(journal), results);
   }
   headwater::Impact caused = journal.impact(parameters.text("id"));
   return fmt::format(R"({{"input":{},"live":{},"partial":{},{}}})", json_printed(caused.input()),
@@ -125,14 +126,14 @@ std::string what_if(Journal& journal, const Parameters& parameters) {
                      json_optional(comparison.note()), json_array(listed));
 }
 
-constexpr std::array<Question, 8> kQuestions{{{"query", "GET", describe_query},
-                                              {"why", "GET", why},
-                                              {"summary", "GET", summary},
-                                              {"live", "GET", live},
-                                              {"sample", "GET", sample},
-                                              {"impact", "GET", impact},
-                                              {"why-not", "GET", why_not},
-                                              {"what-if", "POST", what_if}}};
+constexpr std::array<Question, 8> kQuestions{{{"query", "GET", true, describe_query},
+                                              {"why", "GET", true, why},
+                                              {"summary", "GET", false, summary},
+                                              {"live", "GET", true, live},
+                                              {"sample", "GET", false, sample},
+                                              {"impact", "GET", false, impact},
+                                              {"why-not", "GET", false, why_not},
+                                              {"what-if", "POST", false, what_if}}};
 
 }  // namespace
 

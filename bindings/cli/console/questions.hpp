@@ -13,6 +13,7 @@ namespace hw::cli {
 struct Question {
   std::string_view name;  // its path, after /api/
   std::string_view method;
+  bool is_brief;  // it reads a result or a few, and so is never kept waiting by those that are not
   // The body of a POST is the parameter `sql`.
   std::string (*answer)(headwater::Journal& journal, const Parameters& parameters);
 };

@@ -22,16 +22,23 @@ ResultScan::ResultScan(Journals& journals, const Parameters& parameters)
       journals_(journals),
       run_(journals.resolve(parameters.text("run"))),
       view_(parameters.text("view")),
-      search_(parameters.text("q")) {
+      search_(parameters.text("q")),
+      asked_to_(parameters.to().time_since_epoch().count()) {
+  Duration longest = 0;
   const headwater_run run = journals.with(run_, [&](headwater::Journal& journal) {
     journal.results(view_);  // refuses a view that the run lacks
+    if (parameters.text("overlapping") == "true") {
+      for (const headwater::Definition each : journal.outline()) {
+        windows_.emplace(each.stream().name(), each->window);
+        longest = std::max(longest, each->window);
+      }
+    }
     return journal.runs().front();
   });
   const Time from = parameters.from().time_since_epoch().count();
-  const Time to = parameters.to().time_since_epoch().count();
   if (run.result_count == 0) return;
   from_ = std::max(from, run.first_time);
-  to_ = std::min(to, run.last_time + 1);
+  to_ = std::min(shifted(asked_to_, longest), run.last_time + 1);
   first_width_ += (run.last_time - run.first_time) /
                   static_cast<Duration>(1 + run.result_count / kFirstSliceResults);
 }
@@ -64,10 +71,16 @@ ResultScan::Slice ResultScan::visit(Time from, Time to, Visitor& visitor) {
       visitor.drop_slice();
       return {.given_up_at = (*result)->time};
     }
-    if (search.matches(*result)) visitor.add(*result);
+    if (starts_in_time(*result) && search.matches(*result)) visitor.add(*result);
   }
   slice.is_enough = !visitor.keep_slice();
   return slice;
+}
+
+bool ResultScan::starts_in_time(headwater::Row result) const {
+  if (result->time < asked_to_) return true;
+  const auto window = windows_.find(result.stream().name());
+  return window != windows_.end() && result->time + 1 - window->second < asked_to_;
 }
 
 std::optional<headwater::Row> ResultScan::next_of(headwater::Cursor& cursor) {

@@ -46,6 +46,7 @@ class ResultScan {
   };
 
   Slice visit(Time from, Time to, Visitor& visitor);
+  bool starts_in_time(headwater::Row result) const;
   std::optional<headwater::Row> next_of(headwater::Cursor& cursor);
 
   std::chrono::steady_clock::time_point deadline_;
@@ -55,6 +56,9 @@ class ResultScan {
   ResultSearch search_;
   Time from_ = 0;
   Time to_ = 0;
+  // With `overlapping`, a window counts if it starts before the `to` that was asked for.
+  Time asked_to_;
+  std::map<std::string, Duration, std::less<>> windows_;
   Duration first_width_ = 1;
   std::set<std::string> losses_;
 };

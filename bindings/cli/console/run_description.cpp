@@ -52,8 +52,9 @@ std::string describe_run(Journals& journals, const Parameters& parameters) {
       return json_figures(journal, each.stream().name());
     });
     return fmt::format(
-        R"({{{},"live_inputs":{},"figures_at":{},"streams":{},"queries":{},"losses":{},"runs":{}}})",
-        own, json_count(figure_of(journal, "", HEADWATER_LIVE_INPUTS)),
+        R"({{{},"partial":{},"live_inputs":{},"figures_at":{},"streams":{},"queries":{},)"
+        R"("losses":{},"runs":{}}})",
+        own, is_trimmed(journal), json_count(figure_of(journal, "", HEADWATER_LIVE_INPUTS)),
         json_time(figure_of(journal, "", HEADWATER_NOTED_AT).value_or(kNoTime)), streams,
         journal.queries().size(), json_array(losses_of(journal), json_string), runs);
   });

@@ -27,7 +27,9 @@ function measureOf(stream, rows, result) {
     // Nothing but zeros is more likely the reason for an alert than a coincidence.
     const guess = -8 * isNamedKey - 4 * isGroupKey + 3 * isAllZero + 2 * varies + (type !== "BIGINT");
     const tests = testsOf(stream, place);
-    return 20 * (tests.length > 0) + 7 * tests.some(({ threshold }) => threshold !== null) + guess;
+    // A test of one value, such as meter = 7, only chooses the rows.
+    const isTelling = tests.length > 0 && (varies || isAllZero || rows.length === 1);
+    return 20 * isTelling + 7 * (isTelling && tests.some(({ threshold }) => threshold !== null)) + guess;
   };
   const places = [...stream.columns.keys()].filter((place) => isNumeric(stream.columns[place]));
   return nearest(places.reverse(), (place) => -merit(place));

@@ -97,16 +97,19 @@ class SearchBox {
 
   filter(rows) {
     const found = search(rows, this.field.value);
-    this.report(found.length, rows.length, found.length === 0 ? [...byStream(rows).keys()] : []);
+    const hidden = rows.length - found.length;
+    const note = `The search hides ${grouped(hidden)} of ${grouped(rows.length)}.`;
+    this.say(hidden > 0 ? note : null, found.length === 0 && [...byStream(rows).keys()]);
     return found;
   }
 
-  // `streams` are those that were searched. They matter only if nothing was found.
-  report(found, total, streams) {
-    const unknown = found === 0 && unknownColumn(streams, this.field.value);
-    const reason = unknown ? ` None has a column ${unknown}.` : "";
-    const share = `${grouped(total - found)} of ${grouped(total)}`;
-    this.label.textContent = `The search hides ${share}.${reason}`;
-    this.note.hidden = found >= total;
+  // Null hides the note. If nothing was found, give the streams that were searched.
+  say(note, searchedInVain) {
+    const text = this.field.value;
+    const unknown = searchedInVain && unknownColumn(searchedInVain, text);
+    let reason = unknown ? ` None has a column ${unknown}.` : "";
+    if (searchedInVain && /[<>]|!=/.test(text)) reason = " A search can compare only with =.";
+    this.label.textContent = note + reason;
+    this.note.hidden = note === null;
   }
 }

@@ -1,8 +1,11 @@
 // The time that a result covers: its window if the query or its cells give that away, or else the
 // time since its first input. Only the console knows the query, and so a stream's `window`.
 
+// A result from before the query was changed may have had another.
+const windowOf = ({ stream, milliseconds }) => (milliseconds < stream.since ? 0 : stream.window);
+
 // A window's result has the window's last microsecond as its time, or in Flink its last millisecond.
-const endsWindow = (result) => result.stream.window > 0 || /\.999(999|000)Z$/.test(result.time);
+const endsWindow = (result) => windowOf(result) > 0 || /\.999(999|000)Z$/.test(result.time);
 const endOf = (result) => result.milliseconds + Number(endsWindow(result));
 
 // A lookup table's rows have no time, and so never compare as earlier.
@@ -29,7 +32,7 @@ function startColumnOf(stream, its) {
 
 function spanOf(result, startColumn) {
   const end = endOf(result);
-  const { window } = result.stream;
+  const window = windowOf(result);
   if (window) return { start: end - window, end, isWindow: true };
   if (startColumn >= 0) return { start: Date.parse(result.cells[startColumn]), end, isWindow: true };
   const earlier = (least, row) => earliestOf(row.parents, least);

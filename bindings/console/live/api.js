@@ -24,18 +24,27 @@ function parseExactly(json) {
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const withoutEmpty = (parameters) => Object.entries(parameters).filter(([, value]) => value);
 
+// An address with a password in it cannot be fetched from, so this leaves that out.
+async function send(path, options) {
+  try {
+    const response = await fetch(new URL(`api/${path}`, location.origin + location.pathname), options);
+    return { response, text: await response.text() };
+  } catch {
+    throw Object.assign(new Error("the console does not answer"), { isOffline: true });
+  }
+}
+
 // Waits for the answer, however long the work takes. A request is not broken off when `signal` is
 // aborted, since only its response names the job that is then to be cancelled.
 async function ask(path, parameters = {}, { signal, onProgress, body } = {}) {
   const query = new URLSearchParams(withoutEmpty({ run: runInAddress(), ...parameters }));
-  let request = [`api/${path}?${query}`, body === undefined ? {} : { method: "POST", body }];
+  let request = [`${path}?${query}`, body === undefined ? {} : { method: "POST", body }];
   for (;;) {
-    const response = await fetch(...request);
-    const text = await response.text();
+    const { response, text } = await send(...request);
     const isJson = response.headers.get("Content-Type") === "application/json";
     const answer = isJson ? parseExactly(text) : { error: text };
-    const job = response.status === 202 && `api/jobs/${answer.job}`;
-    if (job && signal?.aborted) await fetch(job, { method: "DELETE" });
+    const job = response.status === 202 && `jobs/${answer.job}`;
+    if (job && signal?.aborted) await send(job, { method: "DELETE" });
     signal?.throwIfAborted();
     if (job) {
       onProgress?.(Number(answer.progress));

@@ -1,6 +1,6 @@
 // Shows the page that the address names, and keeps it up to date.
 
-const follower = new RunFollower((changes) => (shownPage ? shownPage.follow(changes) : followAddress()));
+const follower = new RunFollower(followRun);
 const pages = new Map([
   ["query", new QueryPage(follower)],
   ["results", new ResultPage(follower)],
@@ -10,9 +10,17 @@ const pages = new Map([
 ]);
 let shownPage = null;
 
+function followRun(changes) {
+  if (shownPage && !Task.wasCutOff) return shownPage.follow(changes);
+  Task.wasCutOff = false;
+  shownPage?.leave();
+  followAddress();
+}
+
 function followAddress() {
   if (!follower.run) return;
   const { page: name, parameters } = readAddress();
+  const focused = document.activeElement;
   if (pages.get(name) !== shownPage) shownPage?.leave();
   shownPage = pages.get(name);
   for (const each of pages.keys()) byId(`${each}-page`).hidden = each !== name;
@@ -24,6 +32,11 @@ function followAddress() {
   }
   document.title = `Headwater: ${parameters.id ?? title}`;
   shownPage?.show(parameters);
+  // What was chosen may have gone with its page, and the keyboard then starts from the new one.
+  if (focused.checkVisibility() || !shownPage) return;
+  if ([focused, document.body].includes(document.activeElement)) {
+    byId(`${name}-page`).focus({ preventScroll: true });
+  }
 }
 
 onhashchange = followAddress;

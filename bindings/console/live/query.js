@@ -1,11 +1,12 @@
 // A query as the API describes it, and the API's rows as the Rows of its streams.
 
 class Query {
-  constructor({ sql, streams }) {
+  constructor({ sql, since, streams }) {
     this.sql = sql;
     this.streams = streams.map(({ window, tested, ...stream }) => ({
       ...stream,
       window: 1000 * window,
+      since: Date.parse(since),
       ownTests: tested,
     }));
     this.byName = new Map(this.streams.map((stream) => [stream.name, stream]));

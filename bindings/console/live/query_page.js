@@ -63,7 +63,7 @@ class QueryPage {
     this.figures = new Map(streams.map((figures) => [figures.name, figures]));
     this.graph.fill((stream) => [this.figuresOf(stream)], this.view);
     byId("figures-about").textContent = time
-      ? `As of ${briefTime(time)} UTC. Pick a table or view for its SQL.`
+      ? `As of ${briefTime(time)} UTC. Pick a table or view for more.`
       : "This run has left no figures.";
   }
 

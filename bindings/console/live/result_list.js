@@ -77,8 +77,19 @@ class ResultList {
     if (this.searchBox.field.value !== q) this.searchBox.field.value = q;
     byId("unzoom").hidden = !from && !to;
     this.offerViews();
-    this.list.now();
+    this.list.now().then(() => this.list.task.hasFailed && this.clear());
     if (isNewSearch) this.count.now();
+  }
+
+  // So that the answer to an earlier search is not taken for that of one that failed.
+  clear() {
+    this.count.task.stop();
+    Object.assign(this, { marks: [], next: null });
+    this.older.disabled = true;
+    this.label.textContent = "";
+    this.searchBox.say(null);
+    this.drawList([]);
+    this.drawTimeline();
   }
 
   leave() {
@@ -106,12 +117,9 @@ class ResultList {
     Object.assign(this.menu, { value: this.search.view, hidden: names.size < 2 });
   }
 
-  // A window's result has the window's end as its time, which may lie beyond the times in sight.
+  // Of the requests. A window in sight may have its end, and so its result, beyond.
   get parameters() {
-    const { to } = this.search;
-    const reach = Math.min(...this.outputs.map((output) => output.window));
-    const end = new Date(Date.parse(to) + reach);
-    return { ...this.search, to: reach > 0 && !isNaN(end) ? end.toISOString() : to };
+    return { ...this.search, overlapping: Boolean(this.search.to) };
   }
 
   async find(options) {
@@ -142,7 +150,9 @@ class ResultList {
     this.marks.forEach((mark, place) => (mark.weight = found[place].count));
     const total = found.reduce((sum, mark) => sum + mark.count, 0);
     this.label.textContent = counted(total, "result");
-    this.searchBox.report(total, this.search.q ? run.results : total, this.outputs);
+    const among = run.partial ? " among those that retention has kept" : "";
+    const note = `The search finds ${grouped(total)}${among}.`;
+    this.searchBox.say(this.search.q ? note : null, total === 0 && this.outputs);
     this.drawTimeline();
   }
 

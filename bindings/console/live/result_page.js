@@ -57,14 +57,14 @@ class ResultPage {
   }
 
   close() {
-    Object.assign(this, { id: null, isMissing: false, samples: new Map(), sampled: null });
+    Object.assign(this, { id: null, opening: null, isMissing: false, samples: new Map(), sampled: null });
     for (const task of this.tasks) task.stop();
     byId("explanation").hidden = true;
     this.explanation.show(null);
   }
 
   async open({ id, step, input }, isChosen) {
-    if (id === this.id && this.explanation.result) {
+    if (id === this.id && id === this.explanation.result?.id && !this.explaining.isRunning) {
       this.pickInside(step, input);
       return bringIntoSight(byId("why"));
     }
@@ -74,8 +74,9 @@ class ResultPage {
     byId("empty").hidden = true;
     byId("explanation").inert = true;
     this.list.setCurrent(id, null, this.caused);
-    const isExplained = await this.explaining.run((options) => this.explain(id, options));
-    if (id !== this.id) return;
+    const opening = (this.opening = this.explaining.run((options) => this.explain(id, options)));
+    const isExplained = await opening;
+    if (opening !== this.opening) return;
     Object.assign(byId("explanation"), { inert: false, hidden: !isExplained });
     byId("explanation").classList.toggle("without-ancestry", !isExplained);
     for (const part of ["standing-out", "ranges"]) byId(part).replaceChildren();
@@ -94,7 +95,7 @@ class ResultPage {
       if (run.state !== "ended") await this.findLive(result, options);
       this.explained = result;
     } catch (error) {
-      if (id === this.id) this.isMissing = [400, 404].includes(error.status);
+      if (!options.signal.aborted) this.isMissing = [400, 404].includes(error.status);
       throw error;
     }
   }

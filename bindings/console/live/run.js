@@ -27,16 +27,23 @@ class RunFollower {
         results: run.results !== before?.results || run.last !== before.last,
         expiries: run.state !== "ended" || before?.state !== "ended",
       };
-      if (changes.query) this.query = new Query(await ask("query"));
+      const onProgress = () => this.waitFor("the console is busy");
+      if (changes.query) this.query = new Query(await ask("query", {}, { onProgress }));
       this.run = run;
       byId("offline").hidden = true;
       this.showHeader();
       this.onPoll(changes);
     } catch (error) {
-      const cause = error.status ? error.message : `the console does not answer (${error.message})`;
-      byId("offline").textContent = `Waiting, as ${cause}`;
-      byId("offline").hidden = false;
+      const isGone = error.status === 404 && runInAddress();
+      this.waitFor(error.message, isGone ? element("a", { href: "./" }, "Go to the latest run") : "");
     }
+  }
+
+  waitFor(cause, advice = "") {
+    const notice = byId("offline");
+    const text = `Waiting, as ${cause}. `;
+    if (notice.firstChild?.data !== text) notice.replaceChildren(text, advice);
+    notice.hidden = false;
   }
 
   // Without SQL, the query's graph is known only as far as streams have had rows.
@@ -47,8 +54,8 @@ class RunFollower {
   }
 
   showHeader() {
-    const { run, state, results, live_inputs: live, runs, losses } = this.run;
-    const counts = [counted(results, "result")];
+    const { run, state, results, live_inputs: live, runs, losses, partial } = this.run;
+    const counts = [counted(results, "result") + (partial ? " that retention has kept" : "")];
     if (live !== null && state !== "ended") counts.push(counted(live, "live input"));
     byId("summary").textContent = counts.join(" · ");
     Object.assign(byId("state"), { textContent: RUN_STATES[state], hidden: false });

@@ -11,8 +11,10 @@ const spelt = (value) => (value === null ? "NULL" : shortened(String(value), 80)
 // `button` makes one of an input.
 function decidingNodes({ view, aggregate, inputs }, button) {
   const listed = inputs.length > FEW_DECIDING ? [] : inputs.slice(0, MOST_LISTED);
+  const isCut = listed.length > 0 && listed.length < inputs.length;
+  const count = counted(inputs.length, "input") + (isCut ? ", such as" : "");
   return [
-    paragraph(code(aggregate), ` in ${view} was decided by ${counted(inputs.length, "input")}`),
+    paragraph(code(aggregate), ` in ${view} was decided by ${count}`),
     element("div", { class: "choices" }, ...listed.map(button)),
   ];
 }

@@ -1,6 +1,8 @@
 // One piece of work at a time, with a box that shows its progress and its failure.
 
 class Task {
+  static wasCutOff = false; // some work failed because the console did not answer
+
   constructor(box) {
     this.box = box;
     this.controller = null;
@@ -8,6 +10,10 @@ class Task {
 
   get isRunning() {
     return this.controller !== null;
+  }
+
+  get hasFailed() {
+    return this.box.querySelector("[role=alert]") !== null;
   }
 
   stop() {
@@ -47,7 +53,8 @@ class Task {
   }
 
   // An error in SQL has several lines, and points with a caret.
-  showFailure({ message }) {
+  showFailure({ message, isOffline }) {
+    Task.wasCutOff ||= isOffline;
     this.stop();
     const style = message.includes("\n") ? "" : "sentence";
     this.box.append(element("pre", { role: "alert", class: style }, message));

@@ -5,6 +5,12 @@ class WhatIfPage extends QuestionForm {
     super(follower, "what-if", "sql");
     const showPage = (page) => byId("differences").replaceChildren(...page.map(this.line));
     this.pager = new Pager(byId("differences-pager"), 15, showPage);
+    this.draft = null; // SQL that has been edited, which outlasts a look at another page
+    this.form.elements.sql.oninput = ({ target }) => (this.draft = target.value);
+    byId("what-if-reset").onclick = () => {
+      this.draft = null;
+      go("what-if", {});
+    };
     this.form.elements.sql.onkeydown = (event) => {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) this.form.requestSubmit();
     };
@@ -12,8 +18,12 @@ class WhatIfPage extends QuestionForm {
 
   prepare() {
     const { sql } = this.form.elements;
-    sql.value = this.follower.query.sql ?? "";
+    sql.value = this.draft ?? this.follower.query.sql ?? "";
     sql.placeholder = "This run's journal has no SQL, so there is none to compare with.";
+  }
+
+  follow(changes) {
+    if (changes.query && !readAddress().parameters.sql) this.prepare();
   }
 
   async answer({ sql, from, to }, options) {

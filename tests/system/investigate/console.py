@@ -22,8 +22,8 @@ def eventually(find: Callable[[], Any], expected: Any = True) -> None:
 
 
 class Console:
-    def __init__(self, headwater: Any, *flags: str, journal: str = "j") -> None:
-        self.process = headwater.start("console", journal, "--listen", "127.0.0.1:0", *flags)
+    def __init__(self, headwater: Any, *flags: str, journal: str = "j", port: int = 0) -> None:
+        self.process = headwater.start("console", journal, "--listen", f"127.0.0.1:{port}", *flags)
         line = self.process.stderr.readline()
         found = re.search(r"http://127\.0\.0\.1:(\d+)/", line)
         assert found, line

@@ -100,6 +100,29 @@ def test_results_of_one_time_and_several_views_are_paged(headwater, record):
     assert found[0]["row"] == {"note": "é" * 100 + "…"}
 
 
+def test_a_window_counts_from_its_start_if_asked(night):
+    early = {"start": "2024-03-01T00:10:00Z", "to": "2024-03-01T00:20:00Z"}
+    assert night.ask("results", **early)["results"] == []
+    assert ids(night.ask("results", overlapping="true", **early)["results"]) == [
+        "peaks:1",
+        "blackouts:1",
+    ]
+
+
+def test_it_says_when_retention_has_deleted_results(headwater, record):
+    headwater.write("q.sql", ALERTS)
+    rows = "".join(f"{n},{n % 7},{hash(str(n))}{hash(str(-n))},0\n" for n in range(150_000))
+    headwater.write("in.csv", "ts,meter,street,kwh\n" + rows)
+    flags = ("--journal", "j", "--retain-size", "1MiB", "--print", "none")
+    headwater("run", "q.sql", "--input", "in.csv", *flags)
+    console = Console(headwater)
+    assert console.ask("run")["partial"] and console.ask("run")["results"] < 150_000
+    assert console.ask("impact", table="readings", where="meter = 1")["partial"]
+    assert "Retention" in headwater("impact", "j", "readings", "--where", "meter = 9").stderr
+    record()
+    assert not console.ask("run")["partial"]
+
+
 def test_a_run_is_followed(headwater, writer):
     console = Console(headwater)
     eventually(lambda: console.ask("run")["streams"][0]["rows_in"], 25)

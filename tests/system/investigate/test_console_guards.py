@@ -8,7 +8,7 @@ import socket
 from pathlib import Path
 
 import pytest
-from console import Console, eventually
+from console import Console, eventually, read_if_there
 
 TOKEN = "0123456789abcdef"
 
@@ -98,21 +98,25 @@ def test_the_size_and_number_of_requests_are_bounded(night):
 
 def test_long_work_reports_progress_and_is_cancelled(large):
     console = large.console()
-    jobs = [json.loads(console.begin("what-if", sql=large.endless).text)["job"] for _ in range(4)]
-    assert "try again" in console.ask("why", id="copies:1", status=503)["error"]
-    assert console.ask("results", limit=1)["results"]
+    jobs = [json.loads(console.begin("what-if", sql=large.endless).text)["job"] for _ in range(3)]
+    assert "try again" in console.ask("summary", id="copies:1", status=503)["error"]
+    assert console.ask("results", limit=1)["results"] and console.ask("why", id="copies:1")
     for job in jobs[1:]:
         assert console.send("DELETE", f"/api/jobs/{job}").status == 200
     assert len(console.children()) == 1
     eventually(
         lambda: 0 < json.loads(console.send("GET", f"/api/jobs/{jobs[0]}").text)["progress"] < 1
     )
-    assert console.ask("why", id="copies:1")["row"]["meter"] == -1
+    assert console.ask("summary", id="copies:1")["row"]["meter"] == -1
 
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_question_does_not_outlive_the_console(large, ending):
+    console = large.console()
+    assert console.begin("what-if", sql=large.endless).status == 202
     (child,) = console.children()
-    console.process.send_signal(signal.SIGTERM)
-    console.process.wait()
-    assert not Path(f"/proc/{child}").exists()
+    console.process.send_signal(ending)
+    eventually(lambda: read_if_there(Path(f"/proc/{child}/cmdline")), "")
 
 
 def test_a_question_is_held_to_its_time_and_memory(large):

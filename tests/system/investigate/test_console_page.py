@@ -1,5 +1,7 @@
 """The console in headless Chromium, on a desktop and on a phone."""
 
+import shutil
+
 from console import Console, eventually
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
@@ -8,6 +10,15 @@ ONE_WINDOW = """
 CREATE TABLE readings (ts TIMESTAMP, wh BIGINT, note TEXT) WITH (event_time = 'ts');
 SELECT max(wh) AS peak FROM TUMBLE(readings, ts, INTERVAL '7 days') GROUP BY window_end;
 """
+
+HOLD_NEXT_WHY = """
+const original = fetch;
+fetch = (url, options) => {
+  if (!String(url).includes("api/why?")) return original(url, options);
+  fetch = original;
+  const held = new Promise((resolve) => (window.release = resolve));
+  return original(url, options).then((response) => held.then(() => response));
+};"""
 
 
 def box(name):
@@ -76,7 +87,7 @@ def test_every_view_has_an_address(tab, night):
     tab.shows("#result-id", ["blackouts:3"])
     tab.fill("#result-search", "mill 02:00")
     tab.shows("#results .id", ["blackouts:2"])
-    tab.says("#result-note", "The search hides")
+    tab.says("#result-note", "The search finds 1.")
     tab.click("#results .id", "blackouts:2")
     tab.shows("#result-id", ["blackouts:2"])
     tab.click("#steps td:first-child", "idle#2")
@@ -90,6 +101,9 @@ def test_every_view_has_an_address(tab, night):
     tab.go_back()
     tab.shows("#result-id", ["blackouts:3"])
     assert not tab.find("#impact").is_displayed()
+    tab.go_to("#/results?from=junk")
+    tab.says("#search-status", "must be a time")
+    tab.shows("#results .id", [])
     tab.go_to("#/elsewhere")
     assert tab.find("#nowhere").is_displayed()
 
@@ -182,9 +196,41 @@ def test_text_stays_text(tab, headwater, awkward):
     assert tab.texts("img, i") == [] and len(tab.texts("script")) == 1
 
 
-def test_it_says_when_the_console_has_gone(tab, headwater, writer):
-    console = Console(headwater)
-    tab.visit(console)
-    tab.shows("#state", ["still being written"])
-    console.process.kill()
-    tab.says("#offline", "does not answer")
+def test_it_waits_for_a_console_that_has_gone_and_for_a_run(tab, headwater, night):
+    tab.visit(night, "#peaks:1")
+    tab.shows("#result-id", ["peaks:1"])
+    night.process.kill()
+    night.process.wait()
+    tab.go_to("#blackouts:2")
+    tab.says("#result-status", "does not answer")
+    Console(headwater, port=night.port)
+    tab.shows("#result-cells dd", ["Mill Lane", "2024-03-01T02:00:00Z", "3"])
+    shutil.rmtree(headwater.folder / "j")
+    tab.says("#offline", "Go to the latest run")
+
+
+def test_an_answer_that_comes_late_is_not_shown(tab, night):
+    tab.visit(night, "#blackouts:1")
+    tab.shows("#result-id", ["blackouts:1"])
+    tab.browser.execute_script(HOLD_NEXT_WHY)
+    for address in ("#blackouts:2", "#peaks:1", "#blackouts:2"):
+        tab.go_to(address)
+    tab.says("#standing-out", "firmware = 4.2")
+    tab.browser.execute_async_script("release(); setTimeout(arguments[0], 300)")
+    assert tab.find("#graph").is_displayed() and len(tab.texts("#inputs tbody tr")) == 6
+
+
+def test_the_keyboard_and_a_draft_survive_a_change_of_page(tab, night):
+    tab.visit(night, "#/what-if")
+    eventually(tab.find("textarea").is_displayed)
+    tab.find("textarea").send_keys("-- mine")
+    tab.go_to("#/query")
+    tab.says("#newest", "blackouts:3")
+    tab.focus("#newest button")
+    tab.press(Keys.ENTER)
+    tab.shows("#result-id", ["blackouts:3"])
+    assert tab.has_focus("#results-page, #results-page *")
+    tab.go_to("#/what-if")
+    assert tab.find("textarea").get_property("value").endswith("-- mine")
+    tab.find("#what-if-reset").click()
+    assert tab.find("textarea").get_property("value") == night.ask("query")["sql"]
