@@ -30,11 +30,7 @@ public final class InputLineage implements Lineage {
 
   @Override
   public void appendTo(NodeBuffer out) {
-    int node = out.beginNode();
-    out.putInt(table);
-    out.putLong(time);
-    out.putVarint(partition);
-    out.putVarint(number);
+    int node = out.beginInput(table, time, partition, number);
     Nodes caveat = cells.appendTo(out);
     out.endNode(node, NodeFormat.INPUT, 1);
     if (caveat != null) {

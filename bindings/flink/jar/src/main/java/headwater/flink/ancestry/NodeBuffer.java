@@ -114,6 +114,18 @@ public final class NodeBuffer implements Lineage {
     return size - Integer.BYTES;
   }
 
+  /** As {@link #beginNode}, and writes all of an input but its cells. */
+  int beginInput(int table, long time, int partition, long number) {
+    reserve(NodeFormat.INPUT_PARTITION + 2 * NodeFormat.LONGEST_VARINT);
+    byte[] array = bytes;
+    int node = size;
+    NodeFormat.INT.set(array, node + NodeFormat.BODY, table);
+    NodeFormat.LONG.set(array, node + NodeFormat.INPUT_TIME, time);
+    int at = NodeFormat.setVarint(array, node + NodeFormat.INPUT_PARTITION, partition);
+    size = NodeFormat.setVarint(array, at, number);
+    return node;
+  }
+
   void endNode(int node, int tag, int addedWeight) {
     setInt(node, size - node - NodeFormat.BODY << 3 | tag);
     weight += addedWeight;
@@ -162,6 +174,15 @@ public final class NodeBuffer implements Lineage {
     bytes[size++] = (byte) value;
   }
 
+  public void putZeros(int count) {
+    reserve(count + Long.BYTES);
+    NodeFormat.LONG.set(bytes, size, 0L);
+    if (count > Long.BYTES) {
+      Arrays.fill(bytes, size, size + count, (byte) 0);
+    }
+    size += count;
+  }
+
   public void putInt(int value) {
     reserve(Integer.BYTES);
     setInt(size, value);
@@ -174,16 +195,17 @@ public final class NodeBuffer implements Lineage {
     size += Long.BYTES;
   }
 
+  public void putBoolean(boolean value) {
+    putByte(value ? 1 : 0);
+  }
+
+  public void putDouble(double value) {
+    putLong(Double.doubleToRawLongBits(value));
+  }
+
   void putVarint(long value) {
-    reserve(10);
-    byte[] array = bytes;
-    int at = size;
-    long rest = value;
-    for (; (rest & ~0x7fL) != 0; rest >>>= 7) {
-      array[at++] = (byte) (rest | 0x80);
-    }
-    array[at] = (byte) rest;
-    size = at + 1;
+    reserve(NodeFormat.LONGEST_VARINT);
+    size = NodeFormat.setVarint(bytes, size, value);
   }
 
   public void putSigned(long value) {
@@ -197,6 +219,13 @@ public final class NodeBuffer implements Lineage {
 
   public void putText(String value) {
     putBytes(value.getBytes(StandardCharsets.UTF_8));
+  }
+
+  /** Makes room for so many bytes, and little more, for an entry that is seldom appended to. */
+  void reserveTightly(int count) {
+    if (bytes.length - size < count) {
+      bytes = Arrays.copyOf(bytes, size + count + byteCount() / 8);
+    }
   }
 
   private void reserve(int count) {

@@ -20,6 +20,9 @@ final class NodeFormat {
   static final int STEP_CELLS = 32;
   static final int GROUP_NODES = 8;
 
+  static final int LONGEST_VARINT = 10;
+  private static final long CONTINUED = 0x8080808080808080L;
+
   static final VarHandle INT =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   static final VarHandle LONG =
@@ -43,6 +46,32 @@ final class NodeFormat {
         return number;
       }
     }
+  }
+
+  /**
+   * Returns where it ends. It has no loop, whose length the CPU would have to guess, and may
+   * overwrite {@link #LONGEST_VARINT} bytes, whatever its length.
+   */
+  static int setVarint(byte[] bytes, int at, long number) {
+    if (number >>> 14 == 0) {
+      int small = (int) number;
+      int hasSecond = small + 0x3f80 >>> 14;
+      INT.set(bytes, at, small + (small & 0x3f80) | hasSecond << 7);
+      return at + 1 + hasSecond;
+    }
+    // Spreads the low 56 bits over 8 bytes.
+    long word = number & 0xfffffffL | (number & 0xfffffff0000000L) << 4;
+    word = word & 0x00003fff00003fffL | (word & 0x0fffc0000fffc000L) << 2;
+    word = word & 0x007f007f007f007fL | (word & 0x3f803f803f803f80L) << 1;
+    if (number >>> 56 != 0) {
+      LONG.set(bytes, at, word | CONTINUED);
+      bytes[at + 8] = (byte) (number >>> 56);
+      bytes[at + 9] = 1;
+      return at + (number < 0 ? 10 : 9);
+    }
+    int last = 63 - Long.numberOfLeadingZeros(word) >>> 3;
+    LONG.set(bytes, at, word | CONTINUED >>> 64 - 8 * last);
+    return at + last + 1;
   }
 
   static int afterVarint(byte[] bytes, int at) {

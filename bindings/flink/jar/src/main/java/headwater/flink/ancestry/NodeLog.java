@@ -18,30 +18,29 @@ public final class NodeLog {
   private int[] pieces = {NONE, NodeBuffer.HEADER, 0};
   private int count;
 
-  /** Returns the new piece, which is in no list yet. */
-  public int append(Lineage more) {
+  /** Returns the new piece, which now ends the list that ended with `last`. */
+  public int append(int last, Lineage more) {
     more.appendTo(buffer);
     int at = ++count * FIELDS;
     if (at == pieces.length) {
       pieces = Arrays.copyOf(pieces, 2 * at);
     }
+    pieces[at + PREVIOUS] = last;
     pieces[at + END] = buffer.position();
     pieces[at + WEIGHT] = buffer.weight();
     return count;
-  }
-
-  /** Makes a piece the end of the list that ended with `last`. */
-  public void link(int last, int piece) {
-    pieces[piece * FIELDS + PREVIOUS] = last;
   }
 
   /** The list that ends with `last`. It is good until {@link #clear}. */
   public Lineage list(int last) {
     return out -> {
       int length = 0;
+      int size = 0;
       for (int piece = last; piece != NONE; piece = pieces[piece * FIELDS + PREVIOUS]) {
         length++;
+        size += pieces[piece * FIELDS + END] - pieces[(piece - 1) * FIELDS + END];
       }
+      out.reserveTightly(size);
       int[] order = new int[length];
       for (int piece = last; piece != NONE; piece = pieces[piece * FIELDS + PREVIOUS]) {
         order[--length] = piece * FIELDS;

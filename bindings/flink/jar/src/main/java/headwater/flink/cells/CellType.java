@@ -51,13 +51,13 @@ public enum CellType {
   void write(Object value, NodeBuffer out) {
     switch (this) {
       case BOOLEAN:
-        out.putByte((Boolean) value ? 1 : 0);
+        out.putBoolean((Boolean) value);
         break;
       case BIGINT:
         out.putSigned(((Number) value).longValue());
         break;
       case DOUBLE:
-        out.putLong(Double.doubleToRawLongBits(((Number) value).doubleValue()));
+        out.putDouble(((Number) value).doubleValue());
         break;
       case BYTEA:
         out.putBytes((byte[]) value);

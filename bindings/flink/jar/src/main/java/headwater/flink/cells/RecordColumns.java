@@ -25,6 +25,7 @@ public final class RecordColumns implements CellWriter {
   private static final int MOST_BYTES = 15 << 20;
 
   private final Column[] columns;
+  private final PrimitiveFields[] primitives;
   private final String stream;
   private boolean hasWarned;
 
@@ -38,6 +39,7 @@ public final class RecordColumns implements CellWriter {
       all.add(new Column("_change", CellType.TEXT, record -> changeOf(record).shortString()));
     }
     this.columns = all.toArray(new Column[0]);
+    this.primitives = PrimitiveFields.runsOf(all);
     this.stream = stream;
   }
 
@@ -64,7 +66,7 @@ public final class RecordColumns implements CellWriter {
       PojoTypeInfo<?> pojo = (PojoTypeInfo<?>) type;
       return Internals.fieldsOf(type.getTypeClass()).stream()
           .filter(field -> pojo.getFieldIndex(field.getName()) >= 0 && field.trySetAccessible())
-          .map(Column::ofField)
+          .map(Column::new)
           .collect(Collectors.toList());
     }
     if (type instanceof TupleTypeInfo || type instanceof RowTypeInfo) {
@@ -102,27 +104,37 @@ public final class RecordColumns implements CellWriter {
       return true;
     }
     int nulls = out.position();
-    for (int i = 0; i < columns.length; i += 8) {
-      out.putByte(0);
-    }
+    out.putZeros((columns.length + 7) / 8);
     boolean isWhole = true;
-    for (int i = 0; i < columns.length; i++) {
-      int start = out.position();
-      try {
-        if (!columns[i].write(record, out)) {
-          out.setBit(nulls, i);
-        } else if (out.position() - nulls > MOST_BYTES) {
-          throw new IllegalArgumentException("it takes the row past 15 MiB");
-        }
-      } catch (IllegalAccessException | RuntimeException | StackOverflowError e) {
-        // A job's own toString may do anything, and must not fail the job because we called it.
-        out.rewind(start);
-        out.setBit(nulls, i);
-        isWhole = false;
-        warn(columns[i], e);
+    int next = 0;
+    while (next < columns.length) {
+      PrimitiveFields run = primitives[next];
+      if (run != null && run.write(record, out)) {
+        next += run.count;
+      } else {
+        isWhole &= writeCell(next++, record, nulls, out);
       }
     }
     return isWhole;
+  }
+
+  /** `nulls` is where the row starts. Returns false if the cell had to be written as NULL. */
+  private boolean writeCell(int index, Object record, int nulls, NodeBuffer out) {
+    int start = out.position();
+    try {
+      if (!columns[index].write(record, out)) {
+        out.setBit(nulls, index);
+      } else if (out.position() - nulls > MOST_BYTES) {
+        throw new IllegalArgumentException("it takes the row past 15 MiB");
+      }
+      return true;
+    } catch (RuntimeException | StackOverflowError e) {
+      // A job's own toString may do anything, and must not fail the job because we called it.
+      out.rewind(start);
+      out.setBit(nulls, index);
+      warn(columns[index], e);
+      return false;
+    }
   }
 
   private void warn(Column column, Throwable cause) {

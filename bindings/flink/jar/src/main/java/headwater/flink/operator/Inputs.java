@@ -4,9 +4,6 @@ import headwater.flink.ancestry.InputLineage;
 import headwater.flink.ancestry.Lineage;
 import headwater.flink.plan.Subtask;
 import headwater.flink.state.Attachment;
-import headwater.flink.util.Interceptor;
-import headwater.flink.util.Internals;
-import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.SourceOperator;
@@ -52,26 +49,8 @@ final class Inputs implements TracedOutput.Explainer {
   }
 
   // A reader's records do not pass the operator's output, but each gets its timestamp just before.
-  @SuppressWarnings("unchecked")
   private void traceReader(Object operator) {
-    Interceptor strategy =
-        (method, arguments, call) -> {
-          Object result = call.proceed();
-          if (!method.equals("createTimestampAssigner")) {
-            return result;
-          }
-          TimestampAssigner<Object> assigner = (TimestampAssigner<Object>) result;
-          return (TimestampAssigner<Object>)
-              (record, given) -> {
-                long time = assigner.extractTimestamp(record, given);
-                subtask.task.current = next(record, time);
-                return time;
-              };
-        };
-    Internals.set(
-        operator,
-        "watermarkStrategy",
-        Interceptor.around(Internals.get(operator, "watermarkStrategy"), strategy));
+    Timestamps.observe(operator, (record, time) -> subtask.task.current = next(record, time));
     if (subtask.plan.readsOneKafkaTopic) {
       kafka = new KafkaOffsets(operator);
       partition += FIRST_EXTRA_PARTITION;

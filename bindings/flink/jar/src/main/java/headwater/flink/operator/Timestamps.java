@@ -1,40 +1,61 @@
 package headwater.flink.operator;
 
-import headwater.flink.ancestry.Lineage;
 import headwater.flink.ancestry.TaskContext;
-import headwater.flink.plan.Subtask;
+import headwater.flink.util.Interceptor;
 import headwater.flink.util.Internals;
+import java.util.function.ObjLongConsumer;
+import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.streaming.api.operators.StreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.function.FunctionWithException;
 
 /** Has an operator that assigns timestamps give them to the inputs of its records too. */
-final class Timestamps implements TracedOutput.Explainer {
-  private final TaskContext task;
-  // Flink SQL has a row's time in a column.
-  private int timeColumn = -1;
+final class Timestamps {
+  private Timestamps() {}
 
-  private Timestamps(TaskContext task) {
-    this.task = task;
-  }
-
-  static StreamOperator<Object> create(
-      Subtask subtask,
-      FunctionWithException<TracedOutput.Explainer, StreamOperator<Object>, Exception> create)
-      throws Exception {
-    Timestamps timestamps = new Timestamps(subtask.task);
-    StreamOperator<Object> operator = create.apply(timestamps);
-    timestamps.timeColumn = (Integer) Internals.find(operator, "rowtimeFieldIndex").orElse(-1);
+  /** For the DataStream API's operator. Its output stays Flink's own, which is faster. */
+  static StreamOperator<Object> fromAssigner(StreamOperator<Object> operator, TaskContext task) {
+    observe(operator, (record, time) -> task.current.giveTime(time));
     return operator;
   }
 
-  @Override
-  public Lineage explain(StreamRecord<?> record, boolean isSideOutput) {
-    task.current.giveTime(
-        timeColumn < 0
-            ? record.getTimestamp()
-            : ((RowData) record.getValue()).getTimestamp(timeColumn, 3).getMillisecond());
-    return task.current;
+  /** For Flink SQL's, whose rows have their times in a column. */
+  static StreamOperator<Object> fromColumn(
+      FunctionWithException<TracedOutput.Explainer, StreamOperator<Object>, Exception> create,
+      TaskContext task)
+      throws Exception {
+    int[] column = {0};
+    StreamOperator<Object> operator =
+        create.apply(
+            (record, isSideOutput) -> {
+              RowData row = (RowData) record.getValue();
+              task.current.giveTime(row.getTimestamp(column[0], 3).getMillisecond());
+              return task.current;
+            });
+    column[0] = Internals.<Integer>get(operator, "rowtimeFieldIndex");
+    return operator;
+  }
+
+  /** Shows each record, and the time that the operator's WatermarkStrategy gives it. */
+  @SuppressWarnings("unchecked")
+  static void observe(Object operator, ObjLongConsumer<Object> observer) {
+    Interceptor strategy =
+        (method, arguments, call) -> {
+          Object result = call.proceed();
+          if (!method.equals("createTimestampAssigner")) {
+            return result;
+          }
+          TimestampAssigner<Object> assigner = (TimestampAssigner<Object>) result;
+          return (TimestampAssigner<Object>)
+              (record, given) -> {
+                long time = assigner.extractTimestamp(record, given);
+                observer.accept(record, time);
+                return time;
+              };
+        };
+    Internals.set(
+        operator,
+        "watermarkStrategy",
+        Interceptor.around(Internals.get(operator, "watermarkStrategy"), strategy));
   }
 }

@@ -62,7 +62,9 @@ public final class TracedFactory implements Interceptor, Serializable {
       case STATELESS:
         return create.apply(null);
       case TIMESTAMPS:
-        return Timestamps.create(subtask, create);
+        return Timestamps.fromAssigner(create.apply(null), subtask.task);
+      case TABLE_TIMESTAMPS:
+        return Timestamps.fromColumn(create, subtask.task);
       case SOURCE:
         Inputs inputs = new Inputs(subtask);
         return inputs.attach(create.apply(inputs), given.getMailboxExecutor());

@@ -8,6 +8,8 @@ public enum OperatorKind {
   STATELESS,
   /** Stateless too, and its timestamps become the times of inputs. */
   TIMESTAMPS,
+  /** The same in Flink SQL. */
+  TABLE_TIMESTAMPS,
   /** A user's function or operator with state, timers or fields that matter. */
   FUNCTION,
   /** A window, window join or co-group of the DataStream API. */
@@ -26,6 +28,10 @@ public enum OperatorKind {
 
   /** Whether its subtasks report to the collector. */
   public boolean reports() {
-    return this != SOURCE && this != STATELESS && this != TIMESTAMPS && this != OPAQUE;
+    return this != SOURCE && this != STATELESS && !assignsTimestamps() && this != OPAQUE;
+  }
+
+  public boolean assignsTimestamps() {
+    return this == TIMESTAMPS || this == TABLE_TIMESTAMPS;
   }
 }

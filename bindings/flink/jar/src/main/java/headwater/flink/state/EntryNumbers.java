@@ -1,7 +1,6 @@
 package headwater.flink.state;
 
 import java.util.Arrays;
-import java.util.Objects;
 
 /**
  * Numbers the keys and namespaces of a state from 0. It is searched for every record, so it keeps
@@ -14,21 +13,12 @@ final class EntryNumbers {
   private Object[] names = new Object[table.length]; // each number's key, then its namespace
   private int count;
 
-  // Records come in runs for one window, whose entries then share an object that stays in cache.
-  private Object recentNamespace;
-  private int recentHash;
-
   int find(Object key, Object namespace) {
     return table[placeOf(key, namespace)] - 1;
   }
 
-  /** Adds the pair if it is absent. It must not change afterwards. */
-  int numberOf(Object key, Object namespace) {
-    int number = find(key, namespace);
-    return number != ABSENT ? number : add(key, namespace);
-  }
-
-  private int add(Object key, Object namespace) {
+  /** Adds a pair that is absent. It must not change afterwards. */
+  int add(Object key, Object namespace) {
     if (2 * count == names.length) {
       table = new int[2 * table.length];
       names = Arrays.copyOf(names, table.length);
@@ -38,7 +28,7 @@ final class EntryNumbers {
     }
     table[placeOf(key, namespace)] = count + 1;
     names[2 * count] = key;
-    names[2 * count + 1] = recentNamespace;
+    names[2 * count + 1] = namespace;
     count++;
     return count - 1;
   }
@@ -62,16 +52,11 @@ final class EntryNumbers {
   }
 
   private int placeOf(Object key, Object namespace) {
-    if (!namespace.equals(recentNamespace)) {
-      recentNamespace = namespace;
-      recentHash = 0x632BE5AB * namespace.hashCode();
-    }
     int mask = table.length - 1;
-    int hash = (key.hashCode() + recentHash) * 0x9E3779B9;
+    int hash = (key.hashCode() + 0x632BE5AB * namespace.hashCode()) * 0x9E3779B9;
     for (int place = hash >>> Integer.numberOfLeadingZeros(mask); ; place = place + 1 & mask) {
       int number = table[place] - 1;
-      if (number == ABSENT
-          || key.equals(key(number)) && Objects.equals(recentNamespace, namespace(number))) {
+      if (number == ABSENT || key.equals(key(number)) && namespace.equals(namespace(number))) {
         return place;
       }
     }

@@ -9,7 +9,7 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.runtime.state.internal.InternalValueState;
 
 /**
- * The shadow of a window's contents, which are added to often and read once, if at all. What is
+ * The shadow of a state that is added to often and read seldom, as a window's contents are. What is
  * added waits in one log, and reaches Flink's state only if it is read or a checkpoint comes first.
  */
 final class LoggedShadow extends KeyedShadow {
@@ -17,8 +17,6 @@ final class LoggedShadow extends KeyedShadow {
   private static final int BYTES_PER_ENTRY = 100;
   // Once so many entries have gone, and most of them, the rest are not worth keeping the log for.
   private static final int ENOUGH_GONE = 1024;
-  // Entries are looked up this many at a time, so that their cache misses can overlap.
-  private static final int BATCH = 256;
 
   private final TypeSerializer<Object> namespaceSerializer;
   private final NodeLog log = new NodeLog();
@@ -27,11 +25,6 @@ final class LoggedShadow extends KeyedShadow {
   private int waitingEntries;
   private Cap waitingCap;
   private Object namespace;
-
-  // The key and namespace of each of the log's latest pieces, which are in no list yet.
-  private final Object[] unlinked = new Object[2 * BATCH];
-  private int unlinkedCount;
-  private int latestPiece;
 
   LoggedShadow(ShadowStore store, String name, InternalValueState<Object, Object, byte[]> state) {
     super(store, name, state);
@@ -45,25 +38,39 @@ final class LoggedShadow extends KeyedShadow {
 
   @Override
   public void append(Object mapKey, Lineage more, Cap cap) throws Exception {
-    if (waitingCap == null) {
-      waitingCap = cap;
-    } else if (cap != waitingCap) {
-      storeCurrent();
-      super.append(null, more, cap);
-      return;
-    }
-    latestPiece = log.append(more);
-    // On disk, Flink lets operators reuse the objects of keys.
-    int at = 2 * unlinkedCount++;
-    unlinked[at] = store.isOnHeap ? store.backend.getCurrentKey() : store.copyOfKey();
-    unlinked[at + 1] = store.isOnHeap ? namespace : namespaceSerializer.copy(namespace);
-    if (unlinkedCount == BATCH || log.byteCount() > MOST_BYTES) {
-      link();
-      if (log.byteCount() + entries.count() * BYTES_PER_ENTRY > MOST_BYTES
-          || entries.count() > 8 * waitingEntries + ENOUGH_GONE) {
-        store.keepingKey(this::flush);
+    if (cap != waitingCap) {
+      if (waitingCap != null) {
+        storeCurrent();
+        super.append(null, more, cap);
+        return;
       }
+      waitingCap = cap;
     }
+    int number = entries.find(store.backend.getCurrentKey(), namespace);
+    if (number == EntryNumbers.ABSENT) {
+      number = addCurrent();
+    }
+    int last = lastPieces[number];
+    waitingEntries += last == NodeLog.NONE ? 1 : 0;
+    lastPieces[number] = log.append(last, more);
+    if (log.byteCount() + entries.count() * BYTES_PER_ENTRY > MOST_BYTES) {
+      store.keepingKey(this::flush);
+    }
+  }
+
+  private int addCurrent() throws Exception {
+    if (entries.count() > 8 * waitingEntries + ENOUGH_GONE) {
+      store.keepingKey(this::flush);
+    }
+    // On disk, Flink lets operators reuse the objects of keys.
+    int number =
+        store.isOnHeap
+            ? entries.add(store.backend.getCurrentKey(), namespace)
+            : entries.add(store.copyOfKey(), namespaceSerializer.copy(namespace));
+    if (number == lastPieces.length) {
+      lastPieces = Arrays.copyOf(lastPieces, 2 * number);
+    }
+    return number;
   }
 
   @Override
@@ -87,7 +94,6 @@ final class LoggedShadow extends KeyedShadow {
 
   @Override
   void flush() throws Exception {
-    link();
     for (int number = 0; number < entries.count(); number++) {
       int last = take(number);
       if (last != NodeLog.NONE) {
@@ -100,23 +106,8 @@ final class LoggedShadow extends KeyedShadow {
     log.clear();
   }
 
-  private void link() {
-    for (int i = 0; i < unlinkedCount; i++) {
-      int number = entries.numberOf(unlinked[2 * i], unlinked[2 * i + 1]);
-      if (number == lastPieces.length) {
-        lastPieces = Arrays.copyOf(lastPieces, 2 * number);
-      }
-      int piece = latestPiece - unlinkedCount + 1 + i;
-      waitingEntries += lastPieces[number] == NodeLog.NONE ? 1 : 0;
-      log.link(lastPieces[number], piece);
-      lastPieces[number] = piece;
-    }
-    unlinkedCount = 0;
-  }
-
   /** Also makes the current namespace that of Flink's state. */
   private int takeCurrent() {
-    link();
     super.setNamespace(namespace);
     return take(entries.find(store.backend.getCurrentKey(), namespace));
   }

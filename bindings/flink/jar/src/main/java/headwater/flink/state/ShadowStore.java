@@ -50,9 +50,11 @@ public final class ShadowStore {
   }
 
   @SuppressWarnings("unchecked")
-  Shadow shadowOf(StateDescriptor<?, ?> original, TypeSerializer<?> namespaces) throws Exception {
+  Shadow shadowOf(
+      StateDescriptor<?, ?> original, TypeSerializer<?> namespaces, boolean isMostlyAppendedTo)
+      throws Exception {
     if (!(original instanceof MapStateDescriptor)) {
-      return keyed(original.getName(), namespaces, original.getTtlConfig());
+      return keyed(original.getName(), namespaces, original.getTtlConfig(), isMostlyAppendedTo);
     }
     MapStateDescriptor<Object, byte[]> descriptor =
         mapDescriptor((MapStateDescriptor<?, ?>) original);
@@ -65,14 +67,20 @@ public final class ShadowStore {
             descriptor.getKeySerializer()));
   }
 
+  Shadow keyed(String name, TypeSerializer<?> namespaces) throws Exception {
+    return keyed(name, namespaces, StateTtlConfig.DISABLED, false);
+  }
+
   @SuppressWarnings("unchecked")
-  Shadow keyed(String name, TypeSerializer<?> namespaces, StateTtlConfig ttl) throws Exception {
+  private Shadow keyed(
+      String name, TypeSerializer<?> namespaces, StateTtlConfig ttl, boolean isMostlyAppendedTo)
+      throws Exception {
     ValueStateDescriptor<byte[]> descriptor =
         new ValueStateDescriptor<>(
             attachment.stateName(name), BytePrimitiveArraySerializer.INSTANCE);
     InternalValueState<Object, Object, byte[]> state =
         (InternalValueState<Object, Object, byte[]>) register(descriptor, namespaces, ttl);
-    if (name.equals(TracedState.WINDOW_CONTENTS) && !ttl.isEnabled()) {
+    if (isMostlyAppendedTo && !ttl.isEnabled()) {
       return add(new LoggedShadow(this, descriptor.getName(), state));
     }
     return add(

@@ -6,6 +6,14 @@ import org.apache.flink.api.common.state.StateDescriptor;
 public interface StateObserver {
   boolean traces(StateDescriptor<?, ?> descriptor);
 
+  /**
+   * Whether a state is added to far more often than it is read. If so, {@link #added} comes just
+   * before the change, so an `add` that throws must fail the job.
+   */
+  default boolean mostlyAppendsTo(StateDescriptor<?, ?> descriptor) {
+    return false;
+  }
+
   /** `value` is not null, unless it is a map's. A list state's is a List. */
   void read(TracedState state, Object mapKey, Object value) throws Exception;
 

@@ -4,7 +4,6 @@ import headwater.flink.ancestry.Cap;
 import headwater.flink.ancestry.Lineage;
 import headwater.flink.ancestry.Nodes;
 import java.util.function.Supplier;
-import org.apache.flink.api.common.state.StateTtlConfig;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.streaming.api.operators.InternalTimerService;
 import org.apache.flink.util.function.BiConsumerWithException;
@@ -29,9 +28,8 @@ public final class TimerShadows implements InternalTimerService<Object> {
     this.original = original;
     this.cause = cause;
     this.cap = cap;
-    eventTime = store.keyed(name + ".event-time", LongSerializer.INSTANCE, StateTtlConfig.DISABLED);
-    processingTime =
-        store.keyed(name + ".processing-time", LongSerializer.INSTANCE, StateTtlConfig.DISABLED);
+    eventTime = store.keyed(name + ".event-time", LongSerializer.INSTANCE);
+    processingTime = store.keyed(name + ".processing-time", LongSerializer.INSTANCE);
   }
 
   /** For a timer that fires. Null if its ancestry is not known. */

@@ -17,6 +17,7 @@ abstract class TracedMergingState<S, O> extends TracedKvState<S>
   private final InternalMergingState<Object, Object, Object, S, O> original;
   private final Subtask subtask;
   private final boolean wasAttachedLate;
+  private final boolean isMostlyAppendedTo;
 
   /** A ReducingState. */
   static final class Reducing extends TracedMergingState<Object, Object>
@@ -40,6 +41,7 @@ abstract class TracedMergingState<S, O> extends TracedKvState<S>
     original = (InternalMergingState<Object, Object, Object, S, O>) parts.original;
     subtask = parts.subtask;
     wasAttachedLate = parts.wasAttachedLate;
+    isMostlyAppendedTo = observer.mostlyAppendsTo(parts.descriptor);
   }
 
   @Override
@@ -57,8 +59,14 @@ abstract class TracedMergingState<S, O> extends TracedKvState<S>
     if (wasAttachedLate || hasTtl) {
       reconcile();
     }
-    original.add(element);
-    observer.added(this, element);
+    if (isMostlyAppendedTo) {
+      // Going first lets the cache misses of Flink's state overlap with those of its timers.
+      observer.added(this, element);
+      original.add(element);
+    } else {
+      original.add(element);
+      observer.added(this, element);
+    }
   }
 
   /** An entry may be older than its shadow, or have expired before it. */

@@ -15,10 +15,9 @@ import org.apache.flink.util.function.RunnableWithException;
 
 /** One of the job's states, which tells an observer how it is used. */
 public abstract class TracedState implements State {
-  /** What Flink calls the state of a DataStream window. */
-  public static final String WINDOW_CONTENTS = "window-contents";
-
+  /** Interned, so that comparing it with a constant is quick. */
   public final String name;
+
   public final Shadow shadow;
   public final boolean isList;
   public final boolean hasTtl;
@@ -41,7 +40,7 @@ public abstract class TracedState implements State {
 
   TracedState(Parts parts) {
     StateTtlConfig ttl = parts.descriptor.getTtlConfig();
-    name = parts.descriptor.getName();
+    name = parts.descriptor.getName().intern();
     shadow = parts.shadow;
     isList = parts.descriptor instanceof ListStateDescriptor;
     hasTtl = ttl.isEnabled();

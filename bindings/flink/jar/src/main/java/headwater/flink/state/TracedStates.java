@@ -73,10 +73,12 @@ public final class TracedStates {
       throws Exception {
     State traced = byOriginal.get(original);
     if (traced == null) {
-      traced =
-          observer.traces(descriptor)
-              ? trace(parts(original, descriptor, shadows.shadowOf(descriptor, namespaces)))
-              : original;
+      traced = original;
+      if (observer.traces(descriptor)) {
+        Shadow shadow =
+            shadows.shadowOf(descriptor, namespaces, observer.mostlyAppendsTo(descriptor));
+        traced = trace(parts(original, descriptor, shadow));
+      }
       byOriginal.put(original, traced);
     }
     return traced;

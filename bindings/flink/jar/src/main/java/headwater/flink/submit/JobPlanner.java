@@ -77,7 +77,7 @@ final class JobPlanner {
             && kind != OperatorKind.SOURCE
             && kind != OperatorKind.SINK
             && kind != OperatorKind.OPAQUE
-            && kind != OperatorKind.TIMESTAMPS;
+            && !kind.assignsTimestamps();
     FunctionFacts facts =
         isExamined
             ? FunctionAnalysis.of(operator.instance, settings.trustedFunctions)

@@ -23,7 +23,8 @@ final class KnownOperator {
   static {
     add(OperatorKind.SOURCE, "ContinuousFileReaderOperator");
     add(OperatorKind.SINK, "SinkWriterOperator StreamingFileWriter CompactFileWriter");
-    add(OperatorKind.TIMESTAMPS, "TimestampsAndWatermarksOperator WatermarkAssignerOperator");
+    add(OperatorKind.TIMESTAMPS, "TimestampsAndWatermarksOperator");
+    add(OperatorKind.TABLE_TIMESTAMPS, "WatermarkAssignerOperator");
     add(
         OperatorKind.STATELESS,
         "StreamMap StreamFilter StreamFlatMap StreamProject ProcessOperator CoStreamMap"

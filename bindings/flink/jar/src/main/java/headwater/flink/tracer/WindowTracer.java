@@ -8,6 +8,7 @@ import headwater.flink.state.TracedState;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.apache.flink.api.common.state.StateDescriptor;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.streaming.api.operators.InternalTimerService;
 import org.apache.flink.streaming.api.windowing.windows.GlobalWindow;
@@ -20,6 +21,8 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * hand. Its own state is traced as any function's is, and a trigger's state not at all.
  */
 public final class WindowTracer extends FunctionTracer {
+  // What Flink calls the state that holds the rows of a window, or their aggregate.
+  private static final String CONTENTS = "window-contents";
 
   private final RowIndex index;
   private boolean hasEvictor;
@@ -56,12 +59,17 @@ public final class WindowTracer extends FunctionTracer {
   }
 
   @Override
+  public boolean mostlyAppendsTo(StateDescriptor<?, ?> descriptor) {
+    return CONTENTS.equals(descriptor.getName());
+  }
+
+  @Override
   public boolean keepsEachElement(TracedState state) {
     return !isContents(state) || hasEvictor || isJoin;
   }
 
   private static boolean isContents(TracedState state) {
-    return TracedState.WINDOW_CONTENTS.equals(state.name);
+    return CONTENTS.equals(state.name);
   }
 
   @Override
