@@ -51,9 +51,14 @@ final class EntryNumbers {
     count = 0;
   }
 
+  /** Its high bits are the well-mixed ones. */
+  static int hashOf(Object key, Object namespace) {
+    return (key.hashCode() + 0x632BE5AB * namespace.hashCode()) * 0x9E3779B9;
+  }
+
   private int placeOf(Object key, Object namespace) {
     int mask = table.length - 1;
-    int hash = (key.hashCode() + 0x632BE5AB * namespace.hashCode()) * 0x9E3779B9;
+    int hash = hashOf(key, namespace);
     for (int place = hash >>> Integer.numberOfLeadingZeros(mask); ; place = place + 1 & mask) {
       int number = table[place] - 1;
       if (number == ABSENT || key.equals(key(number)) && namespace.equals(namespace(number))) {

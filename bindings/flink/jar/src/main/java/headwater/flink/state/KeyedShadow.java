@@ -9,20 +9,32 @@ class KeyedShadow extends Shadow {
   final ShadowStore store;
   private final String name;
   private final InternalValueState<Object, Object, byte[]> state;
+  // On the heap it is never reset, and so lets everything through.
+  private final EntryFilter stored = new EntryFilter();
+  private Object stateNamespace;
 
   KeyedShadow(ShadowStore store, String name, InternalValueState<Object, Object, byte[]> state) {
     this.store = store;
     this.name = name;
     this.state = state;
+    if (!store.isOnHeap && !store.wasRestored) {
+      stored.reset();
+    }
+  }
+
+  /** False only if Flink's state lacks its current entry. */
+  final boolean mayBeStored() {
+    return stored.mayContain(store.backend.getCurrentKey(), stateNamespace);
   }
 
   @Override
   byte[] load(Object mapKey) throws Exception {
-    return state.value();
+    return mayBeStored() ? state.value() : null;
   }
 
   @Override
   void store(Object mapKey, byte[] entry) throws Exception {
+    stored.add(store.backend.getCurrentKey(), stateNamespace);
     state.update(entry);
   }
 
@@ -33,6 +45,7 @@ class KeyedShadow extends Shadow {
 
   @Override
   void setNamespace(Object namespace) {
+    stateNamespace = namespace;
     state.setCurrentNamespace(namespace);
   }
 
@@ -43,19 +56,28 @@ class KeyedShadow extends Shadow {
 
   @Override
   public void clear() {
-    state.clear();
+    if (mayBeStored()) {
+      state.clear();
+    }
   }
 
   @Override
   void sweep(HeldInputs held) throws Exception {
+    if (!store.isOnHeap) {
+      stored.reset();
+    }
     store.forEachEntry(
         name,
         state,
-        () -> {
+        namespace -> {
+          stored.add(store.backend.getCurrentKey(), namespace);
           byte[] entry = state.value();
           if (entry != null) {
             held.add(Nodes.ofEntry(entry));
           }
         });
+    if (stateNamespace != null) {
+      state.setCurrentNamespace(stateNamespace);
+    }
   }
 }

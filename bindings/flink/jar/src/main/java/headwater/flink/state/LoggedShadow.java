@@ -5,12 +5,14 @@ import headwater.flink.ancestry.Lineage;
 import headwater.flink.ancestry.NodeLog;
 import headwater.flink.ancestry.Nodes;
 import java.util.Arrays;
+import java.util.BitSet;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.runtime.state.internal.InternalValueState;
 
 /**
  * The shadow of a state that is added to often and read seldom, as a window's contents are. What is
- * added waits in one log, and reaches Flink's state only if it is read or a checkpoint comes first.
+ * added waits in one log, so an entry that is cleared before the next checkpoint seldom reaches
+ * Flink's state.
  */
 final class LoggedShadow extends KeyedShadow {
   private static final int MOST_BYTES = 16 << 20;
@@ -21,6 +23,7 @@ final class LoggedShadow extends KeyedShadow {
   private final TypeSerializer<Object> namespaceSerializer;
   private final NodeLog log = new NodeLog();
   private final EntryNumbers entries = new EntryNumbers();
+  private final BitSet readEntries = new BitSet();
   private int[] lastPieces = new int[8];
   private int waitingEntries;
   private Cap waitingCap;
@@ -40,7 +43,7 @@ final class LoggedShadow extends KeyedShadow {
   public void append(Object mapKey, Lineage more, Cap cap) throws Exception {
     if (cap != waitingCap) {
       if (waitingCap != null) {
-        storeCurrent();
+        storeWaiting(findCurrent());
         super.append(null, more, cap);
         return;
       }
@@ -59,7 +62,8 @@ final class LoggedShadow extends KeyedShadow {
   }
 
   private int addCurrent() throws Exception {
-    if (entries.count() > 8 * waitingEntries + ENOUGH_GONE) {
+    // Storing the rest costs far more on disk.
+    if (entries.count() > (store.isOnHeap ? 8L : 64L) * waitingEntries + ENOUGH_GONE) {
       store.keepingKey(this::flush);
     }
     // On disk, Flink lets operators reuse the objects of keys.
@@ -75,53 +79,63 @@ final class LoggedShadow extends KeyedShadow {
 
   @Override
   public Nodes get(Object mapKey) throws Exception {
-    storeCurrent();
+    int number = findCurrent();
+    // Most entries are cleared right after their first read, and need never reach the disk.
+    if (isWaiting(number) && !mayBeStored() && !readEntries.get(number)) {
+      readEntries.set(number);
+      return Nodes.ofEntry(appended(null, log.list(lastPieces[number]), waitingCap));
+    }
+    storeWaiting(number);
     return super.get(null);
   }
 
   @Override
   public void set(Object mapKey, Lineage all, Cap cap) throws Exception {
     Nodes kept = all.keep();
-    takeCurrent();
+    take(findCurrent());
     super.set(null, kept, cap);
   }
 
   @Override
   public void clear() {
-    takeCurrent();
+    take(findCurrent());
     super.clear();
   }
 
   @Override
   void flush() throws Exception {
     for (int number = 0; number < entries.count(); number++) {
-      int last = take(number);
-      if (last != NodeLog.NONE) {
+      if (isWaiting(number)) {
         store.backend.setCurrentKey(entries.key(number));
         super.setNamespace(entries.namespace(number));
-        super.append(null, log.list(last), waitingCap);
+        storeWaiting(number);
       }
     }
+    readEntries.clear();
     entries.clear();
     log.clear();
   }
 
   /** Also makes the current namespace that of Flink's state. */
-  private int takeCurrent() {
+  private int findCurrent() {
     super.setNamespace(namespace);
-    return take(entries.find(store.backend.getCurrentKey(), namespace));
+    return entries.find(store.backend.getCurrentKey(), namespace);
   }
 
-  private void storeCurrent() throws Exception {
-    int last = takeCurrent();
+  private void storeWaiting(int number) throws Exception {
+    int last = take(number);
     if (last != NodeLog.NONE) {
       super.append(null, log.list(last), waitingCap);
     }
   }
 
+  private boolean isWaiting(int number) {
+    return number != EntryNumbers.ABSENT && lastPieces[number] != NodeLog.NONE;
+  }
+
   /** Returns an entry's last piece, and leaves it with none. */
   private int take(int number) {
-    if (number == EntryNumbers.ABSENT || lastPieces[number] == NodeLog.NONE) {
+    if (!isWaiting(number)) {
       return NodeLog.NONE;
     }
     int last = lastPieces[number];

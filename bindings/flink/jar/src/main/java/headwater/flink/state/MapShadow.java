@@ -58,7 +58,7 @@ final class MapShadow extends Shadow {
     store.forEachEntry(
         name,
         state,
-        () -> {
+        namespace -> {
           for (byte[] entry : state.values()) {
             held.add(Nodes.ofEntry(entry));
           }

@@ -22,6 +22,7 @@ import org.apache.flink.runtime.state.internal.InternalMapState;
 import org.apache.flink.runtime.state.internal.InternalValueState;
 import org.apache.flink.streaming.api.operators.StreamOperatorStateContext;
 import org.apache.flink.util.function.RunnableWithException;
+import org.apache.flink.util.function.ThrowingConsumer;
 
 /** Makes and knows the shadows of one subtask. */
 public final class ShadowStore {
@@ -32,6 +33,7 @@ public final class ShadowStore {
   final KeyedStateBackend<Object> backend;
 
   final boolean isOnHeap;
+  final boolean wasRestored;
   private final OperatorStateBackend operatorBackend;
   private final Attachment attachment;
   private final List<Shadow> shadows = new ArrayList<>();
@@ -40,6 +42,7 @@ public final class ShadowStore {
   public ShadowStore(StreamOperatorStateContext context, Attachment attachment) {
     this.backend = (KeyedStateBackend<Object>) context.keyedStateBackend();
     this.isOnHeap = backend instanceof HeapKeyedStateBackend;
+    this.wasRestored = context.isRestored();
     this.operatorBackend = context.operatorStateBackend();
     this.attachment = attachment;
   }
@@ -149,9 +152,11 @@ public final class ShadowStore {
     }
   }
 
-  /** Makes each key and namespace of a state the current ones in turn. */
+  /** Makes each key and namespace of a state the current ones in turn, and passes the namespace. */
   void forEachEntry(
-      String name, InternalKvState<Object, Object, ?> state, RunnableWithException visit)
+      String name,
+      InternalKvState<Object, Object, ?> state,
+      ThrowingConsumer<Object, Exception> visit)
       throws Exception {
     try (Stream<Tuple2<Object, Object>> all = backend.getKeysAndNamespaces(name)) {
       // Reading a heap table may move its entries, so they are listed first.
@@ -163,7 +168,7 @@ public final class ShadowStore {
         if (!entry.equals(last)) {
           backend.setCurrentKey(entry.f0);
           state.setCurrentNamespace(entry.f1);
-          visit.run();
+          visit.accept(entry.f1);
         }
         last = entry;
       }
