@@ -25,7 +25,8 @@ def digest(results: Iterable[Result], has_lineage: bool) -> Digest:
     for cells, numbers in results:
         count += 1
         values += hash(cells)
-        inputs += hash((cells, sum(map(hash, numbers))))
+        # As text: a tuple's hash is nearly linear, so an input could move between results unseen.
+        inputs += hash(f"{cells};{sum(map(hash, numbers))}")
     return Digest(count, values, inputs if has_lineage else None)
 
 
