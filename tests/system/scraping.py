@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import time
+from collections.abc import Callable
 from contextlib import closing
 
 from prometheus_client.parser import text_string_to_metric_families
@@ -14,7 +15,7 @@ ANY_PORT = ("--metrics", "127.0.0.1:0")
 
 
 class Scrape:
-    def __init__(self, text):
+    def __init__(self, text: str) -> None:
         self.text = text
         families = list(text_string_to_metric_families(text))
         assert all(family.type in ("counter", "gauge") for family in families)
@@ -23,7 +24,7 @@ class Scrape:
         series = {(sample.name, str(sample.labels)) for sample in self.samples}
         assert len(series) == len(self.samples)
 
-    def __call__(self, name, **labels):
+    def __call__(self, name: str, **labels: str) -> float | None:
         """The sum of the series that have these labels, or None if there are none."""
         values = [
             sample.value
@@ -32,7 +33,7 @@ class Scrape:
         ]
         return sum(values) if values else None
 
-    def lint(self):
+    def lint(self) -> None:
         if shutil.which("promtool"):
             command = ["promtool", "check", "metrics"]
             subprocess.run(command, input=self.text, encoding="utf-8", check=True)
@@ -41,28 +42,29 @@ class Scrape:
 class Metrics:
     """Of a process that was started with ANY_PORT."""
 
-    def __init__(self, process):
+    def __init__(self, process: subprocess.Popen[str]) -> None:
+        assert process.stderr
         said = process.stderr.readline()
         address = re.search(r"metrics at http://127\.0\.0\.1:(\d+)/metrics", said)
         assert address, said
         self.port = int(address[1])
 
-    def ask(self, path, method="GET"):
+    def ask(self, path: str, method: str = "GET") -> tuple[int, str]:
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, PATIENCE)) as connection:
             connection.request(method, path)
             response = connection.getresponse()
             return response.status, response.read().decode()
 
-    def health(self):
+    def health(self) -> tuple[int, str]:
         status, reason = self.ask("/health")
         return status, reason.strip()
 
-    def scrape(self):
+    def scrape(self) -> Scrape:
         status, text = self.ask("/metrics")
         assert status == 200
         return Scrape(text)
 
-    def until(self, condition):
+    def until(self, condition: Callable[[Scrape], object]) -> Scrape:
         """The first scrape that meets it."""
         deadline = time.monotonic() + PATIENCE
         while not condition(scrape := self.scrape()):
