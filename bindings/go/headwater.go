@@ -48,7 +48,7 @@ import (
 // adding one breaks nobody.
 type keyed struct{}
 
-// Version is that of the library that is running, such as "0.1.0".
+// Version is that of the library that is running, such as "0.2.0".
 func Version() string {
 	version := C.headwater_version()
 	return fmt.Sprintf("%d.%d.%d", version/1_000_000, version/1000%1000, version%1000)

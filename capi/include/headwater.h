@@ -38,7 +38,7 @@ extern "C" {
 /* ---- Version and text ------------------------------------------------------------------------ */
 
 /* major * 1000000 + minor * 1000 + patch: of this header, and of the library that is running. */
-#define HEADWATER_VERSION 1000
+#define HEADWATER_VERSION 2000
 uint32_t headwater_version(void);
 
 /* UTF-8 text, or bytes where a function says so. No zero ends it; `data` may be NULL if empty. */

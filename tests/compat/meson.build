@@ -1,5 +1,7 @@
-# Built here for the compiler's warnings, and against the header beside it.
-executable('frozen_client', '0.1/client.c', link_with: shared)
+# Built here for the compiler's warnings, and against the header beside each.
+foreach release : ['0.1', '0.2']
+  executable('frozen_client_' + release, release / 'client.c', link_with: shared)
+endforeach
 
 pytests += {
   'frozen': {

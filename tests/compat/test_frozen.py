@@ -135,14 +135,20 @@ def test_flags_are_kept(release):
         assert set(flags) <= set(",".join(offered).split(",")), subcommand
 
 
-@each_release
-def test_a_stopped_run_is_resumed(release, tmp_path):
+@pytest.fixture
+def headwater(release, tmp_path):
+    """Runs the command beside a copy of the release's stopped run."""
     shutil.copytree(release / "stopped", tmp_path, dirs_exist_ok=True)
 
-    def headwater(*arguments):
+    def printed_by(*arguments):
         printed = run(os.environ["HEADWATER"], *arguments, "--format", "jsonl", cwd=tmp_path)
         return [json.loads(line) for line in printed.splitlines()]
 
+    return printed_by
+
+
+@each_release
+def test_a_stopped_run_is_resumed(headwater):
     query = ("run", "query.sql", "--input", "readings.csv")
     expected = headwater(*query)
     before = headwater("results", "journal", "--why")
@@ -150,3 +156,17 @@ def test_a_stopped_run_is_resumed(release, tmp_path):
     assert before and after and before + after == expected
     assert headwater("results", "journal", "--why") == expected
     assert [each["state"] for each in headwater("runs", "journal")] == ["ended"]
+
+
+@pytest.mark.parametrize("release", [HERE / "0.2"], ids=lambda p: p.name)
+def test_a_recording_and_its_query_are_read(headwater, tmp_path):
+    sql = (tmp_path / "query.sql").read_text()
+    assert [query["sql"] for query in headwater("query", "journal")] == [sql]
+    stored = headwater("results", "journal", "--why")
+    (tmp_path / "higher.sql").write_text(sql.replace("> 0.2", "> 99"))
+    lost = headwater("what-if", "journal", "higher.sql")
+    before, after = (
+        sorted(json.dumps([each["time"], each["row"], each["inputs"]]) for each in results)
+        for results in (stored, lost)
+    )
+    assert before and before == after

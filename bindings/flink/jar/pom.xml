@@ -4,7 +4,7 @@
   <parent>
     <groupId>headwater</groupId>
     <artifactId>headwater-flink-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>headwater-flink</artifactId>
 

@@ -4,7 +4,7 @@
   <parent>
     <groupId>headwater</groupId>
     <artifactId>headwater-flink-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>headwater-flink-tests</artifactId>
 
@@ -144,6 +144,7 @@
           </argLine>
           <systemPropertyVariables>
             <headwater.command>${headwater.build}/headwater</headwater.command>
+            <headwater.golden>${project.basedir}/../../../tests/compat/golden/flink</headwater.golden>
             <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
           </systemPropertyVariables>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>

@@ -1,6 +1,7 @@
 #include <optional>
 
 #include "tests/integration/tracker/fixture.hpp"
+#include "tests/support/checkout.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace tracker_test {
@@ -104,15 +105,20 @@ Strings lines_of(const std::string& journal) {
   return lines;
 }
 
-TEST(TrackerRestart, TheJournalIsThatOfAnUnbrokenRunWhereverItIsSavedAndStopped) {
-  constexpr std::int64_t kLast = 8;
-  const test::Scratch unbroken;
+constexpr std::int64_t kLast = 8;
+
+Strings unbroken_run() {
+  const test::Scratch journal;
   {
-    SlidingAlerts program(unbroken.path(), "");
+    SlidingAlerts program(journal.path(), "");
     program.read_until(kLast);
     program.finish();
   }
-  const Strings expected = lines_of(unbroken.path());
+  return lines_of(journal.path());
+}
+
+TEST(TrackerRestart, TheJournalIsThatOfAnUnbrokenRunWhereverItIsSavedAndStopped) {
+  const Strings expected = unbroken_run();
   ASSERT_THAT(expected, testing::Contains("alerts:4 from readings:6 readings:7 readings:8"));
 
   for (std::int64_t save = 0; save <= kLast; ++save) {
@@ -130,6 +136,18 @@ TEST(TrackerRestart, TheJournalIsThatOfAnUnbrokenRunWhereverItIsSavedAndStopped)
       EXPECT_EQ(lines_of(journal.path()), expected);
     }
   }
+}
+
+// The frozen run was saved after 3 readings, and stopped after 5.
+TEST(TrackerRestart, ACheckpointOfVersion1IsRestoredAndFinished) {
+  const test::Scratch journal;
+  journal.replace(test::Scratch::files_in(test::in_checkout("tests/compat/golden/tracker/1")));
+  {
+    SlidingAlerts program(journal.path(), journal.files().at("checkpoint"));
+    program.read_until(kLast);
+    EXPECT_EQ(program.finish(), 0U);
+  }
+  EXPECT_EQ(lines_of(journal.path()), unbroken_run());
 }
 
 TEST(TrackerRestart, TheFeedSaysWhatIsMissing) {

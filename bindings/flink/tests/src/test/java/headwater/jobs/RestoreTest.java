@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.commons.io.FileUtils;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.client.JobCancellationException;
@@ -60,6 +61,22 @@ class RestoreTest {
       jobs.set("state.backend.type", "rocksdb").set("parallelism.default", "3");
       finish(jobs.tracedTo(collector.endpoint), 200);
     }
+    assertOneExactRun();
+  }
+
+  /** The frozen files are what `runTo` left at event 100, so that job must stay as it is. */
+  @Test
+  void goesOnFromTheSavepointAndCollectorOfVersion1() throws Exception {
+    Path frozen = Path.of(System.getProperty("headwater.golden"), "1");
+    FileUtils.copyDirectory(frozen.toFile(), folder.toFile());
+    jobs.set("execution.state-recovery.path", folder.resolve("savepoint").toUri().toString());
+    try (CollectorProcess collector = new CollectorProcess(jobs.journal).start()) {
+      finish(jobs.tracedTo(collector.endpoint), 200);
+    }
+    assertOneExactRun();
+  }
+
+  private void assertOneExactRun() throws Exception {
     Journal journal = new Journal(jobs.journal);
     journal.assertWhole();
     journal.assertExplained("sums", "exact");
