@@ -32,8 +32,6 @@ public final class Reporter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
   private static final long TICK_MILLIS = 100;
   private static final Duration BRIEF_WAIT = Duration.ofSeconds(2);
-  // Sweeps get about one part in so many of a subtask's time.
-  private static final int SWEEP_SHARE = 200;
 
   private static final class Round {
     long lastBatch;
@@ -47,6 +45,7 @@ public final class Reporter implements AutoCloseable {
   private final Outbox outbox;
   private final boolean isSink;
   private final long roundMillis;
+  private final SweepSchedule sweeps;
   private final NavigableMap<Long, Round> incomplete = new TreeMap<>();
 
   private ThrowingConsumer<HeldInputs, Exception> sweep;
@@ -54,7 +53,6 @@ public final class Reporter implements AutoCloseable {
   private CollectorLink link;
   private ScheduledFuture<?> ticks;
   private long lastRound;
-  private long lastSweepMillis;
   private boolean isFinished;
   private boolean isStopping;
 
@@ -66,6 +64,7 @@ public final class Reporter implements AutoCloseable {
     isSink = subtask.plan.kind == OperatorKind.SINK;
     JobPlan job = subtask.job;
     roundMillis = job.hasCheckpoints() ? job.checkpointMillis : job.settings.expireEvery.toMillis();
+    sweeps = new SweepSchedule(roundMillis, job.settings.expireEvery.toMillis());
     lastRound =
         job.hasCheckpoints()
             ? subtask.restoredCheckpoint
@@ -127,27 +126,18 @@ public final class Reporter implements AutoCloseable {
     round.lastBatch = outbox.seal();
     round.isFinished = isFinished;
     outbox.beginRound(number);
-    if (isFinished ? !isSink : number % roundsPerSweep() == 0) {
+    if (isFinished ? !isSink : sweeps.isDue(number)) {
       long start = System.nanoTime();
       HeldInputs held = new HeldInputs();
       if (!isFinished) {
         sweep.accept(held);
       }
       round.held = reports.held(number, held.toWords(), isFinished);
-      lastSweepMillis = (System.nanoTime() - start) / 1_000_000;
+      sweeps.noteSweep((System.nanoTime() - start) / 1_000_000);
       // While checkpoints keep failing, one sweep is enough to keep.
       incomplete.values().forEach(earlier -> earlier.held = null);
     }
     incomplete.put(number, round);
-  }
-
-  /** Powers of two, so that the rounds of the slowest operator are among those of all others. */
-  private long roundsPerSweep() {
-    long rounds = Math.max(1, subtask.job.settings.expireEvery.toMillis() / roundMillis);
-    while (rounds * roundMillis < lastSweepMillis * SWEEP_SHARE) {
-      rounds *= 2;
-    }
-    return rounds;
   }
 
   public void complete(long number) {
