@@ -16,6 +16,7 @@ struct Sample {
 // Draws an even sample of the numbers in a table's column. The same rows give the same sample.
 class ColumnSampler final : public engine::Probe {
  public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): it is meant to repeat
   ColumnSampler(std::string table, std::string column, TimeRange times, std::size_t most)
       : table_(std::move(table)), column_(std::move(column)), times_(times), most_(most) {}
 

@@ -11,6 +11,7 @@
 #include "bindings/cli/console/listings.hpp"
 #include "bindings/cli/console/questions.hpp"
 #include "bindings/cli/console/random_id.hpp"
+#include "bindings/connectors/base/failure.hpp"
 #include "bindings/connectors/base/interrupt.hpp"
 #include "bindings/console/console_page.hpp"
 

@@ -18,6 +18,7 @@
 #include "bindings/cli/investigate/selection.hpp"
 #include "bindings/connectors/base/console.hpp"
 #include "bindings/connectors/base/failure.hpp"
+#include "runtime/base/time.hpp"
 
 namespace hw::cli {
 namespace {

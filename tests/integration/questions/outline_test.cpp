@@ -16,7 +16,7 @@ using std::chrono::minutes;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-const std::string kTable =
+constexpr char kTable[] =
     "CREATE TABLE r (ts TIMESTAMP, meter BIGINT, wh BIGINT, volts DOUBLE PRECISION) "
     "WITH (event_time = 'ts');\n";
 
@@ -154,7 +154,7 @@ TEST(Progress, RisesToOneAndCanCancel) {
       [](Journal& journal) { journal.sample("r", "wh"); },
       [](Journal& journal) { journal.impact_where("r", "wh < 0").next(); },
       [](Journal& journal) {
-        journal.what_if(kTable + "SELECT meter FROM r WHERE 5 < wh").next();
+        journal.what_if(std::string(kTable) + "SELECT meter FROM r WHERE 5 < wh").next();
       }};
   for (const auto& ask : questions) {
     Journal journal = run.journal();
