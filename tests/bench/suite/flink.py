@@ -54,6 +54,7 @@ ON_ROCKSDB = [
 class JobCost:
     cpu: float  # seconds after the warm-up, with the collector's for as many rows
     heap: float  # the most bytes that were left after a garbage collection
+    live: list[int]  # bytes of heap before each pass, if the job collects garbage
     checkpoint: float  # bytes of the largest
     results: int
     total: int  # of the results' values
@@ -74,7 +75,9 @@ def java_with_jobs(harness: Harness) -> list[str]:
 
 def run_job(harness: Harness, job: Job, core: int, *settings: str) -> JobCost:
     java = ["taskset", "--cpu-list", str(core), *java_with_jobs(harness)]
-    java.append(f"-DcollectGarbage={job.collects_garbage}")
+    if job.collects_garbage:
+        # By default even a full collection leaves some dead objects where they are.
+        java += ["-DcollectGarbage=true", "-XX:MarkSweepDeadRatio=0"]
     replay: Command = [harness.file(job.data), str(job.seconds), str(job.passes)]
     with tempfile.TemporaryDirectory(dir=harness.scratch) as checkpoints:
         program: Command = ["headwater.bench.Benchmark", job.name, *replay, checkpoints]
@@ -86,12 +89,13 @@ def run_job(harness: Harness, job: Job, core: int, *settings: str) -> JobCost:
     )
 
 
-def run_traced(harness: Harness, job: Job, core: int) -> JobCost:
+def run_traced(harness: Harness, job: Job, core: int, *settings: str) -> JobCost:
     with tempfile.TemporaryDirectory(dir=harness.scratch) as folder:
         journal = Path(folder) / "journal"
         with Collector(harness.command, journal, Path(folder) / "said") as collector:
             switch = "execution.job-listeners=headwater.flink.Headwater"
-            cost = run_job(harness, job, core, switch, f"headwater.collector={collector.endpoint}")
+            endpoint = f"headwater.collector={collector.endpoint}"
+            cost = run_job(harness, job, core, switch, endpoint, *settings)
             pid = collector.process.pid
             collected = cpu_seconds(pid) * job.measured_passes / job.passes
             cost = replace(cost, cpu=cost.cpu + collected, collector_peak=peak_bytes(pid))
@@ -153,13 +157,17 @@ def flink_rocksdb(harness: Harness) -> Table:
 def flink_growth(harness: Harness) -> Table:
     table = Table(
         "Blackouts in Flink with Headwater, in MB",
-        ["Days", "Heap", "Checkpoint", "Collector's memory", "Collector's files"],
+        ["Days", "Live heap", "Checkpoint", "Collector's memory", "Collector's files"],
     )
     sizes = []
-    for passes in (10, 100):
+    # For its peaks, the shorter run too needs several sweeps, and a checkpoint late in a day.
+    # Only a few are retained, as the job manager keeps each one's small states on the same heap.
+    settings = ["execution.checkpointing.interval=1s", "execution.checkpointing.num-retained=3"]
+    for passes in (20, 200):
         job = replace(BLACKOUTS, passes=passes, collects_garbage=True)
-        cost = run_traced(harness, job, max(os.sched_getaffinity(0)))
-        sizes.append([cost.heap, cost.checkpoint, cost.collector_peak, cost.collector_disk])
+        cost = run_traced(harness, job, max(os.sched_getaffinity(0)), *settings)
+        live = median(cost.live[-10:])
+        sizes.append([live, cost.checkpoint, cost.collector_peak, cost.collector_disk])
         days = passes * BLACKOUTS.data.length
         table.rows.append([days, *(size / MEGABYTE for size in sizes[-1])])
     for heading, short, long in zip(table.headings[1:], *sizes, strict=True):

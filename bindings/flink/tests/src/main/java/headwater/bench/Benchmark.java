@@ -30,6 +30,7 @@ public final class Benchmark {
   private static final AtomicLong TOTAL = new AtomicLong();
   // What the process had used at the start of each pass, and at the end.
   private static final List<Double> CPU_SECONDS = new CopyOnWriteArrayList<>();
+  private static final List<Long> LIVE_BYTES = new CopyOnWriteArrayList<>();
 
   private Benchmark() {}
 
@@ -99,14 +100,16 @@ public final class Benchmark {
     job.get();
     beginPass();
     System.out.printf(
-        "{\"cpu\": %s, \"heap\": %d, \"checkpoint\": %d, \"results\": %s, \"total\": %s}%n",
-        CPU_SECONDS, peaks.heap, peaks.checkpoint, RESULTS, TOTAL);
+        "{\"cpu\": %s, \"live\": %s, \"heap\": %d, \"checkpoint\": %d, \"results\": %s,"
+            + " \"total\": %s}%n",
+        CPU_SECONDS, LIVE_BYTES, peaks.heap, peaks.checkpoint, RESULTS, TOTAL);
   }
 
   static void beginPass() {
     // Or old garbage piles up for as long as there is room, and hides whether what is live grows.
     if (Boolean.getBoolean("collectGarbage")) {
       System.gc();
+      LIVE_BYTES.add(ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
     }
     CPU_SECONDS.add(
         ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getProcessCpuTime()
