@@ -21,6 +21,7 @@ final class NodeFormat {
   static final int GROUP_NODES = 8;
 
   static final int LONGEST_VARINT = 10;
+  // The top bit of each byte, which in a varint says that another follows.
   private static final long CONTINUED = 0x8080808080808080L;
 
   static final VarHandle INT =
@@ -54,6 +55,8 @@ final class NodeFormat {
    */
   static int setVarint(byte[] bytes, int at, long number) {
     if (number >>> 14 == 0) {
+      // One or two bytes. Adding 0x3f80 carries into bit 14 if there are over 7 bits, and adding
+      // the upper 7 bits to themselves moves them into the second byte.
       int small = (int) number;
       int hasSecond = small + 0x3f80 >>> 14;
       INT.set(bytes, at, small + (small & 0x3f80) | hasSecond << 7);

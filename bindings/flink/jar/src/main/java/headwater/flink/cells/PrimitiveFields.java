@@ -67,14 +67,18 @@ final class PrimitiveFields {
   }
 
   private static MethodHandle writerOf(Field field, CellType type) {
-    Class<?> wide =
-        type == CellType.BOOLEAN
-            ? boolean.class
-            : type == CellType.DOUBLE ? double.class : long.class;
-    String put =
-        type == CellType.BOOLEAN
-            ? "putBoolean"
-            : type == CellType.DOUBLE ? "putDouble" : "putSigned";
+    switch (type) {
+      case BOOLEAN:
+        return writerOf(field, "putBoolean", boolean.class);
+      case DOUBLE:
+        return writerOf(field, "putDouble", double.class);
+      default:
+        return writerOf(field, "putSigned", long.class);
+    }
+  }
+
+  /** Passes the field, widened to `wide`, to the method of NodeBuffer that is named `put`. */
+  private static MethodHandle writerOf(Field field, String put, Class<?> wide) {
     MethodHandles.Lookup lookup = MethodHandles.lookup();
     try {
       return MethodHandles.filterArguments(

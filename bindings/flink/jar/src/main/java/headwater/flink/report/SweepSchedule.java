@@ -24,7 +24,7 @@ final class SweepSchedule {
     return round % rounds == 0;
   }
 
-  /** The quicker of the last two counts, or one pause of the JVM would put off expiry for long. */
+  /** Takes the quicker of the last two sweeps, so that one JVM pause does not delay expiry. */
   void noteSweep(long millis) {
     costMillis = Math.min(lastMillis, millis);
     lastMillis = millis;

@@ -62,7 +62,7 @@ final class LoggedShadow extends KeyedShadow {
   }
 
   private int addCurrent() throws Exception {
-    // Storing the rest costs far more on disk.
+    // Dropping cleared entries means storing the waiting ones, so on disk it is put off longer.
     if (entries.count() > (store.isOnHeap ? 8L : 64L) * waitingEntries + ENOUGH_GONE) {
       store.keepingKey(this::flush);
     }

@@ -60,7 +60,8 @@ abstract class TracedMergingState<S, O> extends TracedKvState<S>
       reconcile();
     }
     if (isMostlyAppendedTo) {
-      // Going first lets the cache misses of Flink's state overlap with those of its timers.
+      // Flink sets the window's timer next. With nothing between the two, the CPU can wait for the
+      // cache misses of both at once.
       observer.added(this, element);
       original.add(element);
     } else {
