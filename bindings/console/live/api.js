@@ -41,6 +41,7 @@ async function ask(path, parameters = {}, { signal, onProgress, body } = {}) {
   let request = [`${path}?${query}`, body === undefined ? {} : { method: "POST", body }];
   for (;;) {
     const { response, text } = await send(...request);
+    await pressEnded;
     const isJson = response.headers.get("Content-Type") === "application/json";
     const answer = isJson ? parseExactly(text) : { error: text };
     const job = response.status === 202 && `jobs/${answer.job}`;

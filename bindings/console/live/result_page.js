@@ -107,14 +107,17 @@ class ResultPage {
     explanation.showStep(result.steps.find((step) => step.id === stepId) ?? result);
   }
 
+  // Gives whether any input has changed.
   async findLive(result, options) {
     const live = new Set((await ask("live", { id: result.id }, options)).live);
-    for (const input of inputsOf(result)) input.isLive = live.has(input.id);
+    const changed = inputsOf(result).filter((input) => input.isLive !== live.has(input.id));
+    for (const input of changed) input.isLive = live.has(input.id);
+    return changed.length > 0;
   }
 
+  // Drawing again drops the text that the user has selected, so it is done only for a change.
   async markLive(options) {
-    await this.findLive(this.explanation.result, options);
-    this.explanation.redraw();
+    if (await this.findLive(this.explanation.result, options)) this.explanation.redraw();
     this.describeImpact();
   }
 

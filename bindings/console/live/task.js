@@ -19,6 +19,7 @@ class Task {
   stop() {
     this.controller?.abort();
     this.controller = null;
+    this.box.ariaBusy = false;
     this.box.replaceChildren();
   }
 
@@ -27,6 +28,7 @@ class Task {
     this.stop();
     const controller = (this.controller = new AbortController());
     const { signal } = controller;
+    this.box.ariaBusy = true;
     try {
       await work({ signal, onProgress: (share) => signal.aborted || this.showProgress(share) });
       signal.throwIfAborted();

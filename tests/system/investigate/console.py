@@ -92,6 +92,28 @@ class ConsolePage(Page):
 
         eventually(said, part)
 
+    def settle(self) -> None:
+        """An answer that is still to come may move what is about to be clicked."""
+        self.shows("[aria-busy=true]", [])
+
+    def tap(self, selector: str) -> None:
+        self.settle()
+        self.find(selector).click()
+
+    def click(self, selector: str, text: str) -> None:
+        self.settle()
+        super().click(selector, text)
+
+    def await_answers(self, name: str, count: int) -> None:
+        """Until the browser has had so many more answers from that part of the API."""
+        self.browser.execute_script("performance.clearResourceTimings()")
+        script = "return performance.getEntriesByType('resource').map((entry) => entry.name)"
+
+        def answers() -> int:
+            return sum(f"/api/{name}?" in url for url in self.browser.execute_script(script))
+
+        eventually(lambda: answers() >= count)
+
     def fill(self, selector: str, text: str) -> None:
         self.find(selector).clear()
         self.find(selector).send_keys(text)

@@ -1,8 +1,10 @@
 """The console in headless Chromium, on a desktop and on a phone."""
 
 import shutil
+import time
 
 from console import Console, eventually
+from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
@@ -36,13 +38,13 @@ def test_a_live_run_is_followed(tab, headwater, writer):
     writer.stdin.flush()
     tab.says("#newest .new", "spikes:3")
     tab.says(box("readings"), "rows in 27 rows out 26 rejected 1")
-    tab.find(box("spikes")).click()
+    tab.tap(box("spikes"))
     tab.shows("#sql", ["CREATE VIEW spikes AS SELECT meter, wh FROM readings WHERE wh > 1000;"])
     assert tab.is_in_sight("#sql-title")
 
     tab.go_to("#peaks:5")
     tab.shows("tr.live td:first-child", [f"readings:{n}" for n in range(17, 21)])
-    tab.find("tr.live").click()
+    tab.tap("tr.live")
     tab.says("#impact-verdict", "Live, so it may cause more. It caused 1 result")
     tab.says("#key-others", "not recorded")
     writer.stdin.close()
@@ -50,6 +52,31 @@ def test_a_live_run_is_followed(tab, headwater, writer):
     tab.shows("tr.live td:first-child", [])
     tab.says("#impact-verdict", "Expired")
     tab.says("#results button:first-child", "peaks:7")
+
+
+def test_a_click_is_not_lost_to_news_of_the_run(tab, headwater, writer):
+    console = Console(headwater)
+    tab.visit(console)
+    tab.says("#newest button:first-child", "spikes:2")
+    tab.settle()
+    tab.mouse_at("#newest button", 0.5, 0.5).click_and_hold().perform()
+    # With this, the list would have another result in the place of the one that is held.
+    writer.stdin.write("19800,1,7777\n")
+    writer.stdin.flush()
+    eventually(lambda: console.ask("results")["results"][0]["id"], "spikes:3")
+    time.sleep(2)  # two polls; nothing shows that the page is holding back
+    ActionChains(tab.browser, 0).release().perform()
+    tab.shows("#result-id", ["spikes:2"])
+    tab.says("#results button:first-child", "spikes:3")
+
+
+def test_selected_text_outlasts_a_poll(tab, headwater, writer):
+    tab.visit(Console(headwater), "#peaks:5")
+    tab.shows("tr.live td:first-child", [f"readings:{n}" for n in range(17, 21)])
+    cell = tab.find("tr.live td")
+    tab.browser.execute_script("getSelection().selectAllChildren(arguments[0])", cell)
+    tab.await_answers("live", 2)
+    assert tab.browser.execute_script("return String(getSelection())").strip() == "readings:17"
 
 
 def test_a_link_may_come_before_its_result(tab, headwater, writer):
@@ -129,10 +156,10 @@ def test_what_if_and_impact(tab, night):
     tab.browser.execute_script(
         "arguments[0].value = arguments[1]", tab.find("textarea"), sql.replace(">= 3", "= 2")
     )
-    tab.find("#what-if-form .primary").click()
+    tab.tap("#what-if-form .primary")
     tab.says("#differences-title", "1 result added, 3 removed")
     assert tab.is_in_sight("#differences-title")
-    tab.find("#differences .added").click()
+    tab.tap("#differences .added")
     tab.says("#differences details[open]", "street=Quay Road meter=")
     tab.click("#differences a", "blackouts:2")
     tab.shows("#result-id", ["blackouts:2"])
@@ -158,7 +185,7 @@ def test_a_large_journal(tab, large):
     tab.mouse_at("#timeline", 0.1, 0.2).click_and_hold().perform()
     tab.mouse_at("#timeline", 0.5, 0.2).release().perform()
     tab.says("#results-pager", "0 results")
-    tab.find("#unzoom").click()
+    tab.tap("#unzoom")
     tab.fill("#result-search", "meter=-1")
     tab.shows("#results .id", ["copies:1"])
     tab.fill("#result-search", "metre=7")
@@ -169,7 +196,7 @@ def test_a_large_journal(tab, large):
     eventually(tab.find("textarea").is_displayed)
     tab.find("textarea").send_keys(large.endless.removeprefix(large.sql), Keys.CONTROL, Keys.ENTER)
     eventually(lambda: len(tab.texts("#what-if-status progress[value]")), 1)
-    tab.click("#what-if-status button", "Cancel")
+    tab.find("#what-if-status button").click()
     tab.says("#what-if-status", "Cancelled")
     eventually(console.children, [])
 
@@ -185,12 +212,12 @@ def test_a_result_too_large_to_list_is_still_summed_up(tab, headwater, record):
 def test_text_stays_text(tab, headwater, awkward):
     tab.visit(Console(headwater))
     tab.shows("#query-graph .id", [awkward.table, "nodes"])
-    tab.find("#query-graph .table").click()
+    tab.tap("#query-graph .table")
     tab.shows("#sql-title", [awkward.table])
     tab.go_to("#nodes:1")
     tab.shows("#inputs td:nth-child(3)", list(awkward.texts))
     assert tab.texts("#inputs td:nth-child(4)") == [str(2**53 + 1)] * len(awkward.texts)
-    tab.find("#inputs tbody tr").click()
+    tab.tap("#inputs tbody tr")
     tab.shows("#caused .id", ["nodes:1"])
     tab.says("#standing-out", "<img src=x")
     assert tab.texts("img, i") == [] and len(tab.texts("script")) == 1
@@ -232,5 +259,5 @@ def test_the_keyboard_and_a_draft_survive_a_change_of_page(tab, night):
     assert tab.has_focus("#results-page, #results-page *")
     tab.go_to("#/what-if")
     assert tab.find("textarea").get_property("value").endswith("-- mine")
-    tab.find("#what-if-reset").click()
+    tab.tap("#what-if-reset")
     assert tab.find("textarea").get_property("value") == night.ask("query")["sql"]
