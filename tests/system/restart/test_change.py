@@ -239,6 +239,17 @@ def test_a_change_after_a_kill(headwater, flags):
     assert list(map(json.loads, written)) == headwater.objects("results", "j", "--why")
 
 
+def test_a_change_before_any_row_has_no_watermark(headwater):
+    headwater.write("q.sql", OLD)
+    headwater.write("t.csv", "ts,k,v\n")
+    headwater(*RUN, "--input", "t=t.csv", "--keep-open")
+    append(headwater, FIRST.partition("\n")[2] + MORE)
+    edit(headwater, FILTER)
+    assert go_on(headwater) == ["sums:1 a 5 t:1", *FILTERED]
+    (query,) = headwater.objects("query", "j")  # the old one was never in force for a row
+    assert FILTER[1] in query["sql"] and query["since"] is None
+
+
 @pytest.mark.parametrize("name", ["o.csv", "o.jsonl"])
 @pytest.mark.parametrize("change, view", [(FILTER, "sums"), (("sums", "s"), "s")])
 def test_an_output_file_goes_on(headwater, name, change, view):

@@ -53,6 +53,8 @@ def stop_partway(headwater, *arguments, how=signal.SIGTERM, lines=3000):
     """The run cannot get far ahead of the reader of its output."""
     process = headwater.start(*RUN, "--format", "jsonl", "--batch-rows", "50", *arguments)
     printed = [process.stdout.readline() for _ in range(lines)]
+    # The journal has a thread of its own, so it may lag behind what is printed.
+    until(lambda: headwater("results", "j").stdout)
     process.send_signal(how)
     printed += process.stdout.readlines()
     assert process.wait() == -how, process.stderr.read()
