@@ -58,7 +58,7 @@ class Relay:
     or what it is sent."""
 
     def __init__(self, server):
-        self.server, self.losing = server, []
+        self.server, self.losing, self.passed = server, [], bytearray()
         self.sources = {"requests": [], "answers": []}
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"{server.scheme}://127.0.0.1:{self.listener.getsockname()[1]}"
@@ -80,6 +80,7 @@ class Relay:
         with contextlib.suppress(OSError):
             while data := source.recv(65536):
                 if source not in self.losing:
+                    self.passed += data
                     target.sendall(data)
 
     def lose(self, what):
@@ -111,6 +112,18 @@ def test_mqtt_redelivery_makes_no_second_row(headwater, mqtt, topic):
         results += take(process, 3)
     assert [result["row"]["meter"] for result in results] == [0, 1, 2, 3, 4, 4, 5, 6]
     assert causes(results) == [f"readings:{n + 1}" for n in range(8)]
+
+
+def test_an_empty_stream_is_asked_for_no_message(headwater, nats, topic):
+    """It may be one that another client is creating, and NATS 2.9 then crashes."""
+    nats.create(topic)
+    file = headwater.write("rows.jsonl", json_lines(counting(0, 3)))
+    headwater(*run(headwater, ECHO, file, "--journal", "journal"))
+    with Relay(nats.server) as relay:
+        headwater("bridge", "journal", f"{relay.url}/{topic}")
+        assert b"STREAM.MSG.GET" not in relay.passed
+        headwater("bridge", "journal", f"{relay.url}/{topic}")
+        assert b"STREAM.MSG.GET" in relay.passed
 
 
 @pytest.mark.parametrize("window", [0.1, 120])  # in which the server drops a repeat

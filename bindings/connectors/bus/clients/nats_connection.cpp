@@ -21,9 +21,10 @@ std::string describe(natsStatus status) {
   natsStatus last = NATS_OK;
   const char* recorded = nats_GetLastError(&last);
   if (recorded == nullptr || last != status) return natsStatus_GetText(status);
-  const std::string_view text = recorded;
+  std::string_view text = recorded;
   const std::size_t start = text.starts_with('(') ? text.find("): ") : std::string_view::npos;
-  return std::string(start == std::string_view::npos ? text : text.substr(start + 3));
+  if (start != std::string_view::npos) text.remove_prefix(start + 3);
+  return text.empty() ? natsStatus_GetText(status) : std::string(text);
 }
 
 Options options_of(const Link& link) {
@@ -146,6 +147,7 @@ NatsConnection::Stream NatsConnection::describe_stream() {
 }
 
 NatsMessage NatsConnection::last() {
+  if (describe_stream().end == 1) return nullptr;
   natsMsg* message = nullptr;
   jsErrCode code = kNoJsError;
   const natsStatus status =

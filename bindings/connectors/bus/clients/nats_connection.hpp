@@ -40,7 +40,8 @@ class NatsConnection {
   bool find_stream();
   void create_stream();
   Stream describe_stream();
-  // These are null if there is no such message.
+  // These are null if there is no such message. NATS 2.9 crashes if it is asked for one while the
+  // stream is being created, so ask only for a sequence number below the stream's `end`.
   NatsMessage last();  // on the subject
   NatsMessage message_at(std::uint64_t sequence);
   // A subscription without limits to `prefix`.*, for replies.

@@ -130,7 +130,8 @@ class NatsConsumer final : public Consumer {
                       const StreamIdentity& read) {
     if (stream.created == read.created || reading_.content == Content::feed) return;
     if (next_ <= stream.first) return;  // so nothing would be skipped
-    const NatsMessage same = read.sequence > 0 ? connection.message_at(read.sequence) : nullptr;
+    const bool may_have_it = read.sequence > 0 && read.sequence < stream.end;
+    const NatsMessage same = may_have_it ? connection.message_at(read.sequence) : nullptr;
     if (same && natsMsg_GetTime(same.get()) / 1000 == read.time) return;
     link_.fail_as_replaced(fmt::format("{} is not the stream that was read", connection.stream()));
   }
