@@ -157,7 +157,7 @@ def flink_rocksdb(harness: Harness) -> Table:
 def flink_growth(harness: Harness) -> Table:
     table = Table(
         "Blackouts in Flink with Headwater, in MB",
-        ["Days", "Live heap", "Checkpoint", "Collector's memory", "Collector's files"],
+        ["Days", "Heap", "Live heap", "Checkpoint", "Collector's memory", "Collector's files"],
     )
     sizes = []
     # For its peaks, the shorter run too needs several sweeps, and a checkpoint late in a day.
@@ -167,7 +167,7 @@ def flink_growth(harness: Harness) -> Table:
         job = replace(BLACKOUTS, passes=passes, collects_garbage=True)
         cost = run_traced(harness, job, max(os.sched_getaffinity(0)), *settings)
         live = median(cost.live[-10:])
-        sizes.append([live, cost.checkpoint, cost.collector_peak, cost.collector_disk])
+        sizes.append([cost.heap, live, cost.checkpoint, cost.collector_peak, cost.collector_disk])
         days = passes * BLACKOUTS.data.length
         table.rows.append([days, *(size / MEGABYTE for size in sizes[-1])])
     for heading, short, long in zip(table.headings[1:], *sizes, strict=True):
