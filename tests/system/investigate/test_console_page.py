@@ -196,7 +196,8 @@ def test_a_large_journal(tab, large):
     eventually(tab.find("textarea").is_displayed)
     tab.find("textarea").send_keys(large.endless.removeprefix(large.sql), Keys.CONTROL, Keys.ENTER)
     eventually(lambda: len(tab.texts("#what-if-status progress[value]")), 1)
-    tab.find("#what-if-status button").click()
+    assert tab.texts("#what-if-status button") == ["Cancel"]
+    tab.find("#what-if-status button").click()  # `tap` would wait for the endless work
     tab.says("#what-if-status", "Cancelled")
     eventually(console.children, [])
 

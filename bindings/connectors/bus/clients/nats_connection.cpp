@@ -147,6 +147,7 @@ NatsConnection::Stream NatsConnection::describe_stream() {
 }
 
 NatsMessage NatsConnection::last() {
+  // A stream that has never had a message may still be being created.
   if (describe_stream().end == 1) return nullptr;
   natsMsg* message = nullptr;
   jsErrCode code = kNoJsError;
